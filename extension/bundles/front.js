@@ -50,6 +50,11 @@
   var PICTURE_MS = 1e3;
   var id = new URLSearchParams(location.search).get("session") ?? "";
   var picture = part("#picture");
+  var current = "";
+  var pictured;
+  function showPictureIfCurrent() {
+    picture.hidden = pictured !== current;
+  }
   follow((state) => {
     const session = state.sessions.find((candidate) => candidate.id === id);
     part("#live").hidden = !session;
@@ -59,17 +64,24 @@
     showControls(document, session);
     document.title = `Agent Window: ${session.name ?? session.id}`;
     picture.alt = `What the agent sees: ${session.title}`;
+    current = session.page;
+    showPictureIfCurrent();
   }, id);
   async function refreshPicture() {
     if (document.visibilityState === "visible") {
-      const source = await ask({ kind: "picture", session: id }).catch(() => void 0);
-      if (source) {
-        picture.src = source;
-        picture.hidden = false;
+      const answer = await ask({ kind: "picture", session: id, shown: pictured }).catch(() => void 0);
+      if (answer && document.visibilityState === "visible") {
+        picture.src = answer.source;
+        pictured = answer.page;
+        showPictureIfCurrent();
       }
     }
     setTimeout(refreshPicture, PICTURE_MS);
   }
+  document.addEventListener("visibilitychange", () => {
+    pictured = void 0;
+    showPictureIfCurrent();
+  });
   part("#show").onclick = () => ask({ kind: "show", session: id });
   if (!navigator.userAgent.includes("Headless")) void refreshPicture();
 })();

@@ -2833,7 +2833,7 @@
     await walk(session, tab, async (_, text) => texts.push(text));
     return texts;
   }
-  async function whileCovered(session, tab, { texts, print }, capture) {
+  async function whileCovered(session, tab, { texts, print }, capture2) {
     const covered = [];
     let over = false;
     await knowCookies(true);
@@ -2844,7 +2844,7 @@
         const shown = [...secretsIn(session, text), ...texts.filter((secret) => text.includes(secret))];
         await tab.worlds.invoke(frameId, "cover", { texts: shown, frames, print });
       });
-      return await capture();
+      return await capture2();
     } finally {
       over = true;
       await inTime(Promise.all(covered.map((id) => tab.worlds.invoke(id, "uncover").catch(ignore))));
@@ -3455,6 +3455,11 @@
   var MAX_LABEL = 60;
   var REFRESH_MS = 250;
   var REFRESH_MS_PER_PAGE = 50;
+  var CAPTURE_WAIT_MS = 3e3;
+  async function pageIn(tabId) {
+    const frame = await chrome.webNavigation.getFrame({ tabId, frameId: 0 }).catch(ignore);
+    return `${tabId} ${frame?.documentId} ${frame?.url}`;
+  }
   async function viewOf2(session) {
     const { id, principal, name, activity } = session;
     const tab = await chrome.tabs.get(session.currentTabId).catch(ignore);
@@ -3470,7 +3475,8 @@
       held: session.held,
       borrowed,
       site: URL.parse(tab?.url ?? "")?.host ?? "",
-      title: tab?.title ?? ""
+      title: tab?.title ?? "",
+      page: await pageIn(session.currentTabId)
     };
   }
   async function currentState() {
@@ -3487,11 +3493,24 @@
       prompts: openPrompts()
     };
   }
-  async function picture(session) {
-    const tab = session && attached(session.currentTabId);
-    if (!tab?.isBusy || tab.dialog) return void 0;
-    const shot = await tab.send("Page.captureScreenshot", { format: "jpeg", quality: 50 }).catch(ignore);
-    return shot && `data:image/jpeg;base64,${shot.data}`;
+  async function capture(tabId) {
+    const send3 = (method, params = {}) => chrome.debugger.sendCommand({ tabId }, method, params).catch(ignore);
+    if (!attached(tabId)) await chrome.debugger.attach({ tabId }, "1.3").catch(ignore);
+    if (!attached(tabId)?.isBusy) void send3("Page.startScreencast", { format: "jpeg", maxWidth: 1, maxHeight: 1 });
+    const late = new Promise((resolve) => setTimeout(resolve, CAPTURE_WAIT_MS));
+    const shot = await Promise.race([send3("Page.captureScreenshot", { format: "jpeg", quality: 50 }), late]);
+    if (!attached(tabId)) await chrome.debugger.detach({ tabId }).catch(ignore);
+    else if (!attached(tabId)?.isBusy) void send3("Page.stopScreencast");
+    return shot?.data;
+  }
+  async function picture(session, shown) {
+    if (!session) return void 0;
+    const tabId = session.currentTabId;
+    const page = await pageIn(tabId);
+    const tab = attached(tabId);
+    if (tab ? tab.dialog : page === shown || session.held) return void 0;
+    const data = await capture(tabId);
+    return data && page === await pageIn(tabId) ? { page, source: `data:image/jpeg;base64,${data}` } : void 0;
   }
   async function control(session, wish) {
     if (!session) return;
@@ -3530,7 +3549,7 @@
       case "unpair":
         return unpair(wish.id);
       case "picture":
-        return picture(claims.get(wish.session));
+        return picture(claims.get(wish.session), wish.shown);
     }
   }
   function isOurPage(sender) {
@@ -3563,6 +3582,7 @@
   }
   function serveViews() {
     for (const topic of [claims.changed, claims.acted, links.changed, attentionChanged]) topic.subscribe(tellAllSoon);
+    chrome.tabs.onUpdated.addListener(tellAllSoon);
     chrome.runtime.onConnect.addListener((port) => isOurPage(port.sender) ? follow(port) : port.disconnect());
     chrome.runtime.onMessage.addListener((wish, sender, respond) => {
       if (!isOurPage(sender)) return false;

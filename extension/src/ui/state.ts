@@ -14,10 +14,17 @@ export interface SessionView {
   name?: string;
   site: string;
   title: string;
+  /** Differs for each tab, document and address. */
+  page: string;
   held?: Hold;
   /** The titles of the borrowed tabs. */
   borrowed: string[];
   activity?: { text: string; at: number };
+}
+
+export interface Picture {
+  page: SessionView["page"];
+  source: string;
 }
 
 export interface PromptView extends Question {
@@ -55,4 +62,4 @@ export type Wish =
   | { kind: "reply"; id: string; reply: Reply }
   | { kind: "rename"; label: string }
   | { kind: "show"; session: string }
-  | { kind: "picture"; session: string };
+  | { kind: "picture"; session: string; shown?: Picture["page"] };

@@ -1,6 +1,6 @@
 // Keeps the extension's own pages up to date, and takes what the person does on them.
 
-import type { Control, SessionView, State, Wish } from "../ui/state";
+import type { Control, Picture, SessionView, State, Wish } from "../ui/state";
 import { attached } from "./attachment";
 import { attentionChanged } from "./attention";
 import { claims, type Session } from "./claims";
@@ -16,6 +16,13 @@ const MAX_LABEL = 60;
 /** Changes come in bursts, and must not compete with the agent's work. */
 const REFRESH_MS = 250;
 const REFRESH_MS_PER_PAGE = 50;
+const CAPTURE_WAIT_MS = 3000;
+
+/** Names the page that a tab shows now. */
+async function pageIn(tabId: number): Promise<string> {
+  const frame = await chrome.webNavigation.getFrame({ tabId, frameId: 0 }).catch(ignore);
+  return `${tabId} ${frame?.documentId} ${frame?.url}`;
+}
 
 async function viewOf(session: Session): Promise<SessionView> {
   const { id, principal, name, activity } = session;
@@ -35,6 +42,7 @@ async function viewOf(session: Session): Promise<SessionView> {
     borrowed,
     site: URL.parse(tab?.url ?? "")?.host ?? "",
     title: tab?.title ?? "",
+    page: await pageIn(session.currentTabId),
   };
 }
 
@@ -53,13 +61,29 @@ async function currentState(): Promise<State> {
   };
 }
 
-async function picture(session: Session | undefined): Promise<string | undefined> {
-  const tab = session && attached(session.currentTabId);
-  if (!tab?.isBusy || tab.dialog) return undefined;
-  const shot = await tab
-    .send<{ data: string }>("Page.captureScreenshot", { format: "jpeg", quality: 50 })
-    .catch(ignore);
-  return shot && `data:image/jpeg;base64,${shot.data}`;
+/** Takes a picture without making the tab busy, which is for the agent's work alone. */
+async function capture(tabId: number): Promise<string | undefined> {
+  const send = (method: string, params = {}) => chrome.debugger.sendCommand({ tabId }, method, params).catch(ignore);
+  if (!attached(tabId)) await chrome.debugger.attach({ tabId }, "1.3").catch(ignore);
+  // An inactive tab draws only for a screencast. A busy one has its own.
+  if (!attached(tabId)?.isBusy) void send("Page.startScreencast", { format: "jpeg", maxWidth: 1, maxHeight: 1 });
+  // The browser never answers a capture whose frame does not come.
+  const late = new Promise((resolve) => setTimeout(resolve, CAPTURE_WAIT_MS));
+  const shot = await Promise.race([send("Page.captureScreenshot", { format: "jpeg", quality: 50 }), late]);
+  if (!attached(tabId)) await chrome.debugger.detach({ tabId }).catch(ignore);
+  else if (!attached(tabId)?.isBusy) void send("Page.stopScreencast");
+  return (shot as { data: string } | undefined)?.data;
+}
+
+async function picture(session: Session | undefined, shown: string | undefined): Promise<Picture | undefined> {
+  if (!session) return undefined;
+  const tabId = session.currentTabId;
+  const page = await pageIn(tabId);
+  const tab = attached(tabId);
+  // The debugger, and with it Chrome's bar, returns to a tab only for a missing picture, and not against the person's wish.
+  if (tab ? tab.dialog : page === shown || session.held) return undefined;
+  const data = await capture(tabId);
+  return data && page === (await pageIn(tabId)) ? { page, source: `data:image/jpeg;base64,${data}` } : undefined;
 }
 
 async function control(session: Session | undefined, wish: Control): Promise<void> {
@@ -100,7 +124,7 @@ async function grant(wish: Wish): Promise<unknown> {
     case "unpair":
       return unpair(wish.id);
     case "picture":
-      return picture(claims.get(wish.session));
+      return picture(claims.get(wish.session), wish.shown);
   }
 }
 
@@ -141,6 +165,7 @@ function follow(port: chrome.runtime.Port): void {
 
 export function serveViews(): void {
   for (const topic of [claims.changed, claims.acted, links.changed, attentionChanged]) topic.subscribe(tellAllSoon);
+  chrome.tabs.onUpdated.addListener(tellAllSoon);
   chrome.runtime.onConnect.addListener((port) => (isOurPage(port.sender) ? follow(port) : port.disconnect()));
   chrome.runtime.onMessage.addListener((wish: Wish, sender, respond) => {
     if (!isOurPage(sender)) return false;
