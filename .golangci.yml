@@ -2,7 +2,7 @@ version: "2"
 
 run:
   allow-parallel-runners: true
-  build-tags: [figures]
+  build-tags: [figures, widgets]
 
 linters:
   default: standard
