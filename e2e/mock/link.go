@@ -3,6 +3,7 @@ package mock
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -122,12 +123,42 @@ func (s Session) Page(tab int, function, args string) Reply {
 	return s.Ask(protocol.Page.Name, protocol.PageCalls{TabID: tab, Calls: []protocol.PageCall{call}})
 }
 
+// Document returns the document that a frame of a tab shows now.
+func (s Session) Document(tab int, frameID string) protocol.DocumentRef {
+	s.link.t.Helper()
+	return protocol.DocumentRef{FrameID: frameID, Token: s.Probe(tab, frameID).Document}
+}
+
+// Probe returns an answer of the document in a frame. If there is none to ask, the answer is empty.
+func (s Session) Probe(tab int, frameID string) protocol.PageResult {
+	s.link.t.Helper()
+	call := protocol.PageCall{FrameID: frameID, Function: protocol.Measure.Name, Args: protocol.MeasureArgs{Nodes: []int{}}}
+	results := make([]protocol.PageResult, 1)
+	_ = json.Unmarshal(s.Ask(protocol.Page.Name, protocol.PageCalls{TabID: tab, Calls: []protocol.PageCall{call}}).Data, &results)
+	return results[0]
+}
+
+// Operation returns the id of a new action.
+func (s Session) Operation() string {
+	s.link.mu.Lock()
+	defer s.link.mu.Unlock()
+	s.link.lastID++
+	return fmt.Sprintf("%08d", s.link.lastID)
+}
+
+// Evaluate runs a script in the document that a tab shows now.
+func (s Session) Evaluate(tab int, expression string) Reply {
+	s.link.t.Helper()
+	script := protocol.Script{TabID: tab, Document: s.Document(tab, ""), Operation: s.Operation(), Expression: expression}
+	return s.Ask(protocol.Evaluate.Name, script)
+}
+
 // Navigate loads a page in the session's home tab.
 func (s Session) Navigate(url string) {
 	s.link.t.Helper()
 	s.CDP(s.TabID, "Page.navigate", `{"url": "`+url+`"}`).OK()
 	rig.Eventually(s.link.t, url+" has loaded", func() bool {
-		loaded := s.CDP(s.TabID, "Runtime.evaluate", `{"expression": "document.readyState + ' ' + location.href"}`)
+		loaded := s.Evaluate(s.TabID, "document.readyState + ' ' + location.href")
 		return strings.Contains(string(loaded.Data), "complete "+url)
 	})
 }
@@ -171,5 +202,14 @@ func (r Reply) Refused(reason string) {
 	r.t.Helper()
 	if r.Error == nil || r.Error.Reason != reason {
 		r.t.Errorf("%s\nwant the refusal %q, got %+v with %.300s", r.request, reason, r.Error, r.Data)
+	}
+}
+
+// RefusedAt is Refused, for a refusal that must also say how far the request's input got.
+func (r Reply) RefusedAt(reason string, dispatch protocol.Dispatch) {
+	r.t.Helper()
+	r.Refused(reason)
+	if r.Error != nil && r.Error.Dispatch != dispatch {
+		r.t.Errorf("%s\nwant the dispatch %q, got %+v", r.request, dispatch, r.Error)
 	}
 }

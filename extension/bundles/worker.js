@@ -112,15 +112,20 @@
       this.hint = hint;
     }
   };
+  var DocumentGone = class extends Refused {
+    constructor() {
+      super("not_found", "document_gone", "the page changed", "observe the page again");
+    }
+  };
   function messageOf(error) {
     const message = error instanceof Error ? error.message : String(error);
     return /^\{"code":-?\d+,"message":"([^"]*)"/.exec(message)?.[1] ?? message;
   }
-  function refusalOf(error) {
+  function refusalOf(error, dispatch2) {
     if (error instanceof Refused) {
-      return { code: error.code, reason: error.reason, message: error.message, hint: error.hint };
+      return { code: error.code, reason: error.reason, message: error.message, hint: error.hint, dispatch: dispatch2 };
     }
-    return { code: "cdp_failed", message: messageOf(error) };
+    return { code: "cdp_failed", message: messageOf(error), dispatch: dispatch2 };
   }
   function ignore() {
     return void 0;
@@ -339,6 +344,32 @@
 
   // src/page/cuts.ts
   var PAST_CUT = 320;
+  var cuts = /* @__PURE__ */ new Map();
+  var count = 0;
+  function endingAt(json, offset) {
+    return json.slice(Math.max(offset - 40, 0), offset).replace(/\\.|\s/g, "").slice(-12);
+  }
+  function endingOf(text) {
+    const json = JSON.stringify(text.slice(-40));
+    return endingAt(json, json.length - 1);
+  }
+  function noteCut(text, at) {
+    const kept = text.slice(0, at);
+    const rest = text.length > at + PAST_CUT ? `${text.slice(at, at + PAST_CUT)}\u2026` : text.slice(at);
+    remember({ kept, rest });
+    const inner = rest.indexOf("\u2026");
+    if (inner < 0) return;
+    for (const earlier of [...cuts.get(endingOf(text.slice(0, at + inner)))?.values() ?? []]) {
+      if (text.endsWith(earlier.kept, at + inner)) remember({ kept, rest: rest.slice(0, inner) + earlier.rest });
+    }
+  }
+  function remember(cut) {
+    const ending = endingOf(cut.kept);
+    const alike = cuts.get(ending) ?? /* @__PURE__ */ new Map();
+    count -= alike.size;
+    cuts.set(ending, alike.set(cut.kept + cut.rest, cut));
+    count += alike.size;
+  }
 
   // src/page/memo.ts
   var filled = /* @__PURE__ */ new Set();
@@ -359,12 +390,31 @@
       return known2 !== void 0 || cache.has(key) ? known2 : keep(cache, key, compute(key));
     };
   }
+  function inherited(parentOf2, atTop, derive) {
+    const cache = /* @__PURE__ */ new Map();
+    return (element) => {
+      const unknown = [];
+      let known2 = element;
+      for (; known2 && !cache.has(known2); known2 = parentOf2(known2)) unknown.push(known2);
+      const start = cache.has(known2) ? cache.get(known2) : keep(cache, null, atTop());
+      return unknown.reduceRight((outer, inner) => keep(cache, inner, derive(inner, outer)), start);
+    };
+  }
 
   // src/page/dom.ts
   var SHADOW_HOSTS = new Set(
     "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" ")
   );
   var anyShadowRoot = globalThis.chrome?.dom?.openOrClosedShadowRoot;
+  var styles = /* @__PURE__ */ new WeakMap();
+  function styleOf(element) {
+    let style = styles.get(element);
+    if (!style) {
+      style = getComputedStyle(element);
+      styles.set(element, style);
+    }
+    return style;
+  }
   function shadowOf(element) {
     const tag = element.localName;
     if (!SHADOW_HOSTS.has(tag) && (element instanceof HTMLFormElement || !tag.includes("-"))) return null;
@@ -373,12 +423,428 @@
   var openOrClosedRoot = remembered(
     (host) => anyShadowRoot !== void 0 && host instanceof HTMLElement ? anyShadowRoot(host) : host.shadowRoot
   );
+  function childrenOf(element, most = Number.POSITIVE_INFINITY) {
+    if (element instanceof HTMLSlotElement) {
+      const assigned = element.assignedNodes();
+      if (assigned.length > 0) return assigned.slice(0, most);
+    }
+    const children = [];
+    let child = (shadowOf(element) ?? element).firstChild;
+    for (; child && children.length < most; child = child.nextSibling) children.push(child);
+    return children;
+  }
   var slotsIn = remembered((host) => {
     const slots = shadowOf(host)?.querySelectorAll("slot");
     return slots && new Map([...slots].flatMap((slot) => slot.assignedNodes().map((node) => [node, slot])));
   });
+  function parentOf(node) {
+    const parent = node instanceof HTMLFormElement ? Reflect.get(Node.prototype, "parentNode", node) : node.parentNode;
+    if (parent instanceof ShadowRoot) return parent.host;
+    return parent instanceof Element ? slotsIn(parent)?.get(node) ?? parent : null;
+  }
+  function matches(element, selector) {
+    return Element.prototype.matches.call(element, selector);
+  }
+  function* lineage(element) {
+    for (let current = element; current; current = parentOf(current)) yield current;
+  }
+  function isWithin(element, ancestor) {
+    return lineage(element).some((candidate) => candidate === ancestor);
+  }
   var labelsIn = remembered(
     (root) => Map.groupBy(root.querySelectorAll("label"), (label) => label.control)
+  );
+
+  // src/page/text.ts
+  var INVISIBLE = /(\u{1F3F4}[\u{E0061}-\u{E007A}]{5}\u{E007F})|[\u{E0000}-\u{E007F}]+|[\u200B\u2060-\u2064\uFEFF]+|(?:\u200C|\u200D){2,}|\p{Variation_Selector}{2,}/gu;
+  var MAYBE_INVISIBLE = /[\u200B-\u2064]|[\uFE00-\uFEFF]|\uDB40/;
+  function withoutInvisible(text) {
+    return MAYBE_INVISIBLE.test(text) ? text.replace(INVISIBLE, "$1") : text;
+  }
+  function tidy(text) {
+    return text && withSingleSpaces(withoutInvisible(text));
+  }
+  function withSingleSpaces(text) {
+    return text.replace(/\s{2,}|[^\S ]/g, " ").trim();
+  }
+  function clip(text, limit) {
+    if (text.length <= limit) return text;
+    const kept = text.slice(0, Math.max(limit - 1, 0)).replace(/[\uD800-\uDBFF]$/, "");
+    noteCut(text, kept.length);
+    return `${kept}\u2026`;
+  }
+
+  // src/page/read/roles.ts
+  var words = (list) => new Set(list.split(" "));
+  var CONTROLS = words(
+    "button link textbox searchbox combobox listbox option checkbox radio switch slider spinbutton tab treeitem menuitem menuitemcheckbox menuitemradio canvas video audio"
+  );
+  var TEXT_ENTRY = words("textbox searchbox spinbutton combobox");
+  var CONTAINERS = words(
+    "main navigation banner contentinfo complementary search dialog alertdialog alert status log table grid treegrid tree menu menubar tablist radiogroup tooltip"
+  );
+  var NAMED_CONTAINERS = words("form region group toolbar tabpanel figure");
+  var CELLS = words("cell gridcell columnheader rowheader");
+  var OTHERS = words("heading img row listitem article progressbar meter");
+  var TAG_ROLES = new Map(
+    Object.entries({
+      button: "button",
+      textarea: "textbox",
+      option: "option",
+      canvas: "canvas",
+      img: "img",
+      main: "main",
+      nav: "navigation",
+      aside: "complementary",
+      search: "search",
+      dialog: "dialog",
+      output: "status",
+      form: "form",
+      section: "region",
+      fieldset: "group",
+      table: "table",
+      tr: "row",
+      td: "cell",
+      th: "columnheader",
+      li: "listitem",
+      article: "article",
+      progress: "progressbar",
+      meter: "meter",
+      iframe: "iframe",
+      frame: "iframe",
+      h1: "heading",
+      h2: "heading",
+      h3: "heading",
+      h4: "heading",
+      h5: "heading",
+      h6: "heading"
+    })
+  );
+
+  // src/page/read/colour.ts
+  var SAME_COLOUR = 12;
+  var CLEAR = "rgba(0, 0, 0, 0)";
+  var MAX_SIBLINGS = 50;
+  var canvas;
+  var parse = remembered((text) => {
+    const match = /^rgba?\((\d+), (\d+), (\d+)(?:, ([\d.]+))?\)$/.exec(text);
+    if (match) return [Number(match[1]), Number(match[2]), Number(match[3]), Number(match[4] ?? 1)];
+    if (text === "none") return [0, 0, 0, 0];
+    if (text.startsWith("url(")) return void 0;
+    canvas ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+    if (!canvas) return void 0;
+    canvas.reset();
+    canvas.fillStyle = text;
+    canvas.fillRect(0, 0, 1, 1);
+    const [red = 0, green = 0, blue = 0, alpha = 0] = canvas.getImageData(0, 0, 1, 1).data;
+    return [red, green, blue, alpha / 255];
+  });
+  function over(upper, lower) {
+    if (!upper || upper[3] === 1) return upper;
+    const mix = (i) => upper[i] * upper[3] + (lower?.[i] ?? 0) * (1 - upper[3]);
+    return lower && [mix(0), mix(1), mix(2), 1];
+  }
+  function distance(a, b) {
+    return Math.max(Math.abs(a[0] - b[0]), Math.abs(a[1] - b[1]), Math.abs(a[2] - b[2]));
+  }
+  function paints(style) {
+    return style.backgroundColor !== CLEAR || style.backgroundImage !== "none";
+  }
+  function blankPaper() {
+    const painter = document.documentElement;
+    const white = window === top && !getComputedStyle(painter).colorScheme.includes("dark");
+    return { colour: white ? [255, 255, 255, 1] : void 0, painter };
+  }
+  function paperOf(element, style, outer) {
+    const { backgroundColor, backgroundImage } = style;
+    if (backgroundImage !== "none") return { colour: void 0, painter: element };
+    return backgroundColor === CLEAR ? outer : { colour: over(parse(backgroundColor), outer.colour), painter: element };
+  }
+  function standsOut(element, textColour, opacity, paper) {
+    const inDrawing = element instanceof SVGElement && !(element instanceof SVGForeignObjectElement);
+    const ink = parse(inDrawing ? styleOf(element).fill : textColour);
+    if (!ink) return true;
+    const strength = ink[3] * opacity * (inDrawing ? Number(styleOf(element).fillOpacity) : 1);
+    if (strength * 255 <= SAME_COLOUR) {
+      if (inDrawing) return styleOf(element).stroke !== "none";
+      return lineage(element).some((ancestor) => getComputedStyle(ancestor).backgroundClip === "text");
+    }
+    if (inDrawing) return true;
+    const { colour, painter } = paper;
+    if (!colour || distance(ink, colour) * strength > SAME_COLOUR) return true;
+    return styleOf(element).textShadow !== "none" || liesOverPicture(element, painter);
+  }
+  var picturesIn = remembered(
+    (parent) => Iterator.from(parent?.querySelectorAll(":scope > *") ?? []).take(MAX_SIBLINGS).filter(
+      (child) => child.matches("img, video, canvas, svg, picture, :has(img, video, canvas, svg)") || paints(getComputedStyle(child))
+    ).toArray()
+  );
+  var hasDrawnLayer = remembered(
+    (element) => ["::before", "::after"].some((pseudo) => {
+      const style = getComputedStyle(element, pseudo);
+      return style.content !== "none" && paints(style);
+    })
+  );
+  function liesOverPicture(element, painter) {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    const [middleX, middleY] = [x + width / 2, y + height / 2];
+    const isUnder2 = (picture2) => {
+      const { left, right, top: top2, bottom } = picture2.getBoundingClientRect();
+      return left < middleX && middleX < right && top2 < middleY && middleY < bottom;
+    };
+    for (const ancestor of lineage(element)) {
+      if (hasDrawnLayer(ancestor)) return true;
+      if (ancestor === painter) break;
+      if (picturesIn(ancestor.parentElement).some((picture2) => picture2 !== ancestor && isUnder2(picture2))) return true;
+    }
+    return false;
+  }
+
+  // src/page/read/sight.ts
+  var FAR = Number.POSITIVE_INFINITY;
+  var NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
+  var FAINT = 0.05;
+  var MIN_LEGIBLE_PX = 4;
+  var CLIPPED_AWAY = /^(inset\((50|100)%|circle\(0(px|%)?[ )]|polygon\((0(px|%)?,? ?)+\))/;
+  function scrollable(left, top2, style) {
+    const reversed = style.flexDirection.endsWith("reverse");
+    return {
+      left: style.direction === "rtl" || style.writingMode === "vertical-rl" || reversed ? -FAR : left,
+      top: reversed ? -FAR : top2,
+      right: FAR,
+      bottom: FAR
+    };
+  }
+  function pageSight() {
+    const style = getComputedStyle(document.body ?? document.documentElement);
+    const bounds = scrollable(-scrollX, -scrollY, style);
+    if ([style, getComputedStyle(document.documentElement)].some(({ overflowX }) => /hidden|clip/.test(overflowX)))
+      bounds.right = innerWidth;
+    return { bounds, positionedBounds: bounds, opacity: 1, paper: blankPaper() };
+  }
+  function overlap(a, b) {
+    return {
+      left: Math.max(a.left, b.left),
+      top: Math.max(a.top, b.top),
+      right: Math.min(a.right, b.right),
+      bottom: Math.min(a.bottom, b.bottom)
+    };
+  }
+  function hasRoom({ left, top: top2, right, bottom }, least) {
+    return right - left > least && bottom - top2 > least;
+  }
+  function isFading(element) {
+    return element.getAnimations().some(({ playState, effect }) => playState === "running" && Number(effect?.getComputedTiming().endTime) < 5e3);
+  }
+  function opacityOf(element, style, inline) {
+    const filtered = inline || style.filter === "none" ? 1 : Number(/opacity\(([\d.]+)\)/.exec(style.filter)?.[1] ?? 1);
+    const opacity = Number(style.opacity) * filtered;
+    return opacity < 1 && isFading(element) ? 1 : opacity;
+  }
+  function look(element, style, inline, outer) {
+    const opacity = opacityOf(element, style, inline);
+    const paper = paperOf(element, style, outer.paper);
+    let own = opacity === 1 && paper === outer.paper ? outer : { ...outer, paper, opacity: outer.opacity * opacity };
+    if (inline) return [own, own];
+    const { position } = style;
+    if (position === "absolute" || position === "fixed") {
+      const viewport = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+      const pinned = position === "fixed" && !element.offsetParent;
+      const clipped = /^rect\((\d(px)?,? ?){4}\)$/.test(styleOf(element).clip);
+      const bounds2 = clipped || own.positionedBounds === NOWHERE ? NOWHERE : pinned ? viewport : own.positionedBounds;
+      own = { ...own, bounds: bounds2 };
+    }
+    if (CLIPPED_AWAY.test(style.clipPath)) own = { ...own, bounds: NOWHERE, positionedBounds: NOWHERE };
+    const clips = style.overflow !== "visible" && element !== document.body && element !== document.documentElement;
+    if (position === "static" && !clips) return [own, own];
+    const bounds = clips ? contentBounds(element, own.bounds) : own.bounds;
+    return [own, { ...own, bounds, positionedBounds: position === "static" ? own.positionedBounds : bounds }];
+  }
+  function contentBounds(element, outer) {
+    const style = styleOf(element);
+    const box = element.getBoundingClientRect();
+    const reach = scrollable(box.left - element.scrollLeft, box.top - element.scrollTop, style);
+    const shown = overlap(box, outer);
+    const axis = (overflow) => overflow === "visible" ? outer : /auto|scroll/.test(overflow) ? reach : shown;
+    const [x, y] = [axis(style.overflowX), axis(style.overflowY)];
+    const shut = x !== outer && y !== outer && !hasRoom(shown, MIN_LEGIBLE_PX - 1);
+    return shut ? { ...NOWHERE } : { left: x.left, right: x.right, top: y.top, bottom: y.bottom };
+  }
+  var sightWithin = inherited(parentOf, pageSight, (element, outer) => {
+    const style = styleOf(element);
+    return look(element, style, isInline(style.display), outer)[1];
+  });
+  function isInline(display) {
+    return display === "inline" || display === "contents";
+  }
+  function isTransparent(sight) {
+    return sight.opacity <= FAINT;
+  }
+  function isInBounds(box, { bounds }) {
+    return hasRoom(overlap(box, bounds), 1);
+  }
+  function isLegible(element, style, sight) {
+    return !isTransparent(sight) && Number.parseFloat(style.fontSize) >= MIN_LEGIBLE_PX && standsOut(element, style.webkitTextFillColor, sight.opacity, sight.paper);
+  }
+  var range;
+  function boxOf(holder) {
+    range ??= new Range();
+    range.selectNodeContents(holder);
+    const { left, top: top2, right, bottom } = range.getBoundingClientRect();
+    return { left, top: top2, right, bottom };
+  }
+
+  // src/page/read/seen.ts
+  var UNDRAWN = new Set("script style noscript template head title desc defs datalist".split(" "));
+  var showsText = remembered((element) => {
+    const style = styleOf(element);
+    const drawn = style.display === "contents" || element.checkVisibility();
+    return drawn && style.visibility === "visible" && isLegible(element, style, sightWithin(element));
+  });
+  function isSeen(text) {
+    const parent = parentOf(text);
+    return parent !== null && showsText(parent) && isInBounds(boxOf(text), sightWithin(parent));
+  }
+
+  // src/page/read/names.ts
+  var FROM_CONTENT = words(
+    "button link option checkbox radio switch tab treeitem menuitem menuitemcheckbox menuitemradio heading clickable"
+  );
+  var FIELDS = words("textbox searchbox spinbutton combobox listbox checkbox radio switch slider");
+  var APART = words("menu listbox group tree dialog table iframe");
+
+  // src/page/read/rows.ts
+  var ROWS = "tr, li, article, [role=row], [role=listitem], [role=article]";
+  var NOT_ROWS = "td, th, [role=cell], [role=gridcell], body, html";
+  var NO_MARKS = "button, select, textarea, script, style, time, relative-time, ul, ol, table, [role=button], [role=menu], [contenteditable]";
+  var MAX_LEVELS = 8;
+  var MAX_MARKS = 6;
+  var MAX_MARK_LENGTH = 60;
+  var MAX_NODES = 300;
+  var MAX_TWINS = 20;
+  var looksOf = remembered((control2) => {
+    const attributes = ["aria-label", "type", ...control2.localName === "input" ? ["name"] : []];
+    return JSON.stringify([control2.textContent, ...attributes.map((name) => control2.getAttribute(name))]);
+  });
+  var controlsIn = remembered(
+    (element) => remembered((tag) => {
+      const twins = Iterator.from(element.getElementsByTagName(tag)).take(MAX_TWINS);
+      return new Set(twins.map(looksOf));
+    })
+  );
+  var twinsOf = remembered((element) => {
+    if (matches(element, ROWS)) return true;
+    if (matches(element, NOT_ROWS)) return [];
+    return [element.previousElementSibling, element.nextElementSibling].filter(
+      (other) => other?.localName === element.localName && other.classList[0] === element.classList[0]
+    );
+  });
+  function isRowLike(element, control2) {
+    const holdsIt = (other) => element.getRootNode() !== control2.getRootNode() || controlsIn(other)(control2.localName).has(looksOf(control2));
+    const twins = twinsOf(element);
+    return twins === true || twins.some(holdsIt);
+  }
+  var Marks = class {
+    constructor(row, counts) {
+      this.counts = counts;
+      this.found = [];
+      this.seen = 0;
+      this.pending = childrenOf(row, MAX_NODES).reverse();
+    }
+    at(index) {
+      const { found, pending } = this;
+      while (index >= found.length && index < MAX_MARKS && pending.length > 0 && this.seen++ < MAX_NODES) {
+        const node = pending.pop();
+        if (node instanceof Text) {
+          const text = /[\p{L}\p{N}]/u.test(node.data) && this.counts(node) ? tidy(node.data) : "";
+          if (text) found.push({ node, text: clip(text, MAX_MARK_LENGTH) });
+        } else if (node instanceof Element && !matches(node, NO_MARKS) && isDrawn(node)) {
+          pending.push(...childrenOf(node, MAX_NODES).reverse());
+        }
+      }
+      return found[index];
+    }
+    /** The texts that are no part of a control, up to a number of them. */
+    beside(control2, most = MAX_MARKS) {
+      const texts = [];
+      for (let i = 0; texts.length < most; i++) {
+        const mark = this.at(i);
+        if (!mark) break;
+        if (!isPartOf(mark.node, control2)) texts.push(mark.text);
+      }
+      return texts;
+    }
+  };
+  var Alike = class _Alike {
+    constructor(rows, depth = 0) {
+      this.rows = rows;
+      this.depth = depth;
+    }
+    /** Those of them that go on with a text. */
+    followedBy(text) {
+      this.byNext ??= new Map(
+        Map.groupBy(this.rows, (row) => row.at(this.depth)?.text).entries().map(([next2, rows]) => [next2, new _Alike(rows, this.depth + 1)])
+      );
+      return this.byNext.get(text);
+    }
+  };
+  var Rows = class {
+    constructor(counts) {
+      this.counts = counts;
+      this.marksOf = remembered((row) => new Marks(row, this.counts));
+      this.rowsIn = remembered((list) => {
+        const rows = [];
+        for (let row = list.firstElementChild; row; row = row.nextElementSibling) rows.push(this.marksOf(row));
+        return new Alike(rows);
+      });
+    }
+    rowOf(control2) {
+      return around(control2).find(
+        (element) => isRowLike(element, control2) && this.marksOf(element).beside(control2, 1).length > 0
+      );
+    }
+    /**
+     * The fewest texts that tell a control's row from its neighbours, and hold a word. Later texts
+     * are left out so that a changed quantity or status does not make it another row.
+     */
+    marks(control2) {
+      const row = this.rowOf(control2);
+      if (!row) return [];
+      const own = this.marksOf(row);
+      const marks = [];
+      let alike = this.rowsIn(row.parentNode ?? row);
+      for (let i = 0, mark = own.at(0); mark; mark = own.at(++i)) {
+        alike = alike?.followedBy(mark.text);
+        if (!isPartOf(mark.node, control2)) marks.push(mark.text);
+        if ((alike?.rows.length ?? 0) <= 1 && marks.some((text) => /\p{L}/u.test(text))) break;
+      }
+      return marks;
+    }
+  };
+  function around(control2) {
+    const ancestors = [];
+    for (let above = parentOf(control2); above && ancestors.length < MAX_LEVELS; above = knownParentOf(above))
+      ancestors.push(above);
+    return ancestors;
+  }
+  var knownParentOf = remembered(parentOf);
+  function isPartOf(text, control2) {
+    return text.getRootNode() === control2.getRootNode() ? control2.contains(text) : isWithin(parentOf(text), control2);
+  }
+  function isDrawn(element) {
+    return element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) || getComputedStyle(element).display === "contents";
+  }
+  var rendered = new Rows(() => true);
+  var seen = new Rows(isSeen);
+
+  // src/page/nodes.ts
+  var cleanup = new FinalizationRegistry(([map, node]) => map.delete(node));
+  var destinationOf = remembered((element) => {
+    if (!(element instanceof HTMLAnchorElement)) return "";
+    return /^\s*(#?!?$|javascript:)/i.test(element.getAttribute("href") ?? "") ? "" : element.href;
+  });
+  var route = remembered(
+    (withQuery) => location.pathname + (withQuery ? location.search : "") + (/^#[/!]/.test(location.hash) ? location.hash : "")
   );
 
   // src/page/sensitive.ts
@@ -500,9 +966,9 @@
     const inUrl = encodeURIComponent(secret.toWellFormed());
     return [.../* @__PURE__ */ new Set([secret, html, inForm, inUrl, JSON.stringify(secret).slice(1, -1)])];
   }
-  function learnSecrets(session, seen) {
+  function learnSecrets(session, seen2) {
     const { secrets } = memoryOf(session);
-    for (const secret of seen) {
+    for (const secret of seen2) {
       const spellings = secrets.get(secret) ?? spellingsOf(secret);
       secrets.delete(secret);
       secrets.set(secret, spellings);
@@ -541,13 +1007,13 @@
     const starts = secrets.map((secret) => whole.indexOf(secret.slice(0, HEAD_LENGTH), kept.length - secret.length + 1));
     return kept.slice(starts.reduce((first, at) => at < 0 ? first : Math.min(first, at), kept.length));
   }
-  async function maskStubs(session, { cuts, ...result }) {
-    if (!cuts) return result;
+  async function maskStubs(session, { cuts: cuts2, ...result }) {
+    if (!cuts2) return result;
     await knowCookies(true);
     const values = valuesOf(session);
     const stubs = /* @__PURE__ */ new Set();
     const others = [];
-    for (const cut of cuts) {
+    for (const cut of cuts2) {
       const stub = stubOf(cut, values);
       if (stub) {
         stubs.add(`${stub}\u2026`);
@@ -572,6 +1038,10 @@
   }
   function rememberLink(session, url) {
     if (url) memoryOf(session).link = url;
+  }
+  function unmaskLink(session, told) {
+    const { link } = memoryOf(session);
+    return link && told === replaceCookies(maskText(link, valuesOf(session)), () => MASK) ? link : told;
   }
   function restoreLink(session, command) {
     const { link } = memoryOf(session);
@@ -661,9 +1131,9 @@
         this.socket = socket;
         this.call = new AbortController();
         this.setStatus({ state: compatible ? "connected" : "mismatch", daemonVersion: welcome.daemonVersion });
-        await converse(socket, this.call.signal, async (request, signal) => {
+        await converse(socket, this.call.signal, async (request, job) => {
           if (!compatible) throw new Refused("version_too_old", "", "the extension and the daemon differ in version");
-          return serve2(this, request, signal);
+          return serve2(this, request, job);
         });
       } finally {
         this.socket = void 0;
@@ -676,11 +1146,12 @@
       this.changed.publish();
     }
   };
-  function send(socket, message, answering) {
+  function send(socket, message, answering, dispatch2 = "not_sent") {
     post(message, answering, (text) => {
       if (socket.readyState !== WebSocket.OPEN) return;
       if (fits(text)) socket.send(text);
-      else if (answering) socket.send(JSON.stringify({ id: message.id, error: refusalOf(TOO_LARGE) }));
+      else if (answering)
+        socket.send(JSON.stringify({ id: message.id, error: refusalOf(TOO_LARGE, dispatch2) }));
     });
   }
   function fits(text) {
@@ -695,13 +1166,14 @@
       const request = JSON.parse(data);
       if (request.cancel) running.get(request.cancel)?.abort();
       const { id } = request;
-      if (!id) return void (request.op && serve2(request, hungUp).catch(ignore));
+      if (!id) return void (request.op && serve2(request, { signal: hungUp, dispatch: "not_sent" }).catch(ignore));
       const controller = new AbortController();
       running.set(id, controller);
+      const job = { signal: controller.signal, dispatch: "not_sent" };
       try {
-        send(socket, { id, data: await serve2(request, controller.signal) }, request);
+        send(socket, { id, data: await serve2(request, job) }, request, job.dispatch);
       } catch (error) {
-        send(socket, { id, error: refusalOf(error) }, request);
+        send(socket, { id, error: refusalOf(error, job.dispatch) }, request, job.dispatch);
       } finally {
         running.delete(id);
       }
@@ -873,8 +1345,8 @@
     const learn2 = async (frameId) => {
       if (!await tab.worlds.canEnter(frameId)) return;
       const session = claims.holding(tab.tabId);
-      if (session?.rules?.selectors) await tab.worlds.invoke(frameId, "hideSelectors", session.rules.selectors);
-      const { secrets } = await tab.worlds.invoke(frameId, "aside");
+      const world = await tab.worlds.enter(frameId);
+      const { secrets } = await world.invoke("aside", void 0, session?.rules?.selectors);
       if (session) learnSecrets(session, secrets);
     };
     const work = [...[...new Set(frames)].map(learn2), ...messages.flatMap((message) => unabridge(tab, message))];
@@ -1035,9 +1507,9 @@
   }
   var strays = /* @__PURE__ */ new Map();
   function isStrayFlood(tabId) {
-    const count2 = ((strays.get(tabId) ?? 0) + 1) % MAX_UNHEEDED;
-    strays.set(tabId, count2);
-    return count2 === 0;
+    const count3 = ((strays.get(tabId) ?? 0) + 1) % MAX_UNHEEDED;
+    strays.set(tabId, count3);
+    return count3 === 0;
   }
   function forgetClosedTabsFloods() {
     chrome.tabs.onRemoved.addListener((tabId) => {
@@ -1095,6 +1567,25 @@
       "run `bsk request-help`: the person can close it, or switch that extension off for the site"
     );
   }
+
+  // src/worker/source.ts
+  var HTTP = /^https?:/;
+  function ownSource({ url, origin: origin2 }) {
+    if (HTTP.test(url)) return url;
+    const site = [origin2, URL.parse(url)?.origin ?? ""].find((candidate) => HTTP.test(candidate));
+    return site && `${site}/`;
+  }
+  function openersSource({ url, referrer, hasOpener }) {
+    if (url.startsWith("chrome-error:")) return "";
+    if (HTTP.test(referrer)) return referrer;
+    return url.startsWith("about:blank") && !referrer && !hasOpener ? "" : null;
+  }
+  function parentIn({ frame, childFrames = [] }, frameId) {
+    return frame.id === frameId ? frame.parentId : childFrames.map((child) => parentIn(child, frameId)).find(Boolean);
+  }
+
+  // src/batch.ts
+  var OTHER_DOCUMENT = "this is another document";
 
   // src/worker/listeners.ts
   var EVENTS2 = {
@@ -1155,18 +1646,25 @@
 
   // src/worker/world.ts
   var SMALL_CAPTURE = 8e3;
-  var GONE = /Cannot find context|uniqueContextId not found|context was destroyed|navigated or closed|No frame|Session with given id|frame is gone/i;
+  var GONE_BEFORE = new RegExp(`uniqueContextId not found|frame is gone|${OTHER_DOCUMENT}`);
+  var GONE = /Cannot find context|context was destroyed|navigated or closed|No frame|Session with given id/i;
   var source;
+  function refuseIfNotRun(error) {
+    throw GONE_BEFORE.test(messageOf(error)) ? new DocumentGone() : error;
+  }
+  function isGone(error) {
+    return [GONE, GONE_BEFORE].some((pattern) => pattern.test(messageOf(error)));
+  }
   function answerIfGone(error) {
-    if (!GONE.test(messageOf(error))) throw error;
+    if (!isGone(error)) throw error;
     return { document: "", nodes: 0, obstacle: { reason: "document_gone", message: "the page changed" } };
   }
   var World = class {
     /** Neighbours are the worlds of the same process. Count is the last recount begun before it was announced. */
-    constructor(tab, context, count2, neighbours) {
+    constructor(tab, context, count3, neighbours) {
       this.tab = tab;
       this.context = context;
-      this.count = count2;
+      this.count = count3;
       /** Whether its last capture was so small that repeating one costs little. */
       this.small = false;
       this.listeners = new Listeners(this, neighbours);
@@ -1182,22 +1680,37 @@
       await this.installed;
     }
     /** Only the first call may pass an element along, and only the last be a capture. */
-    async call(calls) {
-      if (calls.some((call) => call.function === "hoverTitles")) await this.listeners.note("hover");
-      return calls.at(-1)?.function === "capture" ? this.callAndCapture(calls) : this.callAtOnce(calls);
+    async call(batch) {
+      if (batch.calls.some((call) => call.function === "hoverTitles")) await this.listeners.note("hover");
+      return batch.calls.at(-1)?.function === "capture" ? this.callAndCapture(batch) : this.callAtOnce(batch);
     }
-    async callAtOnce(calls) {
+    /** Runs one of the page script's entries that are the worker's own, and closed to the daemon. */
+    async invoke(entry, argument, selectors) {
+      const { value } = await this.run("invoke", [{ value: entry }, { value: argument }, { value: selectors }]);
+      return JSON.parse(value);
+    }
+    /** Returns the id of the frame inside an iframe element, which a number finds among those surveyed. */
+    async frameOf(owner) {
+      const element = await this.run(typeof owner === "number" ? "surveyedFrame" : "element", [{ value: owner }]);
+      const { node } = await this.send("DOM.describeNode", {
+        objectId: element.objectId
+      });
+      this.release(element);
+      return node.frameId ?? "";
+    }
+    async callAtOnce(batch, calls = batch.calls) {
       const [first] = calls;
       if (!first) return [];
       const element = first.backendNodeId ? [await this.resolve(first.backendNodeId)] : [];
-      const json = (await this.run("call", [{ value: JSON.stringify(calls) }, ...element])).value;
+      const json = (await this.run("call", [{ value: JSON.stringify({ ...batch, calls }) }, ...element])).value;
       if (calls.at(-1)?.function === "capture") this.small = json.length < SMALL_CAPTURE;
       return JSON.parse(json);
     }
     /** A capture must know of every listener. A small page is captured meanwhile, and again if some were new. */
-    async callAndCapture(calls) {
+    async callAndCapture(batch) {
+      const { calls } = batch;
       const early = this.small;
-      const calling = this.callAtOnce(early ? calls : calls.slice(0, -1));
+      const calling = this.callAtOnce(batch, early ? calls : calls.slice(0, -1));
       const lookup = early ? this.listeners.note("click").catch(() => true) : Promise.resolve(true);
       const overtook = await Promise.race([calling.then(() => false), lookup.then(() => true)]);
       const answers = await calling;
@@ -1205,7 +1718,7 @@
       try {
         const outdated = await lookup;
         const foundLater = (overtook || outdated) && await this.listeners.note("click");
-        return outdated || foundLater ? [...others, ...await this.callAtOnce(calls.slice(-1))] : answers;
+        return outdated || foundLater ? [...others, ...await this.callAtOnce(batch, calls.slice(-1))] : answers;
       } catch (error) {
         return [...others, answerIfGone(error)];
       }
@@ -1234,12 +1747,15 @@
   // src/worker/worlds.ts
   var FALLBACK_WORLD = "bsk fallback";
   var FRAME_WAIT_MS = 1e3;
+  var MAX_TOKENS = 256;
   var Worlds = class {
     constructor(tab) {
       this.tab = tab;
       /** Resolves once the main frame's process has told of the worlds that it already had. */
       this.announced = Promise.resolve();
       this.worlds = [];
+      /** The latest documents to answer, by their tokens, also those that have gone. */
+      this.answered = /* @__PURE__ */ new Map();
       this.counts = 0;
     }
     onEvent(sessionId, method, params) {
@@ -1249,6 +1765,11 @@
       if (method === "Runtime.executionContextDestroyed") drop((w) => w.uniqueId === params.executionContextUniqueId);
       if (method === "Runtime.executionContextsCleared") drop((w) => w.sessionId === sessionId);
       if (method === "Target.detachedFromTarget") drop((w) => w.sessionId === params.sessionId);
+      if (method === "Page.frameNavigated" || method === "Page.frameDetached") {
+        const id2 = params.frame?.id ?? params.frameId;
+        for (const world of this.worlds)
+          if (id2 === this.tab.frameId || id2 === world.context.frameId) world.token = void 0;
+      }
       if (method !== "Runtime.executionContextCreated" || !params.context) return;
       const { id, uniqueId, origin: origin2, name, auxData } = params.context;
       if (!auxData?.isDefault && origin2 !== location.origin && name !== FALLBACK_WORLD) return;
@@ -1264,40 +1785,62 @@
     }
     /** Has a DevTools session announce its worlds again, and drops those whose end went unheard. */
     async recount(sessionId, announce2) {
-      const count2 = ++this.counts;
+      const count3 = ++this.counts;
       await announce2();
-      this.worlds = this.worlds.filter((world) => world.context.sessionId !== sessionId || world.count >= count2);
+      this.worlds = this.worlds.filter((world) => world.context.sessionId !== sessionId || world.count >= count3);
     }
-    /** Makes calls in one frame. */
-    async call(calls) {
-      try {
-        return await (await this.enter(calls[0]?.frameId)).call(calls);
-      } catch (error) {
-        return calls.map(() => answerIfGone(error));
+    /** Notes which document has answered in a world, and returns the address by which it is judged. */
+    async identify(world, identity2) {
+      world.token = identity2.token;
+      this.answered.delete(identity2.token);
+      this.answered.set(identity2.token, world);
+      for (const old of this.answered.keys().take(Math.max(this.answered.size - MAX_TOKENS, 0)))
+        this.answered.delete(old);
+      world.source = ownSource(identity2) ?? world.source ?? await this.inheritedSource(world, identity2);
+      return world.source;
+    }
+    async inheritedSource(world, identity2) {
+      const { frameId } = world.context;
+      if (frameId === this.tab.frameId) return openersSource(identity2);
+      const { frameTree } = await world.send("Page.getFrameTree", {});
+      const parentId = parentIn(frameTree, frameId);
+      if (!parentId) throw new Error("the frame is gone");
+      const parent = await this.enter(parentId);
+      const source2 = await this.identify(parent, await parent.invoke("identity"));
+      await world.invoke("identity");
+      return source2;
+    }
+    /** Returns the world that has answered with a document's token. The page is asked only if none has. */
+    async of(document2) {
+      if (this.answered.get(document2.token)?.source === void 0) {
+        try {
+          const world = await this.enter(document2.frameId);
+          await this.identify(world, await world.invoke("identity"));
+        } catch (error) {
+          if (!isGone(error)) throw error;
+        }
       }
+      return this.current(document2);
     }
-    /** Runs one of the page script's entries that are the worker's own, and closed to the daemon. */
-    async invoke(frameId, entry, argument) {
-      return (await this.begin(frameId, entry, argument)).answer;
+    /** Like of, without a wait, for the last moment before input is sent. */
+    current({ frameId, token }) {
+      const world = this.answered.get(token);
+      const shown = world?.token === token && world.context.frameId === (frameId || this.tab.frameId);
+      if (!shown || !this.worlds.includes(world)) throw new DocumentGone();
+      return world;
     }
-    /** Like invoke, but resolves once the call is on its way, ahead of any later command. */
-    async begin(frameId, entry, argument) {
-      const running = (await this.enter(frameId)).run("invoke", [{ value: entry }, { value: argument }]);
-      return { answer: running.then(({ value }) => JSON.parse(value)) };
-    }
-    /** The world of the main document's own scripts. */
-    get main() {
-      return this.find(this.tab.frameId, "page")?.context;
-    }
-    /** Returns the id of the frame inside an iframe element, which a number finds among those surveyed. */
-    async frameOf(frameId, owner) {
-      const world = await this.enter(frameId);
-      const element = await world.run(typeof owner === "number" ? "surveyedFrame" : "element", [{ value: owner }]);
-      const { node } = await world.send("DOM.describeNode", {
-        objectId: element.objectId
-      });
-      world.release(element);
-      return node.frameId ?? "";
+    /** The world of a document's own scripts. */
+    async pageWorld(document2) {
+      await this.tab.floods.announceWorlds();
+      const { frameId, sessionId } = this.current(document2).context;
+      if (!this.find(frameId, "page")) {
+        await this.tab.send("Runtime.evaluate", { expression: "0" }, sessionId);
+        await this.tab.floods.announceWorlds();
+        this.current(document2);
+      }
+      const world = this.find(frameId, "page");
+      if (!world) throw new DocumentGone();
+      return world;
     }
     /** For calls at any moment: a document that arrives meanwhile must not be left with a fallback world. */
     async canEnter(frame) {
@@ -1315,11 +1858,6 @@
     }
     frameIds() {
       return this.contexts().flatMap(({ kind, frameId }) => kind === "page" ? frameId : []);
-    }
-    /** Gives the page script a function whose calls arrive as events, in order with the tab's others. */
-    async bind(frameId, name) {
-      const world = await this.enter(frameId);
-      await world.send("Runtime.addBinding", { name, executionContextId: world.context.id });
     }
     contexts() {
       return this.worlds.map((world) => world.context);
@@ -1577,15 +2115,15 @@
   var waiting = /* @__PURE__ */ new Set();
   var attentionChanged = new Topic();
   async function icon() {
-    const canvas = new OffscreenCanvas(ICON_SIZE, ICON_SIZE);
-    const pen = canvas.getContext("2d");
+    const canvas2 = new OffscreenCanvas(ICON_SIZE, ICON_SIZE);
+    const pen = canvas2.getContext("2d");
     if (pen) {
       pen.fillStyle = COLOUR;
       pen.fillRect(0, 0, ICON_SIZE, ICON_SIZE);
       Object.assign(pen, { fillStyle: "white", font: "bold 72px sans-serif", textAlign: "center" });
       pen.fillText("?", ICON_SIZE / 2, 74);
     }
-    const bytes = new Uint8Array(await (await canvas.convertToBlob()).arrayBuffer());
+    const bytes = new Uint8Array(await (await canvas2.convertToBlob()).arrayBuffer());
     return `data:image/png;base64,${btoa(String.fromCharCode(...bytes))}`;
   }
   function updateBadge() {
@@ -1616,8 +2154,8 @@
   var RECHECK_MS = 150;
   var history = [];
   async function focusedWindow() {
-    const window = await chrome.windows.getLastFocused().catch(ignore);
-    return window?.focused ? window.id ?? NONE : NONE;
+    const window2 = await chrome.windows.getLastFocused().catch(ignore);
+    return window2?.focused ? window2.id ?? NONE : NONE;
   }
   async function showFittingTab(session) {
     const watching = await focusedWindow() === session.windowId && session.tabs[session.currentTabId] !== void 0;
@@ -1690,8 +2228,8 @@
     const unsubscribe = claims.changed.subscribe(() => claims.get(session.id) || cancel());
     try {
       const size = { width: 480, height: question.picture ? 680 : 460 };
-      const window = await chrome.windows.create({ url: `${PAGE}?id=${id}`, type: "popup", focused: false, ...size }).catch(ignore);
-      entry.windowId = window?.id;
+      const window2 = await chrome.windows.create({ url: `${PAGE}?id=${id}`, type: "popup", focused: false, ...size }).catch(ignore);
+      entry.windowId = window2?.id;
       if (entry.windowId === void 0) throw nobodyToAsk("the browser could not open a window");
       void chrome.windows.update(entry.windowId, { drawAttention: true }).catch(ignore);
       void announce(id, question.title, `${session.principal}, session ${session.id}: ${question.site ?? ""}`);
@@ -1745,7 +2283,7 @@
     helping.set(session, { request, withdraw: withdraw2, over: reply.catch(ignore) });
     return reply;
   }
-  async function handOver(session, { tabId, words, timeoutMs }, signal) {
+  async function handOver(session, { tabId, words: words2, timeoutMs }, signal) {
     await permit(session, tabId, "act");
     const current = session.currentTabId;
     try {
@@ -1756,7 +2294,7 @@
       const site = URL.parse((await chrome.tabs.get(tabId)).url ?? "")?.host;
       const detail = "Do this in the agent\u2019s tab, then press Done. The agent cannot read the page until then.";
       const choices = [{ id: "done", label: "Done" }];
-      const question = { title: "An agent needs your help", site, detail, words, choices, timeoutMs, helping: true };
+      const question = { title: "An agent needs your help", site, detail, words: words2, choices, timeoutMs, helping: true };
       const { choice, note: note2 } = await prompt(session, question, signal);
       return { outcome: choice ? "continued" : "cancelled", note: note2 };
     } catch (error) {
@@ -1767,7 +2305,7 @@
       await Promise.all([claims.save(), tidyPage(tabId, "unhighlight")]);
     }
   }
-  function look(signs) {
+  function look2(signs) {
     if (document.readyState === "loading") return void 0;
     const text = signs.some((sign2) => sign2.text) ? document.body?.innerText ?? "" : "";
     const found = signs.map(
@@ -1779,7 +2317,7 @@
     const request = helping.get(session)?.request;
     if (!request) return { url: "", found: [] };
     await permit(session, request.tabId, "act");
-    const [progress] = await inPage({ tabId: request.tabId }, look, request.signs?.slice(0, MAX_SIGNS) ?? []);
+    const [progress] = await inPage({ tabId: request.tabId }, look2, request.signs?.slice(0, MAX_SIGNS) ?? []);
     return progress ?? { url: "", found: [] };
   }
   async function endHelp(session, tabId) {
@@ -1980,8 +2518,8 @@
   }
   async function windowFor(origin2, incognito) {
     const all = await chrome.windows.getAll({ windowTypes: ["normal"] });
-    const theirs = all.filter((window) => window.incognito === incognito && !claims.inWindow(window.id ?? -1));
-    return (theirs.find((window) => window.id === origin2.windowId) ?? theirs.find((w) => w.focused) ?? theirs[0])?.id;
+    const theirs = all.filter((window2) => window2.incognito === incognito && !claims.inWindow(window2.id ?? -1));
+    return (theirs.find((window2) => window2.id === origin2.windowId) ?? theirs.find((w) => w.focused) ?? theirs[0])?.id;
   }
   async function restore(tabId, origin2) {
     const tab = await chrome.tabs.get(tabId);
@@ -2223,7 +2761,8 @@
   function note(session, operation, stage) {
     session.dispatched ??= { stages: {}, forgottenUpTo: "" };
     const record = session.dispatched;
-    record.stages[operation] = stage;
+    if (stage) record.stages[operation] = stage;
+    else delete record.stages[operation];
     for (const old of Object.keys(record.stages).sort().slice(0, -KEPT)) {
       delete record.stages[old];
       record.forgottenUpTo = old;
@@ -2233,27 +2772,38 @@
     note(session, operation, stage);
     return claims.store([session]);
   }
-  async function dispatch(session, { tabId, operation, leaves }, signal, send3) {
-    signal.throwIfAborted();
-    if (!operation) return send3();
+  async function dispatch(session, { tabId, operation, leaves }, job, work) {
+    job.signal.throwIfAborted();
+    const send3 = async (input, more) => {
+      job.signal.throwIfAborted();
+      if (!operation) return input();
+      const earlier = job.dispatch;
+      job.dispatch = "sent";
+      noteOwnInput(session, "begins");
+      try {
+        const result = await input();
+        if (!more) job.dispatch = "acknowledged";
+        return result;
+      } catch (error) {
+        if (error instanceof DocumentGone) job.dispatch = earlier;
+        throw error;
+      } finally {
+        noteOwnInput(session, "ends");
+      }
+    };
+    if (!operation) return work(send3);
     const before = session.dispatched?.stages[operation];
     if (before === "not_sent") throw new Refused("cancelled", "", "the action was given up before it was sent");
     if (!before && !leaves) checkSignIn(session, tabId);
-    const sending = (async () => {
-      await noteAndStore(session, operation, "sent");
-      if (signal.aborted) {
-        await noteAndStore(session, operation, before ?? "not_sent");
-        throw signal.reason;
-      }
-      noteOwnInput(session, "begins");
-      const result = await send3().finally(() => noteOwnInput(session, "ends"));
-      note(session, operation, "acknowledged");
-      claims.storeSoon();
-      return result;
-    })();
     const key = `${session.id} ${operation}`;
+    const sending = noteAndStore(session, operation, "sent").then(() => work(send3)).finally(() => {
+      const latest2 = inFlight.get(key) === sending && inFlight.delete(key);
+      if (job.dispatch === "acknowledged") note(session, operation, "acknowledged");
+      else if (job.dispatch === "not_sent" && latest2) note(session, operation, before);
+      claims.storeSoon();
+    });
     inFlight.set(key, sending);
-    return sending.finally(() => inFlight.delete(key));
+    return sending;
   }
   async function settleOperation(session, operation) {
     const sending = inFlight.get(`${session.id} ${operation}`)?.catch(ignore);
@@ -2299,7 +2849,7 @@
     session.visited = [...earlier.filter((host) => !hosts.includes(host)).slice(-MAX_VISITED), ...hosts];
     void claims.save();
   }
-  function overlap(a, b) {
+  function overlap2(a, b) {
     const related = (x) => b.visited.some((y) => isUnder(x, y) || isUnder(y, x));
     return a.visited.length > 0 && b.visited.length > 0 && (a.originless || b.originless || a.visited.some(related));
   }
@@ -2376,13 +2926,13 @@
   function vetShare(session, rules) {
     const fits2 = (share, counts) => {
       const others = claims.all().filter((other) => other !== session && counts(other));
-      return isWithin(share, [rules, ...others.flatMap((other) => other.rules ?? [])]);
+      return isWithin2(share, [rules, ...others.flatMap((other) => other.rules ?? [])]);
     };
     const own = fits2(isRemote(session) ? SHARES.oneServer : SHARES.local, (other) => other.link === session.link);
     if (!own || isRemote(session) && !fits2(SHARES.allServers, isRemote))
       throw new Error("they exceed this daemon's share of the browser's rules");
   }
-  function isWithin(share, all) {
+  function isWithin2(share, all) {
     const lists = [...new Map(all.map(({ requests }) => [JSON.stringify(requests), requests])).values()].map(merged);
     const entries = lists.flat();
     const sizeOf = (value) => JSON.stringify(value).length;
@@ -2409,6 +2959,10 @@
       (rule) => (writes2 || !rule.writes) && (rule.domains?.some((domain) => isUnder(host, domain)) ?? true) && new RegExp(rule.pattern ?? "").test(url)
     );
     return first !== void 0 && !first.allow;
+  }
+  function denies(session, source2) {
+    if (source2 === null) return session.rules?.requests.some((rule) => !rule.allow && !rule.writes) ?? false;
+    return refuses(session, `${URL.parse(source2)?.origin}/`);
   }
   function siteDenied() {
     const hint = "see `bsk policy show`; only the host's owner can change it";
@@ -2453,7 +3007,7 @@
     ].map((sessions) => ({ sessions, requests: sessions[0]?.rules?.requests ?? [], reach: reachOf(sessions, hosts) }));
     const wanted = groups.flatMap(({ sessions, requests, reach }) => {
       const tabIds = sessions.flatMap(tabsOf);
-      const contested = groups.some((other) => other.reach !== reach && overlap(reach, other.reach));
+      const contested = groups.some((other) => other.reach !== reach && overlap2(reach, other.reach));
       const beyond = scopesBeyondTabs(reach, personsHosts, [.../* @__PURE__ */ new Set([...known2, ...claims.all().flatMap(tabsOf)])]);
       return [
         ...tabIds.length > 0 ? translate(requests, { tabIds }) : [],
@@ -2503,29 +3057,29 @@
       throw notInForce(error);
     }
   }
-  function count(counts, session, by, matters) {
+  function count2(counts, session, by, matters) {
     const before = counts.get(session) ?? 0;
     counts.set(session, before + by);
     if (matters && (before === 0 || before + by === 0)) refresh();
   }
   async function expectPopupFromNowhere(session) {
     if (!session.rules?.strict) return;
-    count(originless, session, 1, true);
-    setTimeout(() => count(originless, session, -1, true), ORIGINLESS_CHANCE_MS);
+    count2(originless, session, 1, true);
+    setTimeout(() => count2(originless, session, -1, true), ORIGINLESS_CHANCE_MS);
     await rulesInForce();
   }
   function mayOpenPopup({ method, params }) {
     const type = params?.type;
     return /^(Input\.|Runtime\.evaluate|Page\.handleJ)/.test(method) && type !== "mouseMoved" && type !== "mouseWheel";
   }
-  async function expectingPopups(session, commands, send3) {
-    if (!session.rules?.strict || !commands.some(mayOpenPopup)) return send3();
-    count(activations, session, 1, sharing.has(session));
+  async function expectingPopups(session, mayOpen, send3) {
+    if (!session.rules?.strict || !mayOpen) return send3();
+    count2(activations, session, 1, sharing.has(session));
     try {
       await rulesInForce();
       return await send3();
     } finally {
-      setTimeout(() => count(activations, session, -1, sharing.has(session)), POPUP_CHANCE_MS);
+      setTimeout(() => count2(activations, session, -1, sharing.has(session)), POPUP_CHANCE_MS);
     }
   }
   function onFramesChanged(tabId) {
@@ -2575,13 +3129,11 @@
     bypassing.add(tab);
     void tab.send("Network.setBypassServiceWorker", { bypass: true }).catch(ignore);
   }
-  async function sendSelectors(session, tab, frameId) {
-    const selectors = session.rules?.selectors;
-    if (selectors) await tab.worlds.invoke(frameId, "hideSelectors", selectors);
+  function selectorsOf(session) {
+    return session.rules?.selectors ?? [];
   }
-  function hearAside(session, aside) {
-    if (!aside) return;
-    if (refuses(session, `${aside.origin}/`)) throw siteDenied();
+  async function hearAside(session, tab, world, aside) {
+    if (denies(session, await tab.worlds.identify(world, aside))) throw siteDenied();
     learnSecrets(session, aside.secrets);
     if (aside.overflow) {
       const message = `the page has over ${MAX_SECRETS} different texts to mask, so it is not read`;
@@ -2593,12 +3145,27 @@
       throw new Refused("permission_denied", "selector_not_valid", message, hint);
     }
   }
-  async function callDiscreetly(session, tab, calls) {
-    await sendSelectors(session, tab, calls[0]?.frameId).catch(ignore);
-    const answers = await tab.worlds.call(calls);
-    for (const { aside } of answers) hearAside(session, aside);
-    const origin2 = answers[0]?.aside?.origin;
-    if (origin2 === "null" && calls.some((call) => /^(aim|focus)/.test(call.function)))
+  async function callDiscreetly(session, tab, calls, send3, document2) {
+    const batch = { calls, selectors: selectorsOf(session), token: document2?.token };
+    try {
+      const world = await (document2 ? enterDocument(session, tab, document2) : tab.worlds.enter(calls[0]?.frameId));
+      const elsewhere = calls.some(({ frameId }) => (frameId || tab.frameId) !== world.context.frameId);
+      if (elsewhere) throw new DocumentGone();
+      const answers = await send3(() => document2 ? world.call(batch).catch(refuseIfNotRun) : world.call(batch));
+      for (const { aside } of answers) if (aside) await hearAside(session, tab, world, aside);
+      return await resultsOf(session, calls, answers, world.source ?? "");
+    } catch (error) {
+      return calls.map(() => answerIfGone(error));
+    }
+  }
+  async function enterDocument(session, tab, document2) {
+    const world = await tab.worlds.of(document2);
+    if (denies(session, world.source ?? null)) throw siteDenied();
+    await world.install();
+    return world;
+  }
+  async function resultsOf(session, calls, answers, source2) {
+    if (answers[0]?.aside?.origin === "null" && calls.some((call) => /^(aim|focus|moveFocus)/.test(call.function)))
       await expectPopupFromNowhere(session);
     for (const [i, call] of calls.entries()) {
       const value = answers[i]?.value;
@@ -2608,34 +3175,38 @@
         if (text.length >= MIN_TYPED_SECRET) learnSecrets(session, [text]);
       }
     }
-    return Promise.all(answers.map(({ aside: _, ...result }) => maskStubs(session, result)));
+    return Promise.all(answers.map(({ aside: _, ...result }) => maskStubs(session, { ...result, source: source2 })));
   }
-  async function sendDiscreetly(session, tab, command, signal) {
-    const { method, params } = restoreLink(session, command);
-    if (method !== "Runtime.evaluate") return tab.send(method, params);
-    await sendSelectors(session, tab, void 0).catch(ignore);
-    const answer = await evaluateInKnownDocument(session, tab, params, signal) ?? await evaluateInAnyDocument(session, tab, params, signal);
+  async function runScript(session, tab, document2, params, send3) {
+    const world = await enterDocument(session, tab, document2);
+    const page = await tab.worlds.pageWorld(document2);
+    const selectors = selectorsOf(session);
+    const asking = world.invoke("aside", void 0, selectors);
+    const heard = asking.then(({ secrets }) => learnSecrets(session, secrets), ignore);
+    if (selectors.length > 0) {
+      const aside = await asking.catch((error) => Promise.reject(isGone(error) ? new DocumentGone() : error));
+      await hearAside(session, tab, world, aside);
+    }
+    const answer = await send3(() => {
+      tab.worlds.current(document2);
+      const pinned = { ...params, uniqueContextId: page.context.uniqueId };
+      return page.send("Runtime.evaluate", pinned).catch(refuseIfNotRun);
+    }).finally(() => heard);
     if (answer.result?.value !== void 0) answer.result.value = maskForeign(session, answer.result.value);
     return answer;
   }
-  async function evaluateInAnyDocument(session, tab, params, signal) {
-    hearAside(session, await tab.worlds.invoke(void 0, "aside").catch(ignore));
-    signal.throwIfAborted();
-    return tab.send("Runtime.evaluate", params);
-  }
-  async function evaluateInKnownDocument(session, tab, params, signal) {
-    const { main } = tab.worlds;
-    if (!main || session.rules?.selectors || refuses(session, `${main.origin}/`)) return void 0;
-    const asking = await tab.worlds.begin(void 0, "aside").catch(ignore);
-    const heard = asking?.answer.then(({ secrets }) => learnSecrets(session, secrets), ignore);
-    signal.throwIfAborted();
-    try {
-      return await tab.send("Runtime.evaluate", { ...params, uniqueContextId: main.uniqueId });
-    } catch (error) {
-      if (messageOf(error).includes("uniqueContextId not found")) return void 0;
-      throw error;
-    } finally {
-      await heard;
+  async function sendDiscreetly(session, tab, command) {
+    const { method, params } = restoreLink(session, command);
+    if (method !== "Runtime.evaluate") return tab.send(method, params);
+    for (let tries = 0; ; tries++) {
+      try {
+        const world = await tab.worlds.enter(void 0);
+        if (!world.token) await tab.worlds.identify(world, await world.invoke("identity"));
+        return await runScript(session, tab, { token: world.token ?? "" }, params, (input) => input());
+      } catch (error) {
+        if (tries === 3 || !(error instanceof DocumentGone || /uniqueContextId not found/.test(messageOf(error))))
+          throw error;
+      }
     }
   }
 
@@ -2684,8 +3255,9 @@
     tellFrames(tab, frameIds, on) {
       const args = { on, redactValues: this.args.redactValues };
       const tell2 = async (frameId) => {
-        await tab.worlds.bind(frameId, RECORD_BINDING);
-        return callDiscreetly(this.session, tab, [{ frameId, function: "record", args }]);
+        const world = await tab.worlds.enter(frameId);
+        await world.send("Runtime.addBinding", { name: RECORD_BINDING, executionContextId: world.context.id });
+        return callDiscreetly(this.session, tab, [{ frameId, function: "record", args }], (input) => input());
       };
       return soon2(Promise.allSettled(frameIds.map(tell2)), PAGE_WAIT_MS);
     }
@@ -2813,17 +3385,17 @@
     });
   }
   async function walk(session, tab, visit, frameId, depth = 0) {
-    await sendSelectors(session, tab, frameId);
-    const { aside, text, frames } = await tab.worlds.invoke(frameId, "survey");
-    hearAside(session, aside);
+    const world = await tab.worlds.enter(frameId);
+    const { aside, text, frames } = await world.invoke("survey", void 0, selectorsOf(session));
+    await hearAside(session, tab, world, aside);
     const inner = async (index) => {
-      const id = await tab.worlds.frameOf(frameId, index);
+      const id = await world.frameOf(index);
       if (!id || depth === MAX_DEPTH) throw new Error("the frame cannot be read");
       await walk(session, tab, visit, id, depth + 1);
     };
     const read2 = await Promise.all(Array.from({ length: frames }, (_, index) => inTime(inner(index))));
     await visit(
-      frameId,
+      world,
       text,
       [...read2.keys()].filter((index) => !read2[index])
     );
@@ -2835,19 +3407,19 @@
   }
   async function whileCovered(session, tab, { texts, print }, capture2) {
     const covered = [];
-    let over = false;
+    let over2 = false;
     await knowCookies(true);
     try {
-      await walk(session, tab, async (frameId, text, frames) => {
-        if (over) return;
-        covered.push(frameId);
+      await walk(session, tab, async (world, text, frames) => {
+        if (over2) return;
+        covered.push(world);
         const shown = [...secretsIn(session, text), ...texts.filter((secret) => text.includes(secret))];
-        await tab.worlds.invoke(frameId, "cover", { texts: shown, frames, print });
+        await world.invoke("cover", { texts: shown, frames, print });
       });
       return await capture2();
     } finally {
-      over = true;
-      await inTime(Promise.all(covered.map((id) => tab.worlds.invoke(id, "uncover").catch(ignore))));
+      over2 = true;
+      await inTime(Promise.all(covered.map((world) => world.invoke("uncover").catch(ignore))));
     }
   }
 
@@ -2870,31 +3442,54 @@
   function attachTab(session, tabId) {
     return guarded(session, tabId, ["read"], async ({ frameId, url, dialog }) => ({ frameId, url, dialog }));
   }
-  function sendCommands(session, request, signal) {
-    const { tabId, commands, cover = [] } = request;
+  function sendCommands(session, request, job) {
+    const { tabId, commands, document: document2, cover = [] } = request;
+    const { signal } = job;
     return guarded(session, tabId, commands.map(vetCommand), (tab) => {
-      const send3 = () => {
-        signal.throwIfAborted();
-        const results = commands.map((command) => {
-          const { method } = command;
-          if (method.startsWith("Emulation.")) tab.emulating = method !== "Emulation.clearDeviceMetricsOverride";
-          return sendDiscreetly(session, tab, command, signal);
+      const sendAll = async (send3) => {
+        if (document2) await (leaves ? tab.worlds.of(document2) : enterDocument(session, tab, document2));
+        return send3(() => {
+          if (document2) tab.worlds.current(document2);
+          const results = commands.map((command) => {
+            const { method } = command;
+            if (method.startsWith("Emulation.")) tab.emulating = method !== "Emulation.clearDeviceMetricsOverride";
+            return sendDiscreetly(session, tab, command);
+          });
+          return Promise.all(results);
         });
-        return Promise.all(results);
       };
-      const print = commands.some(({ method }) => method === "Page.printToPDF");
-      if (!print && !commands.some(({ method }) => method === "Page.captureScreenshot")) {
-        const leaves = commands.every(({ method }) => /^Page\.(navigate|reload|handleJavaScriptDialog)/.test(method));
-        return expectingPopups(
-          session,
-          commands,
-          () => unlessAborted(dispatch(session, { ...request, leaves }, signal, send3), signal)
-        );
-      }
-      return unlessAborted(
-        whileCovered(session, tab, { texts: cover, print }, () => unlessAborted(send3(), signal)),
-        signal
+      const leaves = commands.every(({ method }) => /^Page\.(navigate|reload|handleJavaScriptDialog)/.test(method));
+      const run = () => expectingPopups(
+        session,
+        commands.some(mayOpenPopup),
+        () => unlessAborted(dispatch(session, { ...request, leaves }, job, sendAll), signal)
       );
+      const print = commands.some(({ method }) => method === "Page.printToPDF");
+      if (!print && !commands.some(({ method }) => method === "Page.captureScreenshot")) return run();
+      return unlessAborted(whileCovered(session, tab, { texts: cover, print }, run), signal);
+    });
+  }
+  function evaluate(session, script, job) {
+    const { tabId, operation, document: document2, expression, awaitPromise, returnByValue } = script;
+    return guarded(session, tabId, ["act"], (tab) => {
+      const run = (send3) => runScript(session, tab, document2, { expression, awaitPromise, returnByValue }, send3);
+      return expectingPopups(
+        session,
+        true,
+        () => unlessAborted(dispatch(session, { tabId, operation }, job, run), job.signal)
+      );
+    });
+  }
+  function openLink(session, { tabId, operation, link }, job) {
+    const url = unmaskLink(session, link.url);
+    const navigation = { method: "Page.navigate", params: { url, referrer: link.referrer, transitionType: "link" } };
+    return guarded(session, tabId, [vetCommand(navigation)], async (tab) => {
+      const start = () => link.sameOrigin ? tab.send(navigation.method, navigation.params) : tab.send("Runtime.evaluate", { expression: `location.replace(${JSON.stringify(url)})` });
+      await unlessAborted(
+        dispatch(session, { tabId, operation, leaves: true }, job, (send3) => send3(start)),
+        job.signal
+      );
+      return {};
     });
   }
   function readTexts(session, { tabId }, signal) {
@@ -2903,16 +3498,19 @@
   function flushEvents(session, { tabId }) {
     return guarded(session, tabId, ["read"], flushConsole);
   }
-  function callPage(session, request, signal) {
-    const { tabId, calls } = request;
+  function callPage(session, request, job) {
+    const { tabId, calls, document: document2 } = request;
     const needs = calls.map((call) => vetFunction(call.function));
-    return guarded(session, tabId, needs, async (tab) => {
-      const results = [];
-      for (const batch of batches(calls)) {
-        const calling = dispatch(session, request, signal, () => callDiscreetly(session, tab, batch));
-        results.push(...await unlessAborted(calling, signal));
-      }
-      return results;
+    return guarded(session, tabId, needs, (tab) => {
+      const callAll = async (send3) => {
+        const results = [];
+        for (const batch of batches(calls)) {
+          const more = batch.at(-1) !== calls.at(-1);
+          results.push(...await callDiscreetly(session, tab, batch, (input) => send3(input, more), document2));
+        }
+        return results;
+      };
+      return unlessAborted(dispatch(session, request, job, callAll), job.signal);
     });
   }
   function batches(calls) {
@@ -2926,7 +3524,15 @@
     return all;
   }
   function frameOf(session, { tabId, frameId, ...owner }, signal) {
-    return guarded(session, tabId, ["read"], (tab) => unlessAborted(tab.worlds.frameOf(frameId, owner), signal));
+    return guarded(
+      session,
+      tabId,
+      ["read"],
+      (tab) => unlessAborted(
+        tab.worlds.enter(frameId).then((world) => world.frameOf(owner)),
+        signal
+      )
+    );
   }
 
   // src/worker/remote-rules.ts
@@ -3007,13 +3613,13 @@
   // src/worker/tabs.ts
   async function openSession(link, id, request) {
     if (claims.get(id)) throw new Refused("invalid_params", "session_exists", `session ${id} is already open`);
-    const window = await chrome.windows.create({
+    const window2 = await chrome.windows.create({
       url: `front.html?session=${encodeURIComponent(id)}`,
       focused: request.focus ?? false,
       width: request.width,
       height: request.height
     });
-    const [windowId, frontTabId] = [window?.id, window?.tabs?.[0]?.id];
+    const [windowId, frontTabId] = [window2?.id, window2?.tabs?.[0]?.id];
     if (windowId === void 0 || frontTabId === void 0) throw new Error("the browser opened no window");
     const { name } = request;
     const principal = link === LOCAL_LINK ? request.principal : remotePrincipal(link, request.principal);
@@ -3157,10 +3763,10 @@
     "tab.disown": (session, { tabId }) => disownTab(session, tabId),
     "tab.select": (session, { tabId }) => selectTab(session, tabId),
     "tab.close": (session, { tabId }) => closeTab(session, tabId),
-    "tab.borrow": borrowTab,
+    "tab.borrow": (session, args, { signal }) => borrowTab(session, args, signal),
     "tab.return": (session, { tabId }) => returnTab(session, tabId),
-    "person.ask": askPerson,
-    "help.request": requestHelp,
+    "person.ask": (session, args, { signal }) => askPerson(session, args, signal),
+    "help.request": (session, args, { signal }) => requestHelp(session, args, signal),
     "help.check": checkHelp,
     "help.end": (session, { tabId }) => endHelp(session, tabId),
     "session.report": async (session) => links.report(session),
@@ -3168,22 +3774,24 @@
     "tab.observed": noteObserved,
     "tab.attach": (session, { tabId }) => attachTab(session, tabId),
     "session.rules": setRules,
-    "page.texts": readTexts,
+    "page.texts": (session, args, { signal }) => readTexts(session, args, signal),
     "events.flush": flushEvents,
     cdp: sendCommands,
     page: callPage,
-    "page.frame": frameOf,
+    evaluate,
+    "link.open": openLink,
+    "page.frame": (session, args, { signal }) => frameOf(session, args, signal),
     "record.next": nextDeeds,
     "record.stop": stopRecording,
-    "download.await": (session, ref, signal) => permit(session, ref.tabId, "act").then(() => awaitDownload(ref, signal)),
+    "download.await": (session, ref, { signal }) => permit(session, ref.tabId, "act").then(() => awaitDownload(ref, signal)),
     "download.remove": (session, ref) => permit(session, ref.tabId, "act").then(() => removeDownload(ref))
   };
-  async function serve(link, request, signal) {
-    if (link.id === LOCAL_LINK) return route(link, request, signal);
+  async function serve(link, request, job) {
+    if (link.id === LOCAL_LINK) return route2(link, request, job);
     vetRemote(request);
-    return withinTabQuota(link.id, request.op ?? "", () => route(link, request, signal));
+    return withinTabQuota(link.id, request.op ?? "", () => route2(link, request, job));
   }
-  async function route(link, request, signal) {
+  async function route2(link, request, job) {
     const { op = "", session: id = "", args = {} } = request;
     if (op === "session.open") return openSession(link.id, id, args);
     if (op === "browser.open") return openUserTabs(args);
@@ -3191,7 +3799,8 @@
     const session = claims.get(id);
     if (session?.link !== link.id)
       throw new Refused("not_found", "session_not_found", `the browser has no session ${id}`, "start a new session");
-    return handlers[op](session, args, admit(session, op, signal));
+    job.signal = admit(session, op, job.signal);
+    return handlers[op](session, args, job);
   }
 
   // src/worker/remote.ts
@@ -3321,9 +3930,9 @@
     });
     link.start(serveServer);
   }
-  var serveServer = async (link, request, signal) => {
+  var serveServer = async (link, request, job) => {
     try {
-      return await serve(link, request, signal);
+      return await serve(link, request, job);
     } finally {
       if (link.stopped && request.op === "session.open") await closeSessions(link);
     }

@@ -8,6 +8,8 @@ var (
 	AimThrough = function[ThroughArgs, Point]("aimThrough")
 	// Focus moves the page's focus, if it is given an element, and arms the witness for keys.
 	Focus = function[FocusArgs, Focused]("focus")
+	// MoveFocus is Focus, for when moving the focus is the action's input.
+	MoveFocus = function[FocusArgs, Focused]("moveFocus")
 	// Watch arms the witness for effects alone.
 	Watch = function[Empty, Empty]("watch")
 	// Settle waits for the page to stop changing, and returns what the witness saw.

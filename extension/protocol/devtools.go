@@ -9,6 +9,10 @@ var (
 	CDP = op[Commands, []json.RawMessage]("cdp")
 	// Page runs functions of the page script, one after another.
 	Page = op[PageCalls, []PageResult]("page")
+	// Evaluate runs a script in the page's own world, and returns the result of Runtime.evaluate.
+	Evaluate = op[Script, json.RawMessage]("evaluate")
+	// OpenLink loads a link in a blank tab, as the browser would have in a new one.
+	OpenLink = op[LinkToOpen, Empty]("link.open")
 	// PageFrame returns the id of the frame inside an iframe element.
 	PageFrame = op[FrameOwner, string]("page.frame")
 	// DownloadAwait waits for a download that the tab began, and DownloadRemove deletes its file.
@@ -44,6 +48,30 @@ type Detached struct {
 	Reason string `json:"reason"`
 }
 
+// DocumentRef names one document by its frame and the token that the page script gave it. If the
+// frame shows another by now, a request that carries it is refused with the reason "document_gone".
+type DocumentRef struct {
+	FrameID string `json:"frameId,omitempty"` // default: the main frame
+	Token   string `json:"token"`
+}
+
+// Script is an agent's script, for one document.
+type Script struct {
+	TabID         int         `json:"tabId"`
+	Operation     string      `json:"operation"`
+	Document      DocumentRef `json:"document"`
+	Expression    string      `json:"expression"`
+	AwaitPromise  bool        `json:"awaitPromise,omitempty"`
+	ReturnByValue bool        `json:"returnByValue,omitempty"`
+}
+
+// LinkToOpen is a link as the daemon was told of it. The extension restores what it masked there.
+type LinkToOpen struct {
+	TabID     int    `json:"tabId"`
+	Operation string `json:"operation"`
+	Link      Link   `json:"link"`
+}
+
 // Commands are DevTools commands for one tab.
 type Commands struct {
 	TabID    int       `json:"tabId"`
@@ -52,6 +80,8 @@ type Commands struct {
 	Cover []string `json:"cover,omitempty"`
 	// Operation names the action whose input this is.
 	Operation string `json:"operation,omitempty"`
+	// Document is the one that the input is for.
+	Document *DocumentRef `json:"document,omitempty"`
 }
 
 // Command is one DevTools command.
@@ -73,6 +103,8 @@ type PageCalls struct {
 	Calls []PageCall `json:"calls"`
 	// Operation names the action whose input this is.
 	Operation string `json:"operation,omitempty"`
+	// Document is the only one in which the calls may run.
+	Document *DocumentRef `json:"document,omitempty"`
 }
 
 // PageCall is one call of the page script.
@@ -88,6 +120,9 @@ type PageCall struct {
 type PageResult struct {
 	// Document is random, and differs for every document.
 	Document string `json:"document"`
+	// Source is the http(s) address by which the document is judged: its own, or else that of the
+	// site it came from. It is empty for a document from no site, such as a new tab's.
+	Source string `json:"source,omitempty"`
 	// Nodes is how many nodes the document has numbered so far, from 1.
 	Nodes    int             `json:"nodes"`
 	Value    json.RawMessage `json:"value,omitempty"`

@@ -124,6 +124,8 @@ type Refusal struct {
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message"`
 	Hint    string `json:"hint,omitempty"`
+	// Dispatch is how far this request's input got. A request without an operation has none.
+	Dispatch Dispatch `json:"dispatch,omitempty"`
 }
 
 // LabelChanged says that the person renamed the browser.

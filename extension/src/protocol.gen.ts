@@ -93,6 +93,7 @@ export interface Commands {
   commands: Command[];
   cover?: string[];
   operation?: string;
+  document?: DocumentRef;
 }
 
 export interface Config {
@@ -164,6 +165,11 @@ export interface Detached {
 }
 
 export type Dispatch = "not_sent" | "sent" | "acknowledged" | "forgotten";
+
+export interface DocumentRef {
+  frameId?: string;
+  token: string;
+}
 
 export interface Download {
   path: string;
@@ -395,6 +401,12 @@ export interface Link {
   sameOrigin?: boolean;
 }
 
+export interface LinkToOpen {
+  tabId: number;
+  operation: string;
+  link: Link;
+}
+
 export interface Listening {
   on: boolean;
   redactValues?: boolean;
@@ -479,6 +491,8 @@ export interface Operations {
   "tab.attach": { args: TabRef; result: Attached };
   "cdp": { args: Commands; result: unknown[] };
   "page": { args: PageCalls; result: PageResult[] };
+  "evaluate": { args: Script; result: unknown };
+  "link.open": { args: LinkToOpen; result: Record<string, never> };
   "page.frame": { args: FrameOwner; result: string };
   "download.await": { args: DownloadRef; result: Download };
   "download.remove": { args: DownloadRef; result: Record<string, never> };
@@ -546,12 +560,14 @@ export interface PageCalls {
   tabId: number;
   calls: PageCall[];
   operation?: string;
+  document?: DocumentRef;
 }
 
 export interface PageFunctions {
   "aim": { args: AimArgs; result: Aimed };
   "aimThrough": { args: ThroughArgs; result: Point };
   "focus": { args: FocusArgs; result: Focused };
+  "moveFocus": { args: FocusArgs; result: Focused };
   "watch": { args: Record<string, never>; result: Record<string, never> };
   "settle": { args: SettleArgs; result: Witnessed };
   "beginFill": { args: FillArgs; result: Field };
@@ -579,6 +595,7 @@ export interface PageFunctions {
 
 export interface PageResult {
   document: string;
+  source?: string;
   nodes: number;
   value?: unknown;
   obstacle?: Obstacle;
@@ -641,6 +658,7 @@ export interface Refusal {
   reason?: string;
   message: string;
   hint?: string;
+  dispatch?: Dispatch;
 }
 
 export interface Request {
@@ -670,6 +688,15 @@ export interface Rules {
   requests: RequestRule[];
   strict?: boolean;
   selectors?: string[];
+}
+
+export interface Script {
+  tabId: number;
+  operation: string;
+  document: DocumentRef;
+  expression: string;
+  awaitPromise?: boolean;
+  returnByValue?: boolean;
 }
 
 export interface ScrollLimit {

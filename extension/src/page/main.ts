@@ -1,5 +1,6 @@
 // The page script. It runs in an isolated world of each frame, and the daemon calls it by name.
 
+import { type Batch, OTHER_DOCUMENT } from "../batch";
 import type { PageCall, PageFunctions, PageResult } from "../protocol.gen";
 import { aim, aimThrough } from "./act/aim";
 import { checkUpload, dropFiles, giveFiles, stageFile } from "./act/files";
@@ -12,6 +13,7 @@ import { arm } from "./act/witness";
 import { cover, survey, surveyedFrame, uncover } from "./cover";
 import { cutsIn } from "./cuts";
 import { clearSecrets, highlight, unhighlight, watchStorage } from "./handover";
+import { identity } from "./identity";
 import { forgetNodes, locate, numbering } from "./nodes";
 import { Stopped } from "./obstacle";
 import { capture } from "./read/capture";
@@ -43,6 +45,7 @@ const functions: Functions = {
   aim,
   aimThrough,
   focus,
+  moveFocus: focus,
   watch: () => {
     arm();
     return {};
@@ -81,8 +84,10 @@ async function outcomeOf({ function: name, args }: PageCall, element?: Element):
 }
 
 /** Takes and returns lists in JSON, which crosses to the extension faster than objects do. */
-async function call(callsInJson: string, element?: Element): Promise<string> {
-  const calls: PageCall[] = JSON.parse(callsInJson);
+async function call(batchInJson: string, element?: Element): Promise<string> {
+  const { calls, selectors, token }: Batch = JSON.parse(batchInJson);
+  if (token !== undefined && token !== numbering().document) throw new Error(OTHER_DOCUMENT);
+  hideSelectors(selectors);
   const answers: (PageResult & { aside?: Aside })[] = [];
   for (const [i, one] of calls.entries()) {
     const outcome = await outcomeOf(one, i === 0 ? element : undefined);
@@ -98,9 +103,10 @@ function withCuts(answer: PageResult): string {
   return cuts.length > 0 ? `${json.slice(0, -1)},"cuts":${JSON.stringify(cuts)}}` : json;
 }
 
-const forWorker = { aside, hideSelectors, survey, cover, uncover, unhighlight, clearSecrets };
+const forWorker = { aside, identity, survey, cover, uncover, unhighlight, clearSecrets };
 
-async function invoke(name: keyof typeof forWorker, argument: never): Promise<string> {
+async function invoke(name: keyof typeof forWorker, argument: never, selectors?: string[]): Promise<string> {
+  if (selectors) hideSelectors(selectors);
   return JSON.stringify((await forWorker[name](argument)) ?? null);
 }
 

@@ -1,5 +1,6 @@
 // Values that the worker masks wherever else they turn up: in the console, a URL or a script's result.
 
+import { type Identity, identity } from "./identity";
 import { isSensitive, markSensitive } from "./sensitive";
 
 /** A shorter value would mask ordinary words and numbers. */
@@ -30,8 +31,7 @@ export function isSelected(element: Element): boolean {
 }
 
 /** What the worker is told with each answer, and does not pass on. */
-export interface Aside {
-  origin: string;
+export interface Aside extends Identity {
   secrets: string[];
   /** A selector of the policy's that is not CSS. Only a browser can tell. */
   invalid?: string;
@@ -41,7 +41,7 @@ export interface Aside {
 
 export function aside(): Aside {
   const secrets = secretsOfPage();
-  return { origin, secrets: secrets.slice(0, MAX_SECRETS), invalid, overflow: secrets.length > MAX_SECRETS };
+  return { ...identity(), secrets: secrets.slice(0, MAX_SECRETS), invalid, overflow: secrets.length > MAX_SECRETS };
 }
 
 function secretsOfPage(): string[] {

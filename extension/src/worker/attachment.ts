@@ -218,7 +218,8 @@ export class Attachment {
 /** The fields of DevTools events that the extension itself reads. */
 export interface EventParams {
   sessionId?: string;
-  frame?: { parentId?: string; url: string };
+  frameId?: string;
+  frame?: { id: string; parentId?: string; url: string };
   context?: {
     id: number;
     uniqueId: string;

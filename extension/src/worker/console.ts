@@ -78,8 +78,8 @@ async function prepare(tab: Attachment, messages: Message[]): Promise<void> {
   const learn = async (frameId: string | undefined): Promise<void> => {
     if (!(await tab.worlds.canEnter(frameId))) return;
     const session = claims.holding(tab.tabId);
-    if (session?.rules?.selectors) await tab.worlds.invoke(frameId, "hideSelectors", session.rules.selectors);
-    const { secrets } = await tab.worlds.invoke<Aside>(frameId, "aside");
+    const world = await tab.worlds.enter(frameId);
+    const { secrets } = await world.invoke<Aside>("aside", undefined, session?.rules?.selectors);
     if (session) learnSecrets(session, secrets);
   };
   const work = [...[...new Set(frames)].map(learn), ...messages.flatMap((message) => unabridge(tab, message))];

@@ -4,14 +4,15 @@ import type { Covers, Survey } from "../page/cover";
 import type { Attachment } from "./attachment";
 import type { Session } from "./claims";
 import { knowCookies } from "./cookies";
-import { hearAside, sendSelectors } from "./discretion";
+import { hearAside, selectorsOf } from "./discretion";
 import { ignore } from "./refusal";
 import { secretsIn } from "./secrets";
+import type { World } from "./world";
 
 const FRAME_WAIT_MS = 5000;
 const MAX_DEPTH = 8;
 
-type Visit = (frameId: string | undefined, text: string, unread: number[]) => Promise<unknown>;
+type Visit = (world: World, text: string, unread: number[]) => Promise<unknown>;
 
 function inTime(work: Promise<unknown>): Promise<boolean> {
   return new Promise((resolve) => {
@@ -25,17 +26,17 @@ function inTime(work: Promise<unknown>): Promise<boolean> {
 
 /** Visits a frame after those inside it. It is told which of them could not, or may not, be read. */
 async function walk(session: Session, tab: Attachment, visit: Visit, frameId?: string, depth = 0): Promise<void> {
-  await sendSelectors(session, tab, frameId);
-  const { aside, text, frames } = await tab.worlds.invoke<Survey>(frameId, "survey");
-  hearAside(session, aside);
+  const world = await tab.worlds.enter(frameId);
+  const { aside, text, frames } = await world.invoke<Survey>("survey", undefined, selectorsOf(session));
+  await hearAside(session, tab, world, aside);
   const inner = async (index: number): Promise<void> => {
-    const id = await tab.worlds.frameOf(frameId, index);
+    const id = await world.frameOf(index);
     if (!id || depth === MAX_DEPTH) throw new Error("the frame cannot be read");
     await walk(session, tab, visit, id, depth + 1);
   };
   const read = await Promise.all(Array.from({ length: frames }, (_, index) => inTime(inner(index))));
   await visit(
-    frameId,
+    world,
     text,
     [...read.keys()].filter((index) => !read[index]),
   );
@@ -54,20 +55,20 @@ export async function whileCovered<Result>(
   { texts, print }: Omit<Covers, "frames">,
   capture: () => Promise<Result>,
 ): Promise<Result> {
-  const covered: (string | undefined)[] = [];
+  const covered: World[] = [];
   let over = false;
   await knowCookies(true);
   try {
-    await walk(session, tab, async (frameId, text, frames) => {
+    await walk(session, tab, async (world, text, frames) => {
       if (over) return; // it answered late, and its parent covered it whole
-      covered.push(frameId);
+      covered.push(world);
       // A frame is told only of the secrets that it already shows.
       const shown = [...secretsIn(session, text), ...texts.filter((secret) => text.includes(secret))];
-      await tab.worlds.invoke(frameId, "cover", { texts: shown, frames, print } satisfies Covers);
+      await world.invoke("cover", { texts: shown, frames, print } satisfies Covers);
     });
     return await capture();
   } finally {
     over = true;
-    await inTime(Promise.all(covered.map((id) => tab.worlds.invoke(id, "uncover").catch(ignore))));
+    await inTime(Promise.all(covered.map((world) => world.invoke("uncover").catch(ignore))));
   }
 }

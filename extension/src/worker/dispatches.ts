@@ -2,7 +2,7 @@
 
 import type { Dispatch } from "../protocol.gen";
 import { claims, type Session } from "./claims";
-import { ignore, Refused } from "./refusal";
+import { DocumentGone, ignore, type Job, Refused } from "./refusal";
 import { checkSignIn, noteOwnInput } from "./sign-in";
 
 const KEPT = 32;
@@ -11,10 +11,11 @@ const SETTLE_WAIT_MS = 1000;
 /** Input that the page has not yet acknowledged, by session and operation. */
 const inFlight = new Map<string, Promise<unknown>>();
 
-function note(session: Session, operation: string, stage: Dispatch): void {
+function note(session: Session, operation: string, stage: Dispatch | undefined): void {
   session.dispatched ??= { stages: {}, forgottenUpTo: "" };
   const record = session.dispatched;
-  record.stages[operation] = stage;
+  if (stage) record.stages[operation] = stage;
+  else delete record.stages[operation];
   for (const old of Object.keys(record.stages).sort().slice(0, -KEPT)) {
     delete record.stages[old];
     record.forgottenUpTo = old;
@@ -26,34 +27,50 @@ function noteAndStore(session: Session, operation: string, stage: Dispatch): Pro
   return claims.store([session]);
 }
 
-/** Sends an action's input, once that is on record. Without an operation, it only runs send. */
+/** Hands input to the browser, with no wait before it. More says that the request has further input. */
+export type Send = <Result>(input: () => Promise<Result>, more?: boolean) => Promise<Result>;
+
+/** Runs work that sends an action's input, and keeps the record of that. Without an operation there is none. */
 export async function dispatch<Result>(
   session: Session,
   { tabId, operation, leaves }: { tabId: number; operation?: string; leaves?: boolean },
-  signal: AbortSignal,
-  send: () => Promise<Result>,
+  job: Job,
+  work: (send: Send) => Promise<Result>,
 ): Promise<Result> {
-  signal.throwIfAborted();
-  if (!operation) return send();
+  job.signal.throwIfAborted();
+  const send: Send = async (input, more) => {
+    job.signal.throwIfAborted();
+    if (!operation) return input();
+    const earlier = job.dispatch;
+    job.dispatch = "sent";
+    noteOwnInput(session, "begins");
+    try {
+      const result = await input();
+      if (!more) job.dispatch = "acknowledged";
+      return result;
+    } catch (error) {
+      if (error instanceof DocumentGone) job.dispatch = earlier;
+      throw error;
+    } finally {
+      noteOwnInput(session, "ends");
+    }
+  };
+  if (!operation) return work(send);
   const before = session.dispatched?.stages[operation];
   if (before === "not_sent") throw new Refused("cancelled", "", "the action was given up before it was sent");
   // Only an action's first input is refused: a key that is down must come up again.
   if (!before && !leaves) checkSignIn(session, tabId);
-  const sending = (async () => {
-    await noteAndStore(session, operation, "sent");
-    if (signal.aborted) {
-      await noteAndStore(session, operation, before ?? "not_sent");
-      throw signal.reason;
-    }
-    noteOwnInput(session, "begins");
-    const result = await send().finally(() => noteOwnInput(session, "ends"));
-    note(session, operation, "acknowledged");
-    claims.storeSoon(); // if that is lost, the input reads as sent
-    return result;
-  })();
   const key = `${session.id} ${operation}`;
+  const sending: Promise<Result> = noteAndStore(session, operation, "sent")
+    .then(() => work(send))
+    .finally(() => {
+      const latest = inFlight.get(key) === sending && inFlight.delete(key);
+      if (job.dispatch === "acknowledged") note(session, operation, "acknowledged");
+      else if (job.dispatch === "not_sent" && latest) note(session, operation, before);
+      claims.storeSoon(); // if that is lost, the input reads as sent
+    });
   inFlight.set(key, sending);
-  return sending.finally(() => inFlight.delete(key));
+  return sending;
 }
 
 /** Says how far an operation's input got. If none was sent, none will be. */

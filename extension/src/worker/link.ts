@@ -1,7 +1,7 @@
-import { type Events, type Message, PROTOCOL, type Request, type Welcome } from "../protocol.gen";
+import { type Dispatch, type Events, type Message, PROTOCOL, type Request, type Welcome } from "../protocol.gen";
 import type { LinkStatus } from "../ui/state";
 import { claims, type Session } from "./claims";
-import { ignore, Refused, refusalOf } from "./refusal";
+import { ignore, type Job, Refused, refusalOf } from "./refusal";
 import { post } from "./secrets";
 import { Topic } from "./topic";
 
@@ -17,7 +17,7 @@ const TOO_LARGE = new Refused(
   "ask for less: a part of the value, or a picture of one element",
 );
 
-export type Serve = (link: Link, request: Request, signal: AbortSignal) => Promise<unknown>;
+export type Serve = (link: Link, request: Request, job: Job) => Promise<unknown>;
 
 /** A failure to connect that the person should hear of. */
 export class LinkFailure extends Error {
@@ -102,9 +102,9 @@ export abstract class Link {
       this.socket = socket;
       this.call = new AbortController();
       this.setStatus({ state: compatible ? "connected" : "mismatch", daemonVersion: welcome.daemonVersion });
-      await converse(socket, this.call.signal, async (request, signal) => {
+      await converse(socket, this.call.signal, async (request, job) => {
         if (!compatible) throw new Refused("version_too_old", "", "the extension and the daemon differ in version");
-        return serve(this, request, signal);
+        return serve(this, request, job);
       });
     } finally {
       this.socket = undefined;
@@ -119,11 +119,12 @@ export abstract class Link {
   }
 }
 
-function send(socket: WebSocket, message: Message, answering?: Request): void {
+function send(socket: WebSocket, message: Message, answering?: Request, dispatch: Dispatch = "not_sent"): void {
   post(message, answering, (text) => {
     if (socket.readyState !== WebSocket.OPEN) return;
     if (fits(text)) socket.send(text);
-    else if (answering) socket.send(JSON.stringify({ id: message.id, error: refusalOf(TOO_LARGE) } satisfies Message));
+    else if (answering)
+      socket.send(JSON.stringify({ id: message.id, error: refusalOf(TOO_LARGE, dispatch) } satisfies Message));
   });
 }
 
@@ -135,7 +136,7 @@ function fits(text: string): boolean {
 function converse(
   socket: WebSocket,
   hungUp: AbortSignal,
-  serve: (request: Request, signal: AbortSignal) => Promise<unknown>,
+  serve: (request: Request, job: Job) => Promise<unknown>,
 ): Promise<void> {
   const running = new Map<number, AbortController>();
   let heard = true;
@@ -145,13 +146,14 @@ function converse(
     const request: Request = JSON.parse(data);
     if (request.cancel) running.get(request.cancel)?.abort();
     const { id } = request;
-    if (!id) return void (request.op && serve(request, hungUp).catch(ignore));
+    if (!id) return void (request.op && serve(request, { signal: hungUp, dispatch: "not_sent" }).catch(ignore));
     const controller = new AbortController();
     running.set(id, controller);
+    const job: Job = { signal: controller.signal, dispatch: "not_sent" };
     try {
-      send(socket, { id, data: await serve(request, controller.signal) }, request);
+      send(socket, { id, data: await serve(request, job) }, request, job.dispatch);
     } catch (error) {
-      send(socket, { id, error: refusalOf(error) }, request);
+      send(socket, { id, error: refusalOf(error, job.dispatch) }, request, job.dispatch);
     } finally {
       running.delete(id);
     }

@@ -12,8 +12,8 @@ import { links } from "./links";
 import { borrowTab, returnTab } from "./loans";
 import { askPerson } from "./prompts";
 import { nextDeeds, stopRecording } from "./recorder";
-import { Refused } from "./refusal";
-import { attachTab, callPage, flushEvents, frameOf, readTexts, sendCommands } from "./relay";
+import { type Job, Refused } from "./refusal";
+import { attachTab, callPage, evaluate, flushEvents, frameOf, openLink, readTexts, sendCommands } from "./relay";
 import { vetRemote, withinTabQuota } from "./remote-rules";
 import { noteObserved } from "./sign-in";
 import { setRules } from "./site-rules";
@@ -36,7 +36,7 @@ type Handlers = {
   [Name in Exclude<keyof Operations, "session.open" | "browser.open">]: (
     session: Session,
     args: Operations[Name]["args"],
-    signal: AbortSignal,
+    job: Job,
   ) => Promise<Result<Name>>;
 };
 
@@ -49,10 +49,10 @@ const handlers: Handlers = {
   "tab.disown": (session, { tabId }) => disownTab(session, tabId),
   "tab.select": (session, { tabId }) => selectTab(session, tabId),
   "tab.close": (session, { tabId }) => closeTab(session, tabId),
-  "tab.borrow": borrowTab,
+  "tab.borrow": (session, args, { signal }) => borrowTab(session, args, signal),
   "tab.return": (session, { tabId }) => returnTab(session, tabId),
-  "person.ask": askPerson,
-  "help.request": requestHelp,
+  "person.ask": (session, args, { signal }) => askPerson(session, args, signal),
+  "help.request": (session, args, { signal }) => requestHelp(session, args, signal),
   "help.check": checkHelp,
   "help.end": (session, { tabId }) => endHelp(session, tabId),
   "session.report": async (session) => links.report(session),
@@ -60,24 +60,27 @@ const handlers: Handlers = {
   "tab.observed": noteObserved,
   "tab.attach": (session, { tabId }) => attachTab(session, tabId),
   "session.rules": setRules,
-  "page.texts": readTexts,
+  "page.texts": (session, args, { signal }) => readTexts(session, args, signal),
   "events.flush": flushEvents,
   cdp: sendCommands,
   page: callPage,
-  "page.frame": frameOf,
+  evaluate,
+  "link.open": openLink,
+  "page.frame": (session, args, { signal }) => frameOf(session, args, signal),
   "record.next": nextDeeds,
   "record.stop": stopRecording,
-  "download.await": (session, ref, signal) => permit(session, ref.tabId, "act").then(() => awaitDownload(ref, signal)),
+  "download.await": (session, ref, { signal }) =>
+    permit(session, ref.tabId, "act").then(() => awaitDownload(ref, signal)),
   "download.remove": (session, ref) => permit(session, ref.tabId, "act").then(() => removeDownload(ref)),
 };
 
-export async function serve(link: Link, request: Request, signal: AbortSignal): Promise<unknown> {
-  if (link.id === LOCAL_LINK) return route(link, request, signal);
+export async function serve(link: Link, request: Request, job: Job): Promise<unknown> {
+  if (link.id === LOCAL_LINK) return route(link, request, job);
   vetRemote(request);
-  return withinTabQuota(link.id, request.op ?? "", () => route(link, request, signal));
+  return withinTabQuota(link.id, request.op ?? "", () => route(link, request, job));
 }
 
-async function route(link: Link, request: Request, signal: AbortSignal): Promise<unknown> {
+async function route(link: Link, request: Request, job: Job): Promise<unknown> {
   const { op = "", session: id = "", args = {} } = request;
   if (op === "session.open") return openSession(link.id, id, args as OpenSession);
   if (op === "browser.open") return openUserTabs(args as Pages);
@@ -85,5 +88,6 @@ async function route(link: Link, request: Request, signal: AbortSignal): Promise
   const session = claims.get(id);
   if (session?.link !== link.id)
     throw new Refused("not_found", "session_not_found", `the browser has no session ${id}`, "start a new session");
-  return handlers[op as keyof Handlers](session, args as never, admit(session, op, signal));
+  job.signal = admit(session, op, job.signal);
+  return handlers[op as keyof Handlers](session, args as never, job);
 }

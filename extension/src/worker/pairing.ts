@@ -33,9 +33,9 @@ function connectServer(grant: ServerGrant): void {
   link.start(serveServer);
 }
 
-const serveServer: Serve = async (link, request, signal) => {
+const serveServer: Serve = async (link, request, job) => {
   try {
-    return await serve(link, request, signal);
+    return await serve(link, request, job);
   } finally {
     // The window was still opening when the link's sessions were closed.
     if (link.stopped && request.op === "session.open") await closeSessions(link);

@@ -66,8 +66,9 @@ class Recording {
   tellFrames(tab: Attachment, frameIds: string[], on: boolean): Promise<unknown> {
     const args = { on, redactValues: this.args.redactValues };
     const tell = async (frameId: string): Promise<unknown> => {
-      await tab.worlds.bind(frameId, RECORD_BINDING);
-      return callDiscreetly(this.session, tab, [{ frameId, function: "record", args }]);
+      const world = await tab.worlds.enter(frameId);
+      await world.send("Runtime.addBinding", { name: RECORD_BINDING, executionContextId: world.context.id });
+      return callDiscreetly(this.session, tab, [{ frameId, function: "record", args }], (input) => input());
     };
     return soon(Promise.allSettled(frameIds.map(tell)), PAGE_WAIT_MS);
   }

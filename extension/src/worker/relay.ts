@@ -1,15 +1,27 @@
 // What a session does inside a tab. Each request passes the allowlist, then the guard.
 
-import type { Attached, Commands, FrameOwner, PageCall, PageCalls, PageResult, TabRef } from "../protocol.gen";
+import type {
+  Attached,
+  Commands,
+  FrameOwner,
+  LinkToOpen,
+  PageCall,
+  PageCalls,
+  PageResult,
+  Script,
+  TabRef,
+} from "../protocol.gen";
 import { vetCommand, vetFunction } from "./allowlist";
 import { type Attachment, inTab } from "./attachment";
 import type { Session } from "./claims";
 import { flushConsole } from "./console";
 import { frameTexts, whileCovered } from "./covers";
-import { bypassWorkers, callDiscreetly, sendDiscreetly } from "./discretion";
-import { dispatch } from "./dispatches";
+import { bypassWorkers, callDiscreetly, enterDocument, runScript, sendDiscreetly } from "./discretion";
+import { dispatch, type Send } from "./dispatches";
 import { type Need, permit } from "./guard";
-import { expectingPopups, rulesInForce } from "./site-rules";
+import type { Job } from "./refusal";
+import { unmaskLink } from "./secrets";
+import { expectingPopups, mayOpenPopup, rulesInForce } from "./site-rules";
 
 async function guarded<Result>(
   session: Session,
@@ -39,29 +51,61 @@ export function attachTab(session: Session, tabId: number): Promise<Attached> {
   return guarded(session, tabId, ["read"], async ({ frameId, url, dialog }) => ({ frameId, url, dialog }));
 }
 
-export function sendCommands(session: Session, request: Commands, signal: AbortSignal): Promise<unknown[]> {
-  const { tabId, commands, cover = [] } = request;
+export function sendCommands(session: Session, request: Commands, job: Job): Promise<unknown[]> {
+  const { tabId, commands, document, cover = [] } = request;
+  const { signal } = job;
   return guarded(session, tabId, commands.map(vetCommand), (tab) => {
-    const send = (): Promise<unknown[]> => {
-      signal.throwIfAborted();
-      const results = commands.map((command) => {
-        const { method } = command;
-        if (method.startsWith("Emulation.")) tab.emulating = method !== "Emulation.clearDeviceMetricsOverride";
-        return sendDiscreetly(session, tab, command, signal);
+    const sendAll = async (send: Send): Promise<unknown[]> => {
+      // A session may always leave a site that it is kept off.
+      if (document) await (leaves ? tab.worlds.of(document) : enterDocument(session, tab, document));
+      return send(() => {
+        if (document) tab.worlds.current(document);
+        const results = commands.map((command) => {
+          const { method } = command;
+          if (method.startsWith("Emulation.")) tab.emulating = method !== "Emulation.clearDeviceMetricsOverride";
+          return sendDiscreetly(session, tab, command);
+        });
+        return Promise.all(results);
       });
-      return Promise.all(results);
     };
-    const print = commands.some(({ method }) => method === "Page.printToPDF");
-    if (!print && !commands.some(({ method }) => method === "Page.captureScreenshot")) {
-      const leaves = commands.every(({ method }) => /^Page\.(navigate|reload|handleJavaScriptDialog)/.test(method));
-      return expectingPopups(session, commands, () =>
-        unlessAborted(dispatch(session, { ...request, leaves }, signal, send), signal),
+    const leaves = commands.every(({ method }) => /^Page\.(navigate|reload|handleJavaScriptDialog)/.test(method));
+    const run = (): Promise<unknown[]> =>
+      expectingPopups(session, commands.some(mayOpenPopup), () =>
+        unlessAborted(dispatch(session, { ...request, leaves }, job, sendAll), signal),
       );
-    }
-    return unlessAborted(
-      whileCovered(session, tab, { texts: cover, print }, () => unlessAborted(send(), signal)),
-      signal,
+    const print = commands.some(({ method }) => method === "Page.printToPDF");
+    if (!print && !commands.some(({ method }) => method === "Page.captureScreenshot")) return run();
+    return unlessAborted(whileCovered(session, tab, { texts: cover, print }, run), signal);
+  });
+}
+
+export function evaluate(session: Session, script: Script, job: Job): Promise<unknown> {
+  const { tabId, operation, document, expression, awaitPromise, returnByValue } = script;
+  return guarded(session, tabId, ["act"], (tab) => {
+    const run = (send: Send): Promise<unknown> =>
+      runScript(session, tab, document, { expression, awaitPromise, returnByValue }, send);
+    // A script needs no input to open a popup where the person has allowed those.
+    return expectingPopups(session, true, () =>
+      unlessAborted(dispatch(session, { tabId, operation }, job, run), job.signal),
     );
+  });
+}
+
+export function openLink(session: Session, { tabId, operation, link }: LinkToOpen, job: Job): Promise<unknown> {
+  const url = unmaskLink(session, link.url);
+  const navigation = { method: "Page.navigate", params: { url, referrer: link.referrer, transitionType: "link" } };
+  return guarded(session, tabId, [vetCommand(navigation)], async (tab) => {
+    // A navigation that we start carries strict same-site cookies. One from a blank page's script
+    // does not, and neither should a link from another site.
+    const start = (): Promise<unknown> =>
+      link.sameOrigin
+        ? tab.send(navigation.method, navigation.params)
+        : tab.send("Runtime.evaluate", { expression: `location.replace(${JSON.stringify(url)})` });
+    await unlessAborted(
+      dispatch(session, { tabId, operation, leaves: true }, job, (send) => send(start)),
+      job.signal,
+    );
+    return {};
   });
 }
 
@@ -73,16 +117,19 @@ export function flushEvents(session: Session, { tabId }: TabRef): Promise<void> 
   return guarded(session, tabId, ["read"], flushConsole);
 }
 
-export function callPage(session: Session, request: PageCalls, signal: AbortSignal): Promise<PageResult[]> {
-  const { tabId, calls } = request;
+export function callPage(session: Session, request: PageCalls, job: Job): Promise<PageResult[]> {
+  const { tabId, calls, document } = request;
   const needs = calls.map((call) => vetFunction(call.function));
-  return guarded(session, tabId, needs, async (tab) => {
-    const results: PageResult[] = [];
-    for (const batch of batches(calls)) {
-      const calling = dispatch(session, request, signal, () => callDiscreetly(session, tab, batch));
-      results.push(...(await unlessAborted(calling, signal)));
-    }
-    return results;
+  return guarded(session, tabId, needs, (tab) => {
+    const callAll = async (send: Send): Promise<PageResult[]> => {
+      const results: PageResult[] = [];
+      for (const batch of batches(calls)) {
+        const more = batch.at(-1) !== calls.at(-1);
+        results.push(...(await callDiscreetly(session, tab, batch, (input) => send(input, more), document)));
+      }
+      return results;
+    };
+    return unlessAborted(dispatch(session, request, job, callAll), job.signal);
   });
 }
 
@@ -103,5 +150,10 @@ export function frameOf(
   { tabId, frameId, ...owner }: FrameOwner,
   signal: AbortSignal,
 ): Promise<string> {
-  return guarded(session, tabId, ["read"], (tab) => unlessAborted(tab.worlds.frameOf(frameId, owner), signal));
+  return guarded(session, tabId, ["read"], (tab) =>
+    unlessAborted(
+      tab.worlds.enter(frameId).then((world) => world.frameOf(owner)),
+      signal,
+    ),
+  );
 }

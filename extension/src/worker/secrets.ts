@@ -140,6 +140,12 @@ export function rememberLink(session: Session, url: string | undefined): void {
   if (url) memoryOf(session).link = url;
 }
 
+/** The address of a link that the daemon was told of, with any secret that was masked in it. */
+export function unmaskLink(session: Session, told: string): string {
+  const { link } = memoryOf(session);
+  return link && told === replaceCookies(maskText(link, valuesOf(session)), () => MASK) ? link : told;
+}
+
 /** The daemon opens a link by the address that it was told, which may have had a secret masked. */
 export function restoreLink(session: Session, command: Command): Command {
   const { link } = memoryOf(session);

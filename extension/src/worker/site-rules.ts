@@ -49,6 +49,12 @@ export function refuses({ rules }: Session, url: string, writes = false): boolea
   return first !== undefined && !first.allow;
 }
 
+/** Whether a session is kept from a document with this source. Null, for one that cannot be told, may be any site. */
+export function denies(session: Session, source: string | null): boolean {
+  if (source === null) return session.rules?.requests.some((rule) => !rule.allow && !rule.writes) ?? false;
+  return refuses(session, `${URL.parse(source)?.origin}/`);
+}
+
 export function siteDenied(): Refused {
   const hint = "see `bsk policy show`; only the host's owner can change it";
   return new Refused("permission_denied", "site_denied", "the policy keeps the session off that site", hint);
@@ -175,7 +181,7 @@ export async function expectPopupFromNowhere(session: Session): Promise<void> {
 }
 
 /** A script needs no input where the person has allowed popups. */
-function mayOpenPopup({ method, params }: Command): boolean {
+export function mayOpenPopup({ method, params }: Command): boolean {
   const type = (params as { type?: string } | undefined)?.type;
   return /^(Input\.|Runtime\.evaluate|Page\.handleJ)/.test(method) && type !== "mouseMoved" && type !== "mouseWheel";
 }
@@ -183,10 +189,10 @@ function mayOpenPopup({ method, params }: Command): boolean {
 /** Sends commands with the rules ready for the popups that they may cause. */
 export async function expectingPopups<Result>(
   session: Session,
-  commands: Command[],
+  mayOpen: boolean,
   send: () => Promise<Result>,
 ): Promise<Result> {
-  if (!session.rules?.strict || !commands.some(mayOpenPopup)) return send();
+  if (!session.rules?.strict || !mayOpen) return send();
   count(activations, session, 1, sharing.has(session));
   try {
     await rulesInForce();

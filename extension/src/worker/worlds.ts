@@ -1,17 +1,22 @@
 // Knows a tab's script worlds, and finds or makes for each frame one that the page cannot see into.
 
-import type { Locator, PageCall } from "../protocol.gen";
+import type { Identity } from "../page/identity";
+import type { DocumentRef } from "../protocol.gen";
 import type { Attachment, EventParams } from "./attachment";
-import { ignore } from "./refusal";
-import { type Answer, answerIfGone, type Context, World } from "./world";
+import { DocumentGone, ignore } from "./refusal";
+import { type FrameTree, openersSource, ownSource, parentIn } from "./source";
+import { type Context, isGone, World } from "./world";
 
 const FALLBACK_WORLD = "bsk fallback";
 const FRAME_WAIT_MS = 1000;
+const MAX_TOKENS = 256;
 
 export class Worlds {
   /** Resolves once the main frame's process has told of the worlds that it already had. */
   announced: Promise<void> = Promise.resolve();
   private worlds: World[] = [];
+  /** The latest documents to answer, by their tokens, also those that have gone. */
+  private readonly answered = new Map<string, World>();
   private counts = 0;
 
   constructor(private readonly tab: Attachment) {}
@@ -23,6 +28,12 @@ export class Worlds {
     if (method === "Runtime.executionContextDestroyed") drop((w) => w.uniqueId === params.executionContextUniqueId);
     if (method === "Runtime.executionContextsCleared") drop((w) => w.sessionId === sessionId);
     if (method === "Target.detachedFromTarget") drop((w) => w.sessionId === params.sessionId);
+    // Unlike the events of worlds, these also come while a flooded console is switched off.
+    if (method === "Page.frameNavigated" || method === "Page.frameDetached") {
+      const id = params.frame?.id ?? params.frameId;
+      for (const world of this.worlds)
+        if (id === this.tab.frameId || id === world.context.frameId) world.token = undefined;
+    }
     if (method !== "Runtime.executionContextCreated" || !params.context) return;
 
     const { id, uniqueId, origin, name, auxData } = params.context;
@@ -45,44 +56,64 @@ export class Worlds {
     this.worlds = this.worlds.filter((world) => world.context.sessionId !== sessionId || world.count >= count);
   }
 
-  /** Makes calls in one frame. */
-  async call(calls: PageCall[]): Promise<Answer[]> {
-    try {
-      return await (await this.enter(calls[0]?.frameId)).call(calls);
-    } catch (error) {
-      return calls.map(() => answerIfGone(error));
+  /** Notes which document has answered in a world, and returns the address by which it is judged. */
+  async identify(world: World, identity: Identity): Promise<string | null> {
+    world.token = identity.token;
+    this.answered.delete(identity.token);
+    this.answered.set(identity.token, world);
+    for (const old of this.answered.keys().take(Math.max(this.answered.size - MAX_TOKENS, 0)))
+      this.answered.delete(old);
+    world.source = ownSource(identity) ?? world.source ?? (await this.inheritedSource(world, identity));
+    return world.source;
+  }
+
+  private async inheritedSource(world: World, identity: Identity): Promise<string | null> {
+    const { frameId } = world.context;
+    if (frameId === this.tab.frameId) return openersSource(identity);
+    const { frameTree } = await world.send<{ frameTree: FrameTree }>("Page.getFrameTree", {});
+    const parentId = parentIn(frameTree, frameId);
+    if (!parentId) throw new Error("the frame is gone");
+    const parent = await this.enter(parentId);
+    const source = await this.identify(parent, await parent.invoke("identity"));
+    // Had the parent navigated meanwhile, this document would have gone with it.
+    await world.invoke("identity");
+    return source;
+  }
+
+  /** Returns the world that has answered with a document's token. The page is asked only if none has. */
+  async of(document: DocumentRef): Promise<World> {
+    if (this.answered.get(document.token)?.source === undefined) {
+      try {
+        const world = await this.enter(document.frameId);
+        await this.identify(world, await world.invoke("identity"));
+      } catch (error) {
+        if (!isGone(error)) throw error;
+      }
     }
+    return this.current(document);
   }
 
-  /** Runs one of the page script's entries that are the worker's own, and closed to the daemon. */
-  async invoke<Result>(frameId: string | undefined, entry: string, argument?: unknown): Promise<Result> {
-    return (await this.begin<Result>(frameId, entry, argument)).answer;
+  /** Like of, without a wait, for the last moment before input is sent. */
+  current({ frameId, token }: DocumentRef): World {
+    const world = this.answered.get(token);
+    const shown = world?.token === token && world.context.frameId === (frameId || this.tab.frameId);
+    if (!shown || !this.worlds.includes(world)) throw new DocumentGone();
+    return world;
   }
 
-  /** Like invoke, but resolves once the call is on its way, ahead of any later command. */
-  async begin<Result>(
-    frameId: string | undefined,
-    entry: string,
-    argument?: unknown,
-  ): Promise<{ answer: Promise<Result> }> {
-    const running = (await this.enter(frameId)).run("invoke", [{ value: entry }, { value: argument }]);
-    return { answer: running.then(({ value }) => JSON.parse(value as string)) };
-  }
-
-  /** The world of the main document's own scripts. */
-  get main(): Context | undefined {
-    return this.find(this.tab.frameId, "page")?.context;
-  }
-
-  /** Returns the id of the frame inside an iframe element, which a number finds among those surveyed. */
-  async frameOf(frameId: string | undefined, owner: Locator | number): Promise<string> {
-    const world = await this.enter(frameId);
-    const element = await world.run(typeof owner === "number" ? "surveyedFrame" : "element", [{ value: owner }]);
-    const { node } = await world.send<{ node: { frameId?: string } }>("DOM.describeNode", {
-      objectId: element.objectId,
-    });
-    world.release(element);
-    return node.frameId ?? "";
+  /** The world of a document's own scripts. */
+  async pageWorld(document: DocumentRef): Promise<World> {
+    await this.tab.floods.announceWorlds();
+    const { frameId, sessionId } = this.current(document).context;
+    if (!this.find(frameId, "page")) {
+      // A page that may run no scripts has no such world until somebody needs it.
+      await this.tab.send("Runtime.evaluate", { expression: "0" }, sessionId);
+      await this.tab.floods.announceWorlds();
+      this.current(document);
+    }
+    const world = this.find(frameId, "page");
+    if (!world) throw new DocumentGone();
+    return world;
   }
 
   /** For calls at any moment: a document that arrives meanwhile must not be left with a fallback world. */
@@ -105,12 +136,6 @@ export class Worlds {
     return this.contexts().flatMap(({ kind, frameId }) => (kind === "page" ? frameId : []));
   }
 
-  /** Gives the page script a function whose calls arrive as events, in order with the tab's others. */
-  async bind(frameId: string, name: string): Promise<void> {
-    const world = await this.enter(frameId);
-    await world.send("Runtime.addBinding", { name, executionContextId: world.context.id });
-  }
-
   private contexts(): Context[] {
     return this.worlds.map((world) => world.context);
   }
@@ -119,7 +144,7 @@ export class Worlds {
     return this.worlds.findLast(({ context }) => context.frameId === frameId && context.kind === kind);
   }
 
-  private async enter(frame: string | undefined): Promise<World> {
+  async enter(frame: string | undefined): Promise<World> {
     await this.announced;
     await this.tab.floods.announceWorlds();
     const frameId = frame || this.tab.frameId;

@@ -1,0 +1,16 @@
+import { numbering } from "./nodes";
+
+/** Which document this is, and what it knows of where it came from. */
+export interface Identity {
+  token: string;
+  url: string;
+  /** "null" in a sandbox. */
+  origin: string;
+  referrer: string;
+  hasOpener: boolean;
+}
+
+export function identity(): Identity {
+  const { referrer } = document;
+  return { token: numbering().document, url: location.href, origin, referrer, hasOpener: window.opener !== null };
+}
