@@ -3031,13 +3031,13 @@ ${value}
   // src/page/record/report.ts
   var typing;
   var scrolled = { deltaX: 0, deltaY: 0 };
-  function send(deed) {
+  function send(step) {
     const binding = Reflect.get(globalThis, RECORD_BINDING);
-    binding?.(JSON.stringify({ deed, aside: aside() }));
+    binding?.(JSON.stringify({ step, aside: aside() }));
   }
-  function report(deed) {
+  function report(step) {
     flush();
-    send(deed);
+    send(step);
   }
   function flush(commit = "blur") {
     if (typing) {
@@ -3137,7 +3137,7 @@ ${value}
     on("pointerdown", onDown);
     on("pointerup", onUp);
     on("dragstart", () => press && report({ op: "drag", subject: press.subject }));
-    on("dblclick", () => lastClick?.isControl && report({ ...lastClick.deed, count: 2 }));
+    on("dblclick", () => lastClick?.isControl && report({ ...lastClick.step, count: 2 }));
     on("keydown", onKey);
     on("input", onInput);
     on("wheel", (event) => event.ctrlKey || noteScroll(event.deltaX, event.deltaY));
@@ -3171,17 +3171,17 @@ ${value}
     const opener = menuOpener(element);
     if (opener) report({ op: "hover", subject: describeAround(opener).subject });
     crossed = [];
-    const deed = {
+    const step = {
       op: "click",
       subject,
       button: ["", "middle", "right"][event.button],
       modifiers: modifiersOf(event)
     };
-    if (/checkbox|switch|radio/.test(subject.role)) deed.checked = /radio/.test(subject.role) || !isChecked(element);
+    if (/checkbox|switch|radio/.test(subject.role)) step.checked = /radio/.test(subject.role) || !isChecked(element);
     const changes = new MutationObserver(() => {
       current2.changed = true;
     });
-    const current2 = { ...described, x: event.clientX, y: event.clientY, deed, changes, changed: false };
+    const current2 = { ...described, x: event.clientX, y: event.clientY, step, changes, changed: false };
     if (!current2.isControl) changes.observe(document, { subtree: true, childList: true, attributes: true });
     press = current2;
   }
@@ -3193,13 +3193,13 @@ ${value}
     const left = moved && !isWithin(elementAt(event.clientX, event.clientY), done.element);
     if (done.isControl && !moved) {
       lastClick = done;
-      report(done.deed);
+      report(done.step);
     } else if (done.isControl && fieldText(done.element) === void 0) {
-      report(left || done.subject.role === "clickable" ? { op: "drag", subject: done.subject } : done.deed);
+      report(left || done.subject.role === "clickable" ? { op: "drag", subject: done.subject } : done.step);
     } else if (!done.isControl) {
       setTimeout(() => {
         done.changes.disconnect();
-        if (done.changed && !moved) report(done.deed);
+        if (done.changed && !moved) report(done.step);
       });
     }
   }
@@ -3217,22 +3217,22 @@ ${value}
     if (multiline && key !== "Escape" && !command && !(key === "Enter" && element instanceof HTMLTextAreaElement)) return;
     const described = typingIn()?.element === element ? typingIn() : describeAround(element);
     const subject = described?.isControl ? described.subject : void 0;
-    const deed = { op: "press", subject, key: key === " " ? "Space" : key, modifiers: modifiersOf(event) };
+    const step = { op: "press", subject, key: key === " " ? "Space" : key, modifiers: modifiersOf(event) };
     if (described && key === " " && /checkbox|switch|radio/.test(described.subject.role)) {
       report({ op: "click", subject, checked: /radio/.test(described.subject.role) || !isChecked(element) });
     } else if (multiline && key === "Enter" && !command) {
-      pendingEnter = deed;
+      pendingEnter = step;
       setTimeout(() => {
-        if (pendingEnter === deed && event.defaultPrevented) pressKey(deed);
+        if (pendingEnter === step && event.defaultPrevented) pressKey(step);
       });
     } else {
-      pressKey(deed);
+      pressKey(step);
     }
   }
-  function pressKey(deed) {
+  function pressKey(step) {
     pendingEnter = void 0;
-    flush(deed.key === "Enter" ? "enter" : "blur");
-    report(deed);
+    flush(step.key === "Enter" ? "enter" : "blur");
+    report(step);
   }
   function onInput(event) {
     pendingEnter = void 0;

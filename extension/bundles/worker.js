@@ -3230,7 +3230,7 @@
       this.finished = false;
       /** Resolves once every new document so far reports its input. */
       this.greeted = Promise.resolve();
-      this.deeds = [];
+      this.steps = [];
       this.wake = () => {
       };
       this.tabs.set(args.tabId, void 0);
@@ -3238,8 +3238,8 @@
     covers(tabId) {
       return !this.finished && this.tabs.has(tabId) && isClaimed(this.session.tabs[tabId]);
     }
-    add(tabId, deed, url = attached(tabId)?.url ?? "") {
-      this.deeds.push({ tabId, url, deed });
+    add(tabId, step, url = attached(tabId)?.url ?? "") {
+      this.steps.push({ tabId, url, step });
       this.wake();
     }
     async listen(tabId) {
@@ -3270,10 +3270,10 @@
       clearTimeout(this.abandoned);
       this.abandoned = setTimeout(() => this.end(), ABANDONED_MS);
       await Promise.allSettled([this.greeted, ...this.tabs.keys().map((tabId) => this.listen(tabId))]);
-      if (this.deeds.length === 0 && !this.finished) {
+      if (this.steps.length === 0 && !this.finished) {
         await soon2(new Promise((resolve) => this.wake = resolve), QUIET_MS);
       }
-      return { deeds: this.deeds.splice(0), finished: this.finished };
+      return { steps: this.steps.splice(0), finished: this.finished };
     }
     /** Stops listening. Text that is still being typed is reported first. */
     async finish() {
@@ -3289,7 +3289,7 @@
       await this.finish();
       if (recordings.get(this.session.id) === this) recordings.delete(this.session.id);
       await chrome.storage.session.remove(recordingKey(this.session.id));
-      return { deeds: this.deeds.splice(0), finished: true };
+      return { steps: this.steps.splice(0), finished: true };
     }
   };
   function recordingOf(tabId) {
@@ -3308,7 +3308,7 @@
     const tab = tabs.find((candidate) => candidate.url === url) ?? await chrome.tabs.create({ windowId: session.windowId, url, active: false });
     return tab.id ?? 0;
   }
-  async function nextDeeds(session, args) {
+  async function nextSteps(session, args) {
     let recording = recordings.get(session.id);
     if (!recording) await permit(session, args.tabId, "act");
     const { purpose = "", steps, redactValues = false } = args;
@@ -3323,7 +3323,7 @@
     return recording.next();
   }
   async function stopRecording(session) {
-    return await recordings.get(session.id)?.end() ?? { deeds: [], finished: true };
+    return await recordings.get(session.id)?.end() ?? { steps: [], finished: true };
   }
   var openDialogs = /* @__PURE__ */ new Map();
   function onDebuggerEvent2(tabId, method, params) {
@@ -3333,9 +3333,9 @@
     if (method === "Runtime.executionContextCreated" && frame?.isDefault && frame.frameId) {
       recording.greet(tab, frame.frameId);
     } else if (method === "Runtime.bindingCalled" && params.name === RECORD_BINDING) {
-      const { deed, aside } = JSON.parse(params.payload ?? "");
+      const { step, aside } = JSON.parse(params.payload ?? "");
       learnSecrets(recording.session, aside.secrets);
-      recording.add(tabId, deed);
+      recording.add(tabId, step);
     } else if (method === "Page.javascriptDialogOpening") {
       openDialogs.set(tabId, params);
     } else if (method === "Page.javascriptDialogClosed") {
@@ -3781,7 +3781,7 @@
     evaluate,
     "link.open": openLink,
     "page.frame": (session, args, { signal }) => frameOf(session, args, signal),
-    "record.next": nextDeeds,
+    "record.next": nextSteps,
     "record.stop": stopRecording,
     "download.await": (session, ref, { signal }) => permit(session, ref.tabId, "act").then(() => awaitDownload(ref, signal)),
     "download.remove": (session, ref) => permit(session, ref.tabId, "act").then(() => removeDownload(ref))

@@ -4,9 +4,9 @@ package protocol
 var (
 	// RecordNext begins the recording if need be, and returns what the person has done since the
 	// last call. It waits a moment if that is nothing.
-	RecordNext = op[RecordArgs, Deeds]("record.next")
+	RecordNext = op[RecordArgs, RecordedSteps]("record.next")
 	// RecordStop ends the recording, and returns the rest.
-	RecordStop = op[Empty, Deeds]("record.stop")
+	RecordStop = op[Empty, RecordedSteps]("record.stop")
 )
 
 // Functions of the page script for recording and replay.
@@ -34,24 +34,24 @@ type Listening struct {
 	RedactValues bool `json:"redactValues,omitempty"`
 }
 
-// Deeds are a part of a recording.
-type Deeds struct {
-	Deeds []TabDeed `json:"deeds"`
+// RecordedSteps are a part of a recording.
+type RecordedSteps struct {
+	Steps []TabStep `json:"steps"`
 	// Finished says that the person has ended the recording.
 	Finished bool `json:"finished,omitempty"`
 }
 
-// TabDeed is a deed and where it was done.
-type TabDeed struct {
+// TabStep is a step and where it was done.
+type TabStep struct {
 	TabID int `json:"tabId"`
 	// URL is that of the tab's page.
-	URL  string `json:"url"`
-	Deed Deed   `json:"deed"`
+	URL  string       `json:"url"`
+	Step RecordedStep `json:"step"`
 }
 
-// Deed is one thing that the person did. Op is that of a trace's step, or else "opened" for a new
+// RecordedStep is one thing that the person did. Op is that of a trace's step, or else "opened" for a new
 // tab or "loaded" for a new page.
-type Deed struct {
+type RecordedStep struct {
 	Op      string   `json:"op"`
 	Subject *Subject `json:"subject,omitempty"`
 
@@ -72,9 +72,9 @@ type Deed struct {
 	Accepted  bool     `json:"accepted,omitempty"`
 }
 
-// Subject is the control that a deed was done to.
+// Subject is the control that a step acted on.
 type Subject struct {
-	// Key is the same for all deeds on one element.
+	// Key is the same for all steps on one element.
 	Key       string `json:"key"`
 	Role      string `json:"role"`
 	Name      string `json:"name"`

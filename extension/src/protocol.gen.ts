@@ -132,31 +132,6 @@ export interface Cut {
   rest: string;
 }
 
-export interface Deed {
-  op: string;
-  subject?: Subject;
-  to?: string;
-  cause?: string;
-  button?: string;
-  count?: number;
-  checked?: boolean;
-  value?: string;
-  redacted?: boolean;
-  commit?: string;
-  selection?: Option[];
-  key?: string;
-  modifiers?: string[];
-  deltaX?: number;
-  deltaY?: number;
-  message?: string;
-  accepted?: boolean;
-}
-
-export interface Deeds {
-  deeds: TabDeed[];
-  finished?: boolean;
-}
-
 export type Delivery = "unseen" | "delivered" | "unclicked" | "blocked";
 
 export interface Detached {
@@ -505,8 +480,8 @@ export interface Operations {
   "session.rules": { args: Rules; result: Record<string, never> };
   "page.texts": { args: TabRef; result: string[] };
   "events.flush": { args: TabRef; result: Record<string, never> };
-  "record.next": { args: RecordArgs; result: Deeds };
-  "record.stop": { args: Record<string, never>; result: Deeds };
+  "record.next": { args: RecordArgs; result: RecordedSteps };
+  "record.stop": { args: Record<string, never>; result: RecordedSteps };
   "session.report": { args: Record<string, never>; result: Record<string, never> };
   "operation.settle": { args: OperationRef; result: Dispatch };
   "tab.observed": { args: Observed; result: Record<string, never> };
@@ -653,6 +628,31 @@ export interface RecordArgs {
   steps: number;
 }
 
+export interface RecordedStep {
+  op: string;
+  subject?: Subject;
+  to?: string;
+  cause?: string;
+  button?: string;
+  count?: number;
+  checked?: boolean;
+  value?: string;
+  redacted?: boolean;
+  commit?: string;
+  selection?: Option[];
+  key?: string;
+  modifiers?: string[];
+  deltaX?: number;
+  deltaY?: number;
+  message?: string;
+  accepted?: boolean;
+}
+
+export interface RecordedSteps {
+  steps: TabStep[];
+  finished?: boolean;
+}
+
 export interface Refusal {
   code: string;
   reason?: string;
@@ -747,12 +747,6 @@ export interface Tab {
   active: boolean;
 }
 
-export interface TabDeed {
-  tabId: number;
-  url: string;
-  deed: Deed;
-}
-
 export interface TabEvent {
   tabId: number;
   method: string;
@@ -763,6 +757,12 @@ export type TabKind = "own" | "borrowed" | "opened" | "stray" | "user";
 
 export interface TabRef {
   tabId: number;
+}
+
+export interface TabStep {
+  tabId: number;
+  url: string;
+  step: RecordedStep;
 }
 
 export interface ThroughArgs {

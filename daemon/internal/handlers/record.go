@@ -129,41 +129,41 @@ func (r *recorder) run(ctx context.Context, stopping <-chan struct{}) (client.Re
 			r.call.Progress(message)
 		}
 		r.news = nil
-		r.add(batch.Deeds)
+		r.add(batch.Steps)
 		switch reason := client.ReasonOf(err); {
 		case batch.Finished:
 			return r.finish(ctx, "user_finish"), nil
 		case isClosed(stopping):
 			return r.finish(ctx, "cli_stop"), nil
 		case reason == link.ReasonLost: // the next request waits for the browser
-			r.trace.Add(r.call.Tab.ID, protocol.Deed{Op: "gap", Cause: "the browser was disconnected for a while"})
+			r.trace.Add(r.call.Tab.ID, protocol.RecordedStep{Op: "gap", Cause: "the browser was disconnected for a while"})
 		case reason == "session_not_found":
 			result := r.finish(ctx, "user_finish")
 			result.WindowClosed = true
 			return result, nil
 		case err != nil || r.trace.Steps() >= trace.MaxSteps:
 			return r.finish(ctx, "interrupted"), nil
-		case len(batch.Deeds) == 0:
+		case len(batch.Steps) == 0:
 			r.lookAtStale(ctx)
 		}
 	}
 }
 
-func (r *recorder) add(deeds []protocol.TabDeed) {
-	for _, deed := range deeds {
-		if r.hides(deed) {
-			deed.Deed = protocol.Deed{Op: "gap", Cause: "the policy denies a site on which the person worked"}
+func (r *recorder) add(steps []protocol.TabStep) {
+	for _, recorded := range steps {
+		if r.hides(recorded) {
+			recorded.Step = protocol.RecordedStep{Op: "gap", Cause: "the policy denies a site on which the person worked"}
 		}
-		r.trace.Add(client.TabID(deed.TabID), deed.Deed)
-		r.stale[client.TabID(deed.TabID)] = true
+		r.trace.Add(client.TabID(recorded.TabID), recorded.Step)
+		r.stale[client.TabID(recorded.TabID)] = true
 	}
 }
 
-func (r *recorder) hides(deed protocol.TabDeed) bool {
-	if op := deed.Deed.Op; op == "opened" || op == "loaded" || op == "gap" { // those say nothing of a page
+func (r *recorder) hides(recorded protocol.TabStep) bool {
+	if op := recorded.Step.Op; op == "opened" || op == "loaded" || op == "gap" { // those say nothing of a page
 		return false
 	}
-	return r.call.Hides(deed.URL) || deed.Deed.Subject != nil && r.call.Hides(deed.Deed.Subject.Origin)
+	return r.call.Hides(recorded.URL) || recorded.Step.Subject != nil && r.call.Hides(recorded.Step.Subject.Origin)
 }
 
 // look reads a tab as any command would, so that policy, redaction and the audit trail apply.
@@ -193,7 +193,7 @@ func (r *recorder) finish(ctx context.Context, stoppedBy string) client.Recordin
 	closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), lookLimit)
 	defer cancel()
 	rest, _ := link.Ask(closing, r.call.Session.Channel, protocol.RecordStop, protocol.Empty{})
-	r.add(rest.Deeds)
+	r.add(rest.Steps)
 	r.lookAtStale(ctx)
 	return r.trace.Finish(stoppedBy)
 }

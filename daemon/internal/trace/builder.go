@@ -1,4 +1,4 @@
-// Package trace turns a person's deeds into a trace, and checks a trace before it is replayed.
+// Package trace turns what a person did into a trace, and checks a trace before it is replayed.
 package trace
 
 import (
@@ -76,11 +76,11 @@ func (b *Builder) See(tab client.TabID, url, title, text string) {
 	}
 }
 
-// Add takes the next deed.
-func (b *Builder) Add(tab client.TabID, deed protocol.Deed) {
-	step := stepOf(deed)
+// Add takes the next step.
+func (b *Builder) Add(tab client.TabID, recorded protocol.RecordedStep) {
+	step := stepOf(recorded)
 	step.Tab = b.number(tab)
-	if deed.Op == "opened" || deed.Op == "loaded" {
+	if recorded.Op == "opened" || recorded.Op == "loaded" {
 		return
 	}
 	if i, seen := b.latest[tab]; seen {
@@ -90,8 +90,8 @@ func (b *Builder) Add(tab client.TabID, deed protocol.Deed) {
 		}
 	}
 	element := ""
-	if deed.Subject != nil {
-		element = deed.Subject.Key
+	if recorded.Subject != nil {
+		element = recorded.Subject.Key
 	}
 	for last := b.Steps() - 1; last >= 0 && b.elements[last] == element && supersedes(step, b.trace.Steps[last]); last-- {
 		step.State = b.trace.Steps[last].State
@@ -117,16 +117,16 @@ func supersedes(step, before client.TraceStep) bool {
 	}
 }
 
-func stepOf(deed protocol.Deed) client.TraceStep {
+func stepOf(recorded protocol.RecordedStep) client.TraceStep {
 	step := client.TraceStep{
-		Op: deed.Op, To: deed.To, Cause: deed.Cause, Button: deed.Button, Count: deed.Count, Checked: deed.Checked,
-		Value: deed.Value, Redacted: deed.Redacted, Commit: deed.Commit, Key: deed.Key, Modifiers: deed.Modifiers,
-		DeltaX: deed.DeltaX, DeltaY: deed.DeltaY, Message: deed.Message, Accepted: deed.Accepted,
+		Op: recorded.Op, To: recorded.To, Cause: recorded.Cause, Button: recorded.Button, Count: recorded.Count, Checked: recorded.Checked,
+		Value: recorded.Value, Redacted: recorded.Redacted, Commit: recorded.Commit, Key: recorded.Key, Modifiers: recorded.Modifiers,
+		DeltaX: recorded.DeltaX, DeltaY: recorded.DeltaY, Message: recorded.Message, Accepted: recorded.Accepted,
 	}
-	if s := deed.Subject; s != nil {
+	if s := recorded.Subject; s != nil {
 		step.Target = &client.TraceTarget{Role: s.Role, Name: s.Name, Ctx: s.Context, Origin: s.Origin, Unmatched: s.Unmatched}
 	}
-	for _, option := range deed.Selection {
+	for _, option := range recorded.Selection {
 		step.Selection = append(step.Selection, client.TraceOption{Value: option.Value, Label: option.Label})
 	}
 	return step

@@ -11,7 +11,7 @@ import type { Link } from "./link";
 import { links } from "./links";
 import { borrowTab, returnTab } from "./loans";
 import { askPerson } from "./prompts";
-import { nextDeeds, stopRecording } from "./recorder";
+import { nextSteps, stopRecording } from "./recorder";
 import { type Job, Refused } from "./refusal";
 import { attachTab, callPage, evaluate, flushEvents, frameOf, openLink, readTexts, sendCommands } from "./relay";
 import { vetRemote, withinTabQuota } from "./remote-rules";
@@ -67,7 +67,7 @@ const handlers: Handlers = {
   evaluate,
   "link.open": openLink,
   "page.frame": (session, args, { signal }) => frameOf(session, args, signal),
-  "record.next": nextDeeds,
+  "record.next": nextSteps,
   "record.stop": stopRecording,
   "download.await": (session, ref, { signal }) =>
     permit(session, ref.tabId, "act").then(() => awaitDownload(ref, signal)),

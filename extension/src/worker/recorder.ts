@@ -1,7 +1,7 @@
 // Records what the person does in a session's claimed tabs, until the daemon collects it.
 
 import type { Aside } from "../page/secrets";
-import type { Deed, Deeds, RecordArgs, TabDeed } from "../protocol.gen";
+import type { RecordArgs, RecordedStep, RecordedSteps, TabStep } from "../protocol.gen";
 import { RECORD_BINDING, type RecordingView, recordingKey } from "../recording";
 import { type Attachment, attached, debuggerEvents, type EventParams, inTab } from "./attachment";
 import { claims, isClaimed, type Session } from "./claims";
@@ -10,7 +10,7 @@ import { permit } from "./guard";
 import { ignore } from "./refusal";
 import { learnSecrets } from "./secrets";
 
-/** How long a request waits for a deed. The daemon takes a silence this long to mean a page at rest. */
+/** How long a request waits for a step. The daemon takes a silence this long to mean a page at rest. */
 const QUIET_MS = 400;
 /** A recording that nobody collects ends, so that a daemon that has gone leaves nothing listening. */
 const ABANDONED_MS = 90_000;
@@ -32,7 +32,7 @@ class Recording {
   finished = false;
   /** Resolves once every new document so far reports its input. */
   private greeted: Promise<unknown> = Promise.resolve();
-  private deeds: TabDeed[] = [];
+  private steps: TabStep[] = [];
   private wake = (): void => {};
   private abandoned: ReturnType<typeof setTimeout> | undefined;
 
@@ -47,8 +47,8 @@ class Recording {
     return !this.finished && this.tabs.has(tabId) && isClaimed(this.session.tabs[tabId]);
   }
 
-  add(tabId: number, deed: Deed, url = attached(tabId)?.url ?? ""): void {
-    this.deeds.push({ tabId, url, deed });
+  add(tabId: number, step: RecordedStep, url = attached(tabId)?.url ?? ""): void {
+    this.steps.push({ tabId, url, step });
     this.wake();
   }
 
@@ -79,15 +79,15 @@ class Recording {
     this.greeted = this.greeted.then(() => told);
   }
 
-  async next(): Promise<Deeds> {
+  async next(): Promise<RecordedSteps> {
     clearTimeout(this.abandoned);
     this.abandoned = setTimeout(() => this.end(), ABANDONED_MS);
     // A tab that shows one of the browser's own pages cannot be entered until it has left that.
     await Promise.allSettled([this.greeted, ...this.tabs.keys().map((tabId) => this.listen(tabId))]);
-    if (this.deeds.length === 0 && !this.finished) {
+    if (this.steps.length === 0 && !this.finished) {
       await soon(new Promise<void>((resolve) => (this.wake = resolve)), QUIET_MS);
     }
-    return { deeds: this.deeds.splice(0), finished: this.finished };
+    return { steps: this.steps.splice(0), finished: this.finished };
   }
 
   /** Stops listening. Text that is still being typed is reported first. */
@@ -100,12 +100,12 @@ class Recording {
     for (const tab of tabs) tab.setRecorded(false);
   }
 
-  async end(): Promise<Deeds> {
+  async end(): Promise<RecordedSteps> {
     clearTimeout(this.abandoned);
     await this.finish();
     if (recordings.get(this.session.id) === this) recordings.delete(this.session.id);
     await chrome.storage.session.remove(recordingKey(this.session.id)); // the notice then closes itself
-    return { deeds: this.deeds.splice(0), finished: true };
+    return { steps: this.steps.splice(0), finished: true };
   }
 }
 
@@ -132,7 +132,7 @@ async function openNotice(session: Session): Promise<number> {
   return tab.id ?? 0;
 }
 
-export async function nextDeeds(session: Session, args: RecordArgs): Promise<Deeds> {
+export async function nextSteps(session: Session, args: RecordArgs): Promise<RecordedSteps> {
   let recording = recordings.get(session.id);
   if (!recording) await permit(session, args.tabId, "act");
   const { purpose = "", steps, redactValues = false } = args;
@@ -147,8 +147,8 @@ export async function nextDeeds(session: Session, args: RecordArgs): Promise<Dee
   return recording.next();
 }
 
-export async function stopRecording(session: Session): Promise<Deeds> {
-  return (await recordings.get(session.id)?.end()) ?? { deeds: [], finished: true };
+export async function stopRecording(session: Session): Promise<RecordedSteps> {
+  return (await recordings.get(session.id)?.end()) ?? { steps: [], finished: true };
 }
 
 interface RecorderParams extends EventParams {
@@ -168,9 +168,9 @@ function onDebuggerEvent(tabId: number, method: string, params: RecorderParams):
   if (method === "Runtime.executionContextCreated" && frame?.isDefault && frame.frameId) {
     recording.greet(tab, frame.frameId);
   } else if (method === "Runtime.bindingCalled" && params.name === RECORD_BINDING) {
-    const { deed, aside }: { deed: Deed; aside: Aside } = JSON.parse(params.payload ?? "");
+    const { step, aside }: { step: RecordedStep; aside: Aside } = JSON.parse(params.payload ?? "");
     learnSecrets(recording.session, aside.secrets);
-    recording.add(tabId, deed);
+    recording.add(tabId, step);
   } else if (method === "Page.javascriptDialogOpening") {
     openDialogs.set(tabId, params);
   } else if (method === "Page.javascriptDialogClosed") {

@@ -1,6 +1,6 @@
-// Turns a person's input into deeds. Only events that the browser made count, never a script's.
+// Turns a person's input into steps. Only events that the browser made count, never a script's.
 
-import type { Deed, Listening } from "../../protocol.gen";
+import type { Listening, RecordedStep } from "../../protocol.gen";
 import { elementAt, focusedElement, isWithin, lineage, shadowOf } from "../dom";
 import { codeEditorAround } from "../editors";
 import { isControl } from "../read/roles";
@@ -19,7 +19,7 @@ const KEYS_IN_FIELDS = /^(Enter|Escape|ArrowUp|ArrowDown)$/;
 interface Press extends Described {
   x: number;
   y: number;
-  deed: Deed;
+  step: RecordedStep;
   changes: MutationObserver;
   changed: boolean;
 }
@@ -31,7 +31,7 @@ let lastClick: Press | undefined;
 /** The controls that the pointer has crossed since the last click, the latest last. */
 let crossed: Element[] = [];
 /** Enter in a text area, until it shows whether that makes a line or sends the text. */
-let pendingEnter: Deed | undefined;
+let pendingEnter: RecordedStep | undefined;
 
 export function record(args: Listening): Record<string, never> {
   redactValues = args.redactValues ?? false;
@@ -48,7 +48,7 @@ export function record(args: Listening): Record<string, never> {
   on("pointerdown", onDown);
   on("pointerup", onUp);
   on("dragstart", () => press && report({ op: "drag", subject: press.subject }));
-  on("dblclick", () => lastClick?.isControl && report({ ...lastClick.deed, count: 2 }));
+  on("dblclick", () => lastClick?.isControl && report({ ...lastClick.step, count: 2 }));
   on("keydown", onKey);
   on("input", onInput);
   on("wheel", (event) => event.ctrlKey || noteScroll(event.deltaX, event.deltaY));
@@ -92,17 +92,17 @@ function onDown(event: PointerEvent): void {
   if (opener) report({ op: "hover", subject: describeAround(opener).subject });
   crossed = [];
 
-  const deed: Deed = {
+  const step: RecordedStep = {
     op: "click",
     subject,
     button: ["", "middle", "right"][event.button],
     modifiers: modifiersOf(event),
   };
-  if (/checkbox|switch|radio/.test(subject.role)) deed.checked = /radio/.test(subject.role) || !isChecked(element);
+  if (/checkbox|switch|radio/.test(subject.role)) step.checked = /radio/.test(subject.role) || !isChecked(element);
   const changes = new MutationObserver(() => {
     current.changed = true;
   });
-  const current: Press = { ...described, x: event.clientX, y: event.clientY, deed, changes, changed: false };
+  const current: Press = { ...described, x: event.clientX, y: event.clientY, step, changes, changed: false };
   if (!current.isControl) changes.observe(document, { subtree: true, childList: true, attributes: true });
   press = current;
 }
@@ -115,14 +115,14 @@ function onUp(event: PointerEvent): void {
   const left = moved && !isWithin(elementAt(event.clientX, event.clientY), done.element);
   if (done.isControl && !moved) {
     lastClick = done;
-    report(done.deed);
+    report(done.step);
   } else if (done.isControl && fieldText(done.element) === undefined) {
-    report(left || done.subject.role === "clickable" ? { op: "drag", subject: done.subject } : done.deed);
+    report(left || done.subject.role === "clickable" ? { op: "drag", subject: done.subject } : done.step);
   } else if (!done.isControl) {
     // A click beside the controls is a step only if the page answered it.
     setTimeout(() => {
       done.changes.disconnect();
-      if (done.changed && !moved) report(done.deed);
+      if (done.changed && !moved) report(done.step);
     });
   }
 }
@@ -145,23 +145,23 @@ function onKey(event: KeyboardEvent): void {
 
   const described = typingIn()?.element === element ? typingIn() : describeAround(element);
   const subject = described?.isControl ? described.subject : undefined;
-  const deed: Deed = { op: "press", subject, key: key === " " ? "Space" : key, modifiers: modifiersOf(event) };
+  const step: RecordedStep = { op: "press", subject, key: key === " " ? "Space" : key, modifiers: modifiersOf(event) };
   if (described && key === " " && /checkbox|switch|radio/.test(described.subject.role)) {
     report({ op: "click", subject, checked: /radio/.test(described.subject.role) || !isChecked(element) });
   } else if (multiline && key === "Enter" && !command) {
-    pendingEnter = deed;
+    pendingEnter = step;
     setTimeout(() => {
-      if (pendingEnter === deed && event.defaultPrevented) pressKey(deed);
+      if (pendingEnter === step && event.defaultPrevented) pressKey(step);
     });
   } else {
-    pressKey(deed);
+    pressKey(step);
   }
 }
 
-function pressKey(deed: Deed): void {
+function pressKey(step: RecordedStep): void {
   pendingEnter = undefined;
-  flush(deed.key === "Enter" ? "enter" : "blur");
-  report(deed);
+  flush(step.key === "Enter" ? "enter" : "blur");
+  report(step);
 }
 
 function onInput(event: Event): void {

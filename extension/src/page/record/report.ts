@@ -1,6 +1,6 @@
-// Sends a recording's deeds to the worker, in the order in which they were done.
+// Sends a recording's steps to the worker, in the order in which they were done.
 
-import type { Deed } from "../../protocol.gen";
+import type { RecordedStep } from "../../protocol.gen";
 import { RECORD_BINDING } from "../../recording";
 import { fieldText } from "../read/states";
 import { aside } from "../secrets";
@@ -11,16 +11,16 @@ import type { Described } from "./subject";
 let typing: { field: Described; text: string } | undefined;
 let scrolled = { deltaX: 0, deltaY: 0 };
 
-function send(deed: Deed): void {
+function send(step: RecordedStep): void {
   // A binding of the debugger's, which exists only in this world.
   const binding: ((payload: string) => void) | undefined = Reflect.get(globalThis, RECORD_BINDING);
   // The worker masks the secrets that it is told of, should a later page or address repeat one.
-  binding?.(JSON.stringify({ deed, aside: aside() }));
+  binding?.(JSON.stringify({ step, aside: aside() }));
 }
 
-export function report(deed: Deed): void {
+export function report(step: RecordedStep): void {
   flush();
-  send(deed);
+  send(step);
 }
 
 /** Sends what has been held back. */
