@@ -948,7 +948,7 @@
   var HEAD_LENGTH = 256;
   var UNSURE_END = 64;
   var STRUCTURE = new Set(
-    "code data delivery document event frameId id kind loaderId method reason requestId role session states type".split(
+    "code data delivery dispatch document event frameId id kind loaderId method reason requestId role session states type".split(
       " "
     )
   );
@@ -1030,7 +1030,7 @@
     const session = claims.get(message.session ?? request?.session ?? "");
     const values = valuesOf(session);
     const text = JSON.stringify(values.length > 0 ? maskValues(message, values, false) : message);
-    const scripted = message.event === "cdp" ? SCRIPTED.test(message.data.method) : /^(cdp|page)$/.test(request?.op ?? "");
+    const scripted = message.event === "cdp" ? SCRIPTED.test(message.data.method) : /^(cdp|page|evaluate)$/.test(request?.op ?? "");
     const known2 = session && knowCookies(scripted && mayHoldCookie(text));
     outbox = Promise.allSettled([known2, outbox]).then(([cookies]) => {
       if (cookies.status === "fulfilled") deliver(replaceCookies(text, () => MASK));

@@ -15,7 +15,7 @@ const HEAD_LENGTH = 256;
 const UNSURE_END = 64;
 /** Keys whose values are our own words and ids, or bytes. A password that equals one must not break them. */
 const STRUCTURE = new Set(
-  "code data delivery document event frameId id kind loaderId method reason requestId role session states type".split(
+  "code data delivery dispatch document event frameId id kind loaderId method reason requestId role session states type".split(
     " ",
   ),
 );
@@ -128,7 +128,9 @@ export function post(message: Message, request: Request | undefined, deliver: (t
   const values = valuesOf(session);
   const text = JSON.stringify(values.length > 0 ? maskValues(message, values, false) : message);
   const scripted =
-    message.event === "cdp" ? SCRIPTED.test((message.data as TabEvent).method) : /^(cdp|page)$/.test(request?.op ?? "");
+    message.event === "cdp"
+      ? SCRIPTED.test((message.data as TabEvent).method)
+      : /^(cdp|page|evaluate)$/.test(request?.op ?? "");
   const known = session && knowCookies(scripted && mayHoldCookie(text));
   // A message that cannot be masked is not sent, and its request times out.
   outbox = Promise.allSettled([known, outbox]).then(([cookies]) => {
