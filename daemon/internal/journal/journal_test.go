@@ -11,14 +11,14 @@ import (
 	"bsk/client"
 )
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func openIn(t *testing.T, dir string) *Journal {
+func openIn(t testing.TB, dir string) *Journal {
 	t.Helper()
 	j, err := Open(filepath.Join(dir, "journal.db"), slog.New(slog.DiscardHandler))
 	must(t, err)
@@ -137,4 +137,29 @@ func TestThereIsRoomForResultsUntilTheStoreIsLarge(t *testing.T) {
 	if count < 3 || count == 20 {
 		t.Errorf("there was room for %d results of 200 KiB in 2 MiB", count)
 	}
+}
+
+// BenchmarkAction is the journal's work for one action, with the log and with the store alone.
+// TMPDIR must be on a real disk.
+func BenchmarkAction(b *testing.B) {
+	action := Entry{Principal: "sandbox", Session: "abcd", Tab: 7, Command: "click", Action: `click button "Save"`}
+	settle := func(e *Entry) { e.State, e.Effect = client.OperationSettled, client.EffectCommitted }
+	b.Run("with the log", func(b *testing.B) {
+		j := openIn(b, b.TempDir())
+		for b.Loop() {
+			id, err := j.Begin(action)
+			must(b, err)
+			j.Update(id, settle)
+		}
+	})
+	b.Run("store alone", func(b *testing.B) {
+		s := openIn(b, b.TempDir()).store
+		for i := 0; b.Loop(); i++ {
+			e := action
+			e.ID = fmt.Sprintf("%08d", i)
+			must(b, s.write([]*Entry{&e}, []string{fmt.Sprintf("%08d", i-kept)}, 0))
+			settle(&e)
+			must(b, s.write([]*Entry{&e}, nil, 0))
+		}
+	})
 }
