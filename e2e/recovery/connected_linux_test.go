@@ -50,8 +50,7 @@ func TestStayingConnected(t *testing.T) {
 
 	t.Run("a full disk refuses the action", func(t *testing.T) {
 		a := visit(t)
-		// The journal keeps this reply, so its end lies beyond the limit, and that of the audit trail does not.
-		a.Do("evaluate", `"long ".repeat(2000)`, "--idempotency-key", "long")
+		// The journal's pages lie beyond the limit, and the end of the audit trail does not.
 		limit := func(size uint64) {
 			rig.Must(t, unix.Prlimit(daemon, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
 		}

@@ -94,7 +94,7 @@ func (g *gauge) cpuDuring(window time.Duration) time.Duration {
 
 // state describes the size of what the daemon has written.
 func (g *gauge) state() (text string) {
-	for _, name := range []string{"journal.db", "journal.log", "sessions", "audit", "daemon.log"} {
+	for _, name := range []string{"journal.db", "sessions", "audit", "daemon.log"} {
 		var size int64
 		rig.Must(g.t, filepath.Walk(filepath.Join(g.host.State, name), func(_ string, info fs.FileInfo, err error) error {
 			if err == nil && !info.IsDir() {

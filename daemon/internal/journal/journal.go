@@ -1,17 +1,14 @@
 // Package journal records each action on the disk before it is sent, and then how it ended.
-//
-// Only the first write waits for the disk. If the second is lost, the action reads as unknown,
-// which is safe.
+// If the second write is lost, the action reads as unknown, which is safe.
 package journal
 
 import (
 	"encoding/json"
 	"errors"
 	"log/slog"
-	"path/filepath"
+	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -61,21 +58,22 @@ type Journal struct {
 	upkeep  sync.WaitGroup
 	room    int64
 
-	// mu guards the rest. The log is synced without it, so that sessions share a sync.
+	// writing orders the writes to the store. Take it before mu, which is not held meanwhile: the
+	// changes that come during one write then share the next.
+	writing sync.Mutex
+
 	mu      sync.Mutex
-	recent  *writeLog
 	entries []*Entry // oldest first
-	// unstored are the entries that the store lacks or has out of date, and unlogged those of them
-	// whose write to the log failed.
+	// unstored are the entries that the store lacks or has out of date.
 	unstored map[*Entry]bool
-	unlogged []*Entry
 	lastID   int64
 }
 
 // Open reads the journal, or creates it. A file that it cannot read is left as it is.
 func Open(path string, log *slog.Logger) (*Journal, error) {
 	j := &Journal{log: log, room: maxStored, unstored: map[*Entry]bool{}, closing: make(chan struct{})}
-	if err := j.load(path); err != nil {
+	var err error
+	if j.store, j.entries, err = openStore(path); err != nil {
 		return nil, client.Errorf(client.Local, "the journal %s cannot be used: %v", path, err).WithReason("store_unreadable").
 			WithHint("it was not changed; upgrade bsk, or move the file away, which forgets all idempotency keys")
 	}
@@ -88,28 +86,6 @@ func Open(path string, log *slog.Logger) (*Journal, error) {
 	}
 	j.upkeep.Go(j.forgetOldKeys)
 	return j, nil
-}
-
-func (j *Journal) load(path string) error {
-	var stored contents
-	var err error
-	if j.store, stored, err = openStore(path); err != nil {
-		return err
-	}
-	var logged []*Entry
-	if j.recent, logged, err = openLog(strings.TrimSuffix(path, filepath.Ext(path))+".log", stored.seed); err != nil {
-		return errors.Join(err, j.store.db.Close())
-	}
-	j.entries = stored.entries
-	for _, latest := range logged {
-		e := j.findLocked(latest.ID)
-		if e == nil {
-			e = latest
-			j.entries = append(j.entries, e)
-		}
-		*e, j.unstored[e] = *latest, true
-	}
-	return nil
 }
 
 func (j *Journal) forgetOldKeys() {
@@ -133,92 +109,63 @@ func (j *Journal) report(err error) {
 func (j *Journal) Close() {
 	close(j.closing)
 	j.upkeep.Wait()
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.report(errors.Join(j.checkpointLocked(), j.recent.file.Close(), j.store.db.Close()))
+	j.report(errors.Join(j.Flush(), j.store.db.Close()))
 }
 
 // Begin records an action that is about to be sent, and returns its id once that is on the disk.
-func (j *Journal) Begin(e Entry) (string, error) {
+func (j *Journal) Begin(entry Entry) (string, error) {
+	e := &entry
 	e.At, e.State, e.Effect = time.Now(), client.OperationDispatched, client.EffectUnknown
-	id, err := j.add(&e)
-	if err == nil {
-		err = j.recent.sync()
-	}
-	if err != nil {
-		j.report(err)
-		j.Update(id, func(e *Entry) {
-			e.State, e.Effect, e.Evidence = client.OperationSettled, client.EffectNone, "it could not be recorded, and was not sent"
-		})
-		return "", client.Errorf(client.ProtocolError, "the action was not sent, because it could not be recorded: %v", err).
-			WithReason("journal_unavailable").WithHint("ask the host's owner to free some disk space, then try again")
-	}
-	return id, nil
-}
-
-func (j *Journal) add(e *Entry) (id string, _ error) {
 	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.recent.end >= logSize {
-		if err := j.checkpointLocked(); err != nil {
-			return "", err
-		}
-	}
 	// Ids follow the clock, so that the browser never meets one twice, even from a new journal.
 	j.lastID = max(j.lastID+1, e.At.UnixMilli())
 	e.ID = strconv.FormatInt(j.lastID, 36)
-	if err := j.logLocked(e); err != nil {
-		return "", err
-	}
 	j.entries, j.unstored[e] = append(j.entries, e), true
-	return e.ID, nil
-}
-
-// logLocked writes entries to the log, after those that it did not take earlier.
-func (j *Journal) logLocked(entries ...*Entry) error {
-	err := j.recent.append(slices.Concat(j.unlogged, entries))
-	if err == nil {
-		j.unlogged = nil
-	}
-	return err
-}
-
-// Flush returns once every update is on the disk.
-func (j *Journal) Flush() error {
-	j.mu.Lock()
-	err := j.logLocked()
 	j.mu.Unlock()
-	if err != nil {
-		return err
+
+	err := j.Flush()
+	if err == nil {
+		return e.ID, nil
 	}
-	return j.recent.sync()
+	j.report(err)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.entries = slices.DeleteFunc(j.entries, func(other *Entry) bool { return other == e })
+	delete(j.unstored, e)
+	return "", client.Errorf(client.ProtocolError, "the action was not sent, because it could not be recorded: %v", err).
+		WithReason("journal_unavailable").WithHint("ask the host's owner to free some disk space, then try again")
 }
 
-// checkpointLocked empties the log into the store, and forgets the oldest entries.
-func (j *Journal) checkpointLocked() error {
+// Flush returns once every update is on the disk. It also forgets the oldest entries.
+func (j *Journal) Flush() error {
+	j.writing.Lock()
+	defer j.writing.Unlock()
+	j.mu.Lock()
+	defer j.mu.Unlock()
 	if len(j.unstored) == 0 {
 		return nil
 	}
-	var changed, remaining []*Entry
+	var changed []Entry
 	var surplus []string
-	firstKept := j.firstKeptLocked()
-	for i, e := range j.entries { // in order, so that a key ends up with its latest use
-		if j.unstored[e] {
-			changed = append(changed, e)
+	firstKept, written := j.firstKeptLocked(), j.unstored
+	for i, e := range j.entries {
+		if written[e] {
+			changed = append(changed, *e)
 		}
 		settled := e.State != client.OperationDispatched && !e.Unseen
 		if i < firstKept && (settled || time.Since(e.At) > KeyLifetime) {
 			surplus = append(surplus, e.ID)
-		} else {
-			remaining = append(remaining, e)
 		}
 	}
-	if err := j.store.write(changed, surplus, j.recent.seed+1); err != nil {
+	j.unstored = map[*Entry]bool{}
+	j.mu.Unlock()
+	err := j.store.write(changed, surplus)
+	j.mu.Lock()
+	if err != nil {
+		maps.Copy(j.unstored, written)
 		return err
 	}
-	j.recent.seed, j.recent.end = j.recent.seed+1, 0
-	j.entries, j.unlogged = remaining, nil
-	clear(j.unstored)
+	j.entries = slices.DeleteFunc(j.entries, func(e *Entry) bool { return slices.Contains(surplus, e.ID) && !j.unstored[e] })
 	return nil
 }
 
@@ -241,9 +188,10 @@ func (j *Journal) findLocked(id string) *Entry {
 	return nil
 }
 
-// Update changes an entry, and returns it as it then is. The change survives a crash of the daemon
-// at once, and a power cut after the next Begin or Flush.
+// Update changes an entry, and returns it as it then is. If the disk does not take the change, the
+// next write tries again.
 func (j *Journal) Update(id string, change func(*Entry)) Entry {
+	defer func() { j.report(j.Flush()) }()
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	e := j.findLocked(id)
@@ -255,10 +203,6 @@ func (j *Journal) Update(id string, change func(*Entry)) Entry {
 	}
 	change(e)
 	j.unstored[e] = true
-	if err := j.logLocked(e); err != nil && !slices.Contains(j.unlogged, e) {
-		j.report(err)
-		j.unlogged = append(j.unlogged, e)
-	}
 	return *e
 }
 

@@ -1,12 +1,16 @@
 package journal
 
 import (
+	"archive/zip"
 	"bytes"
 	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
+
+	bolt "go.etcd.io/bbolt"
 
 	"bsk/client"
 )
@@ -56,12 +60,12 @@ func expectEffect(t *testing.T, j *Journal, key string, want client.EffectState)
 	}
 }
 
-func TestOutcomesSurviveACrashAcrossCheckpoints(t *testing.T) {
+func TestOutcomesSurviveACrash(t *testing.T) {
 	dir := t.TempDir()
 	j := openIn(t, dir)
 	begin(t, j, "again", client.EffectNone)
 	begin(t, j, "running", "")
-	const count = 2 * kept
+	const count = kept + 100
 	for i := range count {
 		begin(t, j, fmt.Sprint(i), client.EffectCommitted)
 	}
@@ -80,30 +84,91 @@ func TestOutcomesSurviveACrashAcrossCheckpoints(t *testing.T) {
 	}
 }
 
-func TestATornOutcomeReadsAsUnknown(t *testing.T) {
+func TestSessionsThatWriteAtOnceLoseNothing(t *testing.T) {
 	dir := t.TempDir()
 	j := openIn(t, dir)
-	begin(t, j, "whole", client.EffectCommitted)
-	begin(t, j, "torn", client.EffectNone)
-	dir = afterCrash(t, dir)
+	var sessions sync.WaitGroup
+	for session := range 8 {
+		sessions.Go(func() {
+			for i := range 20 {
+				key := fmt.Sprint(session, " ", i)
+				begin(t, j, key, client.EffectCommitted)
+				if stored, err := j.store.byKey("sandbox", key); err != nil || stored == nil || stored.Effect != client.EffectCommitted {
+					t.Errorf("after its update, the key %s is stored as %+v, %v", key, stored, err)
+				}
+			}
+		})
+	}
+	sessions.Wait()
+}
+
+func TestWhileTheDiskRefusesNothingBeginsAndOutcomesWait(t *testing.T) {
+	dir := t.TempDir()
+	j := openIn(t, dir)
+	id, err := j.Begin(Entry{Principal: "sandbox", Key: "running"})
+	must(t, err)
+	working := j.store
+	j.store = store{new(bolt.DB)} // closed
+	j.Update(id, func(e *Entry) { e.State, e.Effect = client.OperationSettled, client.EffectCommitted })
+	if _, err := j.Begin(Entry{Principal: "sandbox", Key: "refused"}); client.ReasonOf(err) != "journal_unavailable" {
+		t.Errorf("Begin returned %v", err)
+	}
+	j.store = working
+	must(t, j.Flush())
+	j = openIn(t, afterCrash(t, dir))
+	expectEffect(t, j, "running", client.EffectCommitted)
+	expectEffect(t, j, "refused", "")
+}
+
+// filesOfFormat1 are those of release 0.1.0 while it ran. It had begun "again" (no effect), "late"
+// and the keys 0 to 899, emptying its log once; then it settled "late", and began "again"
+// (committed), "running" (no outcome) and "last" (no effect).
+func filesOfFormat1(t *testing.T) string {
+	t.Helper()
+	files, err := zip.OpenReader("testdata/format1.zip")
+	must(t, err)
+	defer files.Close()
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, files))
+	return dir
+}
+
+func TestTheLogOfFormat1IsTakenInWhole(t *testing.T) {
+	dir := filesOfFormat1(t)
+	openIn(t, dir)
+	if _, err := os.Stat(filepath.Join(dir, "journal.log")); err == nil {
+		t.Error("the log is still there")
+	}
+	j := openIn(t, afterCrash(t, dir))
+	for i := range 900 {
+		expectEffect(t, j, fmt.Sprint(i), client.EffectCommitted)
+	}
+	expectEffect(t, j, "late", client.EffectCommitted)
+	expectEffect(t, j, "running", client.EffectUnknown)
+	expectEffect(t, j, "last", client.EffectNone)
+	if again, err := j.store.byKey("sandbox", "again"); err != nil || again.Effect != client.EffectCommitted {
+		t.Errorf("the key that was used twice is stored as %+v, %v", again, err)
+	}
+	if all := j.Where(func(*Entry) bool { return true }); len(all) != 905 || string(all[1].Result) != `{"ok":true}` {
+		t.Errorf("there are %d entries, and the second is %+v", len(all), all[1])
+	}
+}
+
+func TestATornOutcomeInThatLogReadsAsUnknown(t *testing.T) {
+	dir := filesOfFormat1(t)
 	content, err := os.ReadFile(filepath.Join(dir, "journal.log"))
 	must(t, err)
-	copy(content[bytes.LastIndex(content, []byte("torn")):], "\n\n\n\n")
+	copy(content[bytes.LastIndex(content, []byte(`"last"`)):], "\n\n\n\n")
 	must(t, os.WriteFile(filepath.Join(dir, "journal.log"), content, 0o600))
-
-	begin(t, openIn(t, dir), "later", client.EffectCommitted)
-	j = openIn(t, afterCrash(t, dir))
-	expectEffect(t, j, "whole", client.EffectCommitted)
-	expectEffect(t, j, "torn", client.EffectUnknown)
-	expectEffect(t, j, "later", client.EffectCommitted)
+	j := openIn(t, dir)
+	expectEffect(t, j, "again", client.EffectCommitted)
+	expectEffect(t, j, "last", client.EffectUnknown)
 }
 
 func TestTheLogOfAStoreThatWasMovedAwayIsVoid(t *testing.T) {
-	dir := t.TempDir()
-	begin(t, openIn(t, dir), "old", client.EffectCommitted)
-	dir = afterCrash(t, dir)
+	dir := filesOfFormat1(t)
 	must(t, os.Remove(filepath.Join(dir, "journal.db")))
-	expectEffect(t, openIn(t, dir), "old", "")
+	expectEffect(t, openIn(t, dir), "last", "")
 }
 
 func TestLargeRepliesLeaveMemoryAndAreStillRecalled(t *testing.T) {
@@ -114,7 +179,7 @@ func TestLargeRepliesLeaveMemoryAndAreStillRecalled(t *testing.T) {
 		must(t, err)
 		j.Update(id, func(e *Entry) { e.State, e.Effect, e.Result = client.OperationSettled, client.EffectCommitted, reply })
 	}
-	if held := len(j.Where(func(*Entry) bool { return true })) * len(reply); held > keptBytes+2*logSize {
+	if held := len(j.Where(func(*Entry) bool { return true })) * len(reply); held > keptBytes {
 		t.Errorf("the journal holds %d bytes of replies in memory", held)
 	}
 	first, err := j.ByKey("sandbox", "0")
@@ -139,27 +204,12 @@ func TestThereIsRoomForResultsUntilTheStoreIsLarge(t *testing.T) {
 	}
 }
 
-// BenchmarkAction is the journal's work for one action, with the log and with the store alone.
-// TMPDIR must be on a real disk.
+// BenchmarkAction is the journal's work for one action. TMPDIR must be on a real disk.
 func BenchmarkAction(b *testing.B) {
-	action := Entry{Principal: "sandbox", Session: "abcd", Tab: 7, Command: "click", Action: `click button "Save"`}
-	settle := func(e *Entry) { e.State, e.Effect = client.OperationSettled, client.EffectCommitted }
-	b.Run("with the log", func(b *testing.B) {
-		j := openIn(b, b.TempDir())
-		for b.Loop() {
-			id, err := j.Begin(action)
-			must(b, err)
-			j.Update(id, settle)
-		}
-	})
-	b.Run("store alone", func(b *testing.B) {
-		s := openIn(b, b.TempDir()).store
-		for i := 0; b.Loop(); i++ {
-			e := action
-			e.ID = fmt.Sprintf("%08d", i)
-			must(b, s.write([]*Entry{&e}, []string{fmt.Sprintf("%08d", i-kept)}, 0))
-			settle(&e)
-			must(b, s.write([]*Entry{&e}, nil, 0))
-		}
-	})
+	j := openIn(b, b.TempDir())
+	for b.Loop() {
+		id, err := j.Begin(Entry{Principal: "sandbox", Session: "abcd", Tab: 7, Command: "click", Action: `click button "Save"`})
+		must(b, err)
+		j.Update(id, func(e *Entry) { e.State, e.Effect = client.OperationSettled, client.EffectCommitted })
+	}
 }

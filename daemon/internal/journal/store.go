@@ -4,16 +4,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"runtime/debug"
-	"strconv"
+	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 )
 
 const (
-	version = 1
+	format = "2"
 	// KeyLifetime is how long an idempotency key is remembered.
 	KeyLifetime = 30 * 24 * time.Hour
 )
@@ -21,23 +23,16 @@ const (
 var (
 	metaBucket = []byte("meta")
 	versionKey = []byte("version")
-	seedKey    = []byte("seed")
 	// operationBucket holds the latest entries by id, and keyBucket a copy of each that has a key.
 	operationBucket = []byte("operations")
 	keyBucket       = []byte("keys")
 )
 
-// store holds all of the journal but its latest changes.
+// store is the journal on the disk.
 type store struct{ db *bolt.DB }
 
-// contents are a store's entries, oldest first, and the seed of the log that continues them.
-type contents struct {
-	entries []*Entry
-	seed    uint32
-}
-
-// openStore writes nothing until all has been read.
-func openStore(path string) (s store, stored contents, err error) {
+// openStore returns the entries, oldest first. It leaves a store that it cannot read as it is.
+func openStore(path string) (s store, entries []*Entry, err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil { // how bbolt reports a bad page
@@ -48,74 +43,78 @@ func openStore(path string) (s store, stored contents, err error) {
 		}
 	}()
 	if s.db, err = bolt.Open(path, 0o600, &bolt.Options{Timeout: 5 * time.Second}); err != nil {
-		return s, stored, err
+		return s, nil, err
 	}
-	var fresh bool
-	err = s.db.View(func(tx *bolt.Tx) error {
-		if name, _ := tx.Cursor().First(); name == nil {
-			fresh = true
-			return nil
+	logPath := strings.TrimSuffix(path, filepath.Ext(path)) + ".log"
+	read := func(tx *bolt.Tx) error {
+		if err := prepare(tx, logPath); err != nil {
+			return err
 		}
-		stored, err = readContents(tx)
-		return err
-	})
-	if err == nil && fresh {
-		stored.seed = rand.Uint32() // so that the log of a store that was moved away is void
-		err = s.db.Update(func(tx *bolt.Tx) error { return initialise(tx, stored.seed) })
+		return tx.Bucket(operationBucket).ForEach(func(id, encoded []byte) error {
+			entry := new(Entry)
+			if err := json.Unmarshal(encoded, entry); err != nil {
+				return fmt.Errorf("it is damaged at operation %s: %w", id, err)
+			}
+			entries = append(entries, entry)
+			return nil
+		})
 	}
-	return s, stored, err
+	// Reading comes first, so that a store that is up to date opens on a full disk too.
+	if err = s.db.View(read); errors.Is(err, bolterrors.ErrTxNotWritable) {
+		err = s.db.Update(read)
+	}
+	if err == nil {
+		_ = os.Remove(logPath) // one that stays is never read again
+	}
+	return s, entries, err
 }
 
-func initialise(tx *bolt.Tx, seed uint32) error {
-	for _, name := range [][]byte{metaBucket, operationBucket, keyBucket} {
-		if _, err := tx.CreateBucket(name); err != nil {
+// prepare initialises an empty store, and upgrades an older one.
+func prepare(tx *bolt.Tx, logPath string) error {
+	if name, _ := tx.Cursor().First(); name == nil {
+		for _, name := range [][]byte{metaBucket, operationBucket, keyBucket} {
+			if _, err := tx.CreateBucket(name); err != nil {
+				return err
+			}
+		}
+		return tx.Bucket(metaBucket).Put(versionKey, []byte(format))
+	}
+	if tx.Bucket(metaBucket) == nil {
+		return errors.New("it is damaged: it has no version")
+	}
+	switch found := string(tx.Bucket(metaBucket).Get(versionKey)); found {
+	case format:
+		return nil
+	case formatWithLog:
+		return takeInLog(tx, logPath)
+	default:
+		return fmt.Errorf("a newer bsk wrote it, in format %s", found)
+	}
+}
+
+// write stores entries and removes others, all or nothing, and waits for the disk.
+func (s store) write(entries []Entry, remove []string) error {
+	return s.db.Update(func(tx *bolt.Tx) error {
+		err := putEntries(tx, entries)
+		for _, id := range remove {
+			err = errors.Join(err, tx.Bucket(operationBucket).Delete([]byte(id)))
+		}
+		return err
+	})
+}
+
+// putEntries takes the oldest first, so that a key ends up with its latest use.
+func putEntries(tx *bolt.Tx, entries []Entry) error {
+	for _, entry := range entries {
+		encoded, err := json.Marshal(entry)
+		if err == nil && entry.Key != "" {
+			err = tx.Bucket(keyBucket).Put(keyOf(entry.Principal, entry.Key), encoded)
+		}
+		if err := errors.Join(err, tx.Bucket(operationBucket).Put([]byte(entry.ID), encoded)); err != nil {
 			return err
 		}
 	}
-	return errors.Join(tx.Bucket(metaBucket).Put(versionKey, []byte(strconv.Itoa(version))), putSeed(tx, seed))
-}
-
-func putSeed(tx *bolt.Tx, seed uint32) error {
-	return tx.Bucket(metaBucket).Put(seedKey, fmt.Append(nil, seed))
-}
-
-func readContents(tx *bolt.Tx) (stored contents, _ error) {
-	if tx.Bucket(metaBucket) == nil {
-		return stored, errors.New("it is damaged: it has no version")
-	}
-	if found := string(tx.Bucket(metaBucket).Get(versionKey)); found != strconv.Itoa(version) {
-		return stored, fmt.Errorf("a newer bsk wrote it, in format %s", found)
-	}
-	if _, err := fmt.Sscan(string(tx.Bucket(metaBucket).Get(seedKey)), &stored.seed); err != nil {
-		return stored, errors.New("it is damaged: it does not name its log")
-	}
-	err := tx.Bucket(operationBucket).ForEach(func(id, encoded []byte) error {
-		entry := new(Entry)
-		if err := json.Unmarshal(encoded, entry); err != nil {
-			return fmt.Errorf("it is damaged at operation %s: %w", id, err)
-		}
-		stored.entries = append(stored.entries, entry)
-		return nil
-	})
-	return stored, err
-}
-
-// write stores entries, removes others and starts a new log, all or nothing, and waits for the disk.
-func (s store) write(entries []*Entry, remove []string, seed uint32) error {
-	return s.db.Update(func(tx *bolt.Tx) error {
-		operations := tx.Bucket(operationBucket)
-		problems := []error{putSeed(tx, seed)}
-		for _, entry := range entries {
-			if entry.Key != "" {
-				problems = append(problems, put(tx.Bucket(keyBucket), keyOf(entry.Principal, entry.Key), entry))
-			}
-			problems = append(problems, put(operations, entry.ID, entry))
-		}
-		for _, id := range remove {
-			problems = append(problems, operations.Delete([]byte(id)))
-		}
-		return errors.Join(problems...)
-	})
+	return nil
 }
 
 // used is the size of the file without its free pages, since it never shrinks.
@@ -127,19 +126,11 @@ func (s store) used() (size int64) {
 	return size - int64(s.db.Stats().FreeAlloc)
 }
 
-func put(bucket *bolt.Bucket, key string, entry *Entry) error {
-	encoded, err := json.Marshal(entry)
-	if err != nil {
-		return err
-	}
-	return bucket.Put([]byte(key), encoded)
-}
-
-func keyOf(principal, key string) string { return principal + "\x00" + key }
+func keyOf(principal, key string) []byte { return []byte(principal + "\x00" + key) }
 
 func (s store) byKey(principal, key string) (entry *Entry, _ error) {
 	err := s.db.View(func(tx *bolt.Tx) error {
-		if encoded := tx.Bucket(keyBucket).Get([]byte(keyOf(principal, key))); encoded != nil {
+		if encoded := tx.Bucket(keyBucket).Get(keyOf(principal, key)); encoded != nil {
 			return json.Unmarshal(encoded, &entry)
 		}
 		return nil
