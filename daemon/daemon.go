@@ -53,7 +53,6 @@ type daemon struct {
 	pipeline *pipeline.Pipeline
 	clients  *server.Server
 	sidecars *sidecars.Registry
-	tidier   tidier
 	// serverPort is zero in local mode. In server mode, Port becomes that of the local link.
 	serverPort int
 	// lastUse is when a command last arrived, in nanoseconds since started.
@@ -101,7 +100,6 @@ func Run(ctx context.Context, options Options) error {
 	}
 	log.Info("daemon started", "version", wire.Version, "pid", os.Getpid(), "port", d.Port, "home", d.Home)
 
-	go d.tidier.run(ctx, d.clients.Connections)
 	d.awaitIdle(ctx)
 	stop()
 	d.clients.Wait()
@@ -111,7 +109,7 @@ func Run(ctx context.Context, options Options) error {
 }
 
 func newDaemon(options Options, log *slog.Logger, stop func()) *daemon {
-	d := &daemon{Options: options, log: log, started: time.Now(), tidier: newTidier()}
+	d := &daemon{Options: options, log: log, started: time.Now()}
 	d.hub = &link.Hub{Log: log}
 	d.sessions = &session.Manager{Hub: d.hub, Log: log, IdleLimit: options.SessionIdle}
 	d.hub.Observer = d.sessions
@@ -122,7 +120,7 @@ func newDaemon(options Options, log *slog.Logger, stop func()) *daemon {
 		d.lastUse.Store(int64(time.Since(d.started)))
 		return d.pipeline.Serve(ctx, exchange)
 	}}
-	d.clients.Served = d.tidier.noteWork
+	d.clients.Served = releaseMemoryAtRest(d.clients.Connections)
 	return d
 }
 

@@ -5,92 +5,53 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 	"time"
 
-	"bsk/daemon/internal/watch"
+	"bsk/client"
+	"bsk/daemon/internal/pipeline"
+	"bsk/internal/command"
+	"bsk/sidecar"
 )
 
 const (
-	// The daemon is at rest when it allocates less than restBytes in a restPeriod.
+	// restPeriod is how long after the last command the daemon gives memory back, if it has
+	// allocated minRelease since it last did.
 	restPeriod = 2 * time.Second
-	restBytes  = 1 << 20
+	minRelease = 1 << 20
 )
 
-// tidier gives memory back to the system after work. Go's runtime would keep it for minutes.
-type tidier chan struct{}
-
-func newTidier() tidier { return make(tidier, 1) }
-
-// noteWork makes the tidier look for the next rest. Until then, it costs nothing.
-func (t tidier) noteWork() {
-	select {
-	case t <- struct{}{}:
-	default:
-	}
-}
-
-func (t tidier) run(ctx context.Context, connections func() int) {
-	var tidiedAt uint64
-	for awaitRest(ctx) {
-		if allocated()-tidiedAt >= restBytes {
-			// What a waiting command holds becomes garbage later, perhaps with nothing more allocated.
-			final := connections() == 0
-			giveBack()
-			if final {
-				tidiedAt = allocated()
-			}
+// releaseMemoryAtRest gives memory back to the system, which Go's runtime would keep for minutes.
+// Call served when a command has ended.
+func releaseMemoryAtRest(connections func() int) (served func()) {
+	const allocated = "/gc/heap/allocs:bytes"
+	var releasedAt atomic.Uint64
+	rest := time.AfterFunc(restPeriod, func() {
+		if metric(allocated)-releasedAt.Load() < minRelease {
+			return
 		}
-		select {
-		case <-t:
-		case <-ctx.Done():
-		}
-	}
-}
-
-// awaitRest reports false if ctx ends first.
-func awaitRest(ctx context.Context) bool {
-	for before := allocated(); watch.Sleep(ctx, restPeriod) == nil; before = allocated() {
-		if allocated()-before < restBytes {
-			return true
-		}
-	}
-	return false
-}
-
-func giveBack() {
-	emptyPools()
-	debug.FreeOSMemory()
-	for try := 0; try < 3 && overlooked(); try++ {
-		occupyOverlooked()
+		// What a waiting command holds becomes garbage later, perhaps with nothing more allocated.
+		final := connections() == 0
+		runtime.GC() // pooled buffers survive one collection
 		debug.FreeOSMemory()
-	}
-}
-
-// overlooked reports whether the runtime has kept free memory that it was asked to give back. Now
-// and then Go 1.26 passes over a few megabytes, until something there is freed again.
-func overlooked() bool { return metric("/memory/classes/heap/free:bytes") >= 1<<20 }
-
-// occupyOverlooked fills the heap's gaps with garbage, as far as the memory that was overlooked.
-func occupyOverlooked() {
-	const pieceSize = 64 << 10
-	var pieces [][]byte
-	gaps := metric("/memory/classes/heap/free:bytes") + metric("/memory/classes/heap/released:bytes")
-	for range min(gaps, 128<<20) / pieceSize {
-		if !overlooked() {
-			break
+		if final {
+			releasedAt.Store(metric(allocated))
 		}
-		pieces = append(pieces, make([]byte, pieceSize))
-	}
-	runtime.KeepAlive(pieces)
+	})
+	return func() { rest.Reset(restPeriod) }
 }
-
-// emptyPools makes garbage of pooled buffers, which survive one collection.
-func emptyPools() { runtime.GC() }
-
-func allocated() uint64 { return metric("/gc/heap/allocs:bytes") }
 
 func metric(name string) uint64 {
 	sample := []metrics.Sample{{Name: name}}
 	metrics.Read(sample)
 	return sample[0].Value.Uint64()
+}
+
+func (d *daemon) stats(context.Context, *pipeline.Call, client.None) (command.Stats, error) {
+	runtime.GC() // pooled buffers survive one collection
+	runtime.GC()
+	return command.Stats{
+		Sessions: len(d.sessions.Visible(sidecar.Host)), Connections: d.clients.Connections(),
+		Goroutines: runtime.NumGoroutine(), HeapBytes: metric("/gc/heap/live:bytes"),
+	}, nil
 }

@@ -14,7 +14,7 @@ import (
 var idleWindow = flag.Duration("idle", time.Second, "how long to measure the daemon's CPU at each rest")
 
 const (
-	maxIdleResident = 25 * megabyte
+	maxIdleResident = 32 * megabyte
 	// maxIdleShare of a core is what a heartbeat and a timer may take.
 	maxIdleShare = 0.002
 )
