@@ -31,10 +31,10 @@ func diagnose(home string, err error) *Error {
 		return SidecarRemoved()
 	}
 	path := socket.In(home)
-	_, stranger := errors.AsType[*socket.StrangerError](err)
+	_, other := errors.AsType[*socket.OtherUserError](err)
 	call, _ := errors.AsType[*os.SyscallError](err)
 	switch {
-	case stranger:
+	case other:
 		return Errorf(PermissionDenied, "%s is not trusted: %v", path, err).WithReason("server_not_trusted").
 			WithHint("use a BSK_HOME that the daemon's user owns, and that is not directly in a directory such as /tmp")
 	case errors.Is(err, syscall.EPERM), errors.Is(err, syscall.ENOSYS), errors.Is(err, syscall.EAFNOSUPPORT),

@@ -2,7 +2,7 @@ package client
 
 import "context"
 
-// OperationState is how far the books have got with an action.
+// OperationState is how much the journal knows of an action.
 type OperationState string
 
 // The states of an operation.

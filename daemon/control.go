@@ -29,7 +29,7 @@ func dialer(d dirs.Dirs) *client.Client {
 	return client.New(client.Config{Home: d.Home, ControlSocket: d.ControlSocket(), RestartWait: -1})
 }
 
-// nobodyListens also holds for the leavings of a sidecar, which anyone who may write BSK_HOME can
+// nobodyListens also holds for the files that a sidecar left, which anyone who may write BSK_HOME can
 // put there. They must not keep the host from starting a daemon.
 func nobodyListens(err error) bool {
 	return slices.Contains([]string{client.ReasonDaemonNotRunning, "sidecar_removed", "mailbox_unattended"}, client.ReasonOf(err))
@@ -45,17 +45,17 @@ func Running(ctx context.Context, d dirs.Dirs) (*client.Status, error) {
 	return &status, err
 }
 
-// TakeTurn keeps other commands from starting a daemon until the result is closed. Of many that
+// LockStart keeps other commands from starting a daemon until the result is closed. Of many that
 // race to start it, one does, and the others then find it running.
-func TakeTurn(ctx context.Context, d dirs.Dirs) (io.Closer, error) {
+func LockStart(ctx context.Context, d dirs.Dirs) (io.Closer, error) {
 	if err := instance.MakeState(d); err != nil {
 		return nil, err
 	}
-	turn, err := filelock.Wait(ctx, filepath.Join(d.State, "start.lock"))
+	starting, err := filelock.Wait(ctx, filepath.Join(d.State, "start.lock"))
 	if err != nil {
 		return nil, client.Errorf(client.Local, "another command is still starting the daemon: %v", err).WithHint("see `bsk logs`")
 	}
-	return turn, nil
+	return starting, nil
 }
 
 // Spawn starts a daemon in the background, unless one is running, and returns once it answers.
@@ -63,11 +63,11 @@ func TakeTurn(ctx context.Context, d dirs.Dirs) (io.Closer, error) {
 func Spawn(ctx context.Context, d dirs.Dirs, args ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, controlTimeout)
 	defer cancel()
-	turn, err := TakeTurn(ctx, d)
+	starting, err := LockStart(ctx, d)
 	if err != nil {
 		return err
 	}
-	defer turn.Close()
+	defer starting.Close()
 	if status, err := Running(ctx, d); status != nil {
 		return err
 	}

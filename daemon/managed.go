@@ -8,9 +8,9 @@ import (
 	"net"
 	"os"
 	"strconv"
-	"time"
 
 	"bsk/client"
+	"bsk/daemon/internal/watch"
 	"bsk/daemon/service"
 	"bsk/internal/dirs"
 )
@@ -58,14 +58,8 @@ func notifyWhenReady(ctx context.Context, d dirs.Dirs) {
 // poll returns when check succeeds, or with its last error when ctx ends.
 func poll(ctx context.Context, check func(context.Context) error) error {
 	for {
-		err := check(ctx)
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
+		if err := check(ctx); err == nil || watch.Sleep(ctx, pollInterval) != nil {
 			return err
-		case <-time.After(pollInterval):
 		}
 	}
 }

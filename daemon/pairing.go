@@ -48,10 +48,10 @@ func (d *daemon) servePairing() (closeServer func(), _ error) {
 	}
 	d.serverPort = listener.Addr().(*net.TCPAddr).Port
 	d.Port = d.portBesideServer()
-	left := func(device remote.Device) { p.dismiss(device, "the person disconnected its browser") }
+	left := func(device remote.Device) { p.endSessions(device, "the person disconnected its browser") }
 	web := &http.Server{
 		Handler:     d.admitTrusted(&remote.Server{Config: *d.Server, Hub: d.hub, Devices: devices, Left: left}),
-		ReadTimeout: remote.Patience, WriteTimeout: remote.Patience, MaxHeaderBytes: 64 << 10,
+		ReadTimeout: remote.HandshakeTimeout, WriteTimeout: remote.HandshakeTimeout, MaxHeaderBytes: 64 << 10,
 		// Any scanner on the internet causes TLS errors.
 		ErrorLog: slog.NewLogLogger(d.log.Handler(), slog.LevelDebug),
 	}
@@ -92,10 +92,8 @@ func (p pairing) list(context.Context, *pipeline.Call, client.None) ([]command.D
 	}
 	list := []command.Device{}
 	for _, d := range devices.List() {
-		list = append(
-			list,
-			command.Device{DeviceID: d.ID, BrowserID: d.BrowserID, Label: d.Label, ExpiresAt: d.ExpiresAt.UTC().Truncate(time.Second)},
-		)
+		expires := d.ExpiresAt.UTC().Truncate(time.Second)
+		list = append(list, command.Device{DeviceID: d.ID, BrowserID: d.BrowserID, Label: d.Label, ExpiresAt: expires})
 	}
 	return list, nil
 }
@@ -119,14 +117,14 @@ func (p pairing) revoke(_ context.Context, _ *pipeline.Call, params command.Revo
 	}
 	result := command.Revoked{DeviceIDs: []string{}}
 	for _, device := range revoked {
-		p.dismiss(device, "its browser's authorization was revoked")
+		p.endSessions(device, "its browser's authorization was revoked")
 		result.DeviceIDs = append(result.DeviceIDs, device.ID)
 	}
 	return result, nil
 }
 
-// dismiss ends the sessions of a device that will not be back. Its extension closes their windows.
-func (p pairing) dismiss(device remote.Device, reason string) {
+// endSessions ends the sessions of a device that will not be back. Its extension closes their windows.
+func (p pairing) endSessions(device remote.Device, reason string) {
 	p.hub.Drop(device.BrowserID)
 	for _, s := range p.sessions.Visible(sidecar.Host) {
 		if s.Channel.Browser == device.BrowserID {

@@ -25,7 +25,7 @@ func pipeName(path string) string {
 // pipeSecurity is the descriptor of a pipe that one user owns and nobody else may open.
 func pipeSecurity(sid string) string { return fmt.Sprintf("O:%[1]sD:P(A;;GA;;;%[1]s)", sid) }
 
-// StrangerError says that a socket is served by a user whom the client has no reason to trust.
-type StrangerError struct{ User string }
+// OtherUserError says that a socket is served by a user whom the client has no reason to trust.
+type OtherUserError struct{ User string }
 
-func (e *StrangerError) Error() string { return "it is served by another user (" + e.User + ")" }
+func (e *OtherUserError) Error() string { return "it is served by another user (" + e.User + ")" }

@@ -47,7 +47,7 @@ func Listen(path string) (net.Listener, error) {
 	})
 }
 
-// CheckServer returns a [*StrangerError] unless the server on conn is this user, root, or the owner
+// CheckServer returns a [*OtherUserError] unless the server on conn is this user, root, or the owner
 // of dir. That owner is the host's user as a container sees it, and counts only where not just
 // anyone could have made dir.
 func CheckServer(conn net.Conn, dir string) error {
@@ -67,7 +67,7 @@ func CheckServer(conn net.Conn, dir string) error {
 	if ownErr == nil && parentErr == nil && int(own.Sys().(*syscall.Stat_t).Uid) == uid && parent.Mode()&0o002 == 0 {
 		return nil
 	}
-	return &StrangerError{User: strconv.Itoa(uid)}
+	return &OtherUserError{User: strconv.Itoa(uid)}
 }
 
 // withShortPath reaches a socket in a deep directory through a descriptor of that directory.

@@ -44,7 +44,7 @@ func Listen(path string) (net.Listener, error) {
 	})
 }
 
-// CheckServer returns a [*StrangerError] unless this user owns the pipe: anyone may create a pipe
+// CheckServer returns a [*OtherUserError] unless this user owns the pipe: anyone may create a pipe
 // of any free name, but not in another's name.
 func CheckServer(conn net.Conn, _ string) error {
 	pipe, ok := conn.(interface{ Fd() uintptr })
@@ -63,5 +63,5 @@ func CheckServer(conn net.Conn, _ string) error {
 	if err != nil || me.User.Sid.Equals(owner) {
 		return err
 	}
-	return &StrangerError{User: owner.String()}
+	return &OtherUserError{User: owner.String()}
 }

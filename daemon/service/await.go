@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"bsk/daemon/internal/watch"
 )
 
 // stopTimeout is a little longer than any manager waits before it kills.
@@ -20,10 +22,8 @@ func awaitStopped(ctx context.Context, m manager) error {
 		if err != nil || state == Stopped {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("still %s: %w", state, ctx.Err())
-		case <-time.After(100 * time.Millisecond):
+		if err := watch.Sleep(ctx, 100*time.Millisecond); err != nil {
+			return fmt.Errorf("still %s: %w", state, err)
 		}
 	}
 }

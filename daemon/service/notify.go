@@ -7,6 +7,8 @@ import (
 	"os"
 	"time"
 
+	"bsk/daemon/internal/watch"
+
 	"github.com/coreos/go-systemd/v22/daemon"
 )
 
@@ -32,14 +34,7 @@ func Notify(ctx context.Context, healthy func(context.Context) error) error {
 }
 
 func feedWatchdog(ctx context.Context, interval time.Duration, healthy func(context.Context) error) {
-	tick := time.NewTicker(interval)
-	defer tick.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick.C:
-		}
+	for watch.Sleep(ctx, interval) == nil {
 		checkCtx, cancel := context.WithTimeout(ctx, interval)
 		err := healthy(checkCtx)
 		cancel()

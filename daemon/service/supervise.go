@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"slices"
 	"time"
+
+	"bsk/daemon/internal/watch"
 )
 
 const restartDelay = time.Second
@@ -40,10 +42,8 @@ func Supervise(ctx context.Context, args []string) error {
 		if err := cmd.Run(); ctx.Err() == nil {
 			slog.WarnContext(ctx, "the daemon ended and will be restarted", "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if watch.Sleep(ctx, restartDelay) != nil {
 			return nil
-		case <-time.After(restartDelay):
 		}
 	}
 }

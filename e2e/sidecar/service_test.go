@@ -16,8 +16,8 @@ import (
 
 	"bsk/client"
 	"bsk/e2e/rig"
+	"bsk/e2e/rig/usersystemd"
 	"bsk/internal/command"
-	"bsk/internal/testrig/usersystemd"
 )
 
 // login is a user's session under a real systemd, with bsk and both its directories at awkward paths.

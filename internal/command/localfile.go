@@ -1,9 +1,7 @@
 package command
 
 import (
-	"bytes"
 	"crypto/rand"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -11,8 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"time"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"bsk/client"
 	"bsk/client/wire"
@@ -34,27 +34,16 @@ func readText(env *Env, path string) (string, error) {
 		source = file
 	}
 	content, err := io.ReadAll(io.LimitReader(source, wire.MaxRequest+1))
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
-	case len(content) > wire.MaxRequest:
+	}
+	if len(content) > wire.MaxRequest {
 		return "", fmt.Errorf("%s has more than %d bytes", path, wire.MaxRequest)
-	case bytes.HasPrefix(content, []byte{0xff, 0xfe}):
-		return decodeUTF16(content[2:], binary.LittleEndian), nil
-	case bytes.HasPrefix(content, []byte{0xfe, 0xff}):
-		return decodeUTF16(content[2:], binary.BigEndian), nil
-	case !utf8.Valid(content):
+	}
+	if content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil || !utf8.Valid(content) {
 		return "", client.Errorf(client.Local, "%s is not UTF-8 text", path).WithHint("save it as UTF-8")
 	}
-	return string(bytes.TrimPrefix(content, []byte("\ufeff"))), nil
-}
-
-func decodeUTF16(content []byte, order binary.ByteOrder) string {
-	units := make([]uint16, len(content)/2)
-	for i := range units {
-		units[i] = order.Uint16(content[2*i:])
-	}
-	return string(utf16.Decode(units))
+	return string(content), nil
 }
 
 func temporaryName(kind, extension string) string {

@@ -91,11 +91,8 @@ type SiteParams struct {
 // The commands that edit the policy file. They keep its comments, and print the resulting rules.
 var (
 	PolicyUse   = editPolicy[PresetParams]("policy use", "read-only", "Choose a preset: standard, open or read-only")
-	PolicyAllow = editPolicy[SiteParams](
-		"policy allow",
-		"example.com",
-		"Put a site on the allow list; sites that are not on it are then refused",
-	)
+	PolicyAllow = editPolicy[SiteParams]("policy allow", "example.com",
+		"Put a site on the allow list; sites that are not on it are then refused")
 	PolicyDeny   = editPolicy[SiteParams]("policy deny", "bank.example", "Put a site on the deny list")
 	PolicyForget = editPolicy[SiteParams]("policy forget", "bank.example", "Take a site off the allow and deny lists")
 )

@@ -3,7 +3,6 @@ package command
 import (
 	"context"
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"bsk/client"
+	"bsk/internal/printable"
 )
 
 func reader(name, summary, example string) Spec {
@@ -113,19 +113,11 @@ func formatRows(format string, r client.Extraction) string {
 	for i, row := range r.Rows {
 		pairs := make([]string, len(row))
 		for j, cell := range row {
-			pairs[j] = jsonString(r.Columns[j]) + ":" + jsonString(cell)
+			pairs[j] = printable.Quote(r.Columns[j]) + ":" + printable.Quote(cell)
 		}
 		objects[i] = "{" + strings.Join(pairs, ",") + "}"
 	}
 	return "[" + strings.Join(objects, ",\n") + "]\n"
-}
-
-func jsonString(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text)
-	return strings.TrimSuffix(out.String(), "\n")
 }
 
 // inertCell keeps a spreadsheet from running a cell as a formula. Plain numbers stay numbers.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/term"
+
 	"bsk/client"
 	"bsk/internal/skill"
 )
@@ -187,7 +189,7 @@ func chooseHarnesses(ctx context.Context, env *Env, p installSkillParams) (chose
 func askForHarnesses(ctx context.Context, env *Env, detected []string) ([]string, error) {
 	unanswered := client.Errorf(client.InvalidParams, "no harness was chosen, and there is nobody at a terminal to ask").
 		WithHint("add --harness ID or --all; see `bsk install-skill --list`")
-	if stdin, isFile := env.Stdin.(*os.File); !isFile || env.Out.Quiet || !isTerminal(stdin) {
+	if stdin, isFile := env.Stdin.(*os.File); !isFile || env.Out.Quiet || !term.IsTerminal(int(stdin.Fd())) {
 		return nil, unanswered
 	}
 	env.Out.Problem("Detected: %s", cmp.Or(strings.Join(detected, ", "), "none"))
@@ -211,12 +213,6 @@ func askForHarnesses(ctx context.Context, env *Env, detected []string) ([]string
 		}
 		return detected, nil
 	}
-}
-
-func isTerminal(file *os.File) bool {
-	info, err := file.Stat()
-	null, _ := os.Stat(os.DevNull)
-	return err == nil && info.Mode()&os.ModeCharDevice != 0 && !os.SameFile(info, null)
 }
 
 // refreshingSkill updates the installed copies of the skill as a task begins. A home that cannot be

@@ -43,8 +43,8 @@ func AdmitToMailbox(dir string, uid int) error {
 	return errors.Join(setRights(root, ".", inheritedACL, uid, mayRead), setRights(root, ".", inheritedACL, os.Geteuid(), mayRead))
 }
 
-// Dismiss takes back what Admit or AdmitToMailbox gave.
-func Dismiss(dir string, uid int) error {
+// Revoke takes back what Admit or AdmitToMailbox gave.
+func Revoke(dir string, uid int) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err

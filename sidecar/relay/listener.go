@@ -99,19 +99,16 @@ func (l *Listener) Close() error {
 	return l.inner.Close()
 }
 
-// SetToken replaces the token and cuts off all who came in with the old one.
-func (l *Listener) SetToken(token TokenHash) {
+// Revoke cuts off every connection and refuses all later ones.
+func (l *Listener) Revoke() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.token = token
+	l.token = TokenHash{}
 	for raw := range l.open {
 		_ = raw.Close()
 	}
 	clear(l.open)
 }
-
-// Revoke cuts off every connection and refuses all later ones.
-func (l *Listener) Revoke() { l.SetToken(TokenHash{}) }
 
 func (l *Listener) serve() {
 	for {
@@ -173,7 +170,7 @@ func (l *Listener) handshake(c *tls.Conn) bool {
 	return verdict == verdictAdmitted && c.SetDeadline(time.Time{}) == nil
 }
 
-// judge checks and records under one lock, so that SetToken misses nobody.
+// judge checks and records under one lock, so that Revoke misses nobody.
 func (l *Listener) judge(raw net.Conn, shown TokenHash) byte {
 	l.mu.Lock()
 	defer l.mu.Unlock()

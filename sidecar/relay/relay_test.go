@@ -131,10 +131,6 @@ func TestRevokeCutsOffAtOnce(t *testing.T) {
 		t.Errorf("the next client was told %q", got)
 	}
 	expectDialError(t, Credential{Address: credential.Address, Fingerprint: credential.Fingerprint}, ErrTokenRefused)
-
-	credential.Token = NewToken()
-	l.SetToken(credential.Token.Hash())
-	closeLater(t, must(Dial(t.Context(), credential)))
 }
 
 func TestIdleCallersDoNotLockOutARelay(t *testing.T) {

@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/term"
+
 	"bsk/client"
 	"bsk/internal/command"
 )
@@ -21,7 +23,8 @@ import (
 func Main(config func() client.Config) int {
 	ctx := interruptible()
 	stdout := &output{Writer: bufio.NewWriter(os.Stdout)}
-	app := &app{config: config, out: &command.Printer{Stdout: stdout, Stderr: os.Stderr, Terminal: isTerminal(os.Stdout)}, stdout: stdout}
+	out := &command.Printer{Stdout: stdout, Stderr: os.Stderr, Terminal: term.IsTerminal(int(os.Stdout.Fd()))}
+	app := &app{config: config, out: out, stdout: stdout}
 	if err := app.execute(ctx, os.Args[1:]); err != nil {
 		app.fail(err)
 	}
@@ -67,11 +70,6 @@ func (o *output) Write(p []byte) (int, error) {
 
 // WriteString hides the embedded method, which would not flush.
 func (o *output) WriteString(s string) (int, error) { return o.Write([]byte(s)) }
-
-func isTerminal(file *os.File) bool {
-	info, err := file.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice != 0
-}
 
 type app struct {
 	config  func() client.Config

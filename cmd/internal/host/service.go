@@ -116,11 +116,11 @@ func (m managed) stopUnmanaged(ctx context.Context) error {
 }
 
 func prepareService(ctx context.Context, _ *command.Env, d dirs.Dirs, _ client.None) (none client.None, _ error) {
-	turn, err := daemon.TakeTurn(ctx, d)
+	starting, err := daemon.LockStart(ctx, d)
 	if err != nil {
 		return none, err
 	}
-	defer turn.Close()
+	defer starting.Close()
 	return none, daemon.StopUnmanaged(ctx, d)
 }
 

@@ -80,11 +80,11 @@ func (m managed) install(ctx context.Context, port *int) error {
 	}
 	if m.account == nil {
 		// No command may start a daemon of its own between the old one's end and the service's start.
-		turn, err := daemon.TakeTurn(ctx, m.dirs)
+		starting, err := daemon.LockStart(ctx, m.dirs)
 		if err != nil {
 			return err
 		}
-		defer turn.Close()
+		defer starting.Close()
 	}
 	if err := m.Install(ctx); err != nil {
 		return err

@@ -15,8 +15,8 @@ import (
 	"bsk/internal/filelock"
 )
 
-// politeWait is how long the browser has to save its cookies and leave before it is killed.
-const politeWait = 15 * time.Second
+// quitTimeout is how long the browser has to save its cookies and leave before it is killed.
+const quitTimeout = 15 * time.Second
 
 func (p Profile) arguments(headless bool) []string {
 	args := []string{"--user-data-dir=" + p.Dir, "--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble"}
@@ -63,7 +63,7 @@ func (p Profile) Keep(ctx context.Context, headless bool) error {
 	}()
 
 	cmd := exec.CommandContext(ctx, program, p.arguments(headless)...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = os.Stdout, os.Stderr, politeWait
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = os.Stdout, os.Stderr, quitTimeout
 	cmd.Cancel = func() error { return askToQuit(cmd.Process) }
 	if isBrandedChrome(ctx, program) {
 		return p.runWithPipe(cmd)

@@ -55,7 +55,7 @@ type Journal struct {
 	store   store
 	log     *slog.Logger
 	closing chan struct{}
-	upkeep  sync.WaitGroup
+	pruning sync.WaitGroup
 	room    int64
 
 	// writing orders the writes to the store. Take it before mu, which is not held meanwhile: the
@@ -84,7 +84,7 @@ func Open(path string, log *slog.Logger) (*Journal, error) {
 		}
 		j.lastID, _ = strconv.ParseInt(e.ID, 36, 64)
 	}
-	j.upkeep.Go(j.forgetOldKeys)
+	j.pruning.Go(j.forgetOldKeys)
 	return j, nil
 }
 
@@ -108,7 +108,7 @@ func (j *Journal) report(err error) {
 // Close writes what is left, and closes the files.
 func (j *Journal) Close() {
 	close(j.closing)
-	j.upkeep.Wait()
+	j.pruning.Wait()
 	j.report(errors.Join(j.Flush(), j.store.db.Close()))
 }
 

@@ -139,19 +139,7 @@ func symbolKey(index int) (code string, keyCode int64) {
 	if index < 10 {
 		return fmt.Sprintf("Digit%d", index), int64('0' + index)
 	}
-	codes := []string{
-		"Semicolon",
-		"Equal",
-		"Comma",
-		"Minus",
-		"Period",
-		"Slash",
-		"Backquote",
-		"BracketLeft",
-		"Backslash",
-		"BracketRight",
-		"Quote",
-	}
+	codes := strings.Fields("Semicolon Equal Comma Minus Period Slash Backquote BracketLeft Backslash BracketRight Quote")
 	keyCodes := []int64{186, 187, 188, 189, 190, 191, 192, 219, 220, 221, 222}
 	return codes[index-10], keyCodes[index-10]
 }

@@ -38,9 +38,9 @@ type claim struct {
 	kind   protocol.TabKind
 }
 
-// Book holds the claims of all sessions. The zero value is empty.
-type Book struct {
-	// OnLoan hears of each loan's beginning and end, in order. It must not use the book.
+// Table holds the claims of all sessions. The zero value is empty.
+type Table struct {
+	// OnLoan hears of each loan's beginning and end, in order. It must not use the table.
 	OnLoan func(Holder, client.TabID, Outcome)
 
 	mu       sync.Mutex
@@ -49,37 +49,37 @@ type Book struct {
 }
 
 // Reserve keeps other sessions from asking for a tab until release is called.
-func (b *Book) Reserve(h Holder, tab client.TabID) (release func(), _ error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (t *Table) Reserve(h Holder, tab client.TabID) (release func(), _ error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	at := place{h.Browser, tab}
-	_, asked := b.reserved[at]
-	if c, held := b.claims[at]; asked || held && c.holder != h {
+	_, asked := t.reserved[at]
+	if c, held := t.claims[at]; asked || held && c.holder != h {
 		return nil, client.Errorf(client.PermissionDenied, "another session has tab %d, or is asking for it", tab).
 			WithReason("borrow_conflict").WithHint("try later, or open the page with `bsk tab create --url`")
 	}
-	if b.reserved == nil {
-		b.reserved = map[place]Holder{}
+	if t.reserved == nil {
+		t.reserved = map[place]Holder{}
 	}
-	b.reserved[at] = h
+	t.reserved[at] = h
 	return func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		delete(b.reserved, at)
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		delete(t.reserved, at)
 	}, nil
 }
 
 // Set records the browser's word on how a tab relates to a session. That ends any other session's
-// claim, of whose end the daemon must have missed the news. [protocol.UserTab] is no claim.
-func (b *Book) Set(h Holder, tab client.TabID, kind protocol.TabKind) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.setLocked(h, tab, kind, Returned)
+// claim, whose end the daemon must have missed. [protocol.UserTab] is no claim.
+func (t *Table) Set(h Holder, tab client.TabID, kind protocol.TabKind) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.setLocked(h, tab, kind, Returned)
 }
 
-func (b *Book) setLocked(h Holder, tab client.TabID, kind protocol.TabKind, ending Outcome) {
+func (t *Table) setLocked(h Holder, tab client.TabID, kind protocol.TabKind, ending Outcome) {
 	at := place{h.Browser, tab}
-	old := b.claims[at]
+	old := t.claims[at]
 	if old == (claim{h, kind}) || kind == protocol.UserTab && old.holder != h {
 		return
 	}
@@ -87,79 +87,79 @@ func (b *Book) setLocked(h Holder, tab client.TabID, kind protocol.TabKind, endi
 		ending = Unconfirmed
 	}
 	if old.kind == protocol.BorrowedTab {
-		b.OnLoan(old.holder, tab, ending)
+		t.OnLoan(old.holder, tab, ending)
 	}
 	if kind == protocol.UserTab {
-		delete(b.claims, at)
+		delete(t.claims, at)
 		return
 	}
-	b.putLocked(h, tab, kind)
+	t.putLocked(h, tab, kind)
 	if kind == protocol.BorrowedTab {
-		b.OnLoan(h, tab, Borrowed)
+		t.OnLoan(h, tab, Borrowed)
 	}
 }
 
-func (b *Book) putLocked(h Holder, tab client.TabID, kind protocol.TabKind) {
-	if b.claims == nil {
-		b.claims = map[place]claim{}
+func (t *Table) putLocked(h Holder, tab client.TabID, kind protocol.TabKind) {
+	if t.claims == nil {
+		t.claims = map[place]claim{}
 	}
-	b.claims[place{h.Browser, tab}] = claim{h, kind}
+	t.claims[place{h.Browser, tab}] = claim{h, kind}
 }
 
 // Close records that one of a session's tabs has closed.
-func (b *Book) Close(h Holder, tab client.TabID) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.setLocked(h, tab, protocol.UserTab, Closed)
+func (t *Table) Close(h Holder, tab client.TabID) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.setLocked(h, tab, protocol.UserTab, Closed)
 }
 
 // Replace makes kinds all that a session holds.
-func (b *Book) Replace(h Holder, kinds map[client.TabID]protocol.TabKind) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for at, c := range b.claims {
+func (t *Table) Replace(h Holder, kinds map[client.TabID]protocol.TabKind) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for at, c := range t.claims {
 		if c.holder == h && kinds[at.tab] == "" {
-			b.setLocked(h, at.tab, protocol.UserTab, Unconfirmed)
+			t.setLocked(h, at.tab, protocol.UserTab, Unconfirmed)
 		}
 	}
 	for tab, kind := range kinds {
-		b.setLocked(h, tab, kind, Returned)
+		t.setLocked(h, tab, kind, Returned)
 	}
 }
 
 // Restore puts back the claims that an earlier daemon had, and has already reported.
-func (b *Book) Restore(h Holder, kinds map[client.TabID]protocol.TabKind) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (t *Table) Restore(h Holder, kinds map[client.TabID]protocol.TabKind) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	for tab, kind := range kinds {
-		b.putLocked(h, tab, kind)
+		t.putLocked(h, tab, kind)
 	}
 }
 
 // Kind says how a session holds a tab, and is empty if it does not.
-func (b *Book) Kind(h Holder, tab client.TabID) protocol.TabKind {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if c := b.claims[place{h.Browser, tab}]; c.holder == h {
+func (t *Table) Kind(h Holder, tab client.TabID) protocol.TabKind {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if c := t.claims[place{h.Browser, tab}]; c.holder == h {
 		return c.kind
 	}
 	return ""
 }
 
 // HeldByOther reports whether a session other than h holds a tab.
-func (b *Book) HeldByOther(h Holder, tab client.TabID) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	c, held := b.claims[place{h.Browser, tab}]
+func (t *Table) HeldByOther(h Holder, tab client.TabID) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	c, held := t.claims[place{h.Browser, tab}]
 	return held && c.holder != h
 }
 
 // Kinds returns all that a session holds.
-func (b *Book) Kinds(h Holder) map[client.TabID]protocol.TabKind {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (t *Table) Kinds(h Holder) map[client.TabID]protocol.TabKind {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	kinds := map[client.TabID]protocol.TabKind{}
-	for at, c := range b.claims {
+	for at, c := range t.claims {
 		if c.holder == h {
 			kinds[at.tab] = c.kind
 		}

@@ -30,13 +30,13 @@ func TestATabHasOneOwnerAndEveryLoanEnds(t *testing.T) {
 			}
 			open[loan{h, tab}] = outcome == Borrowed
 		}
-		book := &Book{OnLoan: onLoan}
+		table := &Table{OnLoan: onLoan}
 		t.Repeat(map[string]func(*rapid.T){
 			"ask": func(t *rapid.T) {
 				h, tab := holders.Draw(t, "holder"), tabs.Draw(t, "tab")
 				at := place{h.Browser, tab}
-				release, err := book.Reserve(h, tab)
-				if taken := asking[at] != nil || book.HeldByOther(h, tab); taken != (err != nil) {
+				release, err := table.Reserve(h, tab)
+				if taken := asking[at] != nil || table.HeldByOther(h, tab); taken != (err != nil) {
 					t.Fatalf("taken is %t, and reserving gave %v", taken, err)
 				} else if !taken {
 					asking[at] = release
@@ -48,24 +48,24 @@ func TestATabHasOneOwnerAndEveryLoanEnds(t *testing.T) {
 					delete(asking, at)
 				}
 			},
-			"borrow, open or return": func(t *rapid.T) { book.Set(holders.Draw(t, "holder"), tabs.Draw(t, "tab"), kinds.Draw(t, "kind")) },
-			"close":                  func(t *rapid.T) { book.Close(holders.Draw(t, "holder"), tabs.Draw(t, "tab")) },
-			"reconnect or end":       func(t *rapid.T) { book.Replace(holders.Draw(t, "holder"), rapid.MapOf(tabs, kinds).Draw(t, "tabs")) },
+			"borrow, open or return": func(t *rapid.T) { table.Set(holders.Draw(t, "holder"), tabs.Draw(t, "tab"), kinds.Draw(t, "kind")) },
+			"close":                  func(t *rapid.T) { table.Close(holders.Draw(t, "holder"), tabs.Draw(t, "tab")) },
+			"reconnect or end":       func(t *rapid.T) { table.Replace(holders.Draw(t, "holder"), rapid.MapOf(tabs, kinds).Draw(t, "tabs")) },
 			"restart": func(*rapid.T) {
-				next := &Book{OnLoan: onLoan}
+				next := &Table{OnLoan: onLoan}
 				for _, h := range sessions {
-					next.Restore(h, book.Kinds(h))
+					next.Restore(h, table.Kinds(h))
 				}
-				book, asking = next, map[place]func(){}
+				table, asking = next, map[place]func(){}
 			},
 			"": func(t *rapid.T) {
 				owners := map[place]int{}
 				for _, h := range sessions {
 					for tab := client.TabID(1); tab <= 3; tab++ {
-						if book.Kind(h, tab) != "" {
+						if table.Kind(h, tab) != "" {
 							owners[place{h.Browser, tab}]++
 						}
-						if owners[place{h.Browser, tab}] > 1 || open[loan{h, tab}] != (book.Kind(h, tab) == protocol.BorrowedTab) {
+						if owners[place{h.Browser, tab}] > 1 || open[loan{h, tab}] != (table.Kind(h, tab) == protocol.BorrowedTab) {
 							t.Fatalf("tab %d has two owners, or its loan to %v is not as reported", tab, h)
 						}
 					}
@@ -73,7 +73,7 @@ func TestATabHasOneOwnerAndEveryLoanEnds(t *testing.T) {
 			},
 		})
 		for _, h := range sessions {
-			book.Replace(h, nil)
+			table.Replace(h, nil)
 		}
 		for l, running := range open {
 			if running {

@@ -3,7 +3,6 @@ package policy
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // Action is a kind of thing that a principal does on a page.
@@ -23,15 +22,6 @@ const (
 )
 
 var actions = []Action{Read, Navigate, Borrow, Click, Type, Upload, Evaluate, Post, Irreversible}
-
-// ParseAction returns the action with this name.
-func ParseAction(name string) (Action, error) {
-	action := Action(strings.ToLower(name))
-	if !slices.Contains(actions, action) {
-		return "", fmt.Errorf("unknown action %q: use one of %v", name, actions)
-	}
-	return action, nil
-}
 
 // Verdict is the answer to a request.
 type Verdict string

@@ -35,10 +35,8 @@ func ParseSite(text string) (Site, error) {
 		s = "[" + s + "]"
 	}
 	if strings.Contains(before(s, "/?#"), "*") {
-		return Site{}, fmt.Errorf(
-			`%q is not a site: write a host such as "example.com", which covers its subdomains; for all other sites, set unlisted = "allow" or "deny"`,
-			text,
-		)
+		return Site{}, fmt.Errorf(`%q is not a site: write a host such as "example.com", which covers its subdomains; `+
+			`for all other sites, set unlisted = "allow" or "deny"`, text)
 	}
 	site, err := parseAuthority(s)
 	if err != nil {

@@ -139,9 +139,16 @@ func TestJSON(t *testing.T) {
 	if want := strings.NewReplacer("§", Mask, "¶", Mask).Replace(doc); err != nil || string(got) != want {
 		t.Errorf("got %s, %v\nwant %s", got, err, want)
 	}
-	if got, err := New().JSON([]byte(`{"a": "`)); err == nil || got != nil {
-		t.Errorf("broken JSON gave %q, %v", got, err)
+	for _, broken := range []string{`{"a": "`, `{"a": 1`, `{} "more"`, ""} {
+		if got, err := New().JSON([]byte(broken)); err == nil || got != nil {
+			t.Errorf("%q gave %q, %v", broken, got, err)
+		}
 	}
+}
+
+func quote(text string) []byte {
+	quoted, _ := json.Marshal(text)
+	return quoted
 }
 
 func FuzzRedact(f *testing.F) {

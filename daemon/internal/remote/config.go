@@ -45,9 +45,8 @@ func (c Config) Check() error {
 	listen, listenErr := netip.ParseAddr(c.Listen)
 	switch {
 	case c.PublicURL == "":
-		return invalid(
-			"--mode server needs --public-url",
-		).WithHint("give the address that browsers will dial, such as wss://agents.example.org:52800")
+		return invalid("--mode server needs --public-url").
+			WithHint("give the address that browsers will dial, such as wss://agents.example.org:52800")
 	case err != nil || public.Hostname() == "" || public.Scheme != "wss" && (public.Scheme != "ws" || !isLoopback(public.Hostname())):
 		return invalid("--public-url must be wss://HOST, or ws:// on loopback, not %q", c.PublicURL)
 	case public.User != nil || strings.ContainsAny(c.PublicURL, "?# "):

@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// Patience is how long a peer may take over a step before it has shown a token.
-	Patience     = 10 * time.Second
-	maxAuthorize = 4 << 10
+	// HandshakeTimeout is how long a peer may take over a step before it has shown a token.
+	HandshakeTimeout = 10 * time.Second
+	maxAuthorize     = 4 << 10
 )
 
 // Server accepts extensions from other machines. It answers on any path, which a proxy may change.
@@ -90,7 +90,7 @@ func (s *Server) connect(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered
 	}
 	defer func() { _ = conn.CloseNow() }()
-	waiting, cancel := context.WithTimeout(context.Background(), Patience)
+	waiting, cancel := context.WithTimeout(context.Background(), HandshakeTimeout)
 	defer cancel()
 	var greeting protocol.Greeting
 	if err := wsjson.Read(waiting, conn, &greeting); err != nil {

@@ -41,7 +41,7 @@ type Manager struct {
 	// Resumed, if set, is called when a session has its browser again.
 	Resumed func(context.Context, *Session)
 
-	book   ownership.Book
+	book   ownership.Table
 	starts starts
 
 	mu       sync.Mutex

@@ -141,7 +141,7 @@ func (s *Session) CloseTab(ctx context.Context, id client.TabID) error {
 	return nil
 }
 
-func (s *Session) book() *ownership.Book { return &s.manager.book }
+func (s *Session) book() *ownership.Table { return &s.manager.book }
 
 func (s *Session) holder() ownership.Holder {
 	return ownership.Holder{Browser: s.Channel.Browser, Session: s.ID()}

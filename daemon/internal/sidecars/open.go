@@ -104,8 +104,8 @@ func (e *entry) listenOnMailbox() (net.Listener, error) {
 	return listener, err
 }
 
-// trouble says why a sandbox could not get in.
-func (e *entry) trouble() error {
+// check returns why a sandbox could not get in.
+func (e *entry) check() error {
 	if e.problem != nil {
 		return e.problem
 	}
@@ -115,9 +115,9 @@ func (e *entry) trouble() error {
 	return nil
 }
 
-// retire closes the endpoint for good. The directory stays, since a sandbox may have it mounted,
+// remove closes the endpoint for good. The directory stays, since a sandbox may have it mounted,
 // and tells a client that comes later what has happened.
-func (e *entry) retire() error {
+func (e *entry) remove() error {
 	e.close(client.SidecarRemoved())
 	if _, err := os.Stat(e.Dir); err != nil || dirs.Canonical(e.Dir) != e.Dir {
 		return nil
@@ -127,7 +127,7 @@ func (e *entry) retire() error {
 		_ = os.Remove(filepath.Join(e.Dir, mailboxformat.MarkerName))
 	}
 	if e.UID != nil {
-		err = errors.Join(err, endpoint.Dismiss(e.Dir, *e.UID))
+		err = errors.Join(err, endpoint.Revoke(e.Dir, *e.UID))
 	}
 	return err
 }

@@ -68,7 +68,7 @@ func (r *Registry) indexLocked(name string) int {
 	return slices.IndexFunc(r.entries, func(e *entry) bool { return strings.EqualFold(e.Name, name) })
 }
 
-// Add opens a new endpoint, or mends one that exists with the same settings. setRules runs once
+// Add opens a new endpoint, or repairs one that exists with the same settings. setRules runs once
 // the endpoint is sure to open, and before anyone is served on it.
 func (r *Registry) Add(params command.SidecarParams, setRules func() error) (none command.Sidecar, _ error) {
 	r.mu.Lock()
@@ -81,7 +81,7 @@ func (r *Registry) Add(params command.SidecarParams, setRules func() error) (non
 		return none, err
 	}
 	if i := r.indexLocked(wanted.Name); i >= 0 {
-		return r.mendLocked(r.entries[i], wanted, setRules)
+		return r.repairLocked(r.entries[i], wanted, setRules)
 	}
 	e, token := &entry{record: wanted}, relay.NewToken()
 	if e.Via == sidecar.ViaRelay {
@@ -100,7 +100,7 @@ func (r *Registry) Add(params command.SidecarParams, setRules func() error) (non
 		err = save(r.path(), append(r.entries, e))
 	}
 	if err != nil {
-		_ = e.retire()
+		_ = e.remove()
 		return none, err
 	}
 	serve()
@@ -113,7 +113,7 @@ func (r *Registry) Add(params command.SidecarParams, setRules func() error) (non
 	return added, nil
 }
 
-func (r *Registry) mendLocked(e *entry, wanted record, setRules func() error) (none command.Sidecar, _ error) {
+func (r *Registry) repairLocked(e *entry, wanted record, setRules func() error) (none command.Sidecar, _ error) {
 	if !e.sameEndpoint(wanted) {
 		return none, invalid("there is already a sidecar %s", e.Name).WithReason("sidecar_exists").
 			WithHint("to change it or to get a new secret, first run `bsk sidecar remove %s`", e.Name)
@@ -121,7 +121,7 @@ func (r *Registry) mendLocked(e *entry, wanted record, setRules func() error) (n
 	if err := setRules(); err != nil {
 		return none, err
 	}
-	if e.trouble() != nil {
+	if e.check() != nil {
 		e.close(context.Canceled)
 		if err := e.open(r.life, r.Serve); err != nil {
 			return none, cannotOpen(e, err)
@@ -160,8 +160,8 @@ func (r *Registry) Remove(name string) (string, error) {
 	}
 	e, rest := r.entries[i], slices.Delete(slices.Clone(r.entries), i, i+1)
 	// The cut comes first, so that a full disk cannot keep a sandbox in.
-	if err := e.retire(); err != nil {
-		r.Log.Warn("tidy a removed sidecar's directory", "name", e.Name, "error", err)
+	if err := e.remove(); err != nil {
+		r.Log.Warn("clean up a removed sidecar's directory", "name", e.Name, "error", err)
 	}
 	if err := save(r.path(), rest); err != nil {
 		e.problem = client.Errorf(client.Local, "sidecar %s is cut off only until the daemon restarts: %v", e.Name, err).
@@ -188,7 +188,7 @@ func (e *entry) describe() command.Sidecar {
 	described := command.Sidecar{
 		Name: e.Name, Principal: string(sidecar.Named(e.Name)), Via: string(e.Via), Dir: e.Dir, Address: e.Address, UID: e.UID,
 	}
-	if err := e.trouble(); err != nil {
+	if err := e.check(); err != nil {
 		described.Problem = err.Error()
 	}
 	return described

@@ -4,11 +4,11 @@ package logontask
 
 import (
 	_ "embed"
-	"encoding/binary"
 	"fmt"
 	"strings"
 	"text/template"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 //go:embed task.xml.tmpl
@@ -52,9 +52,7 @@ func CheckLiteral(text string) error {
 
 // Encode returns XML as schtasks reads it: UTF-16 with a byte order mark.
 func Encode(xml string) []byte {
-	var file []byte
-	for _, unit := range utf16.Encode([]rune("\ufeff<?xml version=\"1.0\" encoding=\"UTF-16\"?>\n" + xml)) {
-		file = binary.LittleEndian.AppendUint16(file, unit)
-	}
+	const head = `<?xml version="1.0" encoding="UTF-16"?>` + "\n"
+	file, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(head + xml)) // it replaces invalid UTF-8
 	return file
 }

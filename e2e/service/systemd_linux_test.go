@@ -1,3 +1,4 @@
+// Package service tests the service manager's side of daemon/service under a real systemd. It needs root.
 package service
 
 import (
@@ -11,14 +12,16 @@ import (
 	"strings"
 	"testing"
 
-	"bsk/internal/testrig/usersystemd"
+	"bsk/daemon/service"
+	"bsk/e2e/rig"
+	"bsk/e2e/rig/usersystemd"
 )
 
 // host is a real systemd user manager with the stand-in program in place of bsk.
 type host struct {
 	*usersystemd.Manager
 	t      *testing.T
-	config Config
+	config service.Config
 }
 
 // report is what the stand-in daemon says of itself.
@@ -28,11 +31,18 @@ type report struct {
 	StateDir  string
 }
 
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
 func newHost(t *testing.T) *host {
 	t.Parallel()
 	m := usersystemd.Start(t)
 	const awkward = `a b %h 100% $HOME ${HOME} {{é}} ;`
-	config := Config{
+	config := service.Config{
 		Executable: filepath.Join(m.Dir, awkward, "standin"),
 		Arguments:  []string{"serve", awkward, `"it's" \n \`, "$HOME", ";", ""},
 		Home:       filepath.Join(m.Dir, awkward+` "it's" \n`),
@@ -60,7 +70,7 @@ func (h *host) expectFailure(verb, want string, wrapper ...string) {
 	}
 }
 
-func (h *host) expectState(want State) {
+func (h *host) expectState(want service.State) {
 	h.t.Helper()
 	if got := h.do("status"); got != string(want) {
 		h.t.Errorf("the service is %s, want %s", got, want)
@@ -70,9 +80,9 @@ func (h *host) expectState(want State) {
 // awaitDaemon returns the report of the first daemon to come after previous.
 func (h *host) awaitDaemon(previous report) (r report) {
 	h.t.Helper()
-	eventually(h.t, "a new daemon runs", func() bool {
+	rig.Eventually(h.t, "a new daemon runs", func() bool {
 		data, _ := os.ReadFile(filepath.Join(h.config.Home, "report"))
-		return json.Unmarshal(data, &r) == nil && r.PID != previous.PID && h.do("status") == string(Running)
+		return json.Unmarshal(data, &r) == nil && r.PID != previous.PID && h.do("status") == string(service.Running)
 	})
 	if !slices.Equal(r.Arguments, h.config.Arguments) || r.StateDir != h.config.StateDir {
 		h.t.Errorf("the daemon got %+v, want the values of %+v", r, h.config)
@@ -80,18 +90,20 @@ func (h *host) awaitDaemon(previous report) (r report) {
 	return r
 }
 
-func (h *host) unit() string { return h.config.uniqueName() + ".service" }
+func (h *host) unit() string {
+	return must(service.New(h.t.Context(), h.config)).Describe().Name + ".service"
+}
 
 func TestLifeCycleUnderSystemd(t *testing.T) {
 	h := newHost(t)
-	h.expectState(NotInstalled)
-	h.expectFailure("start", ErrNotInstalled.Error())
+	h.expectState(service.NotInstalled)
+	h.expectFailure("start", service.ErrNotInstalled.Error())
 
 	h.do("install")
 	h.do("find")
-	h.expectState(Stopped)
+	h.expectState(service.Stopped)
 	unitPath := filepath.Join(usersystemd.Home, ".config/systemd/user", h.unit())
-	if got, want := h.Run(t, "cat", unitPath), must(must(New(t.Context(), h.config)).Render()); got != strings.TrimSpace(want) {
+	if got, want := h.Run(t, "cat", unitPath), must(must(service.New(t.Context(), h.config)).Render()); got != strings.TrimSpace(want) {
 		t.Errorf("installed:\n%s\nbut the dry run shows:\n%s", got, want)
 	}
 	h.Run(t, "systemd-analyze", "--user", "--recursive-errors=no", "verify", unitPath)
@@ -104,22 +116,22 @@ func TestLifeCycleUnderSystemd(t *testing.T) {
 	h.config.Arguments = []string{"serve", "upgraded"}
 	h.do("install")
 	h.do("restart")
-	h.expectState(Running)
+	h.expectState(service.Running)
 	third := h.awaitDaemon(second)
 
 	h.do("stop")
-	h.expectState(Stopped)
+	h.expectState(service.Stopped)
 	h.do("start")
 	last := h.awaitDaemon(third)
 
 	home := h.config.Home
 	h.config.Home = h.Dir
-	h.expectFailure("find", ErrNotInstalled.Error())
-	h.expectFailure("uninstall", ErrNotInstalled.Error())
+	h.expectFailure("find", service.ErrNotInstalled.Error())
+	h.expectFailure("uninstall", service.ErrNotInstalled.Error())
 	h.config.Home = home
 
 	h.do("uninstall")
-	h.expectState(NotInstalled)
+	h.expectState(service.NotInstalled)
 	h.Run(t, "test", "!", "-e", fmt.Sprint("/proc/", last.PID))
 	h.Run(t, "test", "-e", filepath.Join(home, "report"))
 	if left := h.Run(t, "find", usersystemd.Home+"/.config", "-name", "bsk*"); left != "" {
@@ -138,7 +150,7 @@ func TestWatchdogRestartsAnUnhealthyDaemon(t *testing.T) {
 		return h.Run(t, "systemctl", "--user", "show", "--property=WatchdogTimestampMonotonic", h.unit())
 	}
 	before := lastFed()
-	eventually(t, "the watchdog is fed", func() bool { return lastFed() != before })
+	rig.Eventually(t, "the watchdog is fed", func() bool { return lastFed() != before })
 	h.Run(t, "test", "-e", fmt.Sprint("/proc/", first.PID))
 
 	h.Run(t, "touch", filepath.Join(h.config.Home, fmt.Sprint("ill.", first.PID)))
@@ -154,12 +166,12 @@ func TestFailuresAreExplained(t *testing.T) {
 	if left := h.Run(t, "find", h.Dir, "-name", "*.service"); left != "" {
 		t.Errorf("a failed install left %s", left)
 	}
-	h.expectState(NotInstalled)
+	h.expectState(service.NotInstalled)
 
 	h.config.Home = filepath.Join(h.Dir, "missing") // so the daemon cannot start
 	h.do("install")
 	h.expectFailure("start", "journalctl --user -u "+h.unit())
-	if state := h.do("status"); state == string(Running) {
+	if state := h.do("status"); state == string(service.Running) {
 		t.Error("a crash loop counts as running")
 	}
 	h.do("uninstall")
@@ -178,7 +190,7 @@ func TestFailuresAreExplained(t *testing.T) {
 	h.expectFailure("install", "systemd does not answer") // there is only a user manager
 
 	systemUnit := filepath.Join(h.Dir, h.unit())
-	if err := os.WriteFile(systemUnit, []byte(must(must(New(t.Context(), h.config)).Render())), 0o644); err != nil {
+	if err := os.WriteFile(systemUnit, []byte(must(must(service.New(t.Context(), h.config)).Render())), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	h.Run(t, "systemd-analyze", "--recursive-errors=no", "verify", systemUnit)

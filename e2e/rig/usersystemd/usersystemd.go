@@ -130,24 +130,8 @@ func boot(t testing.TB) (pid int, err error) {
 	defer func() { _ = cgroup.Close() }()
 
 	// Without the test's context: it is ended through its input, and waited for.
-	cmd := exec.Command(
-		"unshare",
-		"--mount",
-		"--pid",
-		"--cgroup",
-		"--net",
-		"--fork",
-		"--mount-proc",
-		"--kill-child", //nolint:gosec,noctx // fixed arguments
-		"sh",
-		"-c",
-		bootScript,
-		"boot",
-		User,
-		strconv.Itoa(UID),
-		Home,
-		systemd,
-	)
+	cmd := exec.Command("unshare", "--mount", "--pid", "--cgroup", "--net", "--fork", "--mount-proc", "--kill-child",
+		"sh", "-c", bootScript, "boot", User, strconv.Itoa(UID), Home, systemd)
 	cmd.SysProcAttr = &syscall.SysProcAttr{UseCgroupFD: true, CgroupFD: int(cgroup.Fd())}
 	cmd.Stderr = t.Output()
 	lifeline, err := cmd.StdinPipe()
