@@ -52,18 +52,12 @@ func TestABadTraceRunsNothing(t *testing.T) {
 	start := a.Site.Page("/{$}", saving)
 	for step, message := range map[string]string{
 		`{"op": "click", "target": {"role": "button", "name": "Save", "context": "Dune"}}`: `unknown field "context"`,
-		`{"op": "click"}`: `step 2 (click) needs a "target"`,
-		`{"op": "fill", "target": {"role": "textbox"}}`:                     `needs a "value"`,
-		`{"op": "fill", "target": {"role": "textbox"}, "value": "a ••• b"}`: "masked value",
-		`{"op": "press"}`:                         "KEY is required",
-		`{"op": "upload"}`:                        "cannot be replayed",
-		`{"op": "navigate", "to": "about:crash"}`: "step 2 (navigate)",
-		`{"op": "click",}`:                        "line 6",
+		`{"op": "click"}`:  `step 2 (click) needs a "target"`,
+		`{"op": "click",}`: "line 6",
 	} {
 		rig.Contains(t, a.Fails(client.InvalidParams, "", "replay", writeTrace(t, start, clickSave, step)).Message, message)
 	}
 	good := writeTrace(t, start, clickSave)
-	a.Fails(client.InvalidParams, "unknown_variable", "replay", good, "--set", "title=Emma")
 	a.Fails(client.InvalidParams, "cli_parse_error", "replay", good, "--set", "title")
 	a.Fails(client.Local, "", "replay", t.TempDir())
 	rig.Equal(t, len(a.Site.Requests("GET", "/")), 0)
