@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 )
@@ -228,6 +229,13 @@ func (s Session) Evaluate(ctx context.Context, p EvaluateParams) (EvaluateResult
 // Step is one action of a plan: "action" names the command, and the other keys are its
 // parameters as they are named in JSON.
 type Step map[string]any
+
+// UnmarshalJSON keeps each number as it was written, in a [json.Number]: 1.50 is typed as 1.50.
+func (s *Step) UnmarshalJSON(encoded []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.UseNumber()
+	return decoder.Decode((*map[string]any)(s))
+}
 
 // PlanParams are the parameters of [Session.Plan].
 type PlanParams struct {

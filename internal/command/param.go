@@ -72,6 +72,9 @@ func (p Param) IsTarget() bool {
 // IsSwitch reports whether the flag takes no value.
 func (p Param) IsSwitch() bool { return p.value.Kind() == reflect.Bool }
 
+// IsNumber reports whether the field holds a number or a duration.
+func (p Param) IsNumber() bool { return p.Type() == "N" || p.Type() == "DURATION" }
+
 // IsList reports whether the field takes several values.
 func (p Param) IsList() bool { return p.value.Kind() == reflect.Slice }
 

@@ -122,8 +122,11 @@ func setParam(params []command.Param, key string, value any) error {
 		switch one := one.(type) {
 		case string:
 			text = one
-		case float64:
-			text = strconv.FormatFloat(one, 'f', -1, 64)
+		case json.Number:
+			text = one.String()
+			if number, err := one.Float64(); err == nil && params[i].IsNumber() { // as a count, 2.0 is 2
+				text = strconv.FormatFloat(number, 'f', -1, 64)
+			}
 		case bool:
 			text = strconv.FormatBool(one)
 		default:
