@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"os"
@@ -30,7 +29,7 @@ var Screenshot = define(Spec{
 		out.Line("capture: %s (click it once with --capture, --image-x and --image-y)", r.CaptureID)
 	}
 }).Runs(func(ctx context.Context, env *Env, p ScreenshotParams) (client.Screenshot, error) {
-	r, path, err := save(cmp.Or(p.Out, temporaryName("screenshot", "png")), true, func(w io.Writer) (client.Screenshot, error) {
+	r, path, err := saveOrName(p.Out, "bsk-screenshot-%s.png", func(w io.Writer) (client.Screenshot, error) {
 		return env.Session.Screenshot(ctx, p.ScreenshotParams, w)
 	})
 	r.Path = path
@@ -50,7 +49,7 @@ var PDF = define(Spec{
 }, func(out *Printer, _ PDFParams, r client.PDF) {
 	out.Raw(r.Path)
 }).Runs(func(ctx context.Context, env *Env, p PDFParams) (client.PDF, error) {
-	r, path, err := save(cmp.Or(p.Out, temporaryName("page", "pdf")), true, func(w io.Writer) (client.PDF, error) {
+	r, path, err := saveOrName(p.Out, "bsk-page-%s.pdf", func(w io.Writer) (client.PDF, error) {
 		return env.Session.PDF(ctx, p.PDFParams, w)
 	})
 	r.Path = path

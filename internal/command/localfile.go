@@ -1,13 +1,15 @@
 package command
 
 import (
-	"crypto/rand"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -46,8 +48,18 @@ func readText(env *Env, path string) (string, error) {
 	return string(content), nil
 }
 
-func temporaryName(kind, extension string) string {
-	return filepath.Join(os.TempDir(), fmt.Sprintf("bsk-%s-%d.%s", kind, time.Now().UnixMilli(), extension))
+// uniqueDigits tell apart the files of processes that run at once, even in different sandboxes.
+func uniqueDigits() string {
+	return fmt.Sprintf("%d%09d", time.Now().UnixMilli(), rand.N(1_000_000_000))
+}
+
+// saveOrName is save for an --out whose default is a new file, named after pattern, in the temporary directory.
+func saveOrName[R any](path, pattern string, produce func(io.Writer) (R, error)) (R, string, error) {
+	if path != "" {
+		return save(path, true, produce)
+	}
+	_ = os.MkdirAll(os.TempDir(), 0o700) // save reports a directory that cannot be written
+	return save(filepath.Join(os.TempDir(), fmt.Sprintf(pattern, uniqueDigits())), false, produce)
 }
 
 // save lets produce write a file, which appears at path whole or not at all. A path that cannot
@@ -64,34 +76,55 @@ func save[R any](path string, overwrite bool, produce func(io.Writer) (R, error)
 	case !overwrite:
 		return result, "", client.Errorf(client.Local, "%s exists", path).WithHint("add --overwrite, or choose another --out")
 	case !info.Mode().IsRegular():
-		result, err = writeTo(path, os.O_WRONLY, produce) // a device or a pipe must not be replaced
-		return result, path, err
+		device, err := os.OpenFile(path, os.O_WRONLY, 0) // a device or a pipe must not be replaced
+		if err != nil {
+			return result, "", err
+		}
+		result, err = produce(device)
+		return result, path, cmp.Or(err, device.Close())
 	}
-
-	partial := filepath.Join(filepath.Dir(path), ".bsk-"+rand.Text()[:10]+".partial")
-	if result, err = writeTo(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, produce); err != nil {
-		_ = os.Remove(partial)
+	unique := uniqueDigits()
+	partial := filepath.Join(filepath.Dir(path), ".bsk-"+unique+".partial")
+	defer os.Remove(partial)
+	if result, err = writeNew(partial, produce); err != nil {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			err = client.Errorf(client.Local, "cannot write %s: %v", path, pathErr.Err).WithHint("choose another --out")
 		}
 		return result, "", err
 	}
 	if _, err := os.Lstat(path); err == nil && !overwrite {
-		return result, "", client.Errorf(client.Local, "%s appeared meanwhile, so the file was kept as %s", path, partial)
+		kept := filepath.Join(filepath.Dir(path), "bsk-"+unique+filepath.Ext(path))
+		appeared := client.Errorf(client.Local, "%s appeared meanwhile, so the file was kept as %s", path, kept)
+		return result, "", cmp.Or(os.Rename(partial, kept), error(appeared))
 	}
 	return result, path, os.Rename(partial, path)
 }
 
-func writeTo[R any](path string, flags int, produce func(io.Writer) (R, error)) (result R, err error) {
-	file, err := os.OpenFile(path, flags, 0o600)
+// writeNew creates the file only with its first byte, so that a process that is killed while it
+// waits for the daemon leaves nothing. It tries first whether it can.
+func writeNew[R any](path string, produce func(io.Writer) (R, error)) (result R, _ error) {
+	create := func() (*os.File, error) { return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) }
+	probe, err := create()
+	if err == nil {
+		err = cmp.Or(probe.Close(), os.Remove(path))
+	}
 	if err != nil {
 		return result, err
 	}
-	result, err = produce(file)
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
+	open := lazyFile(sync.OnceValues(create))
+	result, err = produce(open)
+	file, openErr := open()
+	return result, cmp.Or(err, openErr, file.Close())
+}
+
+type lazyFile func() (*os.File, error)
+
+func (open lazyFile) Write(p []byte) (int, error) {
+	file, err := open()
+	if err != nil {
+		return 0, err
 	}
-	return result, err
+	return file.Write(p)
 }
 
 // saveIfAsked is save for an optional --out.

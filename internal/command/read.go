@@ -2,11 +2,11 @@ package command
 
 import (
 	"context"
-	"encoding/csv"
 	"fmt"
 	"io"
-	"strconv"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -95,17 +95,15 @@ func extractor[P interface{ export() Export }](name, summary string) Def[P, clie
 }
 
 func formatRows(format string, r client.Extraction) string {
-	var out strings.Builder
 	if format == "csv" {
-		writer := csv.NewWriter(&out)
+		var out strings.Builder
 		for _, row := range append([][]string{r.Columns}, r.Rows...) {
 			cells := make([]string, len(row))
 			for i, cell := range row {
-				cells[i] = inertCell(cell)
+				cells[i] = csvField(inertCell(cell))
 			}
-			_ = writer.Write(cells)
+			out.WriteString(strings.Join(cells, ",") + "\n")
 		}
-		writer.Flush()
 		return out.String()
 	}
 	// One object a line, with its keys in the order of the columns.
@@ -120,12 +118,29 @@ func formatRows(format string, r client.Extraction) string {
 	return "[" + strings.Join(objects, ",\n") + "]\n"
 }
 
-// inertCell keeps a spreadsheet from running a cell as a formula. Plain numbers stay numbers.
-func inertCell(cell string) string {
-	if first, _ := utf8.DecodeRuneInString(cell); !strings.ContainsRune("=+-@＝＋－＠\t\r", first) {
-		return cell
+// csvField quotes more than encoding/csv does: in many countries a spreadsheet splits at ";".
+func csvField(text string) string {
+	if !strings.ContainsAny(text, ",;\"\t\r\n") && text == strings.TrimSpace(text) {
+		return text
 	}
-	if _, err := strconv.ParseFloat(cell, 64); err == nil && strings.Trim(cell, "+-.0123456789") == "" {
+	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+}
+
+// signedAmount matches a signed number with its currency or percent sign. None has an operator,
+// a call or a cell's name: letters stand apart from the digits, as "-USD5" and "-R$5" name cells.
+var signedAmount = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		space  = `[ \x{a0}\x{2009}\x{202f}]`
+		before = `(\p{Sc}|[A-Z]{1,3}\p{Sc}?` + space + `)?`
+		number = `(\d+([.,'’]\d+|` + space + `\d{3})*\.?|[.,]\d+)([eE][+-]?\d+)?`
+		after  = `(` + space + `?([%‰元円]|\p{Sc}|[A-Z]{3}|kr\.?|zł|Kč))?`
+	)
+	return regexp.MustCompile(`^[+-]` + space + `?` + before + space + `?` + number + after + `$`)
+})
+
+// inertCell keeps a spreadsheet from running a cell as a formula. Amounts stay numbers.
+func inertCell(cell string) string {
+	if first, _ := utf8.DecodeRuneInString(cell); !strings.ContainsRune("=+-@＝＋－＠\t\r", first) || signedAmount().MatchString(cell) {
 		return cell
 	}
 	return "'" + cell

@@ -96,7 +96,7 @@ func printSidecar(out *Printer, _ SidecarParams, r Sidecar) {
 		if r.UID != nil {
 			user = fmt.Sprintf(" --user %d", *r.UID)
 		}
-		mount := csvField("source="+r.Dir) + ",target=/run/bsk,type=bind,readonly"
+		mount := csvField("source="+r.Dir) + ",target=/run/bsk,type=bind,readonly" // Docker reads it as CSV
 		quotedMount, _ := json.Marshal(mount)
 		out.Line("Docker or podman:")
 		out.Line("  --mount %s -e BSK_HOME=/run/bsk%s", shellWord(mount), user)
@@ -112,14 +112,6 @@ func shellWord(text string) string {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-// csvField quotes one option of --mount, which Docker reads as CSV.
-func csvField(text string) string {
-	if !strings.ContainsAny(text, `,"`) {
-		return text
-	}
-	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 }
 
 // SidecarList lists the named endpoints.
