@@ -113,7 +113,7 @@ func newDaemon(options Options, log *slog.Logger, stop func()) *daemon {
 	d.hub = &link.Hub{Log: log}
 	d.sessions = &session.Manager{Hub: d.hub, Log: log, IdleLimit: options.SessionIdle}
 	d.hub.Observer = d.sessions
-	d.pipeline = &pipeline.Pipeline{Hub: d.hub, Sessions: d.sessions, Log: log}
+	d.pipeline = pipeline.New(d.hub, d.sessions, log)
 	handlers.Register(d.pipeline, handlers.Daemon{Describe: d.describe, Stop: stop})
 	pipeline.Handle(d.pipeline, command.DaemonStats, d.stats)
 	d.clients = &server.Server{Log: log, Handle: func(ctx context.Context, exchange server.Exchange) (any, *client.Error) {

@@ -8,7 +8,6 @@ import (
 
 	"bsk/daemon/internal/audit"
 	"bsk/daemon/internal/policy"
-	"bsk/daemon/internal/trail"
 )
 
 const pruneInterval = 24 * time.Hour
@@ -32,8 +31,8 @@ func (d *daemon) loadRules() (closeRules func(), _ error) {
 	if err := store.Err(); err != nil {
 		d.log.Error("the policy file is broken, so every site is refused", "error", err)
 	}
-	p.Policy, p.Trail = store, &trail.Trail{Audit: log, Policy: store, Log: d.log}
-	d.sessions.Observe, d.sessions.Overhear = p.Trail.OnSession, p.Trail.OnBrowser
+	p.Policy, p.Trail = store, &audit.Trail{Log: log, Policy: store, Errors: d.log}
+	d.sessions.Trail = p.Trail
 
 	ctx, stopPruning := context.WithCancel(context.Background())
 	go d.pruneAudit(ctx)
@@ -57,7 +56,7 @@ func (d *daemon) onPolicyChange(change policy.Change) {
 
 func (d *daemon) pruneAudit(ctx context.Context) {
 	for {
-		if err := d.pipeline.Trail.Audit.Prune(d.pipeline.Policy.Current().AuditRetention()); err != nil {
+		if err := d.pipeline.Trail.Prune(d.pipeline.Policy.Current().AuditRetention()); err != nil {
 			d.log.Error("remove expired audit records", "error", err)
 		}
 		select {

@@ -277,7 +277,7 @@
   }
 
   // src/protocol.gen.ts
-  var PROTOCOL = 1;
+  var PROTOCOL = 2;
   var LINK_PATH = "/link";
   var LOCAL_PAIRING = "bsk-local.v1.";
   var UNAUTHORIZED = "unauthorized";

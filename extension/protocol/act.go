@@ -9,7 +9,7 @@ var (
 	// Focus moves the page's focus, if it is given an element, and arms the witness for keys.
 	Focus = function[FocusArgs, Focused]("focus")
 	// MoveFocus is Focus, for when moving the focus is the action's input.
-	MoveFocus = function[FocusArgs, Focused]("moveFocus")
+	MoveFocus = input[FocusArgs, Focused]("moveFocus")
 	// Watch arms the witness for effects alone.
 	Watch = function[Empty, Empty]("watch")
 	// Settle waits for the page to stop changing, and returns what the witness saw.
@@ -20,12 +20,12 @@ var (
 	// NoteHeld has a fill that appends to a code editor remember the editor's text, which is all selected.
 	NoteHeld = function[Empty, Empty]("noteHeld")
 	// WriteValue puts the text into a field that cannot be typed into. False means: type it.
-	WriteValue = function[Empty, bool]("writeValue")
+	WriteValue = input[Empty, bool]("writeValue")
 	ReadBack   = function[Empty, Filled]("readBack")
 
 	// ListOptions checks a select element or a dropdown, and matches values to its options.
 	ListOptions   = function[SelectArgs, Options]("listOptions")
-	ChooseOptions = function[SelectArgs, Empty]("chooseOptions")
+	ChooseOptions = input[SelectArgs, Empty]("chooseOptions")
 )
 
 // Point is a position in a frame's viewport, in CSS pixels.

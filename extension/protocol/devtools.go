@@ -6,13 +6,13 @@ import "encoding/json"
 var (
 	TabAttach = op[TabRef, Attached]("tab.attach")
 	// CDP sends DevTools commands in order, without waiting between them.
-	CDP = op[Commands, []json.RawMessage]("cdp")
+	CDP = tabOp[Commands, []json.RawMessage]("cdp")
 	// Page runs functions of the page script, one after another.
-	Page = op[PageCalls, []PageResult]("page")
+	Page = tabOp[PageCalls, []PageResult]("page")
 	// Evaluate runs a script in the page's own world, and returns the result of Runtime.evaluate.
-	Evaluate = op[Script, json.RawMessage]("evaluate")
+	Evaluate = tabOp[Script, json.RawMessage]("evaluate")
 	// OpenLink loads a link in a blank tab, as the browser would have in a new one.
-	OpenLink = op[LinkToOpen, Empty]("link.open")
+	OpenLink = tabOp[LinkToOpen, Empty]("link.open")
 	// PageFrame returns the id of the frame inside an iframe element.
 	PageFrame = op[FrameOwner, string]("page.frame")
 	// DownloadAwait waits for a download that the tab began, and DownloadRemove deletes its file.

@@ -7,9 +7,9 @@ var (
 	CheckUpload = function[Locator, UploadTarget]("checkUpload")
 	StageFile   = function[FilePiece, Empty]("stageFile")
 	// GiveFiles puts the staged files into a file input: the one passed along, else the one named.
-	GiveFiles = function[Locator, Empty]("giveFiles")
+	GiveFiles = input[Locator, Empty]("giveFiles")
 	// DropFiles drops the staged files on an element, and says whether the page took them.
-	DropFiles = function[Locator, bool]("dropFiles")
+	DropFiles = input[Locator, bool]("dropFiles")
 )
 
 // UploadTarget is an element that is to get files.

@@ -9,7 +9,7 @@ import (
 
 // Version changes whenever a daemon and an extension of different versions could misunderstand
 // each other.
-const Version = 1
+const Version = 2
 
 // ExtensionID follows from the key in the manifest.
 const ExtensionID = "cfbbmfgbkfgmgogpiciepgcmcfppobej"
@@ -20,8 +20,14 @@ const Path = "/link"
 // Op is something that the daemon can ask of the extension.
 type Op[Args, Result any] struct{ Name string }
 
-// Function is a function of the page script.
+// TabOp is an Op that can carry input. In the daemon, only package tab can send one.
+type TabOp[Args, Result any] Op[Args, Result]
+
+// Function is a function of the page script. It may scroll and move the focus, and changes nothing else.
 type Function[Args, Result any] struct{ Name string }
+
+// Input is a function of the page script that changes the page, and so needs a permit.
+type Input[Args, Result any] Function[Args, Result]
 
 // Event is something that the extension tells the daemon unasked.
 type Event[Data any] struct{ Name string }
@@ -39,6 +45,10 @@ func op[A, R any](name string) Op[A, R] {
 	Declarations = append(Declarations, Declaration{"Operations", name, reflect.TypeFor[A](), reflect.TypeFor[R]()})
 	return Op[A, R]{name}
 }
+
+func tabOp[A, R any](name string) TabOp[A, R] { return TabOp[A, R](op[A, R](name)) }
+
+func input[A, R any](name string) Input[A, R] { return Input[A, R](function[A, R](name)) }
 
 func function[A, R any](name string) Function[A, R] {
 	Declarations = append(Declarations, Declaration{"PageFunctions", name, reflect.TypeFor[A](), reflect.TypeFor[R]()})

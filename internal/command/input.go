@@ -17,14 +17,37 @@ func action(name, summary, example string) Spec {
 	}
 }
 
+// single is action for one piece of input.
+func single(name, summary, example string) Spec {
+	spec := action(name, summary, example)
+	spec.SingleInput = true
+	return spec
+}
+
+// pointer is single for a command whose result holds nothing that an agent needs.
+func pointer(name, summary, example string) Spec {
+	spec := single(name, summary, example)
+	spec.WithoutReceipt = func(used client.Used, report client.Report) any {
+		return &client.PointerResult{Used: used, Report: report}
+	}
+	return spec
+}
+
+// typing is action for a command that enters text or makes a choice.
+func typing(name, summary, example string) Spec {
+	spec := action(name, summary, example)
+	spec.Needs = "type"
+	return spec
+}
+
 // Click clicks an element.
-var Click = define(action("click", "Click an element", `click 'button "Save"'`),
+var Click = define(pointer("click", "Click an element", `click 'button "Save"'`),
 	func(out *Printer, _ client.ClickParams, r client.PointerResult) {
 		out.Line("click ok %s at=%s", used(r.Used), at(r.Point))
 	})
 
 // Hover moves the pointer onto an element.
-var Hover = define(action("hover", "Move the pointer onto an element", `hover 'button "Save"'`),
+var Hover = define(pointer("hover", "Move the pointer onto an element", `hover 'button "Save"'`),
 	func(out *Printer, _ client.HoverParams, r client.PointerResult) {
 		out.Line("hover ok %s at=%s", used(r.Used), at(r.Point))
 	})
@@ -37,7 +60,7 @@ type FillParams struct {
 }
 
 // Fill replaces a field's content.
-var Fill = define(action("fill", "Replace the text of a field or an editor", `fill 'textbox "Name"' --value Dune`), printFill).
+var Fill = define(typing("fill", "Replace the text of a field or an editor", `fill 'textbox "Name"' --value Dune`), printFill).
 	Runs(fill)
 
 var _ = define(Spec{
@@ -84,7 +107,7 @@ func fillValue(env *Env, p FillParams) (string, error) {
 }
 
 // Press presses a key.
-var Press = define(action("press", "Press a key", "press Escape"),
+var Press = define(single("press", "Press a key", "press Escape"),
 	func(out *Printer, _ client.PressParams, r client.PressResult) {
 		held := ""
 		if len(r.Modifiers) > 0 {
@@ -94,7 +117,7 @@ var Press = define(action("press", "Press a key", "press Escape"),
 	})
 
 // Select chooses options.
-var Select = define(action("select", "Choose in a select element or a custom dropdown", `select 'combobox "Size"' --value Large`),
+var Select = define(typing("select", "Choose in a select element or a custom dropdown", `select 'combobox "Size"' --value Large`),
 	func(out *Printer, _ client.SelectParams, r client.SelectResult) {
 		out.Line("select ok %s multiple=%t values=%s labels=%s",
 			used(r.Used), r.Multiple, bracketed(r.SelectedValues), bracketed(r.SelectedLabels))
@@ -119,7 +142,7 @@ var ScrollTo = define(action("scroll-to", "Bring an element into view", `scroll-
 	})
 
 // Wheel turns the mouse wheel.
-var Wheel = define(action("wheel", "Turn the mouse wheel", "wheel --delta-y 600"),
+var Wheel = define(single("wheel", "Turn the mouse wheel", "wheel --delta-y 600"),
 	func(out *Printer, p client.WheelParams, r client.WheelResult) {
 		if p.Target == "" {
 			r.UsedSelector = "viewport-center"

@@ -11,7 +11,7 @@ import (
 
 // Navigate loads a page.
 var Navigate = define(Spec{
-	Name: "navigate", Group: Moving, Access: DriveTab, Mutates: true, Step: true, Timeout: 30 * time.Second,
+	Name: "navigate", Group: Moving, Access: DriveTab, Mutates: true, SingleInput: true, Leaves: true, Step: true, Timeout: 30 * time.Second,
 	Summary: "Load a page", Example: "navigate https://example.com/",
 }, func(out *Printer, _ client.NavigateParams, r client.Navigation) {
 	out.Line("tab=%d reached=%s", r.TabID, r.Reached)
@@ -20,15 +20,15 @@ var Navigate = define(Spec{
 
 // The commands that move within a tab's history.
 var (
-	Back    = history[client.LoadParams]("navigate-back", "Go back", "navigate back")
-	Forward = history[client.LoadParams]("navigate-forward", "Go forward", "navigate forward")
-	Reload  = history[client.ReloadParams]("reload", "Load the page again")
+	Back    = history[client.LoadParams]("navigate-back", "Go back", true, "navigate back")
+	Forward = history[client.LoadParams]("navigate-forward", "Go forward", true, "navigate forward")
+	Reload  = history[client.ReloadParams]("reload", "Load the page again", false)
 )
 
-func history[P any](name, summary string, aliases ...string) Def[P, client.Navigation] {
+func history[P any](name, summary string, leaves bool, aliases ...string) Def[P, client.Navigation] {
 	return define(Spec{
 		Name: name, Aliases: aliases, Summary: summary, Example: name,
-		Group: Moving, Access: DriveTab, Mutates: true, Step: true, Timeout: 15 * time.Second,
+		Group: Moving, Access: DriveTab, Mutates: true, SingleInput: true, Leaves: leaves, Step: true, Timeout: 15 * time.Second,
 	}, func(out *Printer, _ P, r client.Navigation) {
 		out.Line("%s: tab=%d reached=%s", name, r.TabID, r.Reached)
 		out.Line("previous_url=%s", r.PreviousURL)
@@ -98,14 +98,14 @@ var DialogStatus = define(Spec{
 
 // The commands that answer a dialog.
 var (
-	DialogAccept  = answer[client.AcceptDialogParams]("dialog accept", "Press OK in the open dialog")
-	DialogDismiss = answer[client.DismissDialogParams]("dialog dismiss", "Press Cancel in the open dialog")
+	DialogAccept  = answer[client.AcceptDialogParams]("dialog accept", "Press OK in the open dialog", false)
+	DialogDismiss = answer[client.DismissDialogParams]("dialog dismiss", "Press Cancel in the open dialog", true)
 )
 
-func answer[P any](name, summary string) Def[P, client.DialogAnswer] {
+func answer[P any](name, summary string, leaves bool) Def[P, client.DialogAnswer] {
 	return define(Spec{
 		Name: name, Summary: summary, Example: name,
-		Group: Acting, Access: DriveTab, Mutates: true, Timeout: 30 * time.Second,
+		Group: Acting, Access: DriveTab, Mutates: true, Leaves: leaves, Timeout: 30 * time.Second,
 	}, func(out *Printer, _ P, r client.DialogAnswer) {
 		out.Line("dialog %s tab=%d type=%s", r.Dialog.Handled, r.TabID, r.Dialog.Type)
 	})

@@ -44,7 +44,7 @@ var RecordStart = define(Spec{
 
 // RecordStop ends a recording.
 var RecordStop = define(Spec{
-	Name: "record stop", Group: Recording, Access: Daemon, OneLineJSON: true,
+	Name: "record stop", Group: Recording, Access: Daemon, QuotesPages: true, OneLineJSON: true,
 	Summary: "End your recording from another terminal, or save your last one again", Example: "record stop --output renew",
 }, printSaved[BundleParams]).Runs(func(ctx context.Context, env *Env, p BundleParams) (SavedTrace, error) {
 	if err := checkBundlePath(p.Output); err != nil {

@@ -11,7 +11,7 @@ import (
 
 // Evaluate runs JavaScript.
 var Evaluate = define(Spec{
-	Name: "evaluate", Group: Acting, Access: DriveTab, Mutates: true, Timeout: 30 * time.Second,
+	Name: "evaluate", Group: Acting, Access: DriveTab, Mutates: true, SingleInput: true, Needs: "evaluate", Timeout: 30 * time.Second,
 	Summary: "Run JavaScript in the page", Example: "evaluate document.title",
 	Detail: "Prints a string as it is and any other value as JSON. An exception goes to stderr, and the exit code stays 0.",
 }, func(out *Printer, _ client.EvaluateParams, r client.EvaluateResult) {

@@ -81,9 +81,9 @@ var SessionList = define(Spec{
 
 // Open is session start, navigate and observe in one call.
 var Open = refreshingSkill(define(Spec{
-	Name: "open", Group: Sessions, Access: DriveTab, Mutates: true, StartsSession: true, Timeout: 30 * time.Second,
-	Summary: "Go to a page in the implicit session, starting it if need be, and observe",
-	Example: "open https://example.com/",
+	Name: "open", Group: Sessions, Access: DriveTab, Timeout: 30 * time.Second,
+	Mutates: true, SingleInput: true, Leaves: true, StartsSession: true,
+	Summary: "Go to a page in the implicit session, starting it if need be, and observe", Example: "open https://example.com/",
 }, printState[client.OpenParams]))
 
 // Sync prints where the session is and what it sees.

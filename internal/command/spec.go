@@ -61,7 +61,21 @@ type Spec struct {
 	Timeout time.Duration
 	// Unqueued commands do not wait for the session's running command.
 	Unqueued bool
-	// StartsSession commands start the scope's implicit session when there is none.
+	// Needs is the policy's name for what the command does to a page, if that is more than reading and
+	// clicking. It only refuses early: the gate judges each input by itself.
+	Needs string
+	// Leaves marks a command that works on a page that the policy denies, since it leads away from there.
+	Leaves bool
+	// SingleInput marks a command that is done once the page has taken one piece of input.
+	SingleInput bool
+	// SendsFile marks a command whose result is of no use without the bytes that went before it.
+	SendsFile bool
+	// QuotesPages has the result masked, as that of any command with a session is.
+	QuotesPages bool
+	// WithoutReceipt, if set, makes the result of an action that is known to have landed, though its reply was lost.
+	WithoutReceipt func(client.Used, client.Report) any
+	// StartsSession commands start the scope's implicit session when there is none, in the browser
+	// that their parameter "browser" names.
 	StartsSession bool
 	// Step allows the command in a plan.
 	Step bool
@@ -169,4 +183,15 @@ func (s *Spec) Print(out *Printer, params, result any) {
 	}
 	s.print(out, params, result)
 	out.report(report)
+}
+
+// Handlers holds, for some commands, the code that runs them on a T.
+type Handlers[T any] map[*Spec]func(on T, ctx context.Context, params any) (result any, err error)
+
+// Bind gives a command its handler. The stored function takes and returns pointers.
+func Bind[T, P, R any](h Handlers[T], def Def[P, R], run func(T, context.Context, P) (R, error)) {
+	h[def.Spec] = func(on T, ctx context.Context, params any) (any, error) {
+		result, err := run(on, ctx, *params.(*P))
+		return &result, err
+	}
 }

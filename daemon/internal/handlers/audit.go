@@ -43,16 +43,16 @@ func (c auditCommands) list(ctx context.Context, call *pipeline.Call, params com
 	send := func(r audit.Record) error { return encoder.Encode(r) }
 	call.WithoutClock(func() {
 		if params.Follow {
-			err = audit.Follow(ctx, c.Trail.Audit.Dir(), filter, send)
+			err = audit.Follow(ctx, c.Trail.Dir(), filter, send)
 		} else {
-			err = audit.Query(c.Trail.Audit.Dir(), filter, send)
+			err = audit.Query(c.Trail.Dir(), filter, send)
 		}
 	})
 	return none, err
 }
 
 func (c auditCommands) verify(context.Context, *pipeline.Call, client.None) (command.AuditVerification, error) {
-	v, err := c.Trail.Audit.Verify()
+	v, err := c.Trail.Verify()
 	result := command.AuditVerification{
 		Intact: len(v.Problems) == 0, Records: v.Records, LastHash: v.LastHash, TornLines: v.Torn, Problems: []string{},
 	}
@@ -67,12 +67,12 @@ func (c auditCommands) report(_ context.Context, call *pipeline.Call, params com
 	if err != nil {
 		return none, err
 	}
-	verification, err := c.Trail.Audit.Verify()
+	verification, err := c.Trail.Verify()
 	if err != nil {
 		return none, err
 	}
 	page := bufio.NewWriter(call.Download)
-	if err := audit.WriteReport(page, c.Trail.Audit.Dir(), filter, verification); err != nil {
+	if err := audit.WriteReport(page, c.Trail.Dir(), filter, verification); err != nil {
 		return none, err
 	}
 	return none, page.Flush()

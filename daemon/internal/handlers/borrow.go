@@ -4,7 +4,9 @@ import (
 	"context"
 
 	"bsk/client"
+	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/pipeline"
+	"bsk/daemon/internal/policy"
 	"bsk/extension/protocol"
 	"bsk/internal/command"
 )
@@ -16,6 +18,13 @@ func registerBorrowing(p *pipeline.Pipeline) {
 
 func borrowTab(ctx context.Context, call *pipeline.Call, params command.BorrowParams) (loan client.BorrowedTab, err error) {
 	tab, unknown := call.Session.Describe(ctx, params.Tab)
+	if unknown == nil && gate.IsOnSite(tab.URL) { // otherwise, borrowing itself says better why it cannot have the tab
+		call.Session.Trail.Borrowing(params.Tab, tab.URL)
+		if err := call.Gate.Require(tab.URL, policy.Borrow); err != nil {
+			return loan, pipeline.WithoutSite(err)
+		}
+		call.Gate.NoteAddress(tab.URL)
+	}
 	if unknown == nil && tab.Kind == protocol.UserTab && call.Session.Info.Interaction.BorrowConfirmation == "always" {
 		call.Progress("waiting for the person to lend the tab")
 	}

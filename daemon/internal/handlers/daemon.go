@@ -5,8 +5,8 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/link"
-	"bsk/daemon/internal/page"
 	"bsk/daemon/internal/pipeline"
+	"bsk/daemon/internal/tab"
 	"bsk/extension/protocol"
 	"bsk/internal/command"
 	"bsk/sidecar"
@@ -40,19 +40,16 @@ func registerDaemon(p *pipeline.Pipeline, daemon Daemon) {
 		return status, err
 	})
 
-	pipeline.Handle(
-		p,
-		command.BrowserOpen,
-		func(ctx context.Context, _ *pipeline.Call, params command.OpenPagesParams) (none client.None, err error) {
-			for i, url := range params.URLs {
-				if params.URLs[i], err = page.CheckURL(url); err != nil {
-					return none, err
-				}
+	openPages := func(ctx context.Context, _ *pipeline.Call, params command.OpenPagesParams) (none client.None, err error) {
+		for i, url := range params.URLs {
+			if params.URLs[i], err = tab.CheckURL(url); err != nil {
+				return none, err
 			}
-			_, err = link.Ask(ctx, link.Channel{Hub: p.Hub, Browser: params.Browser}, protocol.OpenUserTabs, protocol.Pages{URLs: params.URLs})
-			return none, err
-		},
-	)
+		}
+		_, err = link.Ask(ctx, link.Channel{Hub: p.Hub, Browser: params.Browser}, protocol.OpenUserTabs, protocol.Pages{URLs: params.URLs})
+		return none, err
+	}
+	pipeline.Handle(p, command.BrowserOpen, openPages)
 
 	pipeline.Handle(p, command.DaemonStop, func(context.Context, *pipeline.Call, client.None) (client.None, error) {
 		daemon.Stop()

@@ -2,11 +2,10 @@
 package handlers
 
 import (
-	"context"
-
 	"bsk/client"
-	"bsk/daemon/internal/page"
+	"bsk/daemon/internal/act"
 	"bsk/daemon/internal/pipeline"
+	"bsk/daemon/internal/read"
 	"bsk/internal/command"
 )
 
@@ -19,6 +18,8 @@ type Daemon struct {
 
 // Register gives the pipeline its handlers.
 func Register(p *pipeline.Pipeline, daemon Daemon) {
+	pipeline.HandleOn(p, read.Commands, func(call *pipeline.Call) *read.Reader { return call.Tab.Reader })
+	pipeline.HandleOn(p, act.Commands, func(call *pipeline.Call) *act.Actor { return call.Tab.Actor })
 	registerDaemon(p, daemon)
 	registerSessions(p)
 	registerTabs(p)
@@ -27,13 +28,8 @@ func Register(p *pipeline.Pipeline, daemon Daemon) {
 	registerLedger(p)
 	registerPolicy(p)
 	registerAudit(p)
-	registerPage(p)
+	registerReading(p)
+	registerFiles(p)
+	pipeline.Handle(p, command.Plan, runPlan)
 	registerRecording(p)
-}
-
-// onTab registers a command that the page engine does all of.
-func onTab[P, R any](p *pipeline.Pipeline, def command.Def[P, R], run func(*page.Driver, context.Context, P) (R, error)) {
-	pipeline.Handle(p, def, func(ctx context.Context, call *pipeline.Call, params P) (R, error) {
-		return run(call.Tab, ctx, params)
-	})
 }

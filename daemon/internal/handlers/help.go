@@ -64,22 +64,18 @@ func awaitHelp(ctx context.Context, call *pipeline.Call, params client.HelpParam
 	return result, err
 }
 
-func prepareForHelp(
-	ctx context.Context,
-	call *pipeline.Call,
-	targets []string,
-	signs []protocol.Sign,
-) (all []client.ResolvedTarget, _ error) {
+func prepareForHelp(ctx context.Context, call *pipeline.Call, targets []string, signs []protocol.Sign) ([]client.ResolvedTarget, error) {
+	var all []client.ResolvedTarget
 	for _, sign := range signs {
 		if sign.Selector == "" {
 			continue
 		}
-		if err := call.Tab.CheckSelector(ctx, sign.Selector); err != nil {
+		if err := call.Tab.Reader.CheckSelector(ctx, sign.Selector); err != nil {
 			return nil, err
 		}
 	}
 	for _, target := range targets {
-		resolved, err := call.Tab.Highlight(ctx, client.Target(target), call.Limit())
+		resolved, err := call.Tab.Reader.Highlight(ctx, client.Target(target), call.Limit())
 		if err != nil {
 			return nil, err
 		}

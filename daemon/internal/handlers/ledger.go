@@ -5,44 +5,35 @@ import (
 	"context"
 
 	"bsk/client"
+	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/journal"
 	"bsk/daemon/internal/pipeline"
 	"bsk/internal/command"
 )
 
-type ledger struct{ *journal.Journal }
-
 func registerLedger(p *pipeline.Pipeline) {
-	pipeline.Handle(p, command.LedgerStatus, func(_ context.Context, call *pipeline.Call, params client.LedgerParams) (client.Ledger, error) {
-		return ledger{p.Journal}.status(call, params.Limit), nil
-	})
-	pipeline.Handle(
-		p,
-		command.LedgerResolve,
-		func(_ context.Context, call *pipeline.Call, params client.ResolveParams) (client.Ledger, error) {
-			return ledger{p.Journal}.resolve(call, params)
-		},
-	)
+	pipeline.Handle(p, command.LedgerStatus, ledgerStatus)
+	pipeline.Handle(p, command.LedgerResolve, resolveLedger)
 }
 
-func (l ledger) status(call *pipeline.Call, limit int) client.Ledger {
+func ledgerStatus(_ context.Context, call *pipeline.Call, params client.LedgerParams) (client.Ledger, error) {
 	result := client.Ledger{Operations: []client.Operation{}}
-	entries := l.Where(pipeline.EntriesOf(call.Session))
+	entries := call.Gate.Journal.Where(gate.EntriesOf(call.Session.Info))
 	for i, entry := range entries {
-		if entry.Unseen || i >= len(entries)-limit {
+		if entry.Unseen || i >= len(entries)-params.Limit {
 			result.Operations = append(result.Operations, operationOf(entry))
 		}
 	}
-	return result
+	return result, nil
 }
 
-func (l ledger) resolve(call *pipeline.Call, params client.ResolveParams) (client.Ledger, error) {
+func resolveLedger(_ context.Context, call *pipeline.Call, params client.ResolveParams) (client.Ledger, error) {
 	result := client.Ledger{Operations: []client.Operation{}}
 	if params.As != "" && params.OperationID == "" {
 		return result, client.Errorf(client.InvalidParams, "--as needs --operation-id").WithHint("see `bsk ledger status`")
 	}
-	tab, ours := cmp.Or(params.TabID, client.TabID(call.Request.TabID)), pipeline.EntriesOf(call.Session)
-	chosen := l.Where(func(e *journal.Entry) bool {
+	tab, ours := cmp.Or(params.TabID, client.TabID(call.Request.TabID)), gate.EntriesOf(call.Session.Info)
+	chosen := call.Gate.Journal.Where(func(e *journal.Entry) bool {
 		// A key outlives its session, so an operation that is named may be an earlier session's.
 		named := e.ID == params.OperationID && e.Principal == string(call.Caller.Principal) && e.State != client.OperationDispatched
 		return (named || params.OperationID == "" && ours(e) && e.Unseen) && (tab == 0 || e.Tab == tab)
@@ -56,7 +47,7 @@ func (l ledger) resolve(call *pipeline.Call, params client.ResolveParams) (clien
 			return result, client.Errorf(client.InvalidParams, "the effect of %s is known to be %s: %s", entry.ID, entry.Effect, entry.Evidence).
 				WithHint("leave out --as; to do it again, use a new key")
 		}
-		result.Operations = append(result.Operations, operationOf(l.Update(entry.ID, func(e *journal.Entry) {
+		result.Operations = append(result.Operations, operationOf(call.Gate.Journal.Update(entry.ID, func(e *journal.Entry) {
 			e.Unseen = false
 			if e.Effect == client.EffectUnknown {
 				e.State, e.Effect, e.Open = client.OperationReconciled, cmp.Or(params.As, e.Effect), false
@@ -64,7 +55,7 @@ func (l ledger) resolve(call *pipeline.Call, params client.ResolveParams) (clien
 			}
 		})))
 	}
-	return result, l.Flush()
+	return result, call.Gate.Journal.Flush()
 }
 
 func operationOf(e journal.Entry) client.Operation {

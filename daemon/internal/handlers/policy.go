@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"bsk/client"
-	"bsk/daemon/internal/page"
 	"bsk/daemon/internal/pipeline"
 	"bsk/daemon/internal/policy"
+	"bsk/daemon/internal/tab"
 	"bsk/internal/command"
 	"bsk/sidecar"
 )
@@ -61,7 +61,7 @@ func (c policyCommands) explain(_ context.Context, call *pipeline.Call, params c
 		return none, client.Errorf(client.PermissionDenied, "only the host may ask about another principal").
 			WithReason("host_only").WithHint("leave out --principal")
 	}
-	address, err := page.CheckURL(params.URL)
+	address, err := tab.CheckURL(params.URL)
 	if err != nil && client.AsError(err).Code == client.InvalidParams {
 		return none, err
 	}

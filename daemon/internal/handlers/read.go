@@ -42,7 +42,7 @@ func (s *steps) click(ctx context.Context, target client.Target) error {
 }
 
 func (s *steps) onDeniedSite() error {
-	if s.call.Hides(s.call.Tab.URL()) {
+	if s.call.Gate.Hides(s.call.Tab.URL()) {
 		return errors.New("the click led to a site that the policy refuses")
 	}
 	return nil
@@ -54,23 +54,24 @@ func (s *steps) hover(ctx context.Context, target client.Target) error {
 
 func observe(ctx context.Context, call *pipeline.Call, params client.ObserveParams) (client.Observation, error) {
 	if params.DebugSurfaces && !params.ProbeHover && params.Cursor == "" {
-		result, err := call.Tab.Observe(ctx, params)
+		result, err := call.Tab.Reader.Observe(ctx, params)
 		result.Debug = &client.ObserveDebug{SurfaceProbes: []client.SurfaceProbe{}}
 		return result, err
 	}
 	if !params.ProbeHover || params.Cursor != "" {
-		return call.Tab.Observe(ctx, params)
+		return call.Tab.Reader.Observe(ctx, params)
 	}
 	if _, err := call.Session.Tab(ctx, call.Tab.ID, false); err != nil {
 		return client.Observation{}, err
 	}
 	input := steps{call: call}
-	result, err := call.Tab.ObserveHovering(ctx, params, input.hover)
+	result, err := call.Tab.Actor.ObserveHovering(ctx, params, input.hover)
 	result.Report = input.report
 	return result, err
 }
 
-func registerExtraction(p *pipeline.Pipeline) {
+func registerReading(p *pipeline.Pipeline) {
+	pipeline.Handle(p, command.Observe, observe)
 	pipeline.Handle(p, command.ExtractTable,
 		func(ctx context.Context, call *pipeline.Call, params command.ExtractTableParams) (client.Extraction, error) {
 			return extract(ctx, call, client.ExtractListParams{ExtractParams: params.ExtractParams}, false)
@@ -88,7 +89,7 @@ func extract(ctx context.Context, call *pipeline.Call, params client.ExtractList
 		}
 	}
 	input := steps{call: call}
-	result, err := call.Tab.Extract(ctx, params, list, input.click)
+	result, err := call.Tab.Actor.Extract(ctx, params, list, input.click)
 	if denied := input.onDeniedSite(); denied != nil && result.Truncated { // it may have arrived after the click's receipt
 		result.Stopped = denied.Error()
 	}

@@ -73,7 +73,7 @@ func (all *recordings) start(ctx context.Context, call *pipeline.Call, p command
 	r.trace = trace.NewBuilder(call.Tab.ID, first.URL, p.Purpose)
 	r.trace.See(first.TabID, first.URL, first.Title, first.VOM)
 
-	if err := call.Audit(ctx); err != nil {
+	if err := call.Gate.AuditCommand(); err != nil {
 		return none, err
 	}
 	running, err := all.begin(call.Caller.Principal)
@@ -163,7 +163,7 @@ func (r *recorder) hides(recorded protocol.TabStep) bool {
 	if op := recorded.Step.Op; op == "opened" || op == "loaded" || op == "gap" { // those say nothing of a page
 		return false
 	}
-	return r.call.Hides(recorded.URL) || recorded.Step.Subject != nil && r.call.Hides(recorded.Step.Subject.Origin)
+	return r.call.Gate.Hides(recorded.URL) || recorded.Step.Subject != nil && r.call.Gate.Hides(recorded.Step.Subject.Origin)
 }
 
 // look reads a tab as any command would, so that policy, redaction and the audit trail apply.

@@ -7,8 +7,9 @@ import (
 	"time"
 
 	"bsk/client"
-	"bsk/daemon/internal/page"
 	"bsk/daemon/internal/pipeline"
+	"bsk/daemon/internal/read"
+	"bsk/daemon/internal/session"
 	"bsk/daemon/internal/trace"
 	"bsk/daemon/internal/watch"
 	"bsk/extension/protocol"
@@ -75,7 +76,7 @@ func openedDialog(err error) bool {
 
 // run returns no result for a step that had nothing left to do.
 func (r *replayer) run(ctx context.Context, action trace.Action) (any, error) {
-	var match page.Match
+	var match read.Match
 	err := r.await(ctx, func() error {
 		tab, err := r.enter(ctx, action.Tab)
 		switch {
@@ -105,11 +106,11 @@ func (r *replayer) step(ctx context.Context, spec *command.Spec, params any) (an
 }
 
 // find looks at the page as a command first, since a failure quotes it: policy may forbid that.
-func (r *replayer) find(ctx context.Context, tab *page.Tab, target client.TraceTarget) (page.Match, error) {
+func (r *replayer) find(ctx context.Context, tab *session.Tab, target client.TraceTarget) (read.Match, error) {
 	if _, err := r.step(ctx, command.WaitForElement.Spec, client.WaitForElementParams{Target: "css=:root", State: "attached"}); err != nil {
-		return page.Match{}, err
+		return read.Match{}, err
 	}
-	return tab.FindRecorded(ctx, target)
+	return tab.Reader.FindRecorded(ctx, target)
 }
 
 // await repeats a check while the page may only be slow. It sends no input.
@@ -120,22 +121,22 @@ func (r *replayer) await(ctx context.Context, check func() error) error {
 			return nil
 		}
 		reason := client.ReasonOf(err)
-		if reason != page.ReasonTargetGone && reason != page.ReasonAmbiguous {
-			return client.AsError(err).WithEffect(client.EffectNone)
+		if reason != read.ReasonTargetGone && reason != read.ReasonAmbiguous {
+			return r.call.ExplainUnstarted(err)
 		}
 		if time.Now().After(deadline) || watch.Sleep(ctx, replayPoll) != nil {
-			return client.AsError(err).WithEffect(client.EffectNone).
+			return r.call.ExplainUnstarted(err).
 				WithHint("this step did nothing, and the earlier ones are done: go on by hand from `bsk observe`")
 		}
 	}
 }
 
 func mismatch(format string, args ...any) error {
-	return client.Errorf(client.NotFound, format, args...).WithReason(page.ReasonTargetGone)
+	return client.Errorf(client.NotFound, format, args...).WithReason(read.ReasonTargetGone)
 }
 
 // enter makes the trace's tab of that number the one that steps use.
-func (r *replayer) enter(ctx context.Context, number int) (*page.Tab, error) {
+func (r *replayer) enter(ctx context.Context, number int) (*session.Tab, error) {
 	open, err := r.call.Session.Tabs(ctx)
 	if err != nil {
 		return nil, err
@@ -165,7 +166,7 @@ func (r *replayer) enter(ctx context.Context, number int) (*page.Tab, error) {
 	r.call.Request.TabID = int(id)
 	tab, err := r.call.Session.Tab(ctx, id, false)
 	if err == nil {
-		r.call.Tab = tab.Drive(r.call) // for --observe
+		r.call.Tab, r.call.Gate.Tab = r.call.Drive(tab), id // for --observe
 	}
 	return tab, err
 }

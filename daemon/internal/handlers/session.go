@@ -12,56 +12,54 @@ import (
 	"bsk/internal/command"
 )
 
-func registerSessions(p *pipeline.Pipeline) {
-	pipeline.Handle(
-		p,
-		command.SessionStart,
-		func(ctx context.Context, call *pipeline.Call, params command.StartParams) (client.SessionInfo, error) {
-			s, err := p.Sessions.Start(ctx, call.Caller.Principal, call.Request.Scope, params.StartSessionParams)
-			if err != nil {
-				return client.SessionInfo{}, err
-			}
-			return s.Info, nil
-		},
-	)
+// sessionCommands start, list and stop sessions.
+type sessionCommands struct{ *pipeline.Pipeline }
 
+func registerSessions(p *pipeline.Pipeline) {
+	pipeline.Handle(p, command.SessionStart, sessionCommands{p}.start)
+	pipeline.Handle(p, command.SessionStop, sessionCommands{p}.stop)
 	pipeline.Handle(p, command.SessionList, func(_ context.Context, call *pipeline.Call, _ client.None) ([]client.SessionInfo, error) {
 		return sessionInfos(p, call), nil
 	})
-
-	pipeline.Handle(
-		p,
-		command.SessionStop,
-		func(ctx context.Context, call *pipeline.Call, params client.StopSessionParams) (client.StopSessionResult, error) {
-			result := client.StopSessionResult{
-				Stopped: []client.SessionID{}, Failed: []client.StopFailure{},
-				ReturnedTabIDs: []client.TabID{}, ReturnFailures: []client.ReturnFailure{},
-			}
-			chosen, err := sessionsToStop(p, call, params)
-			for _, s := range chosen {
-				closed, err := p.Sessions.Stop(ctx, s, fmt.Sprintf("%s stopped it", call.Caller.Principal))
-				noteReturns(&result, closed)
-				if err != nil {
-					failure := call.Explain(err)
-					result.Failed = append(result.Failed, client.StopFailure{SessionID: s.ID(), Code: failure.Code, Message: failure.Message})
-				} else {
-					result.Stopped = append(result.Stopped, s.ID())
-				}
-			}
-			return result, err
-		},
-	)
-
-	pipeline.Handle(p, command.Open, func(ctx context.Context, call *pipeline.Call, params client.OpenParams) (client.PageState, error) {
-		navigation, err := call.Tab.Navigate(ctx, client.NavigateParams{URL: params.URL, LoadParams: client.LoadParams{WaitUntil: "load"}})
-		if err != nil {
-			return client.PageState{}, err
-		}
-		state, err := pageState(ctx, call, params.SyncParams)
-		state.Effects = navigation.Effects
-		return state, err
-	})
+	pipeline.Handle(p, command.Open, open)
 	pipeline.Handle(p, command.Sync, pageState)
+}
+
+func (c sessionCommands) start(ctx context.Context, call *pipeline.Call, params command.StartParams) (none client.SessionInfo, _ error) {
+	s, err := c.Sessions.Start(ctx, call.Caller, call.Request.Scope, params.StartSessionParams)
+	if err != nil {
+		return none, err
+	}
+	return s.Info, nil
+}
+
+func (c sessionCommands) stop(ctx context.Context, call *pipeline.Call, params client.StopSessionParams) (client.StopSessionResult, error) {
+	result := client.StopSessionResult{
+		Stopped: []client.SessionID{}, Failed: []client.StopFailure{},
+		ReturnedTabIDs: []client.TabID{}, ReturnFailures: []client.ReturnFailure{},
+	}
+	chosen, err := sessionsToStop(c.Pipeline, call, params)
+	for _, s := range chosen {
+		closed, err := c.Sessions.Stop(ctx, s, fmt.Sprintf("%s stopped it", call.Caller.Principal))
+		noteReturns(&result, closed)
+		if err != nil {
+			failure := call.Explain(err)
+			result.Failed = append(result.Failed, client.StopFailure{SessionID: s.ID(), Code: failure.Code, Message: failure.Message})
+		} else {
+			result.Stopped = append(result.Stopped, s.ID())
+		}
+	}
+	return result, err
+}
+
+func open(ctx context.Context, call *pipeline.Call, params client.OpenParams) (client.PageState, error) {
+	navigation, err := call.Tab.Actor.Navigate(ctx, client.NavigateParams{URL: params.URL, LoadParams: client.LoadParams{WaitUntil: "load"}})
+	if err != nil {
+		return client.PageState{}, err
+	}
+	state, err := pageState(ctx, call, params.SyncParams)
+	state.Effects = navigation.Effects
+	return state, err
 }
 
 func noteReturns(result *client.StopSessionResult, closed protocol.Closed) {
@@ -107,7 +105,7 @@ func sessionsToStop(p *pipeline.Pipeline, call *pipeline.Call, params client.Sto
 }
 
 func pageState(ctx context.Context, call *pipeline.Call, params client.SyncParams) (client.PageState, error) {
-	state, err := call.Tab.Sync(ctx, params)
+	state, err := call.Tab.Reader.Sync(ctx, params)
 	count := call.Session.CountObservation()
 	state.SessionID, state.ObservationID = call.Session.ID(), fmt.Sprintf("o%d", count)
 	state.Ctx = fmt.Sprintf("c%d", count)

@@ -91,10 +91,8 @@ func (c sidecarCommands) whoAmI(_ context.Context, call *pipeline.Call, _ client
 		identity.OutOfBounds = []client.HostFile{{Path: instance.LockPath(c.registry.Dirs), PartOf: "the state directory"}}
 	}
 	if !caller.Principal.ReadsUserTabs() {
-		identity.OutOfBounds = append(
-			identity.OutOfBounds,
-			client.HostFile{Path: c.registry.Dirs.SharedSocket(), PartOf: "the shared BSK_HOME"},
-		)
+		shared := client.HostFile{Path: c.registry.Dirs.SharedSocket(), PartOf: "the shared BSK_HOME"}
+		identity.OutOfBounds = append(identity.OutOfBounds, shared)
 	}
 	return identity, nil
 }

@@ -5,8 +5,8 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/link"
-	"bsk/daemon/internal/page"
 	"bsk/daemon/internal/pipeline"
+	"bsk/daemon/internal/tab"
 	"bsk/extension/protocol"
 	"bsk/internal/command"
 )
@@ -14,24 +14,17 @@ import (
 func registerTabs(p *pipeline.Pipeline) {
 	pipeline.Handle(p, command.TabList, listTabs)
 	pipeline.Handle(p, command.TabCreate, createTab)
-	pipeline.Handle(
-		p,
-		command.TabSelect,
-		func(ctx context.Context, call *pipeline.Call, params client.TabParams) (client.SelectedTab, error) {
-			return client.SelectedTab{TabID: params.Tab, WindowID: call.Session.Info.AgentWindowID}, call.Session.SelectTab(ctx, params.Tab)
-		},
-	)
+	pipeline.Handle(p, command.TabSelect, func(ctx context.Context, call *pipeline.Call, p client.TabParams) (client.SelectedTab, error) {
+		return client.SelectedTab{TabID: p.Tab, WindowID: call.Session.Info.AgentWindowID}, call.Session.SelectTab(ctx, p.Tab)
+	})
 	pipeline.Handle(p, command.TabClose, func(ctx context.Context, call *pipeline.Call, params client.TabParams) (client.ClosedTab, error) {
 		return client.ClosedTab{TabID: params.Tab}, call.Session.CloseTab(ctx, params.Tab)
 	})
-	pipeline.Handle(
-		p,
-		command.WindowResize,
-		func(ctx context.Context, call *pipeline.Call, params client.ResizeParams) (client.WindowSize, error) {
-			size, err := link.Ask(ctx, call.Session.Channel, protocol.WindowResize, protocol.Size(params))
-			return client.WindowSize{WindowID: call.Session.Info.AgentWindowID, Width: size.Width, Height: size.Height}, err
-		},
-	)
+	resize := func(ctx context.Context, call *pipeline.Call, p client.ResizeParams) (client.WindowSize, error) {
+		size, err := link.Ask(ctx, call.Session.Channel, protocol.WindowResize, protocol.Size(p))
+		return client.WindowSize{WindowID: call.Session.Info.AgentWindowID, Width: size.Width, Height: size.Height}, err
+	}
+	pipeline.Handle(p, command.WindowResize, resize)
 }
 
 func listTabs(ctx context.Context, call *pipeline.Call, params client.ListTabsParams) (client.TabList, error) {
@@ -42,7 +35,7 @@ func listTabs(ctx context.Context, call *pipeline.Call, params client.ListTabsPa
 		if tab.Kind == protocol.UserTab {
 			scope = "user"
 		}
-		if call.Hides(tab.URL) {
+		if call.Gate.Hides(tab.URL) {
 			tab.Title, tab.URL = "(hidden by policy)", ""
 		}
 		if params.Scope == "all" || params.Scope == scope {
@@ -56,24 +49,25 @@ func listTabs(ctx context.Context, call *pipeline.Call, params client.ListTabsPa
 }
 
 func createTab(ctx context.Context, call *pipeline.Call, params client.CreateTabParams) (none client.CreatedTab, _ error) {
-	url, err := page.CheckURL(params.URL)
+	url, err := tab.CheckURL(params.URL)
 	if err != nil {
 		return none, err
 	}
-	tab, err := call.Session.CreateTab(ctx, params.Index)
+	created, err := call.Session.CreateTab(ctx, params.Index)
 	if err != nil {
 		return none, err
 	}
 	if url != "about:blank" {
-		navigation, err := tab.Drive(call).Navigate(ctx, client.NavigateParams{URL: url, LoadParams: client.LoadParams{WaitUntil: "commit"}})
+		to := client.NavigateParams{URL: url, LoadParams: client.LoadParams{WaitUntil: "commit"}}
+		navigation, err := call.Drive(created).Actor.Navigate(ctx, to)
 		if err != nil {
-			_ = call.Session.CloseTab(context.WithoutCancel(ctx), tab.ID) // the caller never learns its id
+			_ = call.Session.CloseTab(context.WithoutCancel(ctx), created.ID) // the caller never learns its id
 			return none, err
 		}
 		url = navigation.FinalURL
 	}
 	if !params.NoActive {
-		err = call.Session.SelectTab(ctx, tab.ID)
+		err = call.Session.SelectTab(ctx, created.ID)
 	}
-	return client.CreatedTab{TabID: tab.ID, WindowID: call.Session.Info.AgentWindowID, URL: url}, err
+	return client.CreatedTab{TabID: created.ID, WindowID: call.Session.Info.AgentWindowID, URL: url}, err
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/coder/websocket"
 
 	"bsk/client"
-	"bsk/daemon/internal/watch"
 	"bsk/extension/protocol"
 	"bsk/internal/printable"
 )
@@ -33,7 +32,7 @@ type Browser struct {
 
 	hello       protocol.Hello
 	connectedAt time.Time
-	conn        *websocket.Conn
+	conn        Conn
 	gone        chan struct{}
 	remote      bool
 	// named, if set, hears of a new label.
@@ -45,7 +44,15 @@ type Browser struct {
 	pending map[int]chan protocol.Message
 }
 
-func newBrowser(conn *websocket.Conn, hello protocol.Hello) *Browser {
+// Conn is a connection to an extension: a WebSocket.
+type Conn interface {
+	Read(ctx context.Context) (websocket.MessageType, []byte, error)
+	Write(ctx context.Context, kind websocket.MessageType, data []byte) error
+	SetReadLimit(bytes int64)
+	CloseNow() error
+}
+
+func newBrowser(conn Conn, hello protocol.Hello) *Browser {
 	conn.SetReadLimit(maxMessage)
 	return &Browser{
 		ID: client.BrowserID(hello.InstanceID), hello: hello, label: hello.Label, connectedAt: time.Now(),
@@ -139,7 +146,7 @@ func (b *Browser) write(request protocol.Request) {
 
 func (b *Browser) ask(ctx context.Context, request protocol.Request, result any) error {
 	if err := cmp.Or(context.Cause(ctx), b.checkOperation(request.Op)); err != nil {
-		return err
+		return Unsent(err)
 	}
 	replies := make(chan protocol.Message, 1)
 	b.mu.Lock()
@@ -171,11 +178,7 @@ func decodeReply(op string, reply protocol.Message, result any) error {
 		if refusal.Reason != "" {
 			err = err.WithReason(refusal.Reason)
 		}
-		if err.Code == client.PermissionDenied || err.Code == client.NotFound ||
-			refusal.Reason == reasonRemote { // the guard acts before anything else
-			err = err.WithEffect(client.EffectNone)
-		}
-		return err
+		return failure{err, refusal.Dispatch}
 	}
 	if len(reply.Data) == 0 {
 		return nil
@@ -184,37 +187,4 @@ func decodeReply(op string, reply protocol.Message, result any) error {
 		return client.Errorf(client.ProtocolError, "the extension's reply to %s is not valid: %v", op, err)
 	}
 	return nil
-}
-
-// Channel is one session's way to its browser. It outlives any one connection.
-type Channel struct {
-	Hub     *Hub
-	Browser client.BrowserID
-	Session client.SessionID
-}
-
-// Ask runs an operation in the extension, once. If ctx ends, it returns the context's cause.
-func Ask[A, R any](ctx context.Context, channel Channel, op protocol.Op[A, R], args A) (R, error) {
-	var result R
-	browser, err := channel.Hub.Await(ctx, channel.Browser)
-	if err == nil {
-		err = browser.ask(ctx, protocol.Request{Op: op.Name, Session: string(channel.Session), Args: args}, &result)
-	}
-	return result, err
-}
-
-// Tell runs an operation whose outcome does not matter.
-func Tell[A any](channel Channel, op protocol.Op[A, protocol.Empty], args A) {
-	browser := watch.Read(&channel.Hub.mu, func() *Browser { return channel.Hub.browsers[channel.Browser] })
-	if browser != nil && browser.checkVersion() == nil {
-		browser.write(protocol.Request{Op: op.Name, Session: string(channel.Session), Args: args})
-	}
-}
-
-// On calls handle if the message is the given event.
-func On[D any](message protocol.Message, event protocol.Event[D], handle func(D)) {
-	var data D
-	if message.Event == event.Name && Decode(message.Data, &data) == nil {
-		handle(data)
-	}
 }

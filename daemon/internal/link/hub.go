@@ -92,8 +92,11 @@ func (h *Hub) Await(ctx context.Context, id client.BrowserID) (*Browser, error) 
 		return nil, err
 	}
 	return nil, client.Errorf(client.NoBrowserConnected, "the session's browser (%s) is not connected", id).
-		WithEffect(client.EffectNone).WithHint("ask the person to open it, or start a session in another")
+		WithHint("ask the person to open it, or start a session in another")
 }
+
+// Serve carries the messages of a browser on this machine, which has proved itself.
+func (h *Hub) Serve(conn Conn, hello protocol.Hello) { h.serve(newBrowser(conn, hello)) }
 
 // serve carries a browser's messages until its connection ends. A newer connection of the same
 // browser replaces an older one, which a stopped worker may have left open.

@@ -48,7 +48,7 @@ func (l Local) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_ = conn.CloseNow()
 		return
 	}
-	l.Hub.serve(newBrowser(conn, hello))
+	l.Hub.Serve(conn, hello)
 }
 
 func (l Local) handshake(conn *websocket.Conn) (none protocol.Hello, _ error) {
@@ -83,7 +83,7 @@ func Prove(key, role string, port int, extensionNonce, daemonNonce string) strin
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-func writeJSON(ctx context.Context, conn *websocket.Conn, value any) error {
+func writeJSON(ctx context.Context, conn Conn, value any) error {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return err

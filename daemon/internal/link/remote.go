@@ -12,11 +12,8 @@ import (
 	"bsk/internal/printable"
 )
 
-const (
-	// maxName bounds what a browser calls itself.
-	maxName      = 60
-	reasonRemote = "remote_browser"
-)
+// maxName bounds what a browser calls itself.
+const maxName = 60
 
 // localOperations suppose that the browser shares the daemon's machine. The extension refuses them
 // to a server. The daemon must not ask either: it would open whatever path came back as a download.
@@ -67,5 +64,5 @@ func (b *Browser) checkOperation(name string) error {
 
 func onAnotherMachine(what string) error {
 	return client.Errorf(client.Unsupported, "%s needs a browser on the daemon's machine, and this one is remote", what).
-		WithReason(reasonRemote).WithHint("ask the person to do it, or use a local browser; `bsk browsers` lists them")
+		WithReason("remote_browser").WithHint("ask the person to do it, or use a local browser; `bsk browsers` lists them")
 }

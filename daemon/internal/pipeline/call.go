@@ -1,13 +1,14 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
 
 	"bsk/client"
 	"bsk/client/wire"
-	"bsk/daemon/internal/page"
+	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/server"
 	"bsk/daemon/internal/session"
 	"bsk/internal/command"
@@ -18,40 +19,27 @@ type Call struct {
 	server.Exchange
 	Spec    *command.Spec
 	Started time.Time
+	Gate    *gate.Gate
 	// Params points to the command's parameters, checked and with their defaults.
 	Params  any
 	Session *session.Session // for access Session and above
-	Tab     *page.Driver     // for access ReadTab and above
+	Tab     *session.Tab     // for access ReadTab and above
 	// Parent is the call that this one is a step of.
 	Parent *Call
 
 	pipeline *Pipeline
 	clock    *clock
-	// inputs counts the times that input was cleared to go to the browser.
-	inputs int
-	// doing is a few words on the input, for the person.
-	doing string
-	// ruling is for the audit trail, and acted says that an action is on it and awaits its result.
-	ruling    ruling
-	acted     bool
-	operation operation
 }
 
-// Clear is the last stop before any input goes to the browser. It implements [page.Gate].
-func (c *Call) Clear(ctx context.Context, intent page.Intent) (operation string, err error) {
-	for _, step := range []func(context.Context, page.Intent) error{c.refuseIfUncertain, c.permit, c.auditAction} {
-		if err := step(ctx, intent); err != nil {
-			return "", err
-		}
-	}
-	if operation, err = c.begin(c.pipeline.Redactor().Text(intent.String())); err != nil {
-		return "", err
-	}
-	for call := c; call != nil; call = call.Parent {
-		call.inputs++
-	}
-	c.doing = intent.String()
-	return operation, nil
+// Limit is the call's time limit.
+func (c *Call) Limit() time.Duration {
+	return cmp.Or(client.Millis(c.Request.TimeoutMS).Duration(), c.Spec.Timeout, command.DefaultTimeout)
+}
+
+// Drive returns a tab whose input passes this call's gate.
+func (c *Call) Drive(t *session.Tab) *session.Tab {
+	t.SetRedactor(c.Gate.Redactor())
+	return &session.Tab{Tab: t.Tab, Reader: t.Reader, Actor: t.Actor.With(c.Gate)}
 }
 
 // Step runs another command inside this one: in the same session, tab and turn, and through the

@@ -10,7 +10,6 @@ import (
 	"bsk/client"
 	"bsk/daemon/internal/journal"
 	"bsk/daemon/internal/watch"
-	"bsk/internal/command"
 )
 
 const (
@@ -45,36 +44,32 @@ func (p *Pipeline) recall(ctx context.Context, call *Call, next Handler) (any, e
 		return next(ctx, call)
 	}
 	if !call.Spec.Mutates && !call.Spec.Batch || len(key) > maxKey {
-		return nil, client.Errorf(
-			client.InvalidParams,
-			"an idempotency key has at most 200 characters, and is for commands that change something",
-		)
+		const rule = "an idempotency key has at most 200 characters, and is for commands that change something"
+		return nil, client.Errorf(client.InvalidParams, rule)
 	}
 	// Until the journal says otherwise, an earlier use of the key may have done anything.
-	call.inputs = 1
+	call.Gate.Settle(client.EffectUnknown)
 	release, err := p.keys.take(ctx, principal, key)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
 	params, _ := json.Marshal(call.Params)
-	call.operation.fingerprint = fmt.Sprintf(
-		"%x",
-		sha256.Sum256(fmt.Appendf(nil, "%q %q %d %s", key, call.Spec.Name, call.Request.TabID, params)),
-	)
+	arguments := fmt.Appendf(nil, "%q %q %d %s", key, call.Spec.Name, call.Request.TabID, params)
+	call.Gate.Fingerprint = fmt.Sprintf("%x", sha256.Sum256(arguments))
 	earlier, err := p.earlierUse(ctx, call)
 	switch {
 	case err != nil:
 		return nil, err
-	case earlier != nil && earlier.Fingerprint != call.operation.fingerprint:
-		call.inputs = 0
+	case earlier != nil && earlier.Fingerprint != call.Gate.Fingerprint:
+		call.Gate.Settle("")
 		return nil, client.Errorf(client.InvalidParams, "the key %q was used for another command, or other arguments (%s)", key, earlier.Action).
 			WithReason("idempotency_key_reused").
 			WithHint("use a new key for each thing that you mean to do once")
 	case earlier != nil && earlier.Effect != client.EffectNone:
 		return p.replay(call, earlier)
 	}
-	call.inputs = 0
+	call.Gate.Settle("")
 	result, err := next(ctx, call)
 	p.keepReply(call, result, err)
 	return result, err
@@ -92,22 +87,21 @@ func (p *Pipeline) earlierUse(ctx context.Context, call *Call) (*journal.Entry, 
 }
 
 func (p *Pipeline) keepReply(call *Call, result any, err error) {
-	if call.operation.id == "" && err == nil && !call.Spec.Batch { // it needed no input, as a blank tab does not
-		if id, err := call.begin(call.Spec.Name); err == nil {
+	if call.Gate.Operation() == "" && err == nil && !call.Spec.Batch { // it needed no input, as a blank tab does not
+		if id, err := call.Gate.Begin(call.Spec.Name); err == nil {
 			p.conclude(id, client.EffectCommitted, "the command succeeded", false)
 		}
 	}
-	if call.operation.id == "" {
+	if call.Gate.Operation() == "" {
 		return
 	}
 	encoded, _ := json.Marshal(result)
 	fits := len(encoded) <= maxRecordedResult && p.Journal.HasRoomForResults()
-	p.Journal.Update(call.operation.id, func(e *journal.Entry) {
+	p.Journal.Update(call.Gate.Operation(), func(e *journal.Entry) {
 		switch {
 		case err != nil && e.State == client.OperationSettled:
 			e.Failure = call.Explain(err)
-		// A download's bytes went to the client, and are not kept.
-		case err == nil && fits && call.Spec != command.Download.Spec:
+		case err == nil && fits && !call.Spec.SendsFile:
 			e.Result = encoded
 		}
 	})
@@ -117,11 +111,11 @@ func (p *Pipeline) keepReply(call *Call, result any, err error) {
 }
 
 func (p *Pipeline) replay(call *Call, earlier *journal.Entry) (any, error) {
+	call.Gate.Settle(earlier.Effect)
 	when := earlier.At.Format(time.DateTime)
 	if earlier.Effect == client.EffectUnknown {
 		return nil, client.Errorf(client.ProtocolError, "nothing was sent: this command ran at %s, and its effect is unknown (%s)", when, earlier.Evidence).
 			WithReason("input_outcome_unknown").
-			WithEffect(client.EffectUnknown).
 			With("operation_id", earlier.ID).
 			WithHint("find out with `bsk observe`; if it did nothing, run `bsk ledger resolve --operation-id %s --as none` and repeat it", earlier.ID)
 	}
@@ -129,19 +123,18 @@ func (p *Pipeline) replay(call *Call, earlier *journal.Entry) (any, error) {
 		p.Journal.Update(earlier.ID, func(e *journal.Entry) { e.Unseen = false })
 	}
 	call.Progress("nothing was sent: this is the recorded outcome of " + when)
-	result := call.Spec.NewResult()
-	switch pointer, isPointer := result.(*client.PointerResult); {
+	switch result := call.Spec.NewResult(); {
 	case earlier.Failure != nil:
 		return nil, earlier.Failure
 	case earlier.Result != nil:
 		return result, json.Unmarshal(earlier.Result, result)
-	case isPointer: // its result holds nothing that an agent needs
-		pointer.TabID, pointer.UsedSelector = earlier.Tab, earlier.Action
-		pointer.Effects = []client.Effect{{Kind: client.EffectNote, Text: "it landed earlier and its receipt was lost; see `bsk observe`"}}
-		return result, nil
+	case call.Spec.WithoutReceipt != nil:
+		note := client.Effect{Kind: client.EffectNote, Text: "it landed earlier and its receipt was lost; see `bsk observe`"}
+		used := client.Used{TabID: earlier.Tab, UsedSelector: earlier.Action}
+		return call.Spec.WithoutReceipt(used, client.Report{Effects: []client.Effect{note}}), nil
 	default:
 		return nil, client.Errorf(client.ProtocolError, "nothing was sent: this command took effect at %s, but its result was not kept", when).
-			WithReason("result_not_recorded").WithEffect(client.EffectCommitted).With("operation_id", earlier.ID).
+			WithReason("result_not_recorded").With("operation_id", earlier.ID).
 			WithHint("do not repeat it; see `bsk observe`")
 	}
 }

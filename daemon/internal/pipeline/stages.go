@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bsk/client"
+	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/link"
 	"bsk/extension/protocol"
 	"bsk/internal/command"
@@ -15,6 +16,19 @@ import (
 )
 
 const maxTimeout = time.Hour
+
+// audit records how an action ended, and every refusal.
+func (p *Pipeline) audit(ctx context.Context, call *Call, next Handler) (any, error) {
+	result, err := next(ctx, call)
+	var failure *client.Error
+	if err != nil {
+		if failure = describe(err); !call.Spec.Batch {
+			call.Gate.AuditRefusal(failure)
+		}
+	}
+	call.Gate.AuditOutcome(failure)
+	return result, err
+}
 
 func (p *Pipeline) authorize(ctx context.Context, call *Call, next Handler) (any, error) {
 	if call.Spec.Access == command.Admin && call.Caller.Principal != sidecar.Host {
@@ -25,9 +39,9 @@ func (p *Pipeline) authorize(ctx context.Context, call *Call, next Handler) (any
 	return next(ctx, call)
 }
 
-// DecodeParams reads and checks a command's parameters. One that this daemon does not know is an
+// decodeParams reads and checks a command's parameters. One that this daemon does not know is an
 // error: ignoring it would be a false success.
-func DecodeParams(spec *command.Spec, encoded []byte) (any, error) {
+func decodeParams(spec *command.Spec, encoded []byte) (any, error) {
 	params := spec.NewParams()
 	if len(encoded) > 0 {
 		decoder := json.NewDecoder(bytes.NewReader(encoded))
@@ -41,7 +55,7 @@ func DecodeParams(spec *command.Spec, encoded []byte) (any, error) {
 }
 
 func (p *Pipeline) decode(ctx context.Context, call *Call, next Handler) (_ any, err error) {
-	if call.Params, err = DecodeParams(call.Spec, call.Request.Params); err != nil {
+	if call.Params, err = decodeParams(call.Spec, call.Request.Params); err != nil {
 		return nil, err
 	}
 	if limit := call.Request.TimeoutMS; limit < 0 || limit > maxTimeout.Milliseconds() {
@@ -52,17 +66,21 @@ func (p *Pipeline) decode(ctx context.Context, call *Call, next Handler) (_ any,
 }
 
 func (p *Pipeline) bindSession(ctx context.Context, call *Call, next Handler) (_ any, err error) {
-	who, id := call.Caller.Principal, client.SessionID(call.Request.Session)
-	switch open, opens := call.Params.(*client.OpenParams); {
-	case call.Spec.Access < command.Session || call.Parent != nil:
-	case opens && id == "":
-		call.Session, err = p.Sessions.Implicit(ctx, who, call.Request.Scope, open.Browser)
+	switch id := client.SessionID(call.Request.Session); {
+	case call.Spec.Access < command.Session:
+		return next(ctx, call)
+	case call.Parent != nil:
+	case call.Spec.StartsSession && id == "":
+		var wanted struct{ Browser string }
+		_ = json.Unmarshal(call.Request.Params, &wanted) // they have been decoded before
+		call.Session, err = p.Sessions.Implicit(ctx, call.Caller, call.Request.Scope, wanted.Browser)
 	default:
-		call.Session, err = p.Sessions.Find(who, id, call.Request.Scope)
+		call.Session, err = p.Sessions.Find(call.Caller.Principal, id, call.Request.Scope)
 	}
 	if err != nil {
 		return nil, err
 	}
+	call.Gate.Session = gate.Session{Info: call.Session.Info, Trail: call.Session.Trail, Approvals: &call.Session.Approvals}
 	return next(ctx, call)
 }
 
@@ -101,10 +119,8 @@ func (p *Pipeline) limitTime(ctx context.Context, call *Call, next Handler) (any
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	call.clock = &clock{due: time.Now().Add(limit), timer: time.AfterFunc(limit, func() {
-		cancel(
-			client.Errorf(client.Timeout, "%s did not finish within %s", call.Spec.Name, limit).
-				WithHint("raise --timeout if the page is only slow"),
-		)
+		failure := client.Errorf(client.Timeout, "%s did not finish within %s", call.Spec.Name, limit)
+		cancel(failure.WithHint("raise --timeout if the page is only slow"))
 	})}
 	defer call.clock.timer.Stop()
 	return next(ctx, call)
@@ -116,7 +132,7 @@ func (p *Pipeline) bindTab(ctx context.Context, call *Call, next Handler) (any, 
 		if err != nil {
 			return nil, err
 		}
-		call.Tab = tab.Drive(call)
+		call.Tab, call.Gate.Tab = call.Drive(tab), tab.ID
 	}
 	return next(ctx, call)
 }
@@ -125,7 +141,7 @@ func (p *Pipeline) bindTab(ctx context.Context, call *Call, next Handler) (any, 
 func (p *Pipeline) report(ctx context.Context, call *Call, next Handler) (any, error) {
 	result, err := next(ctx, call)
 	if call.Tab != nil {
-		go link.Tell(call.Session.Channel, protocol.SessionActivity, protocol.Activity{Text: cmp.Or(call.doing, call.Spec.Name)})
+		go link.Tell(call.Session.Channel, protocol.SessionActivity, protocol.Activity{Text: call.Gate.Activity()})
 	}
 	reporter, reports := result.(client.Reporter)
 	if err != nil || !reports {
@@ -138,7 +154,7 @@ func (p *Pipeline) report(ctx context.Context, call *Call, next Handler) (any, e
 	call.Session.Drain(since, report)
 	if call.Request.Observe && call.Spec.HasReceipt() {
 		// The action is done whatever happens here, so a failure to observe must not look like its own.
-		report.Observation = call.Tab.ObserveAfterAction(ctx)
+		report.Observation = call.Tab.Reader.ObserveAfterAction(ctx)
 	}
 	return result, nil
 }

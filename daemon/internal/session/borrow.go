@@ -6,6 +6,7 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/link"
+	"bsk/daemon/internal/ownership"
 	"bsk/extension/protocol"
 )
 
@@ -37,8 +38,8 @@ func (s *Session) Borrow(ctx context.Context, id client.TabID, patience time.Dur
 }
 
 func (s *Session) onBorrowed(id client.TabID, kind protocol.TabKind) {
-	if tab := s.engineIfAny(id); tab != nil { // it has only read the tab so far
-		tab.OnDetached("borrowed")
+	if tab := s.knownTab(id); tab != nil { // it has only read the tab so far
+		tab.OnDetached()
 	}
 	s.setKind(id, kind)
 	s.setCurrent(id)
@@ -58,5 +59,16 @@ func (s *Session) Return(ctx context.Context, id client.TabID) (none client.Retu
 // onReturned hears of every return, asked for or not, before any reply that follows it.
 func (s *Session) onReturned(back protocol.Returned) {
 	s.setKind(client.TabID(back.TabID), back.Kind)
-	s.dropEngine(client.TabID(back.TabID))
+	s.dropTab(client.TabID(back.TabID))
+}
+
+func (m *Manager) onLoan(holder ownership.Holder, id client.TabID, outcome ownership.Outcome) {
+	m.Log.Info("session loan", "session", holder.Session, "tab", id, "outcome", outcome)
+	switch s := m.byID(holder.Session); {
+	case s == nil:
+	case outcome == ownership.Borrowed:
+		s.Trail.Borrow(id)
+	default:
+		s.Trail.Return(id, string(outcome))
+	}
 }

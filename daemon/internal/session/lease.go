@@ -2,10 +2,10 @@ package session
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"bsk/client"
+	"bsk/daemon/internal/audit"
 	"bsk/internal/command"
 )
 
@@ -23,12 +23,8 @@ func (m *Manager) ttlFor(p client.StartSessionParams) (time.Duration, error) {
 		return m.IdleLimit, nil
 	}
 	if *p.TTL < minTTL || *p.TTL > maxTTL {
-		return 0, client.Errorf(
-			client.InvalidParams,
-			"--ttl must be between %s and %s",
-			command.FormatDuration(minTTL),
-			command.FormatDuration(maxTTL),
-		)
+		least, most := command.FormatDuration(minTTL), command.FormatDuration(maxTTL)
+		return 0, client.Errorf(client.InvalidParams, "--ttl must be between %s and %s", least, most)
 	}
 	return *p.TTL, nil
 }
@@ -76,15 +72,10 @@ func (s *Session) countCommand(change int) int {
 
 // expire cleans up after an agent that has gone. A browser that is away does so when it is back.
 func (m *Manager) expire(s *Session) {
-	s.end(
-		endedError(
-			s.ID(),
-			"lease_expired",
-			fmt.Sprintf("its lease expired after %s without a command", command.FormatDuration(s.Info.TTLMS.Duration())),
-		),
-	)
+	idle := command.FormatDuration(s.Info.TTLMS.Duration())
+	s.end(endedError(s.ID(), "lease_expired", "its lease expired after "+idle+" without a command"))
 	if m.isConnected(context.Background(), s) {
 		m.closeOrphan(s.Channel)
 	}
-	m.finish(s, Leaked, "its lease expired")
+	m.finish(s, audit.Leaked, "its lease expired")
 }

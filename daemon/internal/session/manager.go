@@ -12,9 +12,10 @@ import (
 	"time"
 
 	"bsk/client"
+	"bsk/daemon/internal/audit"
 	"bsk/daemon/internal/link"
 	"bsk/daemon/internal/ownership"
-	"bsk/daemon/internal/page"
+	"bsk/daemon/internal/tab"
 	"bsk/extension/protocol"
 	"bsk/sidecar"
 )
@@ -27,17 +28,14 @@ const (
 
 // Manager holds every session. Call Restore before anything else.
 type Manager struct {
-	Hub *link.Hub
-	Log *slog.Logger
+	Hub   *link.Hub
+	Trail *audit.Trail
+	Log   *slog.Logger
 	// Dir holds a file for each session.
 	Dir string
 	// IdleLimit is the lease of a session that asks for no other. Zero means for ever.
 	IdleLimit time.Duration
 
-	// Observe, if set, hears of each start, borrow, return and release. It must not use the manager.
-	Observe func(Event)
-	// Overhear, if set, hears what a browser tells of a session, just before the session does.
-	Overhear func(*Session, protocol.Message)
 	// Resumed, if set, is called when a session has its browser again.
 	Resumed func(context.Context, *Session)
 
@@ -52,12 +50,13 @@ type Manager struct {
 }
 
 // Start opens an Agent Window.
-func (m *Manager) Start(ctx context.Context, who sidecar.Principal, scope string, p client.StartSessionParams) (*Session, error) {
-	return m.start(ctx, &Session{Principal: who, Scope: scope}, p)
+func (m *Manager) Start(ctx context.Context, caller sidecar.Caller, scope string, p client.StartSessionParams) (*Session, error) {
+	return m.start(ctx, caller, &Session{Scope: scope}, p)
 }
 
 // Implicit returns the scope's implicit session, and starts it if there is none.
-func (m *Manager) Implicit(ctx context.Context, who sidecar.Principal, scope, browser string) (*Session, error) {
+func (m *Manager) Implicit(ctx context.Context, caller sidecar.Caller, scope, browser string) (*Session, error) {
+	who := caller.Principal
 	if s := m.implicit(who, scope); s != nil {
 		return s, nil
 	}
@@ -69,7 +68,7 @@ func (m *Manager) Implicit(ctx context.Context, who sidecar.Principal, scope, br
 	if s := m.implicit(who, scope); s != nil {
 		return s, nil
 	}
-	return m.start(ctx, &Session{Principal: who, Scope: scope, Implicit: true}, client.StartSessionParams{Browser: browser})
+	return m.start(ctx, caller, &Session{Scope: scope, Implicit: true}, client.StartSessionParams{Browser: browser})
 }
 
 func (m *Manager) implicit(who sidecar.Principal, scope string) *Session {
@@ -81,7 +80,8 @@ func (m *Manager) implicit(who sidecar.Principal, scope string) *Session {
 	return nil
 }
 
-func (m *Manager) start(ctx context.Context, s *Session, p client.StartSessionParams) (*Session, error) {
+func (m *Manager) start(ctx context.Context, caller sidecar.Caller, s *Session, p client.StartSessionParams) (*Session, error) {
+	s.Principal = caller.Principal
 	if (p.Width == 0) != (p.Height == 0) {
 		return nil, client.Errorf(client.InvalidParams, "--width and --height go together")
 	}
@@ -108,6 +108,7 @@ func (m *Manager) start(ctx context.Context, s *Session, p client.StartSessionPa
 	if err != nil {
 		return nil, err
 	}
+	s.Trail = m.Trail.ForSession(caller, s.Channel.Session)
 	m.add(s, p.Name, ttl, opened)
 	if err := cmp.Or(context.Cause(ctx), s.Save()); err != nil {
 		_, _ = m.Stop(opening, s, "its start was cancelled, or could not be stored")
@@ -123,18 +124,19 @@ func (m *Manager) add(s *Session, name string, ttl time.Duration, opened protoco
 		TTLMS: client.Millis(ttl.Milliseconds()), Interaction: interaction(opened.Preferences),
 	}
 	s.current = client.TabID(opened.TabID)
-	m.prepare(s, page.NewRefs())
+	m.prepare(s, new(tab.Refs))
 	s.setKind(s.current, protocol.OwnTab)
+	s.Trail.Start()
 	m.admit(s)
-	m.publish(Event{Kind: Started, Session: s.Info})
+	m.Log.Info("session start", "session", s.ID(), "principal", s.Principal)
 }
 
-func (m *Manager) prepare(s *Session, refs *page.Refs) {
-	s.manager, s.refs, s.turn, s.tabs = m, refs, make(chan struct{}, 1), map[client.TabID]*page.Tab{}
+func (m *Manager) prepare(s *Session, refs *tab.Refs) {
+	s.manager, s.refs, s.turn, s.tabs = m, refs, make(chan struct{}, 1), map[client.TabID]*Tab{}
 	s.life, s.end = context.WithCancelCause(context.Background())
 }
 
-// admit puts a session on the books, and starts its lease.
+// admit makes a session known, and starts its lease.
 func (m *Manager) admit(s *Session) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -234,9 +236,6 @@ func noSession(message string) *client.Error {
 // Event passes a browser's event to the session that it is about.
 func (m *Manager) Event(browser client.BrowserID, message protocol.Message) {
 	if s := m.byID(client.SessionID(message.Session)); s != nil && s.Channel.Browser == browser {
-		if m.Overhear != nil {
-			m.Overhear(s, message)
-		}
 		s.onEvent(message)
 	}
 }

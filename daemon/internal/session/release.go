@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"bsk/client"
+	"bsk/daemon/internal/audit"
 	"bsk/daemon/internal/link"
 	"bsk/extension/protocol"
 )
@@ -36,7 +37,7 @@ func (m *Manager) Stop(ctx context.Context, s *Session, reason string) (protocol
 	case len(closed.Failures) > 0:
 		return closed, client.Errorf(client.ProtocolError, "it still has a borrowed tab; stop it again").WithReason("cleanup_failed")
 	}
-	m.finish(s, Clean, reason)
+	m.finish(s, audit.Clean, reason)
 	return closed, nil
 }
 
@@ -45,7 +46,7 @@ func (m *Manager) isConnected(ctx context.Context, s *Session) bool {
 }
 
 // Abandon ends a session whose browser will not be back. The extension cleans up by itself.
-func (m *Manager) Abandon(s *Session, reason string) { m.finish(s, Leaked, reason) }
+func (m *Manager) Abandon(s *Session, reason string) { m.finish(s, audit.Leaked, reason) }
 
 func endedError(id client.SessionID, how, reason string) error {
 	now := time.Now()
@@ -53,9 +54,9 @@ func endedError(id client.SessionID, how, reason string) error {
 		With("ended", how).With("ended_at_ms", now.UnixMilli())
 }
 
-// finish takes a session off the books, and cancels its commands.
-func (m *Manager) finish(s *Session, outcome, reason string) {
-	s.end(endedError(s.ID(), outcome, reason))
+// finish forgets a session, and cancels its commands.
+func (m *Manager) finish(s *Session, how audit.Release, reason string) {
+	s.end(endedError(s.ID(), string(how), reason))
 	m.book.Replace(s.holder(), nil)
 	_ = s.Save() // logged; a later daemon would learn from the browser that it has ended
 	m.mu.Lock()
@@ -69,5 +70,6 @@ func (m *Manager) finish(s *Session, outcome, reason string) {
 	}
 	// Only what explains the ending is kept, not the tabs' logs.
 	m.endings = append(m.endings, &Session{Info: s.Info, Principal: s.Principal, Scope: s.Scope, life: s.life})
-	m.publish(Event{Kind: Released, Session: s.Info, Outcome: outcome, Reason: reason})
+	s.Trail.End(how, reason)
+	m.Log.Info("session release", "session", s.ID(), "principal", s.Principal, "outcome", how, "reason", reason)
 }

@@ -5,21 +5,22 @@ import (
 	"slices"
 
 	"bsk/client"
+	"bsk/daemon/internal/audit"
 	"bsk/daemon/internal/link"
 	"bsk/extension/protocol"
 )
 
-// Connected squares the books with a browser that has just connected. The extension's record ends
+// Connected brings the sessions into line with a browser that has just connected. The extension's record ends
 // with the browser, as tab ids do, so a session that it does not name must not be used again.
 func (m *Manager) Connected(browser client.BrowserID, hello protocol.Hello) {
 	ours := m.where(func(s *Session) bool { return s.Channel.Browser == browser })
 	for _, s := range ours {
 		if !slices.Contains(hello.Sessions, string(s.ID())) {
-			m.finish(s, Leaked, "its browser was restarted, or its Agent Window was closed")
+			m.finish(s, audit.Leaked, "its browser was restarted, or its Agent Window was closed")
 			continue
 		}
-		for _, tab := range s.engines() {
-			tab.OnDetached("reconnected")
+		for _, tab := range s.openTabs() {
+			tab.OnDetached()
 		}
 		s.mu.Change(func() { s.behind = true })
 		go m.resume(s)
@@ -72,7 +73,7 @@ func (s *Session) onChanged(state protocol.SessionState) {
 	s.book().Replace(s.holder(), kinds)
 	for id, kind := range before {
 		if kind.Claimed() && !kinds[id].Claimed() {
-			s.dropEngine(id)
+			s.dropTab(id)
 		}
 	}
 	s.setHeld(state.Held)

@@ -1,5 +1,4 @@
-// Package session keeps the daemon's books: which sessions exist, whose they are, and which tabs
-// each has claimed.
+// Package session knows which sessions exist, whose they are, and which tabs each has claimed.
 package session
 
 import (
@@ -10,8 +9,11 @@ import (
 	"time"
 
 	"bsk/client"
+	"bsk/daemon/internal/audit"
+	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/link"
-	"bsk/daemon/internal/page"
+	"bsk/daemon/internal/policy"
+	"bsk/daemon/internal/tab"
 	"bsk/daemon/internal/watch"
 	"bsk/extension/protocol"
 	"bsk/sidecar"
@@ -26,12 +28,13 @@ type Session struct {
 	Principal sidecar.Principal
 	Scope     string
 	// Implicit marks the session that `open` started for its scope.
-	Implicit bool
-	Channel  link.Channel
-	Standing Standing
+	Implicit  bool
+	Channel   link.Channel
+	Trail     *audit.SessionTrail
+	Approvals gate.Approvals
 
 	manager *Manager
-	refs    *page.Refs
+	refs    *tab.Refs
 	// life ends, with the reason as its cause, when the session does.
 	life context.Context
 	end  context.CancelCauseFunc
@@ -42,10 +45,14 @@ type Session struct {
 	saving sync.Mutex
 	saved  string
 
+	// sendingRules guards rules, the policy that the browser has, so that the newest arrives last.
+	sendingRules sync.Mutex
+	rules        *policy.Policy
+
 	// mu guards the rest. It is never held while the browser is asked.
 	mu       watch.Mutex
 	current  client.TabID
-	tabs     map[client.TabID]*page.Tab
+	tabs     map[client.TabID]*Tab
 	commands int           // running or queued
 	idle     time.Duration // how much of the lease is used up
 	// behind says that the browser has connected again, and has not yet reported on the session.
@@ -98,36 +105,55 @@ func (s *Session) CountObservation() int {
 // Drain returns what has happened in the session's tabs and has not been reported. What began
 // before since is reported as earlier.
 func (s *Session) Drain(since time.Time, into *client.Report) {
-	for _, tab := range s.engines() {
+	for _, tab := range s.openTabs() {
 		tab.Drain(since, into)
 	}
 }
 
-func (s *Session) engines() []*page.Tab {
+func (s *Session) openTabs() []*Tab {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.SortedFunc(maps.Values(s.tabs), func(a, b *page.Tab) int { return int(a.ID - b.ID) })
+	return slices.SortedFunc(maps.Values(s.tabs), func(a, b *Tab) int { return int(a.ID - b.ID) })
 }
 
 func (s *Session) onEvent(message protocol.Message) {
 	link.On(message, protocol.CDPEvent, func(event protocol.TabEvent) {
-		if tab := s.engineIfAny(client.TabID(event.TabID)); tab != nil {
+		if tab := s.knownTab(client.TabID(event.TabID)); tab != nil {
 			tab.OnEvent(event.Method, event.Params)
 		}
 	})
 	link.On(message, protocol.TabDetached, func(event protocol.Detached) {
-		if tab := s.engineIfAny(client.TabID(event.TabID)); tab != nil {
-			tab.OnDetached(event.Reason)
+		s.Trail.Detach(client.TabID(event.TabID))
+		if tab := s.knownTab(client.TabID(event.TabID)); tab != nil {
+			tab.OnDetached()
 		}
 	})
 	link.On(message, protocol.TabFlooded, func(event protocol.Flood) {
-		if tab := s.engineIfAny(client.TabID(event.TabID)); tab != nil {
+		if tab := s.knownTab(client.TabID(event.TabID)); tab != nil {
 			tab.OnFlooded(event)
 		}
 	})
+	link.On(message, protocol.TabVisited, s.Trail.OnVisit)
+	link.On(message, protocol.RequestEnded, s.Trail.OnRequest)
 	link.On(message, protocol.TabOpened, s.onOpened)
 	link.On(message, protocol.TabReturned, s.onReturned)
 	link.On(message, protocol.SessionChanged, s.onChanged)
 	link.On(message, protocol.TabClosed, func(event protocol.TabRef) { s.forget(client.TabID(event.TabID)) })
-	link.On(message, protocol.SessionEnded, func(event protocol.Ending) { s.manager.finish(s, Clean, event.Reason) })
+	link.On(message, protocol.SessionEnded, func(event protocol.Ending) { s.manager.finish(s, audit.Clean, event.Reason) })
+}
+
+// SendRules gives the session's browser the policy that is in force, unless it has that.
+func (s *Session) SendRules(ctx context.Context, store *policy.Store) error {
+	s.sendingRules.Lock()
+	defer s.sendingRules.Unlock()
+	current := store.Current()
+	if s.rules == current {
+		return nil
+	}
+	s.rules = nil
+	_, err := link.Ask(ctx, s.Channel, protocol.SessionRules, current.BrowserRules(string(s.Principal)))
+	if err == nil {
+		s.rules = current
+	}
+	return err
 }

@@ -13,7 +13,7 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/link"
-	"bsk/daemon/internal/page"
+	"bsk/daemon/internal/tab"
 	"bsk/extension/protocol"
 	"bsk/sidecar"
 )
@@ -34,7 +34,7 @@ type record struct {
 	Tabs         map[client.TabID]protocol.TabKind `json:"tabs,omitempty"`
 	Held         protocol.Hold                     `json:"held,omitempty"`
 	Observations int                               `json:"observations,omitempty"`
-	Refs         page.SavedRefs                    `json:"refs,omitzero"`
+	Refs         tab.SavedRefs                     `json:"refs,omitzero"`
 }
 
 func (m *Manager) pathOf(id client.SessionID) string { return filepath.Join(m.Dir, string(id)+".json") }
@@ -127,7 +127,8 @@ func (m *Manager) restore(r record) {
 		Channel: link.Channel{Hub: m.Hub, Browser: r.Info.BrowserInstanceID, Session: r.Info.SessionID},
 		current: r.Current, held: r.Held, observations: r.Observations,
 	}
-	m.prepare(s, page.RestoreRefs(r.Refs))
+	s.Trail = m.Trail.ForSession(sidecar.Caller{Principal: s.Principal}, s.ID())
+	m.prepare(s, tab.RestoreRefs(r.Refs))
 	if r.Ended != nil {
 		s.end(r.Ended)
 		m.endings = append(m.endings, s)

@@ -5,18 +5,27 @@ import (
 	"slices"
 
 	"bsk/client"
+	"bsk/daemon/internal/act"
 	"bsk/daemon/internal/link"
 	"bsk/daemon/internal/ownership"
-	"bsk/daemon/internal/page"
+	"bsk/daemon/internal/read"
+	"bsk/daemon/internal/tab"
 	"bsk/extension/protocol"
 )
 
 // MaxTabs is how many tabs one session may claim.
 const MaxTabs = 50
 
-// Tab returns the engine for a tab, or for the current one if id is zero. The session must have
+// Tab is a tab with the means to read it and to act on it.
+type Tab struct {
+	*tab.Tab
+	Reader *read.Reader
+	Actor  *act.Actor
+}
+
+// Tab returns a tab, or the current one if id is zero. The session must have
 // claimed it, unless it only wants to read a user tab.
-func (s *Session) Tab(ctx context.Context, id client.TabID, onlyRead bool) (*page.Tab, error) {
+func (s *Session) Tab(ctx context.Context, id client.TabID, onlyRead bool) (*Tab, error) {
 	s.mu.Lock()
 	if id == 0 {
 		id = s.current
@@ -39,12 +48,14 @@ func (s *Session) Tab(ctx context.Context, id client.TabID, onlyRead bool) (*pag
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.tabs[id] == nil {
-		s.tabs[id] = page.NewTab(id, s.Channel, s.refs, s)
+		t := tab.New(id, s.Channel, s.refs)
+		reader := read.New(t)
+		s.tabs[id] = &Tab{t, reader, act.New(t, reader, s)}
 	}
 	return s.tabs[id], nil
 }
 
-func (s *Session) engineIfAny(id client.TabID) *page.Tab {
+func (s *Session) knownTab(id client.TabID) *Tab {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.tabs[id]
@@ -78,8 +89,25 @@ func (s *Session) Describe(ctx context.Context, id client.TabID) (protocol.Tab, 
 	return protocol.Tab{}, client.Errorf(client.NotFound, "there is no tab %d", id).WithReason("tab_not_found").WithHint("see `bsk tab list`")
 }
 
+// Locate returns a tab's address, and whether the session has claimed it. It asks the browser
+// unless the tab's events are being followed.
+func (s *Session) Locate(ctx context.Context, t *Tab) (url string, claimed bool, _ error) {
+	claimed = s.kind(t.ID).Claimed()
+	if claimed && t.Attached() {
+		return t.URL(), true, nil
+	}
+	described, err := s.Describe(ctx, t.ID)
+	return described.URL, claimed, err
+}
+
+// OnMac implements [act.Window].
+func (s *Session) OnMac(ctx context.Context) bool {
+	browser, err := s.Channel.Hub.Await(ctx, s.Channel.Browser)
+	return err == nil && browser.OS() == "mac"
+}
+
 // CreateTab opens and claims a blank tab.
-func (s *Session) CreateTab(ctx context.Context, index *int) (*page.Tab, error) {
+func (s *Session) CreateTab(ctx context.Context, index *int) (*Tab, error) {
 	if err := s.checkRoom(); err != nil {
 		return nil, err
 	}
@@ -93,12 +121,12 @@ func (s *Session) CreateTab(ctx context.Context, index *int) (*page.Tab, error) 
 
 // OpenBeside makes a tab for a link that wanted a new one, and lets load start it. Like any tab
 // that a page opens, it is then not claimed.
-func (s *Session) OpenBeside(ctx context.Context, load func(*page.Tab) error) (client.TabID, error) {
+func (s *Session) OpenBeside(ctx context.Context, load func(*tab.Tab) error) (client.TabID, error) {
 	tab, err := s.CreateTab(ctx, nil)
 	if err != nil {
 		return 0, err
 	}
-	loadErr := load(tab)
+	loadErr := load(tab.Tab)
 	s.mu.Lock()
 	delete(s.tabs, tab.ID)
 	s.mu.Unlock()
@@ -171,7 +199,7 @@ func (s *Session) checkRoom() error {
 
 func (s *Session) onOpened(opened protocol.OpenedTab) {
 	s.setKind(client.TabID(opened.TabID), opened.Kind)
-	if opener := s.engineIfAny(client.TabID(opened.OpenerID)); opener != nil {
+	if opener := s.knownTab(client.TabID(opened.OpenerID)); opener != nil {
 		opener.OnOpened(client.TabID(opened.TabID), opened.URL)
 	}
 }
@@ -179,14 +207,15 @@ func (s *Session) onOpened(opened protocol.OpenedTab) {
 // forget drops a tab that has closed.
 func (s *Session) forget(id client.TabID) {
 	s.book().Close(s.holder(), id)
-	if tab := s.engineIfAny(id); tab != nil {
+	s.Trail.Detach(id)
+	if tab := s.knownTab(id); tab != nil {
 		tab.OnClosed()
 	}
-	s.dropEngine(id)
+	s.dropTab(id)
 }
 
-// dropEngine lets go of a tab. If it was the current one, the newest claimed tab takes over.
-func (s *Session) dropEngine(id client.TabID) {
+// dropTab lets go of a tab. If it was the current one, the newest claimed tab takes over.
+func (s *Session) dropTab(id client.TabID) {
 	kinds := s.book().Kinds(s.holder())
 	s.mu.Lock()
 	defer s.mu.Unlock()

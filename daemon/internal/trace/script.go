@@ -10,7 +10,7 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/keys"
-	"bsk/daemon/internal/page"
+	"bsk/daemon/internal/tab"
 	"bsk/internal/command"
 )
 
@@ -125,7 +125,7 @@ func (a *Action) translate() error {
 	switch a.Op {
 	case "navigate":
 		as(command.Navigate.Spec, func(client.Target) any { return &client.NavigateParams{URL: step.To} })
-		if _, err := page.CheckURL(step.To); err != nil {
+		if _, err := tab.CheckURL(step.To); err != nil {
 			return fmt.Errorf("is not valid: %w", err)
 		}
 	case "click":

@@ -1,0 +1,161 @@
+package read
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"bsk/daemon/internal/outline"
+	"bsk/daemon/internal/tab"
+	"bsk/extension/protocol"
+)
+
+const (
+	// MaxElements is how much of one document an observation reads.
+	MaxElements = 100_000
+	// ReceiptElements is how much of it is compared for a receipt.
+	ReceiptElements = 20_000
+	maxFrameDepth   = 8
+	maxFrames       = 50
+	frameTimeout    = 3 * time.Second
+)
+
+// Options choose what a capture holds.
+type Options struct {
+	Root        *Spot
+	Hidden      bool
+	MaxElements int
+	// frames counts those read so far, at all depths.
+	frames *atomic.Int32
+}
+
+// Capturing is a capture of one frame, which may share a round trip with other calls.
+type Capturing struct {
+	Call    *tab.Call
+	options Options
+	outline protocol.Outline
+}
+
+// NewCapture prepares the capture of a frame.
+func NewCapture(frame tab.Frame, options Options) *Capturing {
+	c := &Capturing{options: options}
+	args := protocol.CaptureArgs{Hidden: options.Hidden, MaxElements: options.MaxElements}
+	if options.Root != nil {
+		frame, args.Root = options.Root.split()
+	}
+	c.Call = tab.NewCall(frame, protocol.Capture, args, &c.outline)
+	return c
+}
+
+// Capture reads the page, with its frames inline.
+func (r *Reader) Capture(ctx context.Context, options Options) (outline.Page, error) {
+	return r.captureFrame(ctx, tab.Frame{}, options, 0)
+}
+
+func (r *Reader) captureFrame(ctx context.Context, frame tab.Frame, options Options, depth int) (outline.Page, error) {
+	c := NewCapture(frame, options)
+	if err := r.tab.RunAll(ctx, c.Call); err != nil {
+		return outline.Page{}, err
+	}
+	return r.assemble(ctx, c, depth)
+}
+
+// Complete returns the page of a capture, which it first makes unless another call has taken it along.
+func (r *Reader) Complete(ctx context.Context, c *Capturing) (outline.Page, error) {
+	if c.Call.Doc == nil && c.Call.Err() == nil {
+		return r.Capture(ctx, c.options)
+	}
+	return r.assemble(ctx, c, 0)
+}
+
+// assemble completes an answered capture: it gives out the refs, and reads the frames.
+func (r *Reader) assemble(ctx context.Context, c *Capturing, depth int) (outline.Page, error) {
+	if err := c.Call.Err(); err != nil {
+		return outline.Page{}, err
+	}
+	page := outline.Page{Outline: c.outline, Document: c.Call.Doc.Token, Mask: r.tab.MaskLong}
+	if page.Cut {
+		page.Warnings = append(page.Warnings, "the page is too large, and only its first part was read; use --selector for a later part")
+	}
+	if page.TooDeep {
+		page.Warnings = append(page.Warnings, "some elements are nested too deep to read")
+	}
+	if page.Unreadable > 0 {
+		page.Warnings = append(page.Warnings, fmt.Sprintf("%d forms could not be read", page.Unreadable))
+	}
+	if c.options.frames == nil {
+		c.options.frames = new(atomic.Int32)
+	}
+
+	inner := make(map[int]*outline.Page)
+	skipped := 0
+	var reading sync.WaitGroup
+	for i, line := range page.Lines {
+		c.Call.Doc.Publish(line.Items)
+		if line.Frame == 0 {
+			continue
+		}
+		if depth == maxFrameDepth || c.options.frames.Add(1) > maxFrames {
+			skipped++
+			continue
+		}
+		content := new(outline.Page)
+		inner[i] = content
+		reading.Go(func() {
+			*content = r.readFrame(ctx, tab.Handle{Doc: c.Call.Doc, Node: line.Frame}, line, c.options, depth+1)
+		})
+	}
+	reading.Wait()
+	if skipped > 0 {
+		page.Warnings = append(page.Warnings, fmt.Sprintf("%d frames were not read: there are too many, or they are nested too deep", skipped))
+	}
+	if len(inner) > 0 {
+		splice(&page, inner)
+	}
+	return page, context.Cause(ctx)
+}
+
+// readFrame returns a frame's content or, since one frame must not cost the whole page, a warning.
+func (r *Reader) readFrame(ctx context.Context, owner tab.Handle, line protocol.Line, options Options, depth int) outline.Page {
+	ctx, cancel := context.WithTimeout(ctx, frameTimeout)
+	defer cancel()
+	options.Root = nil
+	frame, err := r.tab.FrameIn(ctx, owner)
+	var page outline.Page
+	if err == nil {
+		page, err = r.captureFrame(ctx, frame, options, depth)
+	}
+	switch {
+	case err != nil:
+		return outline.Page{Warnings: []string{"not read: " + outline.Brief(line, r.tab.MaskLong) + ", which is loading or does not answer"}}
+	case page.Loading:
+		page.Warnings = append(page.Warnings, outline.Brief(line, r.tab.MaskLong)+" is still loading")
+	case page.Modal != nil:
+		page.Warnings = append(page.Warnings, "a dialog covers the rest of "+outline.Brief(line, r.tab.MaskLong))
+	}
+	return page
+}
+
+// splice puts each frame's lines under the line of its iframe element. An empty frame is dropped.
+func splice(page *outline.Page, inner map[int]*outline.Page) {
+	var lines []protocol.Line
+	for i, line := range page.Lines {
+		content := inner[i]
+		if content == nil || len(content.Lines)+len(content.Warnings) > 0 {
+			lines = append(lines, line)
+		}
+		if content == nil {
+			continue
+		}
+		for _, nested := range content.Lines {
+			nested.Depth += line.Depth + 1
+			lines = append(lines, nested)
+		}
+		page.Hidden += content.Hidden
+		page.Cut = page.Cut || content.Cut
+		page.Warnings = append(page.Warnings, content.Warnings...)
+	}
+	page.Lines = lines
+}

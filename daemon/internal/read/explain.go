@@ -1,0 +1,129 @@
+package read
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"bsk/client"
+	"bsk/daemon/internal/outline"
+	"bsk/daemon/internal/tab"
+	"bsk/extension/protocol"
+	"bsk/internal/printable"
+)
+
+const maxCandidates = 5
+
+// NoSingleMatch says that a role and a name mean no control, or several.
+func (r *Reader) NoSingleMatch(target Target, page outline.Page, found []protocol.Item) error {
+	if len(found) > 1 {
+		return r.WithCandidates(client.Errorf(client.InvalidParams, "%s matches %d controls:", target.Text, len(found)), found).
+			WithReason(ReasonAmbiguous).WithHint("use one of those refs")
+	}
+	wanted := strings.ToLower(target.Name)
+	similar := slices.DeleteFunc(page.Controls(), func(item protocol.Item) bool {
+		return !strings.Contains(strings.ToLower(item.Name+"\n"+item.Placeholder), wanted)
+	})
+	err := client.Errorf(client.NotFound, "no %s is visible", target.Text).
+		WithReason(ReasonNoMatch).
+		WithHint("look with `bsk find` or `bsk observe`")
+	if len(similar) > 0 {
+		err.Message += ". Similar:"
+		return r.WithCandidates(err, similar).WithHint("use one of those refs, or the whole name")
+	}
+	if page.Modal != nil {
+		err.Hint = "a dialog covers the page: see `bsk observe`"
+	}
+	return err
+}
+
+// WithCandidates lists elements at the end of an error's message, and in its data.
+func (r *Reader) WithCandidates(err *client.Error, items []protocol.Item) *client.Error {
+	limit := maxCandidates
+	if items[0].Node == 0 { // options are short, and the agent has no other way to see them all
+		limit = len(items)
+	}
+	var texts []string
+	for _, item := range items[:min(len(items), limit)] {
+		item.States, item.Cells = nil, 0
+		texts = append(texts, outline.BriefItem(item, r.tab.MaskLong))
+	}
+	err.Message += " " + strings.Join(texts, ", ")
+	if len(items) > limit {
+		err.Message += ", …"
+	}
+	return err.With("candidates", texts)
+}
+
+// Explain turns an obstacle into an error that names the target and says what to do next.
+func (r *Reader) Explain(ctx context.Context, target Target, err error) error {
+	o, ok := errors.AsType[*tab.Obstacle](err)
+	if !ok {
+		return err
+	}
+	if target.Ref != 0 && o.Reason == tab.ReasonDocumentGone {
+		o.Reason, o.Message = ReasonRefNotFound, "belongs to a page that has gone"
+	}
+	subject := target.Text
+	_, label, _ := r.tab.Refs.Find(target.Ref)
+	if label.Role != "" {
+		subject += " (" + outline.BriefItem(label, r.tab.MaskLong) + ")"
+	}
+	code, hint := classify(o.Reason)
+	failure := client.Errorf(code, "%s", strings.TrimSpace(subject+" "+o.Message)).WithReason(o.Reason).WithHint("%s", hint)
+	if len(o.Items) > 0 && o.Doc != nil {
+		o.Doc.Publish(o.Items)
+		if o.Reason == ReasonAmbiguous || o.Reason == ReasonRefNotFound {
+			failure.Message += ":"
+		}
+		failure = r.WithCandidates(failure, o.Items)
+	}
+	if o.Reason == ReasonRefNotFound && label.Role != "" {
+		r.suggestReplacement(ctx, label, failure)
+	}
+	return failure
+}
+
+func classify(reason string) (client.Code, string) {
+	switch reason {
+	case ReasonRefNotFound:
+		return client.NotFound, "nothing was done; run `bsk observe` and use its refs"
+	case ReasonNoMatch:
+		return client.NotFound, "selectors search the main document only; `bsk find` and `bsk observe` give refs for all"
+	case tab.ReasonDocumentGone:
+		return client.NotFound, "nothing was done; run `bsk observe`"
+	case ReasonAmbiguous:
+		return client.InvalidParams, "use one of those refs"
+	case "element_covered":
+		return client.PermissionDenied, "close or use what covers it first"
+	case "element_disabled":
+		return client.PermissionDenied, "the page may want something else filled in first"
+	case "element_not_visible":
+		return client.PermissionDenied, "open or scroll to what holds it first"
+	case "element_moving":
+		return client.PermissionDenied, "try again when it has stopped"
+	case "page_unreadable":
+		return client.CDPFailed, "read a part of it with --selector, or use `bsk get-html`"
+	case "invalid_selector":
+		return client.InvalidParams, `write @e3, 'button "Save"' or a selector such as '#save'`
+	default:
+		return client.InvalidParams, "check the target with `bsk observe`"
+	}
+}
+
+// suggestReplacement names the control that is now called what a stale ref was. It never uses it.
+func (r *Reader) suggestReplacement(ctx context.Context, was protocol.Item, failure *client.Error) {
+	page, err := r.Capture(ctx, Options{MaxElements: ReceiptElements})
+	if err != nil {
+		return
+	}
+	found := Target{Role: was.Role, Name: was.Name}.Matches(page)
+	if was.Context != "" {
+		found = slices.DeleteFunc(found, func(item protocol.Item) bool { return item.Context != was.Context })
+	}
+	if len(found) == 1 {
+		title, now := printable.Quote(printable.Clip(page.Title, 60)), outline.BriefItem(found[0], r.tab.MaskLong)
+		failure.With("replacement", string(RefTarget(found[0]))).WithHint("nothing was done; the page %s now has %s", title, now)
+	}
+}

@@ -1,0 +1,151 @@
+package read
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"bsk/client"
+	"bsk/daemon/internal/tab"
+	"bsk/daemon/internal/watch"
+	"bsk/extension/protocol"
+	"bsk/internal/printable"
+)
+
+const (
+	reasonNoRows = "nothing_to_extract"
+	// turnWait is how long the rows may take to change, once the click's own receipt is written.
+	turnWait = 5 * time.Second
+)
+
+// Extraction gathers the rows of one table or list, page after page.
+type Extraction struct {
+	Result client.Extraction
+	// Done says that no further page is to be added.
+	Done bool
+
+	tab     *tab.Tab
+	args    protocol.ExtractArgs
+	maxRows int
+	// frame is where the rows are. After the first page they are found again by their shape.
+	frame tab.Frame
+	// pages holds what each page showed.
+	pages []protocol.Extracted
+}
+
+// Extract reads the first page.
+func (r *Reader) Extract(ctx context.Context, p client.ExtractListParams, list bool) (*Extraction, error) {
+	e := &Extraction{tab: r.tab, maxRows: p.MaxRows}
+	e.args = protocol.ExtractArgs{List: list, ItemSelector: p.ItemSelector, MaxRows: p.MaxRows + 1}
+	var page protocol.Extracted
+	err := r.OnTarget(ctx, p.Target, func(root *Spot) (err error) {
+		args := e.args
+		e.frame, args.Root = root.split()
+		page, _, err = tab.Run(ctx, r.tab, e.frame, protocol.Extract, args)
+		if e.args.Shape = page.Shape; root != nil && root.Selector != "" {
+			e.args.Root = args.Root // a ref would not outlive the page
+		}
+		return err
+	})
+	if client.ReasonOf(err) == reasonNoRows {
+		failure := client.AsError(err)
+		if failure.Code = client.NotFound; p.Target == "" {
+			failure.Message = "the page " + failure.Message
+		}
+		failure.Hint = "try the other of `extract table` and `extract list`; in a frame, give a ref inside it as TARGET"
+	}
+	if err != nil {
+		return nil, err
+	}
+	e.Result = client.Extraction{TabID: r.tab.ID, Columns: columnNames(page.Columns), Rows: [][]string{}}
+	e.add(page, "")
+	return e, nil
+}
+
+// Stop ends the extraction short of all its rows.
+func (e *Extraction) Stop(format string, args ...any) {
+	e.Done, e.Result.Truncated, e.Result.Stopped = true, true, fmt.Sprintf(format, args...)
+}
+
+// AddFollowing adds the page that a click on a control has led to, once its rows differ from the last page's and stay so.
+func (e *Extraction) AddFollowing(ctx context.Context, control string) error {
+	passing := []string{reasonNoRows, ReasonNoMatch, tab.ReasonLoading, tab.ReasonDocumentGone}
+	last := e.pages[len(e.pages)-1]
+	seen := last
+	for deadline := time.Now().Add(turnWait); ; {
+		var page protocol.Extracted
+		err := e.tab.OnSteadyPage(ctx, func() (err error) {
+			page, _, err = tab.Run(ctx, e.tab, e.frame, protocol.Extract, e.args)
+			return err
+		})
+		if err != nil && !slices.Contains(passing, tab.ReasonOf(err)) {
+			return err
+		}
+		isNew := len(page.Rows) > 0 && !sameRows(page.Rows, last.Rows)
+		switch late := time.Now().After(deadline); {
+		case isNew && (late || sameRows(page.Rows, seen.Rows)):
+			e.add(page, control)
+			return nil
+		case late && len(page.Rows) == 0:
+			return fmt.Errorf("after %s was clicked, the page showed no such rows", control)
+		case late:
+			return fmt.Errorf("%s was clicked, but the rows did not change", control)
+		}
+		if err := watch.Sleep(ctx, tab.RetryInterval); err != nil {
+			return err
+		}
+		seen = page
+	}
+}
+
+func sameRows(a, b [][]string) bool { return slices.EqualFunc(a, b, slices.Equal) }
+
+// add takes the rows of a page that a control has led to.
+func (e *Extraction) add(page protocol.Extracted, control string) {
+	rows := page.Rows
+	if len(e.pages) > 0 {
+		last := e.pages[len(e.pages)-1]
+		switch {
+		case !slices.Equal(page.Columns, last.Columns):
+			e.Stop("page %d has other columns", len(e.pages)+1)
+			return
+		case slices.ContainsFunc(e.pages, func(earlier protocol.Extracted) bool { return sameRows(earlier.Rows, rows) }):
+			e.Done, e.Result.Stopped = true, control+" led back to a page that had been read"
+			return
+		case len(rows) > len(last.Rows) && sameRows(rows[:len(last.Rows)], last.Rows): // "Load more" keeps the earlier rows
+			rows = rows[len(last.Rows):]
+		}
+	}
+	e.pages = append(e.pages, page)
+	e.Result.Pages = len(e.pages)
+	room := e.maxRows - len(e.Result.Rows)
+	for _, row := range rows[:min(len(rows), room)] {
+		cells := make([]string, len(e.Result.Columns))
+		for i := range min(len(cells), len(row)) {
+			cells[i] = printable.Line(row[i])
+		}
+		e.Result.Rows = append(e.Result.Rows, cells)
+	}
+	if len(rows) > room {
+		e.Stop("there are more than %d rows; raise --max-rows", e.maxRows)
+	} else if page.Cut != "" {
+		e.Stop("%s", page.Cut)
+	}
+}
+
+// columnNames gives each column a name of its own, so that it can be a key.
+func columnNames(headers []string) []string {
+	names := make([]string, 0, len(headers))
+	for i, header := range headers {
+		if header == "" {
+			header = fmt.Sprintf("column %d", i+1)
+		}
+		name := printable.Line(header)
+		for n := 2; slices.Contains(names, name); n++ {
+			name = fmt.Sprintf("%s %d", printable.Line(header), n)
+		}
+		names = append(names, name)
+	}
+	return names
+}

@@ -1,0 +1,208 @@
+package read
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+
+	"bsk/client"
+	"bsk/daemon/internal/outline"
+	"bsk/daemon/internal/tab"
+	"bsk/extension/protocol"
+	"bsk/internal/command"
+)
+
+const defaultBudget = 5000
+
+func init() {
+	command.Bind(Commands, command.Snapshot, (*Reader).snapshot)
+	command.Bind(Commands, command.Find, (*Reader).find)
+	command.Bind(Commands, command.GetHTML, (*Reader).html)
+}
+
+// cursor is the rest of an observation that a budget cut.
+type cursor struct {
+	text     outline.Text
+	document string
+	// offsets holds the token that was last handed out, and the one before it, which may be retried.
+	offsets map[string]int
+}
+
+// Look captures what a view asks for. A page that is still on its way is an outline that says so.
+func (r *Reader) Look(ctx context.Context, view client.View) (page outline.Page, err error) {
+	err = r.OnTarget(ctx, view.Target, func(root *Spot) error {
+		page, err = r.Capture(ctx, Options{Root: root, Hidden: view.Hidden, MaxElements: MaxElements})
+		return err
+	})
+	if client.ReasonOf(err) == tab.ReasonLoading {
+		return outline.Page{Outline: protocol.Outline{URL: r.tab.URL()}, Warnings: []string{err.Error()}}, nil
+	}
+	if page.Loading {
+		page.Warnings = append(page.Warnings, "the page is still loading")
+	}
+	if page.Hidden > 0 && !view.Hidden {
+		page.Warnings = append(page.Warnings, fmt.Sprintf("%d hidden texts left out; --hidden shows them", page.Hidden))
+	}
+	return page, err
+}
+
+// Present renders a page as a view asks, and returns the first part that fits the budget.
+func (r *Reader) Present(page outline.Page, view client.View, maxTokens int) client.Observation {
+	if view.Interactive {
+		page = page.OnlyControls()
+	}
+	whole := len(page.Lines)
+	if view.MaxDepth > 0 {
+		page = page.ToDepth(view.MaxDepth)
+	}
+	diff := view.Diff
+	view.Diff = false
+	last := r.observed
+	continues := last != nil && last.Document == page.Document && r.view == view
+	r.observed, r.view, r.observedAt = &page, view, time.Now()
+
+	var text outline.Text
+	switch {
+	case diff && continues:
+		text = outline.RenderChange(*last, page, maxTokens)
+	case diff:
+		page.Warnings = append(page.Warnings, "there is no earlier observation of this page and view, so this is all of it")
+		fallthrough
+	default:
+		text = outline.Render(page, maxTokens)
+	}
+	r.cursor = &cursor{text: text, document: page.Document}
+	result := r.nextPart("", maxTokens)
+	result.Truncated = result.Truncated || page.Cut || len(page.Lines) < whole
+	return result
+}
+
+func (r *Reader) nextPart(token string, maxTokens int) client.Observation {
+	c := r.cursor
+	next := newToken()
+	for known := range c.offsets {
+		if c.offsets[known] > c.offsets[token] { // a retry hands out the same cursor again
+			next = known
+		}
+	}
+	part := c.text.Part(c.offsets[token], maxTokens, next)
+	result := client.Observation{Text: part.Text, RefCount: part.Refs, TabID: r.tab.ID}
+	c.offsets = map[string]int{token: c.offsets[token]}
+	if part.Next != 0 {
+		c.offsets[next] = part.Next
+		result.Truncated, result.NextCursor = true, next
+	} else if token == "" {
+		r.cursor = nil
+	}
+	return result
+}
+
+// newToken returns a random token in the shape of a UUID.
+func newToken() string {
+	var b [16]byte
+	_, _ = rand.Read(b[:])
+	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+}
+
+func (r *Reader) resume(ctx context.Context, p client.ObserveParams) (none client.Observation, _ error) {
+	if p.View != (client.View{}) || p.ProbeHover || p.DebugSurfaces {
+		return none, client.Errorf(client.InvalidParams, "--cursor continues an observation as it was, and takes only --max-tokens")
+	}
+	stale := client.Errorf(client.InvalidParams, "the cursor is not that of the latest observation of this page").
+		WithReason("cursor_stale").WithHint("run `bsk observe` again")
+	c := r.cursor
+	if c == nil || c.offsets[p.Cursor] == 0 {
+		return none, stale
+	}
+	_, doc, err := tab.Run(ctx, r.tab, tab.Frame{}, protocol.Probe, protocol.Locator{})
+	if reason := tab.ReasonOf(err); err != nil && reason != tab.ReasonDocumentGone && reason != tab.ReasonLoading {
+		return none, err
+	}
+	if doc == nil || doc.Token != r.tab.Refs.TopOf(c.document) {
+		return none, stale
+	}
+	return r.nextPart(p.Cursor, *p.MaxTokens), nil
+}
+
+// Observe returns the page within a budget, or the next part of the last such observation.
+func (r *Reader) Observe(ctx context.Context, p client.ObserveParams) (client.Observation, error) {
+	if p.Cursor != "" {
+		return r.resume(ctx, p)
+	}
+	page, err := r.Look(ctx, p.View)
+	if err != nil {
+		return client.Observation{}, err
+	}
+	return r.Present(page, p.View, *p.MaxTokens), nil
+}
+
+// snapshot returns the whole page.
+func (r *Reader) snapshot(ctx context.Context, p client.SnapshotParams) (client.Observation, error) {
+	return r.Observe(ctx, client.ObserveParams{View: p.View, MaxTokens: &p.MaxTokens})
+}
+
+// ObserveAfterAction returns the text for --observe, which is a warning if the page cannot be read.
+func (r *Reader) ObserveAfterAction(ctx context.Context) string {
+	observation, err := r.Observe(ctx, client.ObserveParams{MaxTokens: new(defaultBudget)})
+	if err != nil {
+		return "@warning the page could not be observed: " + err.Error()
+	}
+	return observation.Text
+}
+
+// Sync returns where the tab is and what it shows, after any waits that were asked for.
+func (r *Reader) Sync(ctx context.Context, p client.SyncParams) (none client.PageState, _ error) {
+	var warnings []string
+	for state, target := range map[string]client.Target{"visible": p.WaitFor, "hidden": p.WaitNot} {
+		if target == "" {
+			continue
+		}
+		waiting, cancel := context.WithTimeoutCause(ctx, p.WaitLimit.Duration(), client.Errorf(client.Timeout, "the wait ran out"))
+		result, err := r.waitForElement(waiting, client.WaitForElementParams{Target: target, State: state, PollMS: 100})
+		cancel()
+		if err != nil {
+			return none, err
+		}
+		if !result.Satisfied {
+			warnings = append(warnings, fmt.Sprintf("%s was not %s within %d ms", outline.Bare(string(target)), state, p.WaitLimit))
+		}
+	}
+	page, err := r.Look(ctx, client.View{})
+	if err != nil {
+		return none, err
+	}
+	page.Warnings = append(page.Warnings, warnings...)
+	observation := r.Present(page, client.View{}, *p.MaxTokens)
+	return client.PageState{TabID: r.tab.ID, URL: page.URL, Title: page.Title, VOM: observation.Text, NextCursor: observation.NextCursor}, nil
+}
+
+// find returns the lines that hold a text.
+func (r *Reader) find(ctx context.Context, p client.FindParams) (client.Found, error) {
+	if strings.TrimSpace(p.Text) == "" {
+		return client.Found{}, client.Errorf(client.InvalidParams, "TEXT is blank")
+	}
+	page, err := r.Look(ctx, client.View{})
+	hits := page.Find(p.Text)
+	found := client.Found{TabID: r.tab.ID, Hits: append([]string{}, hits[:min(len(hits), p.Limit)]...), Total: len(hits)}
+	if len(hits) == 0 || page.Cut { // then what was not searched matters
+		found.Warnings = page.Warnings
+		if page.Modal != nil {
+			found.Warnings = append(found.Warnings, "only the dialog that covers the page was searched")
+		}
+	}
+	return found, err
+}
+
+// html returns the markup of the page or of one element.
+func (r *Reader) html(ctx context.Context, p command.HTMLParams) (result client.HTML, err error) {
+	err = r.OnTarget(ctx, p.Target, func(root *Spot) (err error) {
+		frame, locator := root.split()
+		result.HTML, result.Truncated, err = r.tab.Markup(ctx, frame, locator, p.MaxBytes)
+		return err
+	})
+	result.ByteSize, result.TabID = len(result.HTML), r.tab.ID
+	return result, err
+}
