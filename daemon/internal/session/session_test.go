@@ -1,0 +1,171 @@
+package session_test
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"bsk/client"
+	"bsk/daemon/internal/audit"
+	"bsk/daemon/internal/gate/gatetest"
+	"bsk/daemon/internal/link"
+	"bsk/daemon/internal/link/linktest"
+	"bsk/daemon/internal/session"
+	"bsk/extension/protocol"
+	"bsk/sidecar"
+)
+
+var agent, other = sidecar.Caller{Principal: "sandbox", Via: "socket"}, sidecar.Caller{Principal: "sidecar:ci"}
+
+var quiet = slog.New(slog.DiscardHandler)
+
+type daemon struct {
+	*session.Manager
+	browser *linktest.Browser
+	t       *testing.T
+}
+
+// boot starts a manager on a directory, with a browser that has the given sessions.
+func boot(t *testing.T, trail *audit.Trail, dir string, sessions ...string) daemon {
+	m := &session.Manager{Hub: &link.Hub{Log: trail.Errors}, Trail: trail, Log: trail.Errors, Dir: dir}
+	m.Hub.Observer = m
+	if err := m.Restore(); err != nil {
+		t.Fatal(err)
+	}
+	d := daemon{m, linktest.New(), t}
+	d.browser.Connect(t, m.Hub, protocol.Hello{Protocol: protocol.Version, InstanceID: "b", Sessions: sessions})
+	return d
+}
+
+func newDaemon(t *testing.T) daemon { return boot(t, gatetest.Services(t, "").Trail, t.TempDir()) }
+
+func (d daemon) start(caller sidecar.Caller, p client.StartSessionParams) *session.Session {
+	d.t.Helper()
+	s, err := d.Start(d.t.Context(), caller, "default", p)
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	return s
+}
+
+func (d daemon) findFails(caller sidecar.Caller, id client.SessionID, reason string) *client.Error {
+	d.t.Helper()
+	_, err := d.Find(caller.Principal, id, "default")
+	if client.ReasonOf(err) != reason {
+		d.t.Fatalf("finding %q: got %v, want %q", id, err, reason)
+	}
+	return client.AsError(err)
+}
+
+func TestASessionIsFoundOnlyByItsOwnPrincipal(t *testing.T) {
+	d := newDaemon(t)
+	first := d.start(agent, client.StartSessionParams{})
+	d.findFails(agent, "", "")
+	d.findFails(other, first.ID(), "session_not_found")
+	d.findFails(sidecar.Caller{Principal: sidecar.Host}, first.ID(), "session_not_found")
+	d.start(agent, client.StartSessionParams{})
+	d.findFails(agent, "", "session_required")
+	implicit, _ := d.Implicit(t.Context(), agent, "default", "")
+	again, _ := d.Implicit(t.Context(), agent, "default", "")
+	if found, err := d.Find(agent.Principal, "", "default"); found != implicit || again != implicit || err != nil {
+		t.Errorf("the implicit session is not the scope's one: %v", err)
+	}
+	if host, theirs := len(d.Visible(sidecar.Host)), len(d.Visible(other.Principal)); host != 3 || theirs != 0 {
+		t.Errorf("the host sees %d sessions, and another principal %d", host, theirs)
+	}
+}
+
+func TestOnePrincipalsQuotaLeavesAnotherFree(t *testing.T) {
+	d := newDaemon(t)
+	for range session.MaxSessions {
+		d.start(agent, client.StartSessionParams{})
+	}
+	if _, err := d.Start(t.Context(), agent, "default", client.StartSessionParams{}); client.ReasonOf(err) != "too_many_sessions" {
+		t.Errorf("one more: %v", err)
+	}
+	d.start(other, client.StartSessionParams{})
+}
+
+func TestALeaseRunsOnlyWhileTheSessionIsIdleAndNotHeld(t *testing.T) {
+	dir := t.TempDir()
+	synctest.Test(t, func(t *testing.T) {
+		log, err := audit.Open(filepath.Join(dir, "audit"), func(text string) string { return text })
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer log.Close()
+		d := boot(t, &audit.Trail{Log: log, Errors: quiet}, dir)
+		s := d.start(agent, client.StartSessionParams{TTL: new(2 * time.Second)})
+		_, leave, _ := s.Enter(t.Context(), true)
+		time.Sleep(5 * time.Second)
+		linktest.Emit(d.browser, string(s.ID()), protocol.SessionChanged, protocol.SessionState{Held: protocol.HeldByStop})
+		leave()
+		time.Sleep(5 * time.Second)
+		d.findFails(agent, s.ID(), "")
+		linktest.Emit(d.browser, string(s.ID()), protocol.SessionChanged, protocol.SessionState{})
+		time.Sleep(3 * time.Second)
+		if ended := d.findFails(agent, s.ID(), "session_not_found").Data["ended"]; ended != "lease_expired" {
+			t.Errorf("it ended as %v", ended)
+		}
+		if ends := gatetest.Records(t, d.Trail, audit.SessionEnd); len(ends) != 1 || ends[0].Release != audit.Leaked {
+			t.Errorf("on record: %+v", ends)
+		}
+	})
+}
+
+func TestAHoldInterruptsWorkAndRefusesMore(t *testing.T) {
+	d := newDaemon(t)
+	s := d.start(agent, client.StartSessionParams{})
+	working, stop, _ := s.UnlessHeld(t.Context())
+	defer stop()
+	linktest.Emit(d.browser, string(s.ID()), protocol.SessionChanged, protocol.SessionState{Held: protocol.HeldByTakeover})
+	<-working.Done()
+	_, _, refusal := s.UnlessHeld(t.Context())
+	for _, err := range []error{context.Cause(working), refusal} {
+		if client.ReasonOf(err) != "human_intervention" {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestASessionThatCannotReturnATabGoesOn(t *testing.T) {
+	d := newDaemon(t)
+	s := d.start(agent, client.StartSessionParams{})
+	d.browser.Answer(protocol.TabBorrow.Name, protocol.Loan{Kind: protocol.BorrowedTab})
+	if _, err := s.Borrow(t.Context(), 7, time.Second); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := d.start(other, client.StartSessionParams{}).Borrow(t.Context(), 7, time.Second); client.ReasonOf(err) != "borrow_conflict" {
+		t.Errorf("a second borrower: %v", err)
+	}
+	d.browser.Answer(protocol.SessionClose.Name, protocol.Closed{Failures: []protocol.FailedTab{{TabID: 7}}})
+	if _, err := d.Stop(t.Context(), s, "test"); client.ReasonOf(err) != "cleanup_failed" {
+		t.Errorf("stopping: %v", err)
+	}
+	d.findFails(agent, s.ID(), "")
+	d.browser.Answer(protocol.SessionClose.Name, protocol.Closed{Returned: []int{7}})
+	if _, err := d.Stop(t.Context(), s, "test"); err != nil {
+		t.Error(err)
+	}
+	d.findFails(agent, s.ID(), "session_not_found")
+	borrows, returns := gatetest.Records(t, d.Trail, audit.Borrow), gatetest.Records(t, d.Trail, audit.Return)
+	if len(borrows) != 1 || len(returns) != 1 {
+		t.Errorf("on record: %+v and %+v", borrows, returns)
+	}
+}
+
+func TestTheNextDaemonKeepsOnlySessionsThatTheBrowserStillHas(t *testing.T) {
+	d := newDaemon(t)
+	kept, lost := d.start(agent, client.StartSessionParams{}), d.start(agent, client.StartSessionParams{})
+	if err := os.WriteFile(filepath.Join(d.Dir, "next.json"), []byte(`{"version": 99}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	next := boot(t, d.Trail, d.Dir, string(kept.ID()))
+	next.findFails(agent, kept.ID(), "")
+	next.findFails(agent, lost.ID(), "session_not_found")
+	next.findFails(agent, "next", "store_unreadable")
+}
