@@ -22,10 +22,6 @@ var (
 	// WriteValue puts the text into a field that cannot be typed into. False means: type it.
 	WriteValue = input[Empty, bool]("writeValue")
 	ReadBack   = function[Empty, Filled]("readBack")
-
-	// ListOptions checks a select element or a dropdown, and matches values to its options.
-	ListOptions   = function[SelectArgs, Options]("listOptions")
-	ChooseOptions = input[SelectArgs, Empty]("chooseOptions")
 )
 
 // Point is a position in a frame's viewport, in CSS pixels.
@@ -181,26 +177,4 @@ type Filled struct {
 	Reformatted bool `json:"reformatted,omitempty"`
 	// Value is the start of what the field holds, masked if the field is sensitive.
 	Value string `json:"value"`
-}
-
-// SelectArgs are a select element or a dropdown, and values or labels of its options.
-type SelectArgs struct {
-	Locator
-	Values []string `json:"values"`
-}
-
-// Options describes a select element or a dropdown.
-type Options struct {
-	Element  Element `json:"element"`
-	Native   bool    `json:"native,omitempty"`
-	Multiple bool    `json:"multiple,omitempty"`
-	// Wanted are the options that the values name, and Selected those that are selected now.
-	Wanted   []Option `json:"wanted"`
-	Selected []Option `json:"selected"`
-}
-
-// Option is one option of a select element.
-type Option struct {
-	Value string `json:"value"`
-	Label string `json:"label"`
 }

@@ -549,8 +549,6 @@ export interface PageFunctions {
   "noteHeld": { args: Record<string, never>; result: Record<string, never> };
   "writeValue": { args: Record<string, never>; result: boolean };
   "readBack": { args: Record<string, never>; result: Filled };
-  "listOptions": { args: SelectArgs; result: Options };
-  "chooseOptions": { args: SelectArgs; result: Record<string, never> };
   "extract": { args: ExtractArgs; result: Extracted };
   "checkUpload": { args: Locator; result: UploadTarget };
   "stageFile": { args: FilePiece; result: Record<string, never> };
@@ -566,6 +564,8 @@ export interface PageFunctions {
   "hoverTitles": { args: Record<string, never>; result: Item[] };
   "record": { args: Listening; result: Record<string, never> };
   "whereabouts": { args: Locator; result: Place };
+  "listOptions": { args: SelectArgs; result: Options };
+  "chooseOptions": { args: SelectArgs; result: Record<string, never> };
 }
 
 export interface PageResult {
