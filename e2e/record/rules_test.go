@@ -65,3 +65,18 @@ func TestRecordingOneOfThePersonsTabsBorrowsIt(t *testing.T) {
 	rig.Equal(t, trace.Entry.StartURL+" "+outline(trace), url+" click button Save")
 	rig.Equal(t, person.TabID(url), id)
 }
+
+func TestWhatThePersonDoesInASandboxedFrameOfADeniedSiteIsNotRecorded(t *testing.T) {
+	h, site, bank := rig.Start(t), rig.NewSite(t), rig.NewSite(t)
+	framed := bank.Page("/{$}", `<button style="position: fixed; inset: 0"
+		onclick="this.textContent = 'Paid the landlord'; top.postMessage('', '*')">Pay</button>`)
+	url := site.Page("/{$}", `<title>Shop</title><script>onmessage = () => window.paid = true</script>
+		<iframe sandbox="allow-scripts" src="`+framed+`"></iframe>`)
+	r := begin(t, h, "--url", url)
+	h.Bsk(t, "policy", "deny", bank.Hostname).OK()
+	tab := r.person.Find(url)
+	tab.Click("iframe")
+	tab.Await("window.paid")
+	rig.Equal(t, outline(r.finish()), "gap the policy denies a site on which the person worked")
+	rig.Lacks(t, bundle(t, r.dir), "landlord")
+}

@@ -1642,8 +1642,8 @@
     addEventListener("storage", (event) => {
       if (!event.isTrusted || event.storageArea !== localStorage) return;
       if (event.key !== null && !namesAnAccount(event.key)) return;
-      const news = { kind: "accountStorageChanged", source: event.url };
-      void globalThis.chrome?.runtime?.sendMessage(news).catch(() => void 0);
+      const change = { kind: "accountStorageChanged", source: event.url };
+      void globalThis.chrome?.runtime?.sendMessage(change).catch(() => void 0);
     });
   }
 
@@ -1838,10 +1838,25 @@
     return { exact: verdict === "exact", reformatted, value: shownValue(done.field, held) };
   }
 
+  // src/time.ts
+  function sleep(ms) {
+    return new Promise((resolve) => setTimeout(resolve, ms));
+  }
+  function unlessAborted(work, signal) {
+    return new Promise((resolve, reject) => {
+      const abort = () => reject(signal.reason);
+      if (signal.aborted) abort();
+      signal.addEventListener("abort", abort);
+      void work.then(resolve, reject).then(() => signal.removeEventListener("abort", abort));
+    });
+  }
+  function within(ms, work) {
+    return unlessAborted(work, AbortSignal.timeout(ms)).catch(() => void 0);
+  }
+
   // src/page/act/scroll.ts
   var GROWTH_WAIT_MS = 300;
   var PICTURE_WAIT_MS = 3e3;
-  var pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   async function scrollThrough({ maxHeight }) {
     const start = { left: scrollX, top: scrollY };
     const end = () => Math.min(document.documentElement.scrollHeight, maxHeight);
@@ -1849,10 +1864,10 @@
       scrollTo({ top: top2, behavior: "instant" });
       await nextFrame();
       await nextFrame();
-      if (top2 + innerHeight >= end()) await pause(GROWTH_WAIT_MS);
+      if (top2 + innerHeight >= end()) await sleep(GROWTH_WAIT_MS);
     }
     const loading = [...document.images].filter((image) => !image.complete && image.checkVisibility());
-    await Promise.race([Promise.allSettled(loading.map((image) => image.decode())), pause(PICTURE_WAIT_MS)]);
+    await within(PICTURE_WAIT_MS, Promise.allSettled(loading.map((image) => image.decode())));
     scrollTo({ ...start, behavior: "instant" });
     await nextFrame();
     return {};
@@ -1945,6 +1960,9 @@
   }
 
   // src/page/identity.ts
+  function frameAddress(owner) {
+    return owner.hasAttribute("srcdoc") ? "" : owner.src ?? owner.data ?? "";
+  }
   function identity() {
     const { referrer } = document;
     return { token: numbering().document, url: location.href, origin, referrer, hasOpener: window.opener !== null };
@@ -1971,7 +1989,7 @@
   function isSelected(element) {
     return selectors.some((selector) => element.matches(selector));
   }
-  function aside() {
+  function documentReport() {
     const secrets = secretsOfPage();
     return { ...identity(), secrets: secrets.slice(0, MAX_SECRETS), invalid, overflow: secrets.length > MAX_SECRETS };
   }
@@ -2045,7 +2063,7 @@ ${value}
   function survey() {
     const reading = new Reading();
     frames = reading.frames;
-    return { aside: aside(), text: reading.text, frames: frames.length };
+    return { report: documentReport(), text: reading.text, frames: frames.length };
   }
   function surveyedFrame(index) {
     return frames[index];
@@ -3033,7 +3051,7 @@ ${value}
   var scrolled = { deltaX: 0, deltaY: 0 };
   function send(step) {
     const binding = Reflect.get(globalThis, RECORD_BINDING);
-    binding?.(JSON.stringify({ step, aside: aside() }));
+    binding?.(JSON.stringify({ step, report: documentReport() }));
   }
   function report(step) {
     flush();
@@ -3308,7 +3326,7 @@ ${value}
       const outcome = await outcomeOf(one, i === 0 ? element : void 0);
       answers.push({ ...numbering(), ...outcome });
     }
-    if (answers[0]) answers[0].aside = aside();
+    if (answers[0]) answers[0].report = documentReport();
     return `[${answers.map(withCuts).join()}]`;
   }
   function withCuts(answer) {
@@ -3316,7 +3334,7 @@ ${value}
     const cuts2 = cutsIn(json);
     return cuts2.length > 0 ? `${json.slice(0, -1)},"cuts":${JSON.stringify(cuts2)}}` : json;
   }
-  var forWorker = { aside, identity, survey, cover, uncover, unhighlight, clearSecrets };
+  var forWorker = { documentReport, identity, survey, cover, uncover, unhighlight, clearSecrets };
   async function invoke(name, argument, selectors2) {
     if (selectors2) hideSelectors(selectors2);
     return JSON.stringify(await forWorker[name](argument) ?? null);
@@ -3325,7 +3343,7 @@ ${value}
     forgetNodes();
     watchStorage();
     addEventListener("pagehide", (event) => event.isTrusted && forgetNodes());
-    const bskPage = { call, invoke, surveyedFrame, element: locate, noteListeners };
+    const bskPage = { call, invoke, surveyedFrame, frameAddress, element: locate, noteListeners };
     Object.defineProperty(globalThis, "bskPage", { value: bskPage });
   }
 })();

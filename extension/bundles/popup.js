@@ -7,8 +7,8 @@
     port.onMessage.addListener(render2);
     port.onDisconnect.addListener(() => setTimeout(() => follow(render2, session), 500));
   }
-  function ask(wish) {
-    return chrome.runtime.sendMessage(wish);
+  function ask(request) {
+    return chrome.runtime.sendMessage(request);
   }
   function part(selector, root = document) {
     const element = root.querySelector(selector);

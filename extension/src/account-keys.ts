@@ -13,7 +13,7 @@ export function namesAnAccount(name: string, httpOnly = false): boolean {
 }
 
 /** What the page script tells the worker when another document changes such a key. */
-export interface StorageNews {
+export interface StorageChange {
   kind: "accountStorageChanged";
   /** The address of the document that changed it. */
   source: string;

@@ -2,7 +2,7 @@
 // page is drawn but not its DOM, so an editor has nothing to save and a framework nothing to undo.
 
 import { childrenOf, isFrame, isVisible, parentOf } from "./dom";
-import { type Aside, aside, isSelected } from "./secrets";
+import { type DocumentReport, documentReport, isSelected } from "./secrets";
 import { isSensitive } from "./sensitive";
 import { nextFrame } from "./waits";
 
@@ -69,7 +69,7 @@ let frames: Element[] = [];
 let undo: (() => void)[] = [];
 
 export interface Survey {
-  aside: Aside;
+  report: DocumentReport;
   text: string;
   frames: number;
 }
@@ -77,7 +77,7 @@ export interface Survey {
 export function survey(): Survey {
   const reading = new Reading();
   frames = reading.frames;
-  return { aside: aside(), text: reading.text, frames: frames.length };
+  return { report: documentReport(), text: reading.text, frames: frames.length };
 }
 
 /** One of the frames that the last survey counted. */

@@ -1,6 +1,6 @@
 // What the page script does for the person's sake: highlights, clearing secrets, and noticing sign-outs.
 
-import { namesAnAccount, type StorageNews } from "../account-keys";
+import { namesAnAccount, type StorageChange } from "../account-keys";
 import type { HighlightArgs } from "../protocol.gen";
 import { locate } from "./nodes";
 import { isSensitive } from "./sensitive";
@@ -43,7 +43,7 @@ export function watchStorage(): void {
   addEventListener("storage", (event) => {
     if (!event.isTrusted || event.storageArea !== localStorage) return;
     if (event.key !== null && !namesAnAccount(event.key)) return;
-    const news: StorageNews = { kind: "accountStorageChanged", source: event.url };
-    void globalThis.chrome?.runtime?.sendMessage(news).catch(() => undefined);
+    const change: StorageChange = { kind: "accountStorageChanged", source: event.url };
+    void globalThis.chrome?.runtime?.sendMessage(change).catch(() => undefined);
   });
 }

@@ -10,6 +10,10 @@ export interface Identity {
   hasOpener: boolean;
 }
 
+export function frameAddress(owner: Element & { src?: string; data?: string }): string {
+  return owner.hasAttribute("srcdoc") ? "" : (owner.src ?? owner.data ?? "");
+}
+
 export function identity(): Identity {
   const { referrer } = document;
   return { token: numbering().document, url: location.href, origin, referrer, hasOpener: window.opener !== null };

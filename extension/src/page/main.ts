@@ -13,7 +13,7 @@ import { arm } from "./act/witness";
 import { cover, survey, surveyedFrame, uncover } from "./cover";
 import { cutsIn } from "./cuts";
 import { clearSecrets, highlight, unhighlight, watchStorage } from "./handover";
-import { identity } from "./identity";
+import { frameAddress, identity } from "./identity";
 import { forgetNodes, locate, numbering } from "./nodes";
 import { Stopped } from "./obstacle";
 import { capture } from "./read/capture";
@@ -25,7 +25,7 @@ import { noteListeners } from "./read/roles";
 import { forgetRows } from "./read/rows";
 import { record } from "./record/listen";
 import { whereabouts } from "./record/subject";
-import { type Aside, aside, hideSelectors } from "./secrets";
+import { type DocumentReport, documentReport, hideSelectors } from "./secrets";
 
 type Functions = {
   [Name in keyof PageFunctions]: (
@@ -88,12 +88,12 @@ async function call(batchInJson: string, element?: Element): Promise<string> {
   const { calls, selectors, token }: Batch = JSON.parse(batchInJson);
   if (token !== undefined && token !== numbering().document) throw new Error(OTHER_DOCUMENT);
   hideSelectors(selectors);
-  const answers: (PageResult & { aside?: Aside })[] = [];
+  const answers: (PageResult & { report?: DocumentReport })[] = [];
   for (const [i, one] of calls.entries()) {
     const outcome = await outcomeOf(one, i === 0 ? element : undefined);
     answers.push({ ...numbering(), ...outcome });
   }
-  if (answers[0]) answers[0].aside = aside();
+  if (answers[0]) answers[0].report = documentReport();
   return `[${answers.map(withCuts).join()}]`;
 }
 
@@ -103,7 +103,7 @@ function withCuts(answer: PageResult): string {
   return cuts.length > 0 ? `${json.slice(0, -1)},"cuts":${JSON.stringify(cuts)}}` : json;
 }
 
-const forWorker = { aside, identity, survey, cover, uncover, unhighlight, clearSecrets };
+const forWorker = { documentReport, identity, survey, cover, uncover, unhighlight, clearSecrets };
 
 async function invoke(name: keyof typeof forWorker, argument: never, selectors?: string[]): Promise<string> {
   if (selectors) hideSelectors(selectors);
@@ -116,6 +116,6 @@ if (!Object.hasOwn(globalThis, "bskPage")) {
   watchStorage();
   // A page that comes back from the history cache is a new page to the agent.
   addEventListener("pagehide", (event) => event.isTrusted && forgetNodes());
-  const bskPage = { call, invoke, surveyedFrame, element: locate, noteListeners };
+  const bskPage = { call, invoke, surveyedFrame, frameAddress, element: locate, noteListeners };
   Object.defineProperty(globalThis, "bskPage", { value: bskPage });
 }

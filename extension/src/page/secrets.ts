@@ -31,7 +31,7 @@ export function isSelected(element: Element): boolean {
 }
 
 /** What the worker is told with each answer, and does not pass on. */
-export interface Aside extends Identity {
+export interface DocumentReport extends Identity {
   secrets: string[];
   /** A selector of the policy's that is not CSS. Only a browser can tell. */
   invalid?: string;
@@ -39,7 +39,7 @@ export interface Aside extends Identity {
   overflow: boolean;
 }
 
-export function aside(): Aside {
+export function documentReport(): DocumentReport {
   const secrets = secretsOfPage();
   return { ...identity(), secrets: secrets.slice(0, MAX_SECRETS), invalid, overflow: secrets.length > MAX_SECRETS };
 }

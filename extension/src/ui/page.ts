@@ -1,6 +1,6 @@
 // What the extension's own pages share. Text reaches the DOM only as text.
 
-import type { SessionView, State, Wish } from "./state";
+import type { PageRequest, SessionView, State } from "./state";
 
 /** Calls render with the state now and whenever it changes, also across a restart of the worker. It may be narrowed to one session. */
 export function follow(render: (state: State) => void, session = ""): void {
@@ -9,8 +9,8 @@ export function follow(render: (state: State) => void, session = ""): void {
   port.onDisconnect.addListener(() => setTimeout(() => follow(render, session), 500));
 }
 
-export function ask<Answer>(wish: Wish): Promise<Answer | undefined> {
-  return chrome.runtime.sendMessage(wish);
+export function ask<Answer>(request: PageRequest): Promise<Answer | undefined> {
+  return chrome.runtime.sendMessage(request);
 }
 
 export function part<Type extends HTMLElement>(selector: string, root: ParentNode = document): Type {

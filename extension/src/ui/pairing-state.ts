@@ -11,7 +11,7 @@ export interface PairedView {
   detail: string;
 }
 
-export type PairingWish = { kind: "pair"; link: string } | { kind: "unpair"; id: string };
+export type PairingRequest = { kind: "pair"; link: string } | { kind: "unpair"; id: string };
 
 export type PairingLink =
   { kind: "server"; address: string; host: string; secret: string } | { kind: "local"; port: number; key: string };

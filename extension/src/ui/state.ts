@@ -1,7 +1,7 @@
 // What passes between the worker and the extension's own pages.
 
 import type { Hold, Preferences, Question } from "../protocol.gen";
-import type { PairedView, PairingWish } from "./pairing-state";
+import type { PairedView, PairingRequest } from "./pairing-state";
 
 export interface LinkStatus {
   state: "waiting" | "connected" | "mismatch" | "impostor" | "unpaired";
@@ -53,8 +53,8 @@ export interface State {
 }
 
 /** Something that a page asks of the worker. */
-export type Wish =
-  | PairingWish
+export type PageRequest =
+  | PairingRequest
   | { kind: "control"; session: string; control: Control }
   | { kind: "prefer"; preferences: Partial<Preferences> }
   | { kind: "question"; id: string }

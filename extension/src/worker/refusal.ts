@@ -33,10 +33,16 @@ export function messageOf(error: unknown): string {
 }
 
 export function refusalOf(error: unknown, dispatch: Dispatch): Refusal {
-  if (error instanceof Refused) {
-    return { code: error.code, reason: error.reason, message: error.message, hint: error.hint, dispatch };
-  }
-  return { code: "cdp_failed", message: messageOf(error), dispatch };
+  const { code = "cdp_failed", reason, hint }: Partial<Refused> = error instanceof Refused ? error : {};
+  return { code, reason, message: messageOf(error), hint, dispatch };
+}
+
+export function noSuchTab(tabId: number): Refused {
+  return new Refused("not_found", "tab_not_found", `there is no tab ${tabId}`, "see `bsk tab list`");
+}
+
+export function noSuchSession(id: string): Refused {
+  return new Refused("not_found", "session_not_found", `the browser has no session ${id}`, "start a new session");
 }
 
 /** For calls whose only likely failure is that their tab or window has just gone. */

@@ -1,10 +1,43 @@
-import type { Preferences } from "../protocol.gen";
+// What outlives the browser's process. Only the extension's own pages change it.
 
-/** What outlives the browser's process. Only the extension's own pages change it. */
-export interface Settings extends Preferences {
-  version: 1;
-  instanceId: string;
-  label: string;
+import type { Preferences } from "../protocol.gen";
+import { ignore } from "./refusal";
+
+/** What a server knows this browser by. */
+export interface ServerGrant {
+  address: string;
+  browserId: string;
+  token: string;
+  /** The token's successor, from before the server is told of it until it has agreed. */
+  next?: string;
+}
+
+export type Settings = Stored<Preferences & { version: 1; instanceId: string; label: string }>;
+/** The daemons that the person has paired. The local one stands in for config.json. */
+export type Pairings = Stored<{ version: 1; servers: ServerGrant[]; local?: { port: number; key: string } }>;
+
+export class Stored<Value extends object> {
+  readonly value: Promise<Value>;
+
+  constructor(
+    private readonly key: string,
+    defaults: Value,
+  ) {
+    this.value = this.load(defaults);
+  }
+
+  private async load(defaults: Value): Promise<Value> {
+    // The page script shares the content scripts' world, and has no business with our storage.
+    await chrome.storage.local.setAccessLevel?.({ accessLevel: "TRUSTED_CONTEXTS" }).catch(ignore);
+    const stored = (await chrome.storage.local.get<Record<string, Value>>(this.key))[this.key];
+    if (!stored) await chrome.storage.local.set({ [this.key]: defaults });
+    return { ...defaults, ...stored };
+  }
+
+  /** Also call it after changing the value in place. */
+  async save(change: Partial<Value> = {}): Promise<void> {
+    await chrome.storage.local.set({ [this.key]: Object.assign(await this.value, change) });
+  }
 }
 
 export function randomHex(bytes: number): string {
@@ -13,26 +46,4 @@ export function randomHex(bytes: number): string {
 
 export function hex(bytes: Uint8Array): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
-async function load(): Promise<Settings> {
-  // The page script shares the content scripts' world, and has no business with our storage.
-  await chrome.storage.local.setAccessLevel?.({ accessLevel: "TRUSTED_CONTEXTS" }).catch(() => undefined);
-  const stored = await chrome.storage.local.get<{ settings?: Settings }>("settings");
-  const settings: Settings = {
-    version: 1,
-    instanceId: randomHex(4),
-    label: "",
-    confirmBorrow: true,
-    allowHelp: true,
-    ...stored.settings,
-  };
-  if (!stored.settings) await chrome.storage.local.set({ settings });
-  return settings;
-}
-
-export const settings: Promise<Settings> = load();
-
-export async function changeSettings(change: Partial<Settings>): Promise<void> {
-  await chrome.storage.local.set({ settings: Object.assign(await settings, change) });
 }

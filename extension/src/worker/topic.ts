@@ -1,11 +1,9 @@
-/** Lets one module react to another without being imported by it. */
+/** Lets one part react to another without being known to it. */
 export class Topic<Args extends unknown[] = []> {
-  private readonly listeners = new Set<(...args: Args) => void>();
+  private readonly listeners: ((...args: Args) => void)[] = [];
 
-  /** Returns a function that ends the subscription. */
-  subscribe(listener: (...args: Args) => void): () => void {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
+  subscribe(listener: (...args: Args) => void): void {
+    this.listeners.push(listener);
   }
 
   publish(...args: Args): void {

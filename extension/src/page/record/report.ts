@@ -3,7 +3,7 @@
 import type { RecordedStep } from "../../protocol.gen";
 import { RECORD_BINDING } from "../../recording";
 import { fieldText } from "../read/states";
-import { aside } from "../secrets";
+import { documentReport } from "../secrets";
 import { isSensitive, MASK, markUnfinished } from "../sensitive";
 import type { Described } from "./subject";
 
@@ -15,7 +15,7 @@ function send(step: RecordedStep): void {
   // A binding of the debugger's, which exists only in this world.
   const binding: ((payload: string) => void) | undefined = Reflect.get(globalThis, RECORD_BINDING);
   // The worker masks the secrets that it is told of, should a later page or address repeat one.
-  binding?.(JSON.stringify({ step, aside: aside() }));
+  binding?.(JSON.stringify({ step, report: documentReport() }));
 }
 
 export function report(step: RecordedStep): void {

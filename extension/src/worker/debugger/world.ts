@@ -1,0 +1,97 @@
+// One script world of one document, and the page script in it.
+
+import { type Batch, OTHER_DOCUMENT } from "../../batch";
+import type { DocumentReport } from "../../page/secrets";
+import type { Locator, PageResult } from "../../protocol.gen";
+import { DocumentGone, messageOf } from "../refusal";
+import { Context } from "./context";
+import { Listeners } from "./listeners";
+
+export type Answer = PageResult & { report?: DocumentReport };
+
+const SMALL_CAPTURE = 8000;
+/** The errors of a document that had gone before a command came, and of one that went while it ran. */
+const GONE_BEFORE = new RegExp(`uniqueContextId not found|frame is gone|${OTHER_DOCUMENT}`);
+const GONE = /Cannot find context|context was destroyed|navigated or closed|No frame|Session with given id/i;
+
+export function refuseIfNotRun(error: unknown): never {
+  throw GONE_BEFORE.test(messageOf(error)) ? new DocumentGone() : error;
+}
+
+export function isGone(error: unknown): boolean {
+  return [GONE, GONE_BEFORE].some((pattern) => pattern.test(messageOf(error)));
+}
+
+/** Turns the error of a document that has gone into an answer, and throws any other. */
+export function answerIfGone(error: unknown): Answer {
+  if (!isGone(error)) throw error;
+  return { document: "", nodes: 0, obstacle: { reason: "document_gone", message: "the page changed" } };
+}
+
+export class World extends Context {
+  /** The token with which its document last answered, until the frame navigates. */
+  token: string | undefined;
+  /** The address by which its document is judged, once it has answered. Null if that cannot be told. */
+  source: string | null | undefined;
+  /** The last recount that had begun when it was announced. */
+  count = 0;
+  /** The worlds of the same process. */
+  neighbours = (): Context[] => [];
+  private readonly listeners = new Listeners(this, () => this.neighbours());
+  private installed: Promise<unknown> | undefined;
+  /** Whether its last capture was so small that repeating one costs little. */
+  private small = false;
+
+  install(pageScript: Promise<string>): Promise<unknown> {
+    this.installed ??= pageScript.then((expression) => this.evaluate({ expression }));
+    return this.installed;
+  }
+
+  /** Only the first call may pass an element along, and only the last be a capture. */
+  async call(batch: Batch): Promise<Answer[]> {
+    if (batch.calls.some((call) => call.function === "hoverTitles")) await this.listeners.note("hover");
+    return batch.calls.at(-1)?.function === "capture" ? this.callAndCapture(batch) : this.callAtOnce(batch);
+  }
+
+  /** Runs one of the page script's entries that are the worker's own, and closed to the daemon. */
+  async invoke<Result>(entry: string, argument?: unknown, selectors?: string[]): Promise<Result> {
+    const { value } = await this.run("invoke", [{ value: entry }, { value: argument }, { value: selectors }]);
+    return JSON.parse(value as string);
+  }
+
+  /** Returns the id of the frame inside an iframe element, which a number finds among those surveyed. */
+  async frameOf(owner: Locator | number): Promise<string> {
+    const { objectId } = await this.run(typeof owner === "number" ? "surveyedFrame" : "element", [{ value: owner }]);
+    const { node } = await this.send<{ node: { frameId?: string } }>("DOM.describeNode", { objectId });
+    this.release({ objectId });
+    return node.frameId ?? "";
+  }
+
+  private async callAtOnce(batch: Batch, calls = batch.calls): Promise<Answer[]> {
+    const [first] = calls;
+    if (!first) return [];
+    const element = first.backendNodeId ? [await this.resolve(first.backendNodeId)] : [];
+    const json = (await this.run("call", [{ value: JSON.stringify({ ...batch, calls }) }, ...element])).value as string;
+    if (calls.at(-1)?.function === "capture") this.small = json.length < SMALL_CAPTURE;
+    return JSON.parse(json);
+  }
+
+  /** A capture must know of every listener. A small page is captured meanwhile, and again if some were new. */
+  private async callAndCapture(batch: Batch): Promise<Answer[]> {
+    const { calls } = batch;
+    const early = this.small;
+    const calling = this.callAtOnce(batch, early ? calls : calls.slice(0, -1));
+    const lookup = early ? this.listeners.note("click").catch(() => true) : Promise.resolve(true);
+    // The lookup is sent second, and is too old only if it overtakes a call that waits for the page.
+    const overtook = await Promise.race([calling.then(() => false), lookup.then(() => true)]);
+    const answers = await calling;
+    const others = answers.slice(0, calls.length - 1);
+    try {
+      const outdated = await lookup;
+      const foundLater = (overtook || outdated) && (await this.listeners.note("click"));
+      return outdated || foundLater ? [...others, ...(await this.callAtOnce(batch, calls.slice(-1)))] : answers;
+    } catch (error) {
+      return [...others, answerIfGone(error)];
+    }
+  }
+}

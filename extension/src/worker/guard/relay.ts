@@ -1,0 +1,109 @@
+// What a session does inside a tab. Each request passes the allowlist, then the guard.
+
+import type * as protocol from "../../protocol.gen";
+import { unlessAborted } from "../../time";
+import type { Attachment } from "../debugger/attachment";
+import type { Attachments } from "../debugger/attachments";
+import { whileCovered } from "../masking/covers";
+import { callInFrame, enterDocument, runScript, sendOldStyle } from "../masking/page-calls";
+import type { Job } from "../refusal";
+import { mayOpenPopup, type SiteRules } from "../rules/site-rules";
+import type { Session } from "../session/sessions";
+import { checkAccess, type Need } from "./access";
+import { checkCommand, needOfFunction } from "./allowlist";
+import { dispatch, type Send } from "./dispatch";
+
+/** Calls that follow each other in one frame go there together. A capture ends a batch. */
+function batches(calls: protocol.PageCall[]): protocol.PageCall[][] {
+  const all: protocol.PageCall[][] = [];
+  for (const call of calls) {
+    const batch = all.at(-1);
+    const last = batch?.at(-1);
+    if (last && last.frameId === call.frameId && last.function !== "capture" && !call.backendNodeId) batch?.push(call);
+    else all.push([call]);
+  }
+  return all;
+}
+
+export class Relay {
+  constructor(
+    private readonly attachments: Attachments,
+    private readonly rules: SiteRules,
+  ) {}
+
+  /** Runs work in a tab that the session may use. An abort ends the wait for its page, so that the tab can come to rest. */
+  async inTab<Result>(
+    session: Session,
+    tabId: number,
+    needs: Need[],
+    job: Job,
+    work: (tab: Attachment) => Promise<Result>,
+  ): Promise<Result> {
+    await checkAccess(session, tabId, needs.includes("act") ? "act" : "read");
+    await this.rules.inForce();
+    return this.attachments.use(tabId, (tab) => unlessAborted(work(tab), job.signal));
+  }
+
+  sendCommands(session: Session, request: protocol.Commands, job: Job): Promise<unknown[]> {
+    const { tabId, commands, document, cover = [] } = request;
+    const has = (method: string): boolean => commands.some((command) => command.method === method);
+    const leaves = commands.every(({ method }) => /^Page\.(navigate|reload|handleJavaScriptDialog)/.test(method));
+    return this.inTab(session, tabId, commands.map(checkCommand), job, (tab) => {
+      const sendAll = async (send: Send): Promise<unknown[]> => {
+        // A session may always leave a site that it is kept off.
+        if (document) await (leaves ? tab.worlds.of(document) : enterDocument(session, tab, document));
+        return send(() => {
+          if (document) tab.worlds.current(document);
+          return Promise.all(commands.map((command) => sendOldStyle(session, tab, command)));
+        });
+      };
+      const dispatchAll = () => unlessAborted(dispatch(session, { ...request, leaves }, job, sendAll), job.signal);
+      const run = commands.some(mayOpenPopup) ? () => this.rules.expectingPopups(session, dispatchAll) : dispatchAll;
+      const print = has("Page.printToPDF");
+      return print || has("Page.captureScreenshot") ? whileCovered(session, tab, { texts: cover, print }, run) : run();
+    });
+  }
+
+  evaluate(session: Session, script: protocol.Script, job: Job): Promise<unknown> {
+    const { tabId, operation, document, expression, awaitPromise, returnByValue } = script;
+    return this.inTab(session, tabId, ["act"], job, (tab) => {
+      const run = (send: Send) => runScript(session, tab, document, { expression, awaitPromise, returnByValue }, send);
+      // A script needs no input to open a popup where the person has allowed those.
+      return this.rules.expectingPopups(session, () =>
+        unlessAborted(dispatch(session, { tabId, operation }, job, run), job.signal),
+      );
+    });
+  }
+
+  openLink(session: Session, { tabId, operation, link }: protocol.LinkToOpen, job: Job): Promise<unknown> {
+    const url = session.secrets.unmaskLink(link.url);
+    const navigation = { method: "Page.navigate", params: { url, referrer: link.referrer, transitionType: "link" } };
+    // A navigation that we start carries strict same-site cookies. One from a blank page's script
+    // does not, and neither should a link from another site.
+    const script = { method: "Runtime.evaluate", params: { expression: `location.replace(${JSON.stringify(url)})` } };
+    const { method, params } = link.sameOrigin ? navigation : script;
+    return this.inTab(session, tabId, [checkCommand(navigation)], job, async (tab) => {
+      await dispatch(session, { tabId, operation, leaves: true }, job, (send) => send(() => tab.send(method, params)));
+      return {};
+    });
+  }
+
+  callPage(session: Session, request: protocol.PageCalls, job: Job): Promise<protocol.PageResult[]> {
+    const { tabId, calls, document } = request;
+    const callAll = async (tab: Attachment, send: Send): Promise<protocol.PageResult[]> => {
+      const results: protocol.PageResult[] = [];
+      for (const batch of batches(calls)) {
+        const more = batch.at(-1) !== calls.at(-1);
+        const answer = await callInFrame(session, tab, batch, document, (input) => send(input, more));
+        if (answer.origin === "null" && batch.some((call) => /^(aim|focus|moveFocus)/.test(call.function)))
+          await this.rules.expectPopupWithoutOrigin(session);
+        results.push(...answer.results);
+      }
+      return results;
+    };
+    const needs = calls.map((call) => needOfFunction(call.function));
+    return this.inTab(session, tabId, needs, job, (tab) =>
+      dispatch(session, request, job, (send) => callAll(tab, send)),
+    );
+  }
+}

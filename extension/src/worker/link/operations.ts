@@ -1,0 +1,105 @@
+// Everything that the daemon can ask for.
+
+import type { OpenSession, Operations, Pages } from "../../protocol.gen";
+import type { Attachments } from "../debugger/attachments";
+import { checkAccess } from "../guard/access";
+import { filterEvent } from "../guard/allowlist";
+import { settleOperation } from "../guard/dispatch";
+import { admit } from "../guard/hold";
+import type { Relay } from "../guard/relay";
+import { noteObserved } from "../guard/sign-in";
+import { frameTexts } from "../masking/covers";
+import type { TabEvents } from "../masking/events";
+import { checkHelp, endHelp, requestHelp } from "../person/help";
+import type { Prompts } from "../person/prompts";
+import { type Job, noSuchSession, Refused } from "../refusal";
+import type { SiteRules } from "../rules/site-rules";
+import type { Downloads } from "../session/downloads";
+import type { Loans } from "../session/loans";
+import type { Recorder } from "../session/recorder";
+import type { Session } from "../session/sessions";
+import { createTab, listTabs, resizeWindow, selectTab, type Tabs } from "../session/tabs";
+import type { Settings } from "../settings";
+import type { LinkParts } from "./link";
+
+type Result<Name extends keyof Operations> =
+  Operations[Name]["result"] extends Record<string, never> ? unknown : Operations[Name]["result"];
+
+type Handlers = {
+  [Name in Exclude<keyof Operations, "session.open" | "browser.open">]: (
+    session: Session,
+    args: Operations[Name]["args"],
+    job: Job,
+  ) => Promise<Result<Name>>;
+};
+
+interface Parts {
+  attachments: Attachments;
+  downloads: Downloads;
+  events: TabEvents;
+  loans: Loans;
+  prompts: Prompts;
+  recorder: Recorder;
+  relay: Relay;
+  rules: SiteRules;
+  settings: Settings;
+  tabs: Tabs;
+}
+
+export function router(parts: Parts): LinkParts["serve"] {
+  const { downloads, events, loans, prompts, recorder, relay, rules, tabs } = parts;
+  const handlers: Handlers = {
+    "session.close": (session, args) => tabs.closeSession(session, args),
+    "session.activity": async (session, { text }) => session.sessions.noteActivity(session, text),
+    "session.report": async (session) => session.report(),
+    "session.rules": (session, args) => rules.set(session, args),
+    "window.resize": resizeWindow,
+    "tab.list": listTabs,
+    "tab.create": createTab,
+    "tab.disown": (session, { tabId }) => tabs.disownTab(session, tabId),
+    "tab.select": (session, { tabId }) => selectTab(session, tabId),
+    "tab.close": (session, { tabId }) => tabs.closeTab(session, tabId),
+    "tab.borrow": (session, args, { signal }) => loans.borrow(session, args, signal),
+    "tab.return": (session, { tabId }) => loans.returnTab(session, tabId),
+    "person.ask": (session, args, { signal }) => prompts.ask(session, args, signal),
+    "help.request": (session, args, { signal }) => requestHelp(parts, session, args, signal),
+    "help.check": checkHelp,
+    "help.end": (session, { tabId }) => endHelp(session, tabId),
+    "operation.settle": (session, { operation }) => settleOperation(session, operation),
+    "tab.observed": noteObserved,
+    "tab.attach": (session, { tabId }, job) =>
+      relay.inTab(session, tabId, [], job, async ({ frameId, url, dialog }) => {
+        return { frameId, url, dialog: dialog && filterEvent("Page.javascriptDialogOpening", dialog) };
+      }),
+    "page.texts": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, (tab) => frameTexts(session, tab)),
+    "page.frame": (session, { tabId, frameId, ...owner }, job) =>
+      relay.inTab(session, tabId, [], job, async (tab) => (await tab.worlds.enter(frameId)).frameOf(owner)),
+    "events.flush": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, (tab) => events.flush(tab)),
+    cdp: (...request) => relay.sendCommands(...request),
+    page: (...request) => relay.callPage(...request),
+    evaluate: (...request) => relay.evaluate(...request),
+    "link.open": (...request) => relay.openLink(...request),
+    "record.next": (session, args) => recorder.next(session, args),
+    "record.stop": (session) => recorder.stop(session),
+    "download.await": (session, ref, { signal }) =>
+      checkAccess(session, ref.tabId, "act").then(() => downloads.finished(ref, signal)),
+    "download.remove": (session, ref) => checkAccess(session, ref.tabId, "act").then(() => downloads.remove(ref)),
+  };
+
+  return async (link, { op = "", session: id = "", args = {} }, job) => {
+    if (op === "browser.open") return tabs.openUserTabs(args as Pages, link.profile);
+    const own = (): Session | undefined => link.sessions().find((session) => session.id === id);
+    if (op === "session.open") {
+      return tabs.openSession(link.id, id, args as OpenSession).finally(() => {
+        // The window was still opening when the link's sessions were closed.
+        const late = link.stopped && own();
+        return late && tabs.closeSession(late);
+      });
+    }
+    if (!Object.hasOwn(handlers, op)) throw new Refused("unknown_method", "", `the extension has no operation ${op}`);
+    const session = own();
+    if (!session) throw noSuchSession(id);
+    job.signal = admit(session, op, job.signal);
+    return handlers[op as keyof Handlers](session, args as never, job);
+  };
+}

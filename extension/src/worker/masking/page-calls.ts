@@ -1,0 +1,116 @@
+// Runs the page script on a session's behalf: not on a site that its rules deny, and noting the
+// secrets that it comes across.
+
+import { type DocumentReport, MAX_SECRETS } from "../../page/secrets";
+import type { Command, DocumentRef, FillArgs, PageCall, PageResult, Witnessed } from "../../protocol.gen";
+import type { Attachment } from "../debugger/attachment";
+import type { Evaluated } from "../debugger/context";
+import { type Answer, answerIfGone, isGone, refuseIfNotRun, type World } from "../debugger/world";
+import type { Send } from "../guard/dispatch";
+import { DocumentGone, ignore, Refused } from "../refusal";
+import { denies, siteDenied } from "../rules/match";
+import type { Session } from "../session/sessions";
+
+/** A shorter text, even if it was typed as a secret, would mask ordinary words and numbers. */
+const MIN_TYPED_SECRET = 6;
+
+/** Refuses a document that the session may not read, and learns the secrets of any other. */
+export async function checkDocument(
+  session: Session,
+  tab: Attachment,
+  world: World,
+  report: DocumentReport,
+): Promise<void> {
+  if (denies(session, await tab.worlds.identify(world, report))) throw siteDenied();
+  session.secrets.learn(report.secrets);
+  if (report.overflow) {
+    const message = `the page has over ${MAX_SECRETS} different texts to mask, so it is not read`;
+    throw new Refused("permission_denied", "too_many_secrets", message, "navigate to a page that shows fewer rows");
+  }
+  // What it was meant to hide would show.
+  if (report.invalid !== undefined && session.rules?.selectors?.includes(report.invalid)) {
+    const message = `the policy's selector ${JSON.stringify(report.invalid)} is not valid CSS, so no page is read`;
+    const hint = "on the host, correct redact.selectors in policy.toml";
+    throw new Refused("permission_denied", "selector_not_valid", message, hint);
+  }
+}
+
+/** Makes calls in one frame: in whatever it shows, or only in the given document. */
+export async function callInFrame(
+  session: Session,
+  tab: Attachment,
+  calls: PageCall[],
+  document?: DocumentRef,
+  send = (input: () => Promise<Answer[]>) => input(),
+): Promise<{ results: PageResult[]; origin?: string }> {
+  const batch = { calls, selectors: session.selectors, token: document?.token };
+  try {
+    const world = await (document ? enterDocument(session, tab, document) : tab.worlds.enter(calls[0]?.frameId));
+    if (calls.some(({ frameId }) => (frameId || tab.frameId) !== world.frameId)) throw new DocumentGone();
+    const answers = await send(() => (document ? world.call(batch).catch(refuseIfNotRun) : world.call(batch)));
+    // A later answer's secrets may show in an earlier one.
+    for (const { report } of answers) if (report) await checkDocument(session, tab, world, report);
+    for (const [i, call] of calls.entries()) {
+      const value = answers[i]?.value as { sensitive?: boolean; link?: Witnessed["link"] } | null | undefined;
+      if (value?.link) session.secrets.link = value.link.url;
+      const typed = call.function === "beginFill" && value?.sensitive ? (call.args as FillArgs).text : "";
+      if (typed.length >= MIN_TYPED_SECRET) session.secrets.learn([typed]);
+    }
+    const source = world.source ?? "";
+    const results = answers.map(({ report: _, ...result }) => session.secrets.maskStubs({ ...result, source }));
+    return { results: await Promise.all(results), origin: answers[0]?.report?.origin };
+  } catch (error) {
+    return { results: calls.map(() => answerIfGone(error)) };
+  }
+}
+
+/** Returns a document's world, unless it has gone or the session is kept off its site. */
+export async function enterDocument(session: Session, tab: Attachment, document: DocumentRef): Promise<World> {
+  const world = await tab.worlds.of(document);
+  if (denies(session, world.source ?? null)) throw siteDenied();
+  return world;
+}
+
+/** Runs a script in the page's own world of one document, and masks what it returns. */
+export async function runScript(
+  session: Session,
+  tab: Attachment,
+  document: DocumentRef,
+  params: object,
+  send: Send,
+): Promise<Evaluated> {
+  const world = await enterDocument(session, tab, document);
+  const page = await tab.worlds.pageWorld(document);
+  const asking = world.invoke<DocumentReport>("documentReport", undefined, session.selectors);
+  // Without selectors the answer cannot lead to a refusal, so the script follows the question at once.
+  const heard = asking.then(({ secrets }) => session.secrets.learn(secrets), ignore);
+  if (session.selectors.length > 0) {
+    const report = await asking.catch((error) => Promise.reject(isGone(error) ? new DocumentGone() : error));
+    await checkDocument(session, tab, world, report);
+  }
+  const answer = await send(() => {
+    tab.worlds.current(document);
+    return page.evaluate(params).catch(refuseIfNotRun);
+  }).finally(() => heard);
+  if (answer.result?.value !== undefined) answer.result.value = session.secrets.maskForeign(answer.result.value);
+  return answer;
+}
+
+/** Sends a command. A script runs in whatever document is there, and a link is given back what was masked in it. */
+export async function sendOldStyle(session: Session, tab: Attachment, command: Command): Promise<unknown> {
+  const params: { url?: string; expression?: string } = { ...(command.params as object) };
+  if (params.url) params.url = session.secrets.unmaskLink(params.url);
+  if (command.method !== "Runtime.evaluate") return tab.send(command.method, params);
+  const link = /^location\.replace\(("(?:[^"\\]|\\.)*")\)$/.exec(params.expression ?? "")?.[1];
+  if (link) params.expression = `location.replace(${JSON.stringify(session.secrets.unmaskLink(JSON.parse(link)))})`;
+  for (let tries = 0; ; tries++) {
+    try {
+      const world = await tab.worlds.enter(undefined);
+      if (!world.token) await tab.worlds.identify(world, await world.invoke("identity"));
+      return await runScript(session, tab, { token: world.token ?? "" }, params, (input) => input());
+    } catch (error) {
+      if (tries === 3 || !(error instanceof DocumentGone || /uniqueContextId not found/.test(String(error))))
+        throw error;
+    }
+  }
+}

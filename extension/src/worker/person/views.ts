@@ -1,0 +1,178 @@
+// Keeps the extension's own pages up to date, and takes what the person does on them.
+
+import { within } from "../../time";
+import type { Control, PageRequest, Picture, SessionView, State } from "../../ui/state";
+import type { Attachments } from "../debugger/attachments";
+import { hold, resume } from "../guard/hold";
+import type { Links } from "../link/links";
+import { ignore } from "../refusal";
+import type { Session, Sessions } from "../session/sessions";
+import type { Tabs } from "../session/tabs";
+import type { Settings } from "../settings";
+import type { Prompts } from "./prompts";
+
+const MAX_LABEL = 60;
+/** Changes come in bursts, and must not compete with the agent's work. */
+const REFRESH_MS = 250;
+const REFRESH_MS_PER_PAGE = 50;
+const CAPTURE_WAIT_MS = 3000;
+
+/** Names the page that a tab shows now. */
+async function pageIn(tabId: number): Promise<string> {
+  const frame = await chrome.webNavigation.getFrame({ tabId, frameId: 0 }).catch(ignore);
+  return `${tabId} ${frame?.documentId} ${frame?.url}`;
+}
+
+async function viewOf(session: Session): Promise<SessionView> {
+  const { id, principal, name, activity, held } = session;
+  const tab = await chrome.tabs.get(session.currentTabId).catch(ignore);
+  const loans = session.tabIds.filter((tabId) => session.tabs[tabId] === "borrowed");
+  const borrowed = await Promise.all(loans.map(async (id) => (await chrome.tabs.get(id).catch(ignore))?.title ?? ""));
+  const [site, title] = [URL.parse(tab?.url ?? "")?.host ?? "", tab?.title ?? ""];
+  return { id, principal, name, activity, held, borrowed, site, title, page: await pageIn(session.currentTabId) };
+}
+
+/** The page script can send messages too, from a web page's process. */
+function isOurPage(sender: chrome.runtime.MessageSender | undefined): boolean {
+  return sender?.origin === location.origin;
+}
+
+export class Views {
+  /** The open pages, each with the text of what it was last told. A port's name is the one session that it shows. */
+  private readonly followers = new Map<chrome.runtime.Port, string>();
+  private timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly attachments: Attachments,
+    private readonly tabs: Tabs,
+    private readonly prompts: Prompts,
+    private readonly links: Links,
+    private readonly settings: Settings,
+  ) {
+    const tellAllSoon = (): void => this.tellAllSoon();
+    for (const topic of [sessions.changed, sessions.acted, links.changed, prompts.changed])
+      topic.subscribe(tellAllSoon);
+    chrome.tabs.onUpdated.addListener(tellAllSoon);
+    chrome.runtime.onConnect.addListener((port) => (isOurPage(port.sender) ? this.follow(port) : port.disconnect()));
+    chrome.runtime.onMessage.addListener((request: PageRequest, sender, respond) => {
+      if (!isOurPage(sender)) return false;
+      this.serve(request).then(respond, () => respond(undefined));
+      return true;
+    });
+    // Chrome's debugging bar is one for the whole extension, so cancelling it is about every session.
+    chrome.debugger.onDetach.addListener(async (_, reason) => {
+      if (reason !== "canceled_by_user") return;
+      await sessions.loaded;
+      for (const session of sessions.all()) if (!session.held) void hold(session, "debugger", attachments);
+    });
+  }
+
+  private async currentState(): Promise<State> {
+    await this.sessions.loaded;
+    const { instanceId, label, confirmBorrow, allowHelp } = await this.settings.value;
+    return {
+      link: this.links.status,
+      paired: await this.links.pairedViews(),
+      instanceId,
+      preferences: { confirmBorrow, allowHelp },
+      label: label || (this.links.local.profile ?? ""),
+      sessions: await Promise.all(this.sessions.all().map(viewOf)),
+      prompts: [...this.prompts.open].map(([id, { view }]) => ({ id, title: view.title })),
+    };
+  }
+
+  /** Takes a picture without making the tab busy, which is for the agent's work alone. */
+  private async capture(tabId: number): Promise<string | undefined> {
+    const send = (method: string, params = {}) => chrome.debugger.sendCommand({ tabId }, method, params).catch(ignore);
+    if (!this.attachments.get(tabId)) await chrome.debugger.attach({ tabId }, "1.3").catch(ignore);
+    // An inactive tab draws only for a screencast. A busy one has its own.
+    if (!this.attachments.get(tabId)?.busy)
+      void send("Page.startScreencast", { format: "jpeg", maxWidth: 1, maxHeight: 1 });
+    // The browser never answers a capture whose frame does not come.
+    const shot = await within(CAPTURE_WAIT_MS, send("Page.captureScreenshot", { format: "jpeg", quality: 50 }));
+    if (!this.attachments.get(tabId)) await chrome.debugger.detach({ tabId }).catch(ignore);
+    else if (!this.attachments.get(tabId)?.busy) void send("Page.stopScreencast");
+    return (shot as { data: string } | undefined)?.data;
+  }
+
+  private async picture(session: Session | undefined, shown: string | undefined): Promise<Picture | undefined> {
+    if (!session) return undefined;
+    const tabId = session.currentTabId;
+    const page = await pageIn(tabId);
+    const tab = this.attachments.get(tabId);
+    // The debugger, and with it Chrome's bar, returns to a tab only for a missing picture, and not against the person's will.
+    if (tab ? tab.dialog : page === shown || session.held) return undefined;
+    const data = await this.capture(tabId);
+    return data && page === (await pageIn(tabId)) ? { page, source: `data:image/jpeg;base64,${data}` } : undefined;
+  }
+
+  private async control(session: Session | undefined, how: Control): Promise<void> {
+    if (!session) return;
+    if (how === "resume") return resume(session);
+    if (how === "end") return this.tabs.endSession(session, "the person ended it");
+    await hold(session, how, this.attachments);
+    if (how === "takeover") await this.serve({ kind: "show", session: session.id });
+  }
+
+  private async serve(request: PageRequest): Promise<unknown> {
+    switch (request.kind) {
+      case "rename": {
+        const label = request.label.trim().slice(0, MAX_LABEL);
+        await this.settings.save({ label });
+        for (const link of this.links.all())
+          link.emit("label.changed", { label: label || (this.links.local.profile ?? "") });
+        return this.links.changed.publish();
+      }
+      case "show": {
+        const session = this.sessions.get(request.session);
+        if (!session) return undefined;
+        await chrome.windows.update(session.windowId, { focused: true });
+        return chrome.tabs.update(session.currentTabId, { active: true }).then(ignore, ignore);
+      }
+      case "control":
+        return this.control(this.sessions.get(request.session), request.control);
+      case "prefer":
+        await this.settings.save(request.preferences);
+        return this.links.changed.publish();
+      case "question":
+        return this.prompts.open.get(request.id)?.view;
+      case "reply":
+        return this.prompts.open.get(request.id)?.reply(request.reply);
+      case "showPrompt":
+        return this.prompts.bringForward(request.id);
+      case "pair":
+        return this.links.pair(request.link);
+      case "unpair":
+        return this.links.unpair(request.id);
+      case "picture":
+        return this.picture(this.sessions.get(request.session), request.shown);
+    }
+  }
+
+  private async tell(ports: chrome.runtime.Port[]): Promise<void> {
+    const whole = await this.currentState();
+    for (const port of ports) {
+      const state = port.name ? { ...whole, sessions: whole.sessions.filter(({ id }) => id === port.name) } : whole;
+      const text = JSON.stringify(state);
+      if (!this.followers.has(port) || this.followers.get(port) === text) continue;
+      this.followers.set(port, text);
+      port.postMessage(state);
+    }
+  }
+
+  private tellAllSoon(): void {
+    if (this.timer !== undefined || this.followers.size === 0) return;
+    const tellAll = (): void => {
+      this.timer = undefined;
+      void this.tell([...this.followers.keys()]);
+    };
+    this.timer = setTimeout(tellAll, Math.max(REFRESH_MS, this.followers.size * REFRESH_MS_PER_PAGE));
+  }
+
+  private follow(port: chrome.runtime.Port): void {
+    this.followers.set(port, "");
+    port.onDisconnect.addListener(() => this.followers.delete(port));
+    void this.tell([port]);
+  }
+}

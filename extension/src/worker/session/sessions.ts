@@ -1,0 +1,209 @@
+import type { Dispatch, Events, Help, Hold, Rules, TabKind } from "../../protocol.gen";
+import type { Cookies } from "../masking/cookies";
+import { Secrets } from "../masking/secrets";
+import { noSuchSession } from "../refusal";
+import { Topic } from "../topic";
+
+export const LOCAL_LINK = "local";
+const STORE_SOON_MS = 200;
+const KEY_PREFIX = "session ";
+const SECRETS_PREFIX = "secrets ";
+
+/** Where a borrowed tab was, and how. */
+export interface Origin {
+  windowId: number;
+  index: number;
+  pinned: boolean;
+  group?: chrome.tabGroups.TabGroup;
+  autoDiscardable: boolean;
+  /** The page that the tab last showed. */
+  url: string;
+  /** Whether the tab had to leave its window. */
+  moved: boolean;
+  was?: Exclude<TabKind, "user">;
+  at: number;
+  /** Set once it is on its way back. */
+  returning?: boolean;
+}
+
+export type SignInChange = { tabId: number; host: string; cookie?: string; at: number };
+
+/** What a session loses with the worker. */
+class Unstored {
+  /** Aborts its requests when the person pauses it, or it ends. */
+  interrupter = new AbortController();
+  /** Its request for help, while that is open. */
+  help?: { request: Help; withdraw: AbortController; over: Promise<unknown> };
+  /** Input that the page has not yet acknowledged, by operation. */
+  readonly sending = new Map<string, Promise<unknown>>();
+  /** What its own tabs have lately done, which is no change of sign-in by the person. */
+  inputAt = 0;
+  scriptsUntil = 0;
+  readonly cookiesSetAt = new Map<string, number>();
+  /** How many of its inputs still let a page open a popup; and those to sandboxed frames. */
+  activations = 0;
+  originless = 0;
+  /** Its text as it was last stored, so that a save costs no more when there are many sessions. */
+  storedText = "";
+}
+
+/** A session as the extension knows it, whatever the daemon says. */
+export class Session {
+  id = "";
+  /** The id of the link that opened it. No other link can name it. */
+  link = LOCAL_LINK;
+  principal = "";
+  name?: string;
+  windowId = 0;
+  /** Our own page, which stays in front while the person is elsewhere. */
+  frontTabId = 0;
+  currentTabId = 0;
+  tabs: Record<number, Exclude<TabKind, "user">> = {};
+  loans: Record<number, Origin> = {};
+  held?: Hold;
+  /** Since when its daemon has been away. */
+  awaySince?: number;
+  /** How far the input of its latest actions got. */
+  dispatched?: { stages: Record<string, Dispatch>; forgottenUpTo: string };
+  /** Changes of sign-in that the agent has not seen. */
+  signInChanges?: SignInChange[];
+  /** What the policy says of its requests. */
+  rules?: Rules;
+  /** The hosts that its frames have been on, under strict rules. */
+  visited?: string[];
+  activity?: { text: string; at: number };
+  readonly unstored = new Unstored();
+  readonly secrets: Secrets;
+
+  constructor(
+    readonly sessions: Sessions,
+    fields: Partial<Session>,
+  ) {
+    Object.assign(this, fields);
+    this.secrets = new Secrets(SECRETS_PREFIX + this.id, sessions.cookies);
+  }
+
+  get isRemote(): boolean {
+    return this.link !== LOCAL_LINK;
+  }
+
+  get ended(): boolean {
+    return this.sessions.get(this.id) !== this;
+  }
+
+  get selectors(): string[] {
+    return this.rules?.selectors ?? [];
+  }
+
+  get tabIds(): number[] {
+    return Object.keys(this.tabs).map(Number);
+  }
+
+  /** Whether it may act in a tab. */
+  claims(tabId = -1): boolean {
+    return this.tabs[tabId] === "own" || this.tabs[tabId] === "borrowed";
+  }
+
+  /** Tells its daemon, if that is there. */
+  emit<Name extends keyof Events>(event: Name, data: Events[Name]): void {
+    this.sessions.events.publish(this, event, data);
+  }
+
+  /** Tells its daemon what it holds, and whether it is held. */
+  report(): void {
+    const tabs = Object.entries(this.tabs).map(([tabId, kind]) => ({ tabId: Number(tabId), kind }));
+    this.emit("session.changed", { tabs, held: this.held });
+  }
+
+  /** Call after changing it. */
+  save(): Promise<void> {
+    this.sessions.changed.publish();
+    return this.sessions.store([this]);
+  }
+}
+
+/**
+ * The extension's own record of who holds which tab. It lives in session storage: that survives
+ * the worker, and ends with the browser, as tab ids do.
+ */
+export class Sessions {
+  readonly changed = new Topic();
+  /** A session has done something. That comes too often to count as a change. */
+  readonly acted = new Topic();
+  readonly events = new Topic<[session: Session, event: keyof Events, data: unknown]>();
+  readonly loaded: Promise<void> = this.load();
+  private readonly byId = new Map<string, Session>();
+  private lastWrite: Promise<void> = Promise.resolve();
+  private storing: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(readonly cookies: Cookies) {}
+
+  private async load(): Promise<void> {
+    const stored = await chrome.storage.session.get<Record<string, string>>(null);
+    for (const [key, text] of Object.entries(stored)) {
+      if (!key.startsWith(KEY_PREFIX)) continue;
+      const session = new Session(this, JSON.parse(text));
+      session.secrets.learn(JSON.parse(stored[SECRETS_PREFIX + session.id] ?? "[]"));
+      this.byId.set(session.id, session);
+    }
+  }
+
+  all(): Session[] {
+    return [...this.byId.values()];
+  }
+
+  get(id: string): Session | undefined {
+    return this.byId.get(id);
+  }
+
+  /** The session that has a record of the tab. */
+  holding(tabId = -1): Session | undefined {
+    return this.all().find((session) => session.tabs[tabId] !== undefined);
+  }
+
+  inWindow(windowId = -1): Session | undefined {
+    return this.all().find((session) => session.windowId === windowId);
+  }
+
+  async add(fields: Partial<Session>): Promise<Session> {
+    const session = new Session(this, fields);
+    this.byId.set(session.id, session);
+    await session.save();
+    return session;
+  }
+
+  async remove(session: Session): Promise<void> {
+    this.byId.delete(session.id);
+    session.unstored.interrupter.abort(noSuchSession(session.id));
+    if (this.byId.size === 0) this.cookies.forget();
+    this.changed.publish();
+    await Promise.all([session.secrets.discard(), chrome.storage.session.remove(KEY_PREFIX + session.id)]);
+  }
+
+  noteActivity(session: Session, text: string): void {
+    session.activity = { text, at: Date.now() };
+    this.acted.publish();
+    this.storeSoon();
+  }
+
+  /** For a change that no action should wait for, and that may be lost. */
+  storeSoon(): void {
+    this.storing ??= setTimeout(() => {
+      this.storing = undefined;
+      void this.store(this.all());
+    }, STORE_SOON_MS);
+  }
+
+  /** Like a session's save, for a change that concerns no other part of the extension. */
+  store(some: Session[]): Promise<void> {
+    for (const session of some) {
+      const { sessions: _, secrets: __, unstored, ...fields } = session;
+      const text = JSON.stringify(fields);
+      if (text === unstored.storedText || session.ended) continue;
+      unstored.storedText = text;
+      this.lastWrite = chrome.storage.session.set({ [KEY_PREFIX + session.id]: text });
+      this.lastWrite.catch(() => (unstored.storedText = ""));
+    }
+    return this.lastWrite; // writes are done in order, so the last one stands for all
+  }
+}

@@ -1,0 +1,180 @@
+// A session's Agent Window and its tabs.
+
+import type {
+  Closed,
+  Closing,
+  NewTab,
+  OpenedSession,
+  OpenSession,
+  Pages,
+  Size,
+  Tab,
+  TabKind,
+} from "../../protocol.gen";
+import type { Attachments } from "../debugger/attachments";
+import { clearSecrets } from "../debugger/without-debugger";
+import { checkAccess, isWebPage, kindOf, knownTab, restrictedUrl } from "../guard/access";
+import { remotePrincipal } from "../guard/remote-rules";
+import { type Focus, showFittingTab } from "../person/focus";
+import { ignore, noSuchTab, Refused } from "../refusal";
+import type { Settings } from "../settings";
+import type { Loans } from "./loans";
+import type { Recorder } from "./recorder";
+import { LOCAL_LINK, type Session, type Sessions } from "./sessions";
+
+function isDisposable(kind: TabKind | undefined): boolean {
+  return kind === "own" || kind === "opened";
+}
+
+function describe(tab: chrome.tabs.Tab, kind: TabKind): Tab {
+  const { id = 0, windowId, title = "", active } = tab;
+  return { tabId: id, windowId, kind, title, url: tab.url || (tab.pendingUrl ?? ""), active };
+}
+
+export async function listTabs(session: Session): Promise<Tab[]> {
+  return (await chrome.tabs.query({})).flatMap((tab) => {
+    const kind = kindOf(session, tab);
+    return kind ? [describe(tab, kind)] : [];
+  });
+}
+
+export async function createTab(session: Session, { index }: NewTab): Promise<Tab> {
+  // Created active, a tab would focus its window. The front page is not counted in the index.
+  const position = index === undefined ? undefined : index + 1;
+  const { windowId } = session;
+  const tab = await chrome.tabs.create({ windowId, url: "about:blank", active: false, index: position });
+  const tabId = tab.id ?? 0;
+  session.tabs[tabId] = "own";
+  await Promise.all([session.save(), chrome.tabs.update(tabId, { autoDiscardable: false })]);
+  return describe(tab, "own");
+}
+
+export async function selectTab(session: Session, tabId: number): Promise<void> {
+  await checkAccess(session, tabId, "act");
+  session.currentTabId = tabId;
+  await Promise.all([session.save(), showFittingTab(session)]);
+}
+
+export async function resizeWindow(session: Session, size: Size): Promise<Size> {
+  const { width, height } = await chrome.windows.update(session.windowId, { width: size.width, height: size.height });
+  return { width, height };
+}
+
+export class Tabs {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly attachments: Attachments,
+    private readonly loans: Loans,
+    private readonly recorder: Recorder,
+    private readonly focus: Focus,
+    private readonly settings: Settings,
+  ) {
+    chrome.webNavigation.onCreatedNavigationTarget.addListener((e) => this.onOpened(e.sourceTabId, e.tabId, e.url));
+    chrome.tabs.onRemoved.addListener((tabId, info) => this.onClosed(tabId, info));
+    chrome.windows.onRemoved.addListener((windowId) => this.onWindowClosed(windowId));
+  }
+
+  async openSession(link: string, id: string, request: OpenSession): Promise<OpenedSession> {
+    if (this.sessions.get(id)) throw new Refused("invalid_params", "session_exists", `session ${id} is already open`);
+    const window = await chrome.windows.create({
+      url: `front.html?session=${encodeURIComponent(id)}`,
+      focused: request.focus ?? false,
+      width: request.width,
+      height: request.height,
+    });
+    const [windowId, frontTabId] = [window?.id, window?.tabs?.[0]?.id];
+    if (windowId === undefined || frontTabId === undefined) throw new Error("the browser opened no window");
+    const principal = link === LOCAL_LINK ? request.principal : remotePrincipal(link, request.principal);
+    const session = await this.sessions.add({ id, link, principal, name: request.name, windowId, frontTabId });
+    await chrome.tabs.update(frontTabId, { autoDiscardable: false });
+    const { tabId } = await createTab(session, {});
+    await selectTab(session, tabId);
+    const { confirmBorrow, allowHelp } = await this.settings.value;
+    return { windowId, tabId, preferences: { confirmBorrow: confirmBorrow || link !== LOCAL_LINK, allowHelp } };
+  }
+
+  /** Returns the borrowed tabs, then closes only what the session made or opened. Any other tab stays, and so then does the window. */
+  async closeSession(session: Session, { leaked }: Closing = {}): Promise<Closed> {
+    if (leaked) await clearSecrets(session);
+    const closed = await this.loans.returnAll(session);
+    if (closed.failures.length > 0) return closed;
+    // The person is working in the tabs of a session that they took over.
+    const closes = (id: number): boolean => isDisposable(session.tabs[id]) && session.held !== "takeover";
+    await Promise.all(
+      session.tabIds.map((id) => (closes(id) ? this.removeTab(id) : this.attachments.detach(id, "released"))),
+    );
+    await this.sessions.remove(session);
+    await chrome.tabs.remove(session.frontTabId).catch(ignore);
+    return closed;
+  }
+
+  /** Closes a tab without letting its page ask the person to stay. */
+  private async removeTab(tabId: number): Promise<void> {
+    await this.attachments.use(tabId, (tab) => tab.prepareToClose()).catch(ignore);
+    await chrome.tabs.remove(tabId).catch(ignore);
+  }
+
+  async disownTab(session: Session, tabId: number): Promise<void> {
+    if (session.tabs[tabId] !== "own") throw noSuchTab(tabId);
+    await this.attachments.detach(tabId, "released");
+    session.tabs[tabId] = "opened";
+    await session.save();
+  }
+
+  async closeTab(session: Session, tabId: number): Promise<void> {
+    if (isDisposable(session.tabs[tabId])) return this.removeTab(tabId);
+    await knownTab(session, tabId);
+    const hint = "a session closes only tabs that it made or opened";
+    throw new Refused("permission_denied", "agent_window_scope", `tab ${tabId} is the person's`, hint);
+  }
+
+  async openUserTabs({ urls }: Pages, profile: string | undefined): Promise<void> {
+    if (profile === undefined || !urls.every(isWebPage)) throw restrictedUrl();
+    const own = (await chrome.tabs.query({ windowType: "normal" })).filter(
+      (tab) => !this.sessions.inWindow(tab.windowId),
+    );
+    const [first] = own;
+    if (!first) return void (await chrome.windows.create({ url: urls }));
+    for (const url of urls) await chrome.tabs.create({ windowId: first.windowId, url });
+    // The browser started with a blank tab, for want of anything else.
+    if (own.length === 1 && ["about:blank", "chrome://newtab/"].includes(first.url || (first.pendingUrl ?? "")))
+      await chrome.tabs.remove(first.id ?? 0);
+  }
+
+  private async onOpened(openerId: number, tabId: number, url: string): Promise<void> {
+    await this.sessions.loaded;
+    const session = this.sessions.holding(openerId);
+    if (!session) return;
+    const recorded = this.recorder.followTab(openerId, tabId);
+    const byAction = !recorded && session.claims(openerId) && this.attachments.get(openerId)?.busy === true;
+    const kind = recorded ? "own" : byAction ? "opened" : "stray";
+    session.tabs[tabId] = kind;
+    session.emit("tab.opened", { tabId, openerId, kind, url });
+    await Promise.all([session.save(), byAction && this.focus.handBack(session, tabId)]);
+  }
+
+  private async onClosed(tabId: number, { isWindowClosing }: { isWindowClosing: boolean }): Promise<void> {
+    await this.sessions.loaded;
+    const session = this.sessions.holding(tabId);
+    if (!session) return;
+    const origin = session.loans[tabId];
+    if (isWindowClosing && origin?.moved && session.tabs[tabId] === "borrowed") void this.loans.reopen(origin);
+    delete session.tabs[tabId];
+    delete session.loans[tabId];
+    session.emit("tab.closed", { tabId });
+    await session.save();
+  }
+
+  private async onWindowClosed(windowId: number): Promise<void> {
+    await this.sessions.loaded;
+    const session = this.sessions.inWindow(windowId);
+    if (session) await this.endSession(session, "the person closed its Agent Window, or the browser");
+  }
+
+  /** Ends a session for the person. */
+  async endSession(session: Session, reason: string): Promise<void> {
+    await this.loans.returnAll(session);
+    session.emit("session.ended", { reason });
+    await this.closeSession(session);
+  }
+}
