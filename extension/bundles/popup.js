@@ -22,6 +22,16 @@
     part(".site", root).textContent = session.site || "a blank page";
     part(".activity", root).textContent = activity ? `${activity.text}, at ${new Date(activity.at).toLocaleTimeString()}` : "nothing yet";
   }
+  function showRows(list, template, items, fill) {
+    const rows = [...part(list).children];
+    for (const row of rows) if (!items.some(({ id }) => id === row.dataset.id)) row.remove();
+    for (const item of items) {
+      const fresh = () => part("li", part(template).content).cloneNode(true);
+      const row = rows.find(({ dataset }) => dataset.id === item.id) ?? part(list).appendChild(fresh());
+      row.dataset.id = item.id;
+      fill(row, item);
+    }
+  }
 
   // src/ui/controls.ts
   var HOLDS = {
@@ -71,29 +81,14 @@
   var field = part("#pairing-link");
   var connect = part("#pair [type=submit]");
   var problem = part("#pairing-problem");
-  var rows = /* @__PURE__ */ new Map();
-  function rowOf({ id }) {
-    let row = rows.get(id);
-    if (!row) {
-      row = part("li", part("#paired-daemon").content).cloneNode(true);
-      part(".disconnect", row).onclick = () => ask({ kind: "unpair", id });
-      rows.set(id, part("#paired").appendChild(row));
-    }
-    return row;
-  }
   function renderPaired(daemons) {
-    for (const daemon of daemons) {
-      const row = rowOf(daemon);
+    showRows("#paired", "#paired-daemon", daemons, (row, daemon) => {
+      part(".disconnect", row).onclick = () => ask({ kind: "unpair", id: daemon.id });
       part("h3", row).textContent = daemon.title;
       part(".pill", row).textContent = daemon.connected ? "Connected" : "Not connected";
       part(".pill", row).dataset.state = daemon.connected ? "connected" : "waiting";
       part(".detail", row).textContent = daemon.detail;
-    }
-    for (const [id, row] of rows) {
-      if (daemons.some((daemon) => daemon.id === id)) continue;
-      row.remove();
-      rows.delete(id);
-    }
+    });
   }
   function explain() {
     const link = parsePairingLink(field.value);
@@ -128,17 +123,6 @@
   var label = part("#label");
   var confirmBorrow = part("#confirm-borrow");
   var allowHelp = part("#allow-help");
-  var list = part("#sessions");
-  var rows2 = /* @__PURE__ */ new Map();
-  function rowOf2(session) {
-    let row = rows2.get(session.id);
-    if (!row) {
-      row = part("li", part("#session").content).cloneNode(true);
-      part(".show", row).onclick = () => ask({ kind: "show", session: session.id });
-      rows2.set(session.id, list.appendChild(row));
-    }
-    return row;
-  }
   function renderPrompts(prompts) {
     const place = part("#prompts");
     const ids = prompts.map(({ id }) => id).join();
@@ -165,16 +149,11 @@
     renderPrompts(state.prompts);
     confirmBorrow.checked = state.preferences.confirmBorrow;
     allowHelp.checked = state.preferences.allowHelp;
-    for (const session of state.sessions) {
-      describeSession(rowOf2(session), session);
-      showControls(rowOf2(session), session);
-    }
-    for (const [id, row] of rows2) {
-      if (!state.sessions.some((session) => session.id === id)) {
-        row.remove();
-        rows2.delete(id);
-      }
-    }
+    showRows("#sessions", "#session", state.sessions, (row, session) => {
+      part(".show", row).onclick = () => ask({ kind: "show", session: session.id });
+      describeSession(row, session);
+      showControls(row, session);
+    });
     part("#none").hidden = state.sessions.length > 0;
   }
   part("#rename").onsubmit = async (event) => {

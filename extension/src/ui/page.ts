@@ -29,3 +29,17 @@ export function describeSession(root: ParentNode, session: SessionView): void {
     ? `${activity.text}, at ${new Date(activity.at).toLocaleTimeString()}`
     : "nothing yet";
 }
+
+type Fill<Item> = (row: HTMLElement, item: Item) => void;
+
+/** Shows a row for each item. Rows are kept between renders, so that the keyboard's focus stays where it is. */
+export function showRows<T extends { id: string }>(list: string, template: string, items: T[], fill: Fill<T>): void {
+  const rows = [...part(list).children] as HTMLElement[];
+  for (const row of rows) if (!items.some(({ id }) => id === row.dataset.id)) row.remove();
+  for (const item of items) {
+    const fresh = () => part("li", part<HTMLTemplateElement>(template).content).cloneNode(true) as HTMLElement;
+    const row = rows.find(({ dataset }) => dataset.id === item.id) ?? part(list).appendChild(fresh());
+    row.dataset.id = item.id;
+    fill(row, item);
+  }
+}

@@ -1,37 +1,20 @@
 // The popup's section for pairing with a daemon, and for leaving one.
 
-import { ask, part } from "./page";
+import { ask, part, showRows } from "./page";
 import { type PairedView, parsePairingLink } from "./pairing-state";
 
 const field = part<HTMLInputElement>("#pairing-link");
 const connect = part<HTMLButtonElement>("#pair [type=submit]");
 const problem = part("#pairing-problem");
-const rows = new Map<string, HTMLElement>();
-
-// Rows are kept between renders, so that the keyboard's focus stays where it is.
-function rowOf({ id }: PairedView): HTMLElement {
-  let row = rows.get(id);
-  if (!row) {
-    row = part("li", part<HTMLTemplateElement>("#paired-daemon").content).cloneNode(true) as HTMLElement;
-    part(".disconnect", row).onclick = () => ask({ kind: "unpair", id });
-    rows.set(id, part("#paired").appendChild(row));
-  }
-  return row;
-}
 
 export function renderPaired(daemons: PairedView[]): void {
-  for (const daemon of daemons) {
-    const row = rowOf(daemon);
+  showRows("#paired", "#paired-daemon", daemons, (row, daemon) => {
+    part(".disconnect", row).onclick = () => ask({ kind: "unpair", id: daemon.id });
     part("h3", row).textContent = daemon.title;
     part(".pill", row).textContent = daemon.connected ? "Connected" : "Not connected";
     part(".pill", row).dataset.state = daemon.connected ? "connected" : "waiting";
     part(".detail", row).textContent = daemon.detail;
-  }
-  for (const [id, row] of rows) {
-    if (daemons.some((daemon) => daemon.id === id)) continue;
-    row.remove();
-    rows.delete(id);
-  }
+  });
 }
 
 /** Says who is about to be let in, and to do what. The button comes only with those words. */

@@ -1,7 +1,7 @@
 import { showControls } from "./controls";
-import { ask, describeSession, follow, part } from "./page";
+import { ask, describeSession, follow, part, showRows } from "./page";
 import { renderPaired } from "./pairing";
-import type { LinkStatus, SessionView, State } from "./state";
+import type { LinkStatus, State } from "./state";
 
 const STATUS: Record<LinkStatus["state"], [headline: string, advice: string]> = {
   connected: ["Connected", ""],
@@ -14,19 +14,6 @@ const STATUS: Record<LinkStatus["state"], [headline: string, advice: string]> = 
 const label = part<HTMLInputElement>("#label");
 const confirmBorrow = part<HTMLInputElement>("#confirm-borrow");
 const allowHelp = part<HTMLInputElement>("#allow-help");
-const list = part("#sessions");
-const rows = new Map<string, HTMLElement>();
-
-// Rows are kept between renders, so that the keyboard's focus stays where it is.
-function rowOf(session: SessionView): HTMLElement {
-  let row = rows.get(session.id);
-  if (!row) {
-    row = part("li", part<HTMLTemplateElement>("#session").content).cloneNode(true) as HTMLElement;
-    part(".show", row).onclick = () => ask({ kind: "show", session: session.id });
-    rows.set(session.id, list.appendChild(row));
-  }
-  return row;
-}
 
 function renderPrompts(prompts: State["prompts"]): void {
   const place = part("#prompts");
@@ -56,16 +43,11 @@ function render(state: State): void {
   confirmBorrow.checked = state.preferences.confirmBorrow;
   allowHelp.checked = state.preferences.allowHelp;
 
-  for (const session of state.sessions) {
-    describeSession(rowOf(session), session);
-    showControls(rowOf(session), session);
-  }
-  for (const [id, row] of rows) {
-    if (!state.sessions.some((session) => session.id === id)) {
-      row.remove();
-      rows.delete(id);
-    }
-  }
+  showRows("#sessions", "#session", state.sessions, (row, session) => {
+    part(".show", row).onclick = () => ask({ kind: "show", session: session.id });
+    describeSession(row, session);
+    showControls(row, session);
+  });
   part("#none").hidden = state.sessions.length > 0;
 }
 

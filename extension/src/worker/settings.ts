@@ -12,11 +12,19 @@ export interface ServerGrant {
   next?: string;
 }
 
-export type Settings = Stored<Preferences & { version: 1; instanceId: string; label: string }>;
-/** The daemons that the person has paired. The local one stands in for config.json. */
-export type Pairings = Stored<{ version: 1; servers: ServerGrant[]; local?: { port: number; key: string } }>;
+export type Settings = ReturnType<typeof loadSettings>;
 
-export class Stored<Value extends object> {
+export function loadSettings(): Stored<Preferences & { version: 1; instanceId: string; label: string }> {
+  const preferences: Preferences = { confirmBorrow: true, allowHelp: true };
+  return new Stored("settings", { version: 1, instanceId: randomHex(4), label: "", ...preferences });
+}
+
+/** The daemons that the person has paired. The local one stands in for config.json. */
+export function loadPairings(): Stored<{ version: 1; servers: ServerGrant[]; local?: { port: number; key: string } }> {
+  return new Stored("pairings", { version: 1, servers: [] });
+}
+
+class Stored<Value extends object> {
   readonly value: Promise<Value>;
 
   constructor(

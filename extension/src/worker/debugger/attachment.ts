@@ -14,6 +14,7 @@ const BUSY_MS = 5000;
 /** The debugger, and Chrome's bar about it, leave a claimed tab that has been idle this long. */
 const IDLE_MS = 120_000;
 const ENABLE_WAIT_MS = 5000;
+const AUTO_ATTACH = { autoAttach: true, flatten: true, waitForDebuggerOnStart: false, filter: [{ type: "iframe" }] };
 
 interface Owner {
   readonly sessions: Sessions;
@@ -81,8 +82,7 @@ export class Attachment {
       throw new Refused("cdp_failed", "tab_discarded", message, "open its page with `bsk tab create --url`");
     }
     const debuggee = { tabId: this.tabId };
-    const attach = (): Promise<void> =>
-      despiteForeignFrames(this.tabId, this.claimed, () => chrome.debugger.attach(debuggee, "1.3"));
+    const attach = () => despiteForeignFrames(this.tabId, this.claimed, () => chrome.debugger.attach(debuggee, "1.3"));
     await attach().catch(async (error) => {
       // An attachment outlives the worker that made it.
       if (!/already attached/i.test(messageOf(error))) throw error;
@@ -99,14 +99,7 @@ export class Attachment {
   }
 
   private async enable(sessionId: string | undefined): Promise<void> {
-    const commands: [string, object?][] = [
-      ["Page.enable"],
-      ["Runtime.enable"],
-      [
-        "Target.setAutoAttach",
-        { autoAttach: true, flatten: true, waitForDebuggerOnStart: false, filter: [{ type: "iframe" }] },
-      ],
-    ];
+    const commands: [string, object?][] = [["Page.enable"], ["Runtime.enable"], ["Target.setAutoAttach", AUTO_ATTACH]];
     if (this.claimed) {
       commands.push(
         ["Page.setLifecycleEventsEnabled", { enabled: true }],

@@ -37,10 +37,8 @@ export class Attachments {
   async use<Result>(tabId: number, work: (tab: Attachment) => Promise<Result>): Promise<Result> {
     const claimed = this.sessions.holding(tabId)?.claims(tabId) ?? false;
     const known = this.byTab.get(tabId);
-    const tab =
-      known?.claimed === claimed
-        ? known
-        : new Attachment(this, tabId, claimed, known && this.detach(tabId, "claim_changed"));
+    const left = known && known.claimed !== claimed ? this.detach(tabId, "claim_changed") : undefined;
+    const tab = this.byTab.get(tabId) ?? new Attachment(this, tabId, claimed, left);
     this.byTab.set(tabId, tab);
     tab.floods.allowances = this.allowances.get(tabId) ?? tab.floods.allowances;
     this.allowances.delete(tabId);

@@ -53,11 +53,7 @@ function findFrames(remove: boolean): string[] {
  * Runs attach. Chrome keeps our debugger out of a page that holds a frame of another extension, such
  * as a password manager's menu. In a claimed tab, those frames are removed.
  */
-export async function despiteForeignFrames(
-  tabId: number,
-  claimed: boolean,
-  attach: () => Promise<void>,
-): Promise<void> {
+export async function despiteForeignFrames(tabId: number, claimed: boolean, attach: () => unknown): Promise<unknown> {
   const culprits = new Set<string>();
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     try {

@@ -68,8 +68,7 @@ export class Worlds {
     world.token = identity.token;
     this.answered.delete(identity.token);
     this.answered.set(identity.token, world);
-    for (const old of this.answered.keys().take(Math.max(this.answered.size - MAX_TOKENS, 0)))
-      this.answered.delete(old);
+    for (const old of [...this.answered.keys()].slice(0, -MAX_TOKENS)) this.answered.delete(old);
     world.source = ownSource(identity) ?? world.source ?? (await this.inheritedSource(world, identity));
     return world.source;
   }
@@ -77,10 +76,8 @@ export class Worlds {
   private async inheritedSource(world: World, identity: Identity): Promise<string | null> {
     if (world.frameId === this.tab.frameId) return openersSource(identity);
     const parent = await this.enter(await parentOf(world));
-    const requested = identity.url.startsWith("chrome-error:")
-      ? undefined
-      : await requestedSource(parent, world.frameId);
-    const source = requested ?? (await this.identify(parent, await parent.invoke("identity")));
+    const requested = !identity.url.startsWith("chrome-error:") && (await requestedSource(parent, world.frameId));
+    const source = requested || (await this.identify(parent, await parent.invoke("identity")));
     // Had the parent navigated meanwhile, this document would have gone with it.
     await world.invoke("identity");
     return source;
@@ -128,9 +125,8 @@ export class Worlds {
   }
 
   /** For calls at any moment: a document that arrives meanwhile must not be left with a fallback world. */
-  async canEnter(frame: string | undefined): Promise<boolean> {
+  async canEnter(frameId: string): Promise<boolean> {
     await this.announced;
-    const frameId = frame || this.tab.frameId;
     for (let tries = 0; tries < 3; tries++) {
       const began = Date.now();
       if (this.find(frameId, "fallback") ?? this.find(frameId, "content") ?? (await this.inject(frameId))) return true;

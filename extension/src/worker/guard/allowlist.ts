@@ -41,6 +41,7 @@ const METHODS = new Map<string, Method>([
 ]);
 
 const STACK = "stackTrace.callFrames";
+const EXCEPTION = `text url lineNumber columnNumber exception.description exception.value ${STACK}`;
 
 /** For each event, the paths of the fields that leave the browser. */
 const EVENTS = new Map<string, string>([
@@ -66,13 +67,7 @@ const EVENTS = new Map<string, string>([
   ["Network.loadingFinished", "requestId"],
   ["Network.loadingFailed", "requestId errorText canceled"],
   ["Runtime.consoleAPICalled", `type timestamp args.type args.value args.description args.preview ${STACK}`],
-  [
-    "Runtime.exceptionThrown",
-    ["text", "url", "lineNumber", "columnNumber", "exception.description", "exception.value", STACK]
-      .map((field) => `exceptionDetails.${field}`)
-      .join(" ")
-      .concat(" timestamp"),
-  ],
+  ["Runtime.exceptionThrown", `timestamp ${EXCEPTION.replace(/\S+/g, "exceptionDetails.$&")}`],
   ["Log.entryAdded", "entry.level entry.text entry.url entry.lineNumber entry.timestamp"],
 ]);
 

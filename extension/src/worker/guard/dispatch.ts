@@ -20,11 +20,6 @@ function note(session: Session, operation: string, stage: Dispatch | undefined):
   }
 }
 
-function noteAndStore(session: Session, operation: string, stage: Dispatch): Promise<void> {
-  note(session, operation, stage);
-  return session.sessions.store([session]);
-}
-
 /** Hands input to the browser, with no wait before it. More says that the request has further input. */
 export type Send = <Result>(input: () => Promise<Result>, more?: boolean) => Promise<Result>;
 
@@ -59,7 +54,9 @@ export async function dispatch<Result>(
   // Only an action's first input is refused: a key that is down must come up again.
   if (!before && !leaves) checkSignIn(session, tabId);
   const inFlight = session.unstored.sending;
-  const sending: Promise<Result> = noteAndStore(session, operation, "sent")
+  note(session, operation, "sent");
+  const sending: Promise<Result> = session
+    .store()
     .then(() => work(send))
     .finally(() => {
       const latest = inFlight.get(operation) === sending && inFlight.delete(operation);
@@ -77,6 +74,7 @@ export async function settleOperation(session: Session, operation: string): Prom
   const stage = session.dispatched?.stages[operation];
   if (stage) return stage;
   if (operation <= (session.dispatched?.forgottenUpTo ?? "")) return "forgotten";
-  await noteAndStore(session, operation, "not_sent");
+  note(session, operation, "not_sent");
+  await session.store();
   return "not_sent";
 }

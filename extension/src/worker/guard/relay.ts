@@ -13,6 +13,8 @@ import { checkAccess, type Need } from "./access";
 import { checkCommand, needOfFunction } from "./allowlist";
 import { dispatch, type Send } from "./dispatch";
 
+type Work<Result> = (tab: Attachment) => Promise<Result>;
+
 /** Calls that follow each other in one frame go there together. A capture ends a batch. */
 function batches(calls: protocol.PageCall[]): protocol.PageCall[][] {
   const all: protocol.PageCall[][] = [];
@@ -32,13 +34,7 @@ export class Relay {
   ) {}
 
   /** Runs work in a tab that the session may use. An abort ends the wait for its page, so that the tab can come to rest. */
-  async inTab<Result>(
-    session: Session,
-    tabId: number,
-    needs: Need[],
-    job: Job,
-    work: (tab: Attachment) => Promise<Result>,
-  ): Promise<Result> {
+  async inTab<Result>(session: Session, tabId: number, needs: Need[], job: Job, work: Work<Result>): Promise<Result> {
     await checkAccess(session, tabId, needs.includes("act") ? "act" : "read");
     await this.rules.inForce();
     return this.attachments.use(tabId, (tab) => unlessAborted(work(tab), job.signal));
@@ -65,13 +61,11 @@ export class Relay {
   }
 
   evaluate(session: Session, script: protocol.Script, job: Job): Promise<unknown> {
-    const { tabId, operation, document, expression, awaitPromise, returnByValue } = script;
-    return this.inTab(session, tabId, ["act"], job, (tab) => {
-      const run = (send: Send) => runScript(session, tab, document, { expression, awaitPromise, returnByValue }, send);
+    const input = { tabId: script.tabId, operation: script.operation };
+    return this.inTab(session, script.tabId, ["act"], job, (tab) => {
+      const run = () => dispatch(session, input, job, (send) => runScript(session, tab, script, send));
       // A script needs no input to open a popup where the person has allowed those.
-      return this.rules.expectingPopups(session, () =>
-        unlessAborted(dispatch(session, { tabId, operation }, job, run), job.signal),
-      );
+      return this.rules.expectingPopups(session, () => unlessAborted(run(), job.signal));
     });
   }
 
@@ -89,7 +83,7 @@ export class Relay {
   }
 
   callPage(session: Session, request: protocol.PageCalls, job: Job): Promise<protocol.PageResult[]> {
-    const { tabId, calls, document } = request;
+    const { tabId, calls, document, operation } = request;
     const callAll = async (tab: Attachment, send: Send): Promise<protocol.PageResult[]> => {
       const results: protocol.PageResult[] = [];
       for (const batch of batches(calls)) {
@@ -102,8 +96,7 @@ export class Relay {
       return results;
     };
     const needs = calls.map((call) => needOfFunction(call.function));
-    return this.inTab(session, tabId, needs, job, (tab) =>
-      dispatch(session, request, job, (send) => callAll(tab, send)),
-    );
+    const run = (tab: Attachment) => dispatch(session, { tabId, operation }, job, (send) => callAll(tab, send));
+    return this.inTab(session, tabId, needs, job, run);
   }
 }

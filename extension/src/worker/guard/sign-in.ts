@@ -6,6 +6,7 @@ import type { Observed } from "../../protocol.gen";
 import type { Attachments } from "../debugger/attachments";
 import type { EventParams } from "../debugger/context";
 import { Refused } from "../refusal";
+import { hostOf } from "../rules/match";
 import type { Session, Sessions, SignInChange } from "../session/sessions";
 
 /** A cookie's change and the response that caused it reach us in either order, this far apart. */
@@ -44,12 +45,8 @@ export function noteObserved(session: Session, { tabId, agoMs }: Observed): Prom
 function suspect(session: Session, tab: chrome.tabs.Tab, at: number, cookie?: string): Promise<void> {
   const tabId = tab.id ?? 0;
   const others = (session.signInChanges ?? []).filter((c) => c.tabId !== tabId || c.cookie !== cookie).slice(-200);
-  session.signInChanges = [...others, { tabId, host: hostOf(tab), cookie, at }];
+  session.signInChanges = [...others, { tabId, host: hostOf(tab.url), cookie, at }];
   return session.save();
-}
-
-function hostOf(tab: chrome.tabs.Tab): string {
-  return URL.parse(tab.url ?? "")?.hostname ?? "";
 }
 
 /** The last two labels. Under a suffix such as co.uk that takes in too much, which costs an observation. */
@@ -105,12 +102,12 @@ export class SignIns {
     const tabs = await chrome.tabs.query({});
     const host = domain.replace(/^\./, "");
     const getsIt = (tab: chrome.tabs.Tab): boolean =>
-      hostOf(tab) === host || (!hostOnly && hostOf(tab).endsWith(domain));
+      hostOf(tab.url) === host || (!hostOnly && hostOf(tab.url).endsWith(domain));
     for (const session of this.sessions.all()) {
       const { cookiesSetAt, scriptsUntil } = session.unstored;
       if (at - (cookiesSetAt.get(name) ?? 0) < SAME_CHANGE_MS && cookiesSetAt.delete(name)) continue;
       if (!httpOnly && at < scriptsUntil) continue;
-      if (!tabs.some((tab) => !session.tabs[tab.id ?? 0] && siteOf(hostOf(tab)) === siteOf(host))) continue;
+      if (!tabs.some((tab) => !session.tabs[tab.id ?? 0] && siteOf(hostOf(tab.url)) === siteOf(host))) continue;
       for (const tab of tabs) if (session.claims(tab.id ?? 0) && getsIt(tab)) void suspect(session, tab, at, name);
     }
   }
@@ -120,7 +117,7 @@ export class SignIns {
     await this.sessions.loaded;
     const session = this.sessions.holding(tab.id ?? 0);
     if (!session || at < session.unstored.scriptsUntil) return;
-    const sameHost = (await chrome.tabs.query({})).filter((other) => hostOf(other) === URL.parse(source)?.hostname);
+    const sameHost = (await chrome.tabs.query({})).filter((other) => hostOf(other.url) === hostOf(source));
     const theirs = sameHost.filter((other) => !session.tabs[other.id ?? 0]);
     const isSource = (other: chrome.tabs.Tab): boolean => other.url === source;
     if (theirs.some(isSource) || (theirs.length > 0 && !sameHost.some(isSource))) await suspect(session, tab, at);

@@ -1,9 +1,9 @@
 import { type Message, PROTOCOL, type Request, type TabEvent, type Welcome } from "../../protocol.gen";
 import { sleep } from "../../time";
 import type { LinkStatus } from "../../ui/state";
+import type { Parts } from "../parts";
 import { ignore, type Job, Refused, refusalOf } from "../refusal";
-import type { Session, Sessions } from "../session/sessions";
-import type { Pairings, Settings } from "../settings";
+import type { Session } from "../session/sessions";
 import { Topic } from "../topic";
 
 // Traffic on a WebSocket keeps the worker alive if it comes at least every 30 seconds.
@@ -11,21 +11,11 @@ const HEARTBEAT_MS = 15_000;
 const FIRST_RETRY_MS = 100;
 /** The daemon hangs up on a message that is twice as large, which would fail every session's commands. */
 const MAX_MESSAGE_MIB = 64;
-const TOO_LARGE = new Refused(
-  "cdp_failed",
-  "reply_too_large",
-  `the browser's answer is over ${MAX_MESSAGE_MIB} MiB`,
-  "ask for less: a part of the value, or a picture of one element",
-);
 /** Operations and events that a script can fill with a cookie in the instant after it was set. */
-const SCRIPTED =
-  /^(cdp|page|evaluate)$|consoleAPICalled|exceptionThrown|entryAdded|DialogOpening|requestWillBeSent|[nN]avigat/;
+const SCRIPTED = /^(cdp|page|evaluate)$|consoleAPI|exceptionThrown|entryAdded|DialogOpening|requestWill|[nN]avigat/;
 
 /** What every link works with. */
-export interface LinkParts {
-  sessions: Sessions;
-  settings: Settings;
-  pairings: Pairings;
+export interface LinkParts extends Parts {
   serve(link: Link, request: Request, job: Job): Promise<unknown>;
 }
 
@@ -41,6 +31,8 @@ export abstract class Link {
   status: LinkStatus = { state: "waiting" };
   stopped = false;
   readonly changed = new Topic();
+  /** The name of the dedicated profile, if this is the local link of one. */
+  profile: string | undefined;
 
   protected abstract readonly longestRetryMs: number;
   private socket: WebSocket | undefined;
@@ -65,11 +57,6 @@ export abstract class Link {
 
   sessions(): Session[] {
     return this.parts.sessions.all().filter((session) => session.link === this.id);
-  }
-
-  /** The name of the dedicated profile, if this is the local link of one. */
-  get profile(): string | undefined {
-    return undefined;
   }
 
   start(): void {
@@ -103,7 +90,7 @@ export abstract class Link {
     this.outbox = Promise.allSettled([masking, this.outbox]).then(([masked]) => {
       if (masked.status === "rejected" || socket.readyState !== WebSocket.OPEN) return;
       if (fits(masked.value)) socket.send(masked.value);
-      else if (job) socket.send(JSON.stringify({ id: message.id, error: refusalOf(TOO_LARGE, job.dispatch) }));
+      else if (job) socket.send(JSON.stringify({ id: message.id, error: refusalOf(tooLarge(), job.dispatch) }));
     });
   }
 
@@ -178,7 +165,7 @@ export abstract class Link {
       const heartbeat = setInterval(() => {
         if (!heard) return end();
         heard = false;
-        // Not posted: what is can wait for a busy browser for longer than a beat.
+        // Not through post, where a message can wait for a busy browser for longer than a beat.
         socket.send(JSON.stringify({} satisfies Message));
       }, HEARTBEAT_MS);
       socket.onclose = end;
@@ -191,6 +178,11 @@ export abstract class Link {
     this.status = status;
     this.changed.publish();
   }
+}
+
+function tooLarge(): Refused {
+  const hint = "ask for less: a part of the value, or a picture of one element";
+  return new Refused("cdp_failed", "reply_too_large", `the browser's answer is over ${MAX_MESSAGE_MIB} MiB`, hint);
 }
 
 function fits(text: string): boolean {

@@ -4,18 +4,17 @@ import { type PairedView, type PairingLink, parsePairingLink } from "../../ui/pa
 import type { LinkStatus } from "../../ui/state";
 import { messageOf } from "../refusal";
 import { LOCAL_LINK, type Session } from "../session/sessions";
-import type { Tabs } from "../session/tabs";
-import type { ServerGrant } from "../settings";
+import { randomHex, type ServerGrant } from "../settings";
 import { Topic } from "../topic";
 import type { Link, LinkParts } from "./link";
 import { LocalLink } from "./local";
-import { authorize, newToken, RemoteLink, Unauthorized } from "./remote";
+import { authorize, RemoteLink, TOKEN_BYTES, Unauthorized } from "./remote";
 
-function viewOf(link: Link, title: string, usual: string): PairedView {
-  const { state } = link.status;
-  const detail =
-    state === "mismatch" ? "Its version of bsk and this extension’s differ. Upgrade the older one." : usual;
-  return { id: link.id, title, connected: state === "connected" && !link.stopped, detail };
+function viewOf(link: Link, title: string, detail: string, problem = detail): PairedView {
+  const connected = link.status.state === "connected" && !link.stopped;
+  if (link.status.state === "mismatch")
+    problem = "Its version of bsk and this extension’s differ. Upgrade the older one.";
+  return { id: link.id, title, connected, detail: connected ? detail : problem };
 }
 
 export class Links {
@@ -27,10 +26,7 @@ export class Links {
   private readonly offered = new Map<string, string>();
   private restored: Promise<unknown> | undefined;
 
-  constructor(
-    private readonly parts: LinkParts,
-    private readonly tabs: Tabs,
-  ) {
+  constructor(private readonly parts: LinkParts) {
     this.local = new LocalLink(LOCAL_LINK, parts);
     this.local.changed.subscribe(() => this.changed.publish());
     parts.sessions.events.subscribe((session, event, data) => this.of(session)?.emit(event, data, session));
@@ -71,7 +67,7 @@ export class Links {
 
   private async closeSessions(link: Link): Promise<void> {
     await this.parts.sessions.loaded;
-    await Promise.allSettled(link.sessions().map((session) => this.tabs.closeSession(session)));
+    await Promise.allSettled(link.sessions().map((session) => this.parts.tabs.closeSession(session)));
   }
 
   /** Pairs with the daemon that printed the link. Returns what went wrong, or "". */
@@ -93,7 +89,7 @@ export class Links {
   private async pairServer({ address, host, secret }: PairingLink & { kind: "server" }): Promise<string> {
     const earlier = (): RemoteLink | undefined => this.servers.get(address);
     if (earlier()?.status.state === "connected") return `This browser is already connected to ${host}.`;
-    const token = this.offered.get(secret) ?? newToken();
+    const token = this.offered.get(secret) ?? randomHex(TOKEN_BYTES);
     this.offered.set(secret, token);
     let browserId: string;
     try {
@@ -130,11 +126,8 @@ export class Links {
   async pairedViews(): Promise<PairedView[]> {
     await this.connect();
     const views = [...this.servers.values()].map((link) => {
-      const connected = link.status.state === "connected" && !link.stopped;
-      const detail = connected
-        ? `Its agents know this browser as ${link.grant.browserId}.`
-        : link.problem || "Connecting…";
-      return viewOf(link, new URL(link.id).host, detail);
+      const detail = `Its agents know this browser as ${link.grant.browserId}.`;
+      return viewOf(link, new URL(link.id).host, detail, link.problem || "Connecting…");
     });
     const { local } = await this.parts.pairings.value;
     if (local) views.unshift(viewOf(this.local, "This machine", `Port ${local.port}. If that changes, pair again.`));

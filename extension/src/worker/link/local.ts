@@ -13,10 +13,6 @@ export class LocalLink extends Link {
   protected readonly longestRetryMs = 1000;
   private config = NO_CONFIG;
 
-  override get profile(): string | undefined {
-    return this.config.profile;
-  }
-
   protected override expectsDaemon(): boolean {
     return this.profile !== undefined || super.expectsDaemon();
   }
@@ -39,6 +35,7 @@ export class LocalLink extends Link {
     const config = (await this.writtenConfig()) ?? (await this.parts.pairings.value).local;
     if (!config) throw new LinkFailure("unpaired");
     this.config = config;
+    this.profile = this.config.profile;
     const address = `127.0.0.1:${this.config.port}`;
     // Chrome delays WebSockets more after each failure, so look for a listener first.
     const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);

@@ -1,25 +1,17 @@
 // Everything that the daemon can ask for.
 
 import type { OpenSession, Operations, Pages } from "../../protocol.gen";
-import type { Attachments } from "../debugger/attachments";
 import { checkAccess } from "../guard/access";
 import { filterEvent } from "../guard/allowlist";
 import { settleOperation } from "../guard/dispatch";
 import { admit } from "../guard/hold";
-import type { Relay } from "../guard/relay";
 import { noteObserved } from "../guard/sign-in";
 import { frameTexts } from "../masking/covers";
-import type { TabEvents } from "../masking/events";
+import type { Parts } from "../parts";
 import { checkHelp, endHelp, requestHelp } from "../person/help";
-import type { Prompts } from "../person/prompts";
 import { type Job, noSuchSession, Refused } from "../refusal";
-import type { SiteRules } from "../rules/site-rules";
-import type { Downloads } from "../session/downloads";
-import type { Loans } from "../session/loans";
-import type { Recorder } from "../session/recorder";
 import type { Session } from "../session/sessions";
-import { createTab, listTabs, resizeWindow, selectTab, type Tabs } from "../session/tabs";
-import type { Settings } from "../settings";
+import { createTab, listTabs, resizeWindow, selectTab } from "../session/tabs";
 import type { LinkParts } from "./link";
 
 type Result<Name extends keyof Operations> =
@@ -32,19 +24,6 @@ type Handlers = {
     job: Job,
   ) => Promise<Result<Name>>;
 };
-
-interface Parts {
-  attachments: Attachments;
-  downloads: Downloads;
-  events: TabEvents;
-  loans: Loans;
-  prompts: Prompts;
-  recorder: Recorder;
-  relay: Relay;
-  rules: SiteRules;
-  settings: Settings;
-  tabs: Tabs;
-}
 
 export function router(parts: Parts): LinkParts["serve"] {
   const { downloads, events, loans, prompts, recorder, relay, rules, tabs } = parts;

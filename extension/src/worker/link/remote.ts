@@ -8,6 +8,7 @@ import { randomHex, type ServerGrant } from "../settings";
 import { exchange, hello, next } from "./handshake";
 import { Link, type LinkParts } from "./link";
 
+export const TOKEN_BYTES = 32;
 const REQUEST_TIMEOUT_MS = 10_000;
 /** Timers stand still while the machine sleeps, so a long wait for renewal is taken in steps. */
 const RENEWAL_STEP_MS = 10 * 60_000;
@@ -16,10 +17,6 @@ const MAX_PROBLEM = 120;
 
 /** The server does not know the token or the link, and never will. */
 export class Unauthorized extends Error {}
-
-export function newToken(): string {
-  return randomHex(32);
-}
 
 export async function authorize(address: string, request: Authorize): Promise<Grant> {
   const response = await fetch(address.replace(/^ws/, "http"), {
@@ -121,7 +118,7 @@ export class RemoteLink extends Link {
   }
 
   private async renew(): Promise<void> {
-    this.grant.next = newToken();
+    this.grant.next = randomHex(TOKEN_BYTES);
     await this.parts.pairings.save();
     await this.present();
   }

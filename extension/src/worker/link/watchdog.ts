@@ -1,15 +1,15 @@
 // Gives the person their tabs back when a session's daemon stays away.
 
 import { clearSecrets } from "../debugger/without-debugger";
-import type { Loans } from "../session/loans";
-import type { Session, Sessions } from "../session/sessions";
+import type { Parts } from "../parts";
+import type { Session } from "../session/sessions";
 import type { Links } from "./links";
 
 const AWAY_LIMIT_MS = 120_000;
 const CHECK_MS = 5000;
 
 /** A link with sessions keeps the worker awake, and the alarm starts one that was stopped. */
-export function watchDaemons(sessions: Sessions, links: Links, loans: Loans): void {
+export function watchDaemons({ sessions, loans }: Parts, links: Links): void {
   const check = async (session: Session): Promise<void> => {
     const away = links.of(session)?.status.state !== "connected";
     if (away !== (session.awaySince !== undefined)) {

@@ -17,7 +17,7 @@ type Visit = (world: World, text: string, unread: number[]) => Promise<unknown>;
 async function walk(session: Session, tab: Attachment, visit: Visit, frameId?: string, depth = 0): Promise<true> {
   const world = await tab.worlds.enter(frameId);
   const { report, text, frames } = await world.invoke<Survey>("survey", undefined, session.selectors);
-  await checkDocument(session, tab, world, report);
+  checkDocument(session, report, await tab.worlds.identify(world, report));
   const inner = async (index: number): Promise<true> => {
     const id = await world.frameOf(index);
     if (!id || depth === MAX_DEPTH) throw new Error("the frame cannot be read");

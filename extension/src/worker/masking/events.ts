@@ -80,7 +80,8 @@ export class TabEvents {
 async function prepare(session: Session, tab: Attachment, messages: Message[]): Promise<Map<World, string | null>> {
   const sources = new Map<World, string | null>();
   const ask = async (page: World): Promise<void> => {
-    if (page.frameId === tab.frameId && !(await tab.worlds.canEnter(page.frameId))) return;
+    const opaqueFrame = page.frameId !== tab.frameId && !HTTP.test(page.announced.origin); // it takes no content script
+    if (!opaqueFrame && !(await tab.worlds.canEnter(page.frameId))) return;
     const world = await tab.worlds.enter(page.frameId);
     const report = await world.invoke<DocumentReport>("documentReport", undefined, session.selectors);
     session.secrets.learn(report.secrets);
@@ -94,15 +95,14 @@ async function prepare(session: Session, tab: Attachment, messages: Message[]): 
 }
 
 /** Fetches the strings that the browser has cut in the middle, where a secret may have been. */
-function unabridge(tab: Attachment, { sessionId, params }: Message): Promise<void>[] {
-  return (params.args ?? []).map(async ({ objectId, preview }) => {
+function unabridge(tab: Attachment, { sessionId, params: { args = [] } }: Message): Promise<void>[] {
+  type Own = { result: { name: string; value?: { value?: unknown; description?: string } }[] };
+  return args.map(async ({ objectId, preview }) => {
     const cut = preview?.properties.filter(({ value }) => value?.length === PREVIEW_LENGTH && value.includes("…"));
     if (!cut?.length) return;
     for (const property of cut) property.value = "…";
-    type Own = { result: { name: string; value?: { value?: unknown; description?: string } }[] };
-    const own = await tab
-      .send<Own>("Runtime.getProperties", { objectId, ownProperties: true }, sessionId)
-      .catch(ignore);
+    const params = { objectId, ownProperties: true };
+    const own = await tab.send<Own>("Runtime.getProperties", params, sessionId).catch(ignore);
     for (const property of cut) {
       const whole = own?.result.find(({ name }) => name === property.name)?.value;
       property.value = typeof whole?.value === "string" ? whole.value : (whole?.description ?? "…");

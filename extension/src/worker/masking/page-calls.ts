@@ -2,7 +2,7 @@
 // secrets that it comes across.
 
 import { type DocumentReport, MAX_SECRETS } from "../../page/secrets";
-import type { Command, DocumentRef, FillArgs, PageCall, PageResult, Witnessed } from "../../protocol.gen";
+import type { Command, DocumentRef, FillArgs, PageCall, PageResult, Script, Witnessed } from "../../protocol.gen";
 import type { Attachment } from "../debugger/attachment";
 import type { Evaluated } from "../debugger/context";
 import { type Answer, answerIfGone, isGone, refuseIfNotRun, type World } from "../debugger/world";
@@ -15,20 +15,15 @@ import type { Session } from "../session/sessions";
 const MIN_TYPED_SECRET = 6;
 
 /** Refuses a document that the session may not read, and learns the secrets of any other. */
-export async function checkDocument(
-  session: Session,
-  tab: Attachment,
-  world: World,
-  report: DocumentReport,
-): Promise<void> {
-  if (denies(session, await tab.worlds.identify(world, report))) throw siteDenied();
+export function checkDocument(session: Session, report: DocumentReport, source: string | null): void {
+  if (denies(session, source)) throw siteDenied();
   session.secrets.learn(report.secrets);
   if (report.overflow) {
     const message = `the page has over ${MAX_SECRETS} different texts to mask, so it is not read`;
     throw new Refused("permission_denied", "too_many_secrets", message, "navigate to a page that shows fewer rows");
   }
   // What it was meant to hide would show.
-  if (report.invalid !== undefined && session.rules?.selectors?.includes(report.invalid)) {
+  if (report.invalid !== undefined && session.selectors.includes(report.invalid)) {
     const message = `the policy's selector ${JSON.stringify(report.invalid)} is not valid CSS, so no page is read`;
     const hint = "on the host, correct redact.selectors in policy.toml";
     throw new Refused("permission_denied", "selector_not_valid", message, hint);
@@ -48,8 +43,9 @@ export async function callInFrame(
     const world = await (document ? enterDocument(session, tab, document) : tab.worlds.enter(calls[0]?.frameId));
     if (calls.some(({ frameId }) => (frameId || tab.frameId) !== world.frameId)) throw new DocumentGone();
     const answers = await send(() => (document ? world.call(batch).catch(refuseIfNotRun) : world.call(batch)));
-    // A later answer's secrets may show in an earlier one.
-    for (const { report } of answers) if (report) await checkDocument(session, tab, world, report);
+    // It is made after the last call, since a later answer's secrets may show in an earlier one.
+    const report = answers[0]?.report;
+    if (report) checkDocument(session, report, await tab.worlds.identify(world, report));
     for (const [i, call] of calls.entries()) {
       const value = answers[i]?.value as { sensitive?: boolean; link?: Witnessed["link"] } | null | undefined;
       if (value?.link) session.secrets.link = value.link.url;
@@ -58,7 +54,7 @@ export async function callInFrame(
     }
     const source = world.source ?? "";
     const results = answers.map(({ report: _, ...result }) => session.secrets.maskStubs({ ...result, source }));
-    return { results: await Promise.all(results), origin: answers[0]?.report?.origin };
+    return { results: await Promise.all(results), origin: report?.origin };
   } catch (error) {
     return { results: calls.map(() => answerIfGone(error)) };
   }
@@ -72,13 +68,8 @@ export async function enterDocument(session: Session, tab: Attachment, document:
 }
 
 /** Runs a script in the page's own world of one document, and masks what it returns. */
-export async function runScript(
-  session: Session,
-  tab: Attachment,
-  document: DocumentRef,
-  params: object,
-  send: Send,
-): Promise<Evaluated> {
+export async function runScript(session: Session, tab: Attachment, script: Script, send: Send): Promise<Evaluated> {
+  const { document, expression, awaitPromise, returnByValue } = script;
   const world = await enterDocument(session, tab, document);
   const page = await tab.worlds.pageWorld(document);
   const asking = world.invoke<DocumentReport>("documentReport", undefined, session.selectors);
@@ -86,11 +77,11 @@ export async function runScript(
   const heard = asking.then(({ secrets }) => session.secrets.learn(secrets), ignore);
   if (session.selectors.length > 0) {
     const report = await asking.catch((error) => Promise.reject(isGone(error) ? new DocumentGone() : error));
-    await checkDocument(session, tab, world, report);
+    checkDocument(session, report, await tab.worlds.identify(world, report));
   }
   const answer = await send(() => {
     tab.worlds.current(document);
-    return page.evaluate(params).catch(refuseIfNotRun);
+    return page.evaluate({ expression, awaitPromise, returnByValue }).catch(refuseIfNotRun);
   }).finally(() => heard);
   if (answer.result?.value !== undefined) answer.result.value = session.secrets.maskForeign(answer.result.value);
   return answer;
@@ -107,10 +98,10 @@ export async function sendOldStyle(session: Session, tab: Attachment, command: C
     try {
       const world = await tab.worlds.enter(undefined);
       if (!world.token) await tab.worlds.identify(world, await world.invoke("identity"));
-      return await runScript(session, tab, { token: world.token ?? "" }, params, (input) => input());
+      const script = { ...params, document: { token: world.token ?? "" } } as Script;
+      return await runScript(session, tab, script, (input) => input());
     } catch (error) {
-      if (tries === 3 || !(error instanceof DocumentGone || /uniqueContextId not found/.test(String(error))))
-        throw error;
+      if (tries === 3 || !(error instanceof DocumentGone || /uniqueContextId not/.test(`${error}`))) throw error;
     }
   }
 }

@@ -1,18 +1,14 @@
 // A request for help: the tab is the person's to use, and the session cannot look.
 
 import type { Help, HelpProgress, HelpReply, Sign } from "../../protocol.gen";
-import type { Attachments } from "../debugger/attachments";
 import { inPage, tidyPage } from "../debugger/without-debugger";
 import { checkAccess } from "../guard/access";
+import type { Parts } from "../parts";
 import { ignore, Refused } from "../refusal";
 import type { Session } from "../session/sessions";
-import type { Settings } from "../settings";
 import { showFittingTab } from "./focus";
-import type { Prompts } from "./prompts";
 
 const MAX_SIGNS = 32;
-
-type Parts = { attachments: Attachments; prompts: Prompts; settings: Settings };
 
 export function requestHelp(parts: Parts, session: Session, request: Help, signal: AbortSignal): Promise<HelpReply> {
   const withdraw = new AbortController();

@@ -2,14 +2,11 @@
 
 import { within } from "../../time";
 import type { Control, PageRequest, Picture, SessionView, State } from "../../ui/state";
-import type { Attachments } from "../debugger/attachments";
 import { hold, resume } from "../guard/hold";
 import type { Links } from "../link/links";
+import type { Parts } from "../parts";
 import { ignore } from "../refusal";
-import type { Session, Sessions } from "../session/sessions";
-import type { Tabs } from "../session/tabs";
-import type { Settings } from "../settings";
-import type { Prompts } from "./prompts";
+import type { Session } from "../session/sessions";
 
 const MAX_LABEL = 60;
 /** Changes come in bursts, and must not compete with the agent's work. */
@@ -43,16 +40,12 @@ export class Views {
   private timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
-    private readonly sessions: Sessions,
-    private readonly attachments: Attachments,
-    private readonly tabs: Tabs,
-    private readonly prompts: Prompts,
+    private readonly parts: Parts,
     private readonly links: Links,
-    private readonly settings: Settings,
   ) {
+    const { sessions, attachments, prompts } = parts;
     const tellAllSoon = (): void => this.tellAllSoon();
-    for (const topic of [sessions.changed, sessions.acted, links.changed, prompts.changed])
-      topic.subscribe(tellAllSoon);
+    for (const each of [sessions.changed, sessions.acted, links.changed, prompts.changed]) each.subscribe(tellAllSoon);
     chrome.tabs.onUpdated.addListener(tellAllSoon);
     chrome.runtime.onConnect.addListener((port) => (isOurPage(port.sender) ? this.follow(port) : port.disconnect()));
     chrome.runtime.onMessage.addListener((request: PageRequest, sender, respond) => {
@@ -69,30 +62,30 @@ export class Views {
   }
 
   private async currentState(): Promise<State> {
-    await this.sessions.loaded;
-    const { instanceId, label, confirmBorrow, allowHelp } = await this.settings.value;
+    await this.parts.sessions.loaded;
+    const { instanceId, label, confirmBorrow, allowHelp } = await this.parts.settings.value;
     return {
       link: this.links.status,
       paired: await this.links.pairedViews(),
       instanceId,
       preferences: { confirmBorrow, allowHelp },
       label: label || (this.links.local.profile ?? ""),
-      sessions: await Promise.all(this.sessions.all().map(viewOf)),
-      prompts: [...this.prompts.open].map(([id, { view }]) => ({ id, title: view.title })),
+      sessions: await Promise.all(this.parts.sessions.all().map(viewOf)),
+      prompts: [...this.parts.prompts.open].map(([id, { view }]) => ({ id, title: view.title })),
     };
   }
 
   /** Takes a picture without making the tab busy, which is for the agent's work alone. */
   private async capture(tabId: number): Promise<string | undefined> {
     const send = (method: string, params = {}) => chrome.debugger.sendCommand({ tabId }, method, params).catch(ignore);
-    if (!this.attachments.get(tabId)) await chrome.debugger.attach({ tabId }, "1.3").catch(ignore);
+    const tab = () => this.parts.attachments.get(tabId);
+    if (!tab()) await chrome.debugger.attach({ tabId }, "1.3").catch(ignore);
     // An inactive tab draws only for a screencast. A busy one has its own.
-    if (!this.attachments.get(tabId)?.busy)
-      void send("Page.startScreencast", { format: "jpeg", maxWidth: 1, maxHeight: 1 });
+    if (!tab()?.busy) void send("Page.startScreencast", { format: "jpeg", maxWidth: 1, maxHeight: 1 });
     // The browser never answers a capture whose frame does not come.
     const shot = await within(CAPTURE_WAIT_MS, send("Page.captureScreenshot", { format: "jpeg", quality: 50 }));
-    if (!this.attachments.get(tabId)) await chrome.debugger.detach({ tabId }).catch(ignore);
-    else if (!this.attachments.get(tabId)?.busy) void send("Page.stopScreencast");
+    if (!tab()) await chrome.debugger.detach({ tabId }).catch(ignore);
+    else if (!tab()?.busy) void send("Page.stopScreencast");
     return (shot as { data: string } | undefined)?.data;
   }
 
@@ -100,7 +93,7 @@ export class Views {
     if (!session) return undefined;
     const tabId = session.currentTabId;
     const page = await pageIn(tabId);
-    const tab = this.attachments.get(tabId);
+    const tab = this.parts.attachments.get(tabId);
     // The debugger, and with it Chrome's bar, returns to a tab only for a missing picture, and not against the person's will.
     if (tab ? tab.dialog : page === shown || session.held) return undefined;
     const data = await this.capture(tabId);
@@ -110,8 +103,8 @@ export class Views {
   private async control(session: Session | undefined, how: Control): Promise<void> {
     if (!session) return;
     if (how === "resume") return resume(session);
-    if (how === "end") return this.tabs.endSession(session, "the person ended it");
-    await hold(session, how, this.attachments);
+    if (how === "end") return this.parts.tabs.endSession(session, "the person ended it");
+    await hold(session, how, this.parts.attachments);
     if (how === "takeover") await this.serve({ kind: "show", session: session.id });
   }
 
@@ -119,34 +112,34 @@ export class Views {
     switch (request.kind) {
       case "rename": {
         const label = request.label.trim().slice(0, MAX_LABEL);
-        await this.settings.save({ label });
+        await this.parts.settings.save({ label });
         for (const link of this.links.all())
           link.emit("label.changed", { label: label || (this.links.local.profile ?? "") });
         return this.links.changed.publish();
       }
       case "show": {
-        const session = this.sessions.get(request.session);
+        const session = this.parts.sessions.get(request.session);
         if (!session) return undefined;
         await chrome.windows.update(session.windowId, { focused: true });
         return chrome.tabs.update(session.currentTabId, { active: true }).then(ignore, ignore);
       }
       case "control":
-        return this.control(this.sessions.get(request.session), request.control);
+        return this.control(this.parts.sessions.get(request.session), request.control);
       case "prefer":
-        await this.settings.save(request.preferences);
+        await this.parts.settings.save(request.preferences);
         return this.links.changed.publish();
       case "question":
-        return this.prompts.open.get(request.id)?.view;
+        return this.parts.prompts.open.get(request.id)?.view;
       case "reply":
-        return this.prompts.open.get(request.id)?.reply(request.reply);
+        return this.parts.prompts.open.get(request.id)?.reply(request.reply);
       case "showPrompt":
-        return this.prompts.bringForward(request.id);
+        return this.parts.prompts.bringForward(request.id);
       case "pair":
         return this.links.pair(request.link);
       case "unpair":
         return this.links.unpair(request.id);
       case "picture":
-        return this.picture(this.sessions.get(request.session), request.shown);
+        return this.picture(this.parts.sessions.get(request.session), request.shown);
     }
   }
 

@@ -3,8 +3,8 @@
 import { Refused } from "../refusal";
 import type { Session } from "../session/sessions";
 
-export function hostOf(url: string | undefined): string | undefined {
-  return URL.parse(URL.parse(url ?? "")?.origin ?? "")?.hostname;
+export function hostOf(url: string | undefined): string {
+  return URL.parse(URL.parse(url ?? "")?.origin ?? "")?.hostname ?? "";
 }
 
 export function isUnder(host: string, domain: string): boolean {
@@ -13,8 +13,8 @@ export function isUnder(host: string, domain: string): boolean {
 
 /** Whether a session's rules block a request. */
 export function refuses({ rules }: Session, url: string, writes = false): boolean {
-  const host = hostOf(url)?.replace(/\.$/, "");
-  if (host === undefined) return false;
+  const host = hostOf(url).replace(/\.$/, "");
+  if (!host) return false;
   const first = rules?.requests.find(
     (rule) =>
       (writes || !rule.writes) &&

@@ -30,7 +30,7 @@ export class SiteRules {
   /** New tabs that may yet turn out to be a session's popups, until they are known. */
   private readonly newTabs = new Map<number, PromiseWithResolvers<void>>();
   private readonly justPlaced = new Set<number>();
-  private readonly framesByTab = new Map<number, Promise<string[]>>();
+  private readonly framesByTab = new Map<number, Promise<{ url: string }[] | null | undefined>>();
   /** Sessions on a site that the person has open too. */
   private sharing = new Set<Session>();
   private installed: string | undefined;
@@ -44,7 +44,7 @@ export class SiteRules {
 
   /** The sessions that a request without a tab, as a service worker's, may be put down to. */
   sessionsOn(initiator: string | undefined): Session[] {
-    const host = hostOf(initiator) ?? "";
+    const host = hostOf(initiator);
     return this.strictSessions().filter(({ visited }) => visited?.some((domain) => isUnder(host, domain)));
   }
 
@@ -59,17 +59,10 @@ export class SiteRules {
 
   /** The hosts in the frames of some tabs, which are remembered until a frame changes. */
   private async hostsIn(tabIds: number[]): Promise<string[]> {
-    const hosts = tabIds.map((tabId) => {
-      const known =
-        this.framesByTab.get(tabId) ??
-        chrome.webNavigation
-          .getAllFrames({ tabId })
-          .catch(ignore)
-          .then((frames) => frames?.flatMap(({ url }) => hostOf(url) ?? []) ?? []);
-      this.framesByTab.set(tabId, known);
-      return known;
-    });
-    return [...new Set((await Promise.all(hosts)).flat())];
+    for (const tabId of tabIds.filter((id) => !this.framesByTab.has(id)))
+      this.framesByTab.set(tabId, chrome.webNavigation.getAllFrames({ tabId }).catch(ignore));
+    const frames = await Promise.all(tabIds.map((id) => this.framesByTab.get(id)));
+    return [...new Set(frames.flat().flatMap((frame) => hostOf(frame?.url) || []))];
   }
 
   private async install(): Promise<void> {
@@ -84,20 +77,15 @@ export class SiteRules {
     for (const [session, own] of hosts) noteVisited(session, own);
     this.sharing = new Set(strict.filter((session) => hosts.get(session)?.some((host) => personsHosts.includes(host))));
     // Chrome allows only so many rules, so sessions with the same ones share them.
-    const groups = [
-      ...Map.groupBy(this.sessions.all(), (session) => JSON.stringify(session.rules?.requests ?? [])).values(),
-    ].map((members) => ({ members, requests: members[0]?.rules?.requests ?? [], reach: reachOf(members, hosts) }));
-    const wanted = groups.flatMap(({ members, requests, reach }) => {
-      const tabIds = members.flatMap((s) => s.tabIds);
-      const contested = groups.some((other) => other.reach !== reach && overlap(reach, other.reach));
-      // A tab that a session has taken meanwhile must not fall under another's rules for new tabs.
-      const beyond = scopesBeyondTabs(reach, personsHosts, [
-        ...new Set([...known, ...this.sessions.all().flatMap((s) => s.tabIds)]),
-      ]);
-      return [
-        ...(tabIds.length > 0 ? translate(requests, { tabIds }) : []),
-        ...beyond.flatMap((scope) => translate(requests, scope, contested)),
-      ];
+    const groups = [...Map.groupBy(this.sessions.all(), ({ rules }) => JSON.stringify(rules?.requests ?? [])).values()];
+    const reaches = groups.map((members) => reachOf(members, hosts));
+    // A tab that a session has taken meanwhile must not fall under another's rules for new tabs.
+    const notNew = [...new Set([...known, ...this.sessions.all().flatMap((s) => s.tabIds)])];
+    const wanted = reaches.flatMap((reach, i) => {
+      const [requests, tabIds] = [groups[i]?.[0]?.rules?.requests ?? [], groups[i]?.flatMap((s) => s.tabIds) ?? []];
+      const contested = reaches.some((other) => other !== reach && overlap(reach, other));
+      const beyond = scopesBeyondTabs(reach, personsHosts, notNew).flatMap((s) => translate(requests, s, contested));
+      return tabIds.length > 0 ? [...translate(requests, { tabIds }), ...beyond] : beyond;
     });
     const summary = JSON.stringify(wanted);
     if (summary === this.installed) return;

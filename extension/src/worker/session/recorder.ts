@@ -11,7 +11,7 @@ import type { EventParams } from "../debugger/context";
 import { checkAccess } from "../guard/access";
 import { callInFrame } from "../masking/page-calls";
 import { denies } from "../rules/match";
-import type { Session, Sessions } from "./sessions";
+import type { Session } from "./sessions";
 
 /** How long a request waits for a step. The daemon takes a silence this long to mean a page at rest. */
 const QUIET_MS = 400;
@@ -89,9 +89,7 @@ class Recording {
   /** Stops listening. Text that is still being typed is reported first. */
   async finish(): Promise<void> {
     if (this.finished) return;
-    const tabs = [...this.tabs.values()].filter(
-      (tab): tab is Attachment => !!tab && tab === this.attachments.get(tab.tabId),
-    );
+    const tabs = [...this.tabs].flatMap(([id, tab]) => (tab && tab === this.attachments.get(id) ? tab : []));
     await Promise.all(tabs.map((tab) => this.tellFrames(tab, tab.worlds.frameIds(), false)));
     this.finished = true;
     this.wake();
@@ -109,11 +107,9 @@ class Recording {
 /** Nothing is recorded without this page. One may be left from before the worker was stopped. */
 async function openNotice(session: Session): Promise<number> {
   const url = chrome.runtime.getURL(`recording.html?session=${encodeURIComponent(session.id)}`);
-  const tabs = await chrome.tabs.query({ windowId: session.windowId });
-  const tab =
-    tabs.find((candidate) => candidate.url === url) ??
-    (await chrome.tabs.create({ windowId: session.windowId, url, active: false }));
-  return tab.id ?? 0;
+  const { windowId } = session;
+  const left = (await chrome.tabs.query({ windowId })).find((tab) => tab.url === url);
+  return (left ?? (await chrome.tabs.create({ windowId, url, active: false }))).id ?? 0;
 }
 
 /** Why the person, not the page, went to an address. */
@@ -130,10 +126,7 @@ export class Recorder {
   private readonly recordings = new Map<string, Recording>();
   private readonly openDialogs = new Map<number, EventParams>();
 
-  constructor(
-    sessions: Sessions,
-    private readonly attachments: Attachments,
-  ) {
+  constructor(private readonly attachments: Attachments) {
     attachments.events.subscribe((tab, method, params) => this.onDebuggerEvent(tab, method, params));
     const onArrival = (details: Transition): void => {
       const { tabId, frameId, url } = details;
@@ -142,15 +135,13 @@ export class Recorder {
     };
     chrome.webNavigation.onCommitted.addListener(onArrival);
     // Within one document, the type is still that of the navigation that loaded it.
-    const onStep = (details: Transition): void => {
-      if (causeOf(details) === "history") onArrival(details);
-    };
+    const onStep = (details: Transition) => causeOf(details) === "history" && onArrival(details);
     chrome.webNavigation.onHistoryStateUpdated.addListener(onStep);
     chrome.webNavigation.onReferenceFragmentUpdated.addListener(onStep);
     chrome.tabs.onRemoved.addListener((tabId) => {
       for (const recording of this.recordings.values()) if (recording.noticeTabId === tabId) void recording.finish();
     });
-    sessions.changed.subscribe(() => {
+    attachments.sessions.changed.subscribe(() => {
       for (const { session } of this.recordings.values()) if (session.ended) void this.stop(session);
     });
   }

@@ -45,6 +45,7 @@ class Unstored {
   originless = 0;
   /** Its text as it was last stored, so that a save costs no more when there are many sessions. */
   storedText = "";
+  lastWrite = Promise.resolve();
 }
 
 /** A session as the extension knows it, whatever the daemon says. */
@@ -118,7 +119,18 @@ export class Session {
   /** Call after changing it. */
   save(): Promise<void> {
     this.sessions.changed.publish();
-    return this.sessions.store([this]);
+    return this.store();
+  }
+
+  /** Like save, for a change that concerns no other part of the extension. */
+  store(): Promise<void> {
+    const { sessions: _, secrets: __, unstored, ...fields } = this;
+    const text = JSON.stringify(fields);
+    if (text === unstored.storedText || this.ended) return unstored.lastWrite;
+    unstored.storedText = text;
+    unstored.lastWrite = chrome.storage.session.set({ [KEY_PREFIX + this.id]: text });
+    unstored.lastWrite.catch(() => (unstored.storedText = ""));
+    return unstored.lastWrite;
   }
 }
 
@@ -133,7 +145,6 @@ export class Sessions {
   readonly events = new Topic<[session: Session, event: keyof Events, data: unknown]>();
   readonly loaded: Promise<void> = this.load();
   private readonly byId = new Map<string, Session>();
-  private lastWrite: Promise<void> = Promise.resolve();
   private storing: ReturnType<typeof setTimeout> | undefined;
 
   constructor(readonly cookies: Cookies) {}
@@ -190,20 +201,7 @@ export class Sessions {
   storeSoon(): void {
     this.storing ??= setTimeout(() => {
       this.storing = undefined;
-      void this.store(this.all());
+      for (const session of this.all()) void session.store();
     }, STORE_SOON_MS);
-  }
-
-  /** Like a session's save, for a change that concerns no other part of the extension. */
-  store(some: Session[]): Promise<void> {
-    for (const session of some) {
-      const { sessions: _, secrets: __, unstored, ...fields } = session;
-      const text = JSON.stringify(fields);
-      if (text === unstored.storedText || session.ended) continue;
-      unstored.storedText = text;
-      this.lastWrite = chrome.storage.session.set({ [KEY_PREFIX + session.id]: text });
-      this.lastWrite.catch(() => (unstored.storedText = ""));
-    }
-    return this.lastWrite; // writes are done in order, so the last one stands for all
   }
 }

@@ -1,16 +1,6 @@
 // A session's Agent Window and its tabs.
 
-import type {
-  Closed,
-  Closing,
-  NewTab,
-  OpenedSession,
-  OpenSession,
-  Pages,
-  Size,
-  Tab,
-  TabKind,
-} from "../../protocol.gen";
+import type * as protocol from "../../protocol.gen";
 import type { Attachments } from "../debugger/attachments";
 import { clearSecrets } from "../debugger/without-debugger";
 import { checkAccess, isWebPage, kindOf, knownTab, restrictedUrl } from "../guard/access";
@@ -22,23 +12,23 @@ import type { Loans } from "./loans";
 import type { Recorder } from "./recorder";
 import { LOCAL_LINK, type Session, type Sessions } from "./sessions";
 
-function isDisposable(kind: TabKind | undefined): boolean {
+function isDisposable(kind: protocol.TabKind | undefined): boolean {
   return kind === "own" || kind === "opened";
 }
 
-function describe(tab: chrome.tabs.Tab, kind: TabKind): Tab {
+function describe(tab: chrome.tabs.Tab, kind: protocol.TabKind): protocol.Tab {
   const { id = 0, windowId, title = "", active } = tab;
   return { tabId: id, windowId, kind, title, url: tab.url || (tab.pendingUrl ?? ""), active };
 }
 
-export async function listTabs(session: Session): Promise<Tab[]> {
+export async function listTabs(session: Session): Promise<protocol.Tab[]> {
   return (await chrome.tabs.query({})).flatMap((tab) => {
     const kind = kindOf(session, tab);
     return kind ? [describe(tab, kind)] : [];
   });
 }
 
-export async function createTab(session: Session, { index }: NewTab): Promise<Tab> {
+export async function createTab(session: Session, { index }: protocol.NewTab): Promise<protocol.Tab> {
   // Created active, a tab would focus its window. The front page is not counted in the index.
   const position = index === undefined ? undefined : index + 1;
   const { windowId } = session;
@@ -55,7 +45,7 @@ export async function selectTab(session: Session, tabId: number): Promise<void> 
   await Promise.all([session.save(), showFittingTab(session)]);
 }
 
-export async function resizeWindow(session: Session, size: Size): Promise<Size> {
+export async function resizeWindow(session: Session, size: protocol.Size): Promise<protocol.Size> {
   const { width, height } = await chrome.windows.update(session.windowId, { width: size.width, height: size.height });
   return { width, height };
 }
@@ -74,14 +64,11 @@ export class Tabs {
     chrome.windows.onRemoved.addListener((windowId) => this.onWindowClosed(windowId));
   }
 
-  async openSession(link: string, id: string, request: OpenSession): Promise<OpenedSession> {
+  async openSession(link: string, id: string, request: protocol.OpenSession): Promise<protocol.OpenedSession> {
     if (this.sessions.get(id)) throw new Refused("invalid_params", "session_exists", `session ${id} is already open`);
-    const window = await chrome.windows.create({
-      url: `front.html?session=${encodeURIComponent(id)}`,
-      focused: request.focus ?? false,
-      width: request.width,
-      height: request.height,
-    });
+    const { focus: focused = false, width, height } = request;
+    const url = `front.html?session=${encodeURIComponent(id)}`;
+    const window = await chrome.windows.create({ url, focused, width, height });
     const [windowId, frontTabId] = [window?.id, window?.tabs?.[0]?.id];
     if (windowId === undefined || frontTabId === undefined) throw new Error("the browser opened no window");
     const principal = link === LOCAL_LINK ? request.principal : remotePrincipal(link, request.principal);
@@ -94,15 +81,14 @@ export class Tabs {
   }
 
   /** Returns the borrowed tabs, then closes only what the session made or opened. Any other tab stays, and so then does the window. */
-  async closeSession(session: Session, { leaked }: Closing = {}): Promise<Closed> {
+  async closeSession(session: Session, { leaked }: protocol.Closing = {}): Promise<protocol.Closed> {
     if (leaked) await clearSecrets(session);
     const closed = await this.loans.returnAll(session);
     if (closed.failures.length > 0) return closed;
     // The person is working in the tabs of a session that they took over.
     const closes = (id: number): boolean => isDisposable(session.tabs[id]) && session.held !== "takeover";
-    await Promise.all(
-      session.tabIds.map((id) => (closes(id) ? this.removeTab(id) : this.attachments.detach(id, "released"))),
-    );
+    const release = (id: number) => (closes(id) ? this.removeTab(id) : this.attachments.detach(id, "released"));
+    await Promise.all(session.tabIds.map(release));
     await this.sessions.remove(session);
     await chrome.tabs.remove(session.frontTabId).catch(ignore);
     return closed;
@@ -128,11 +114,10 @@ export class Tabs {
     throw new Refused("permission_denied", "agent_window_scope", `tab ${tabId} is the person's`, hint);
   }
 
-  async openUserTabs({ urls }: Pages, profile: string | undefined): Promise<void> {
+  async openUserTabs({ urls }: protocol.Pages, profile: string | undefined): Promise<void> {
     if (profile === undefined || !urls.every(isWebPage)) throw restrictedUrl();
-    const own = (await chrome.tabs.query({ windowType: "normal" })).filter(
-      (tab) => !this.sessions.inWindow(tab.windowId),
-    );
+    const all = await chrome.tabs.query({ windowType: "normal" });
+    const own = all.filter((tab) => !this.sessions.inWindow(tab.windowId));
     const [first] = own;
     if (!first) return void (await chrome.windows.create({ url: urls }));
     for (const url of urls) await chrome.tabs.create({ windowId: first.windowId, url });

@@ -1,0 +1,36 @@
+// Makes the worker's parts, each from those that it uses. A constructor adds its part's listeners.
+
+import { Attachments } from "./debugger/attachments";
+import { Relay } from "./guard/relay";
+import { SignIns } from "./guard/sign-in";
+import { Cookies } from "./masking/cookies";
+import { TabEvents } from "./masking/events";
+import { Focus } from "./person/focus";
+import { Prompts } from "./person/prompts";
+import { SiteRules } from "./rules/site-rules";
+import { Traffic } from "./rules/traffic";
+import { Downloads } from "./session/downloads";
+import { Loans } from "./session/loans";
+import { Recorder } from "./session/recorder";
+import { Sessions } from "./session/sessions";
+import { Tabs } from "./session/tabs";
+import { loadPairings, loadSettings } from "./settings";
+
+export type Parts = ReturnType<typeof makeParts>;
+
+export function makeParts() {
+  const [settings, pairings] = [loadSettings(), loadPairings()];
+  const sessions = new Sessions(new Cookies());
+  const attachments = new Attachments(sessions);
+  const prompts = new Prompts();
+  const downloads = new Downloads(attachments);
+  const recorder = new Recorder(attachments);
+  const loans = new Loans(sessions, attachments, prompts, settings);
+  const tabs = new Tabs(sessions, attachments, loans, recorder, new Focus(sessions), settings);
+  const rules = new SiteRules(sessions);
+  const relay = new Relay(attachments, rules);
+  const events = new TabEvents(attachments);
+  new SignIns(sessions, attachments);
+  new Traffic(sessions, rules);
+  return { attachments, downloads, events, loans, pairings, prompts, recorder, relay, rules, sessions, settings, tabs };
+}
