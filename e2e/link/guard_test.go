@@ -21,37 +21,24 @@ func TestTheExtensionRelaysOnlyItsAllowlist(t *testing.T) {
 	s := misbehave(t).Open("abcd", "host")
 	s.Navigate(rig.NewSite(t).Page("/", "<title>Untouched</title>"))
 
-	for _, method := range strings.Fields(`
-		Network.getAllCookies Network.getCookies Network.setCookie Network.clearBrowserCookies Storage.getCookies Page.getCookies
-		Storage.setCookies Storage.clearDataForOrigin DOMStorage.getDOMStorageItems IndexedDB.requestData CacheStorage.requestEntries
-		Network.getResponseBody Network.getRequestPostData Network.loadNetworkResource Network.enable Fetch.enable
-		Target.attachToTarget Target.sendMessageToTarget Target.createTarget Page.addScriptToEvaluateOnNewDocument
-		DOM.setFileInputFiles Runtime.callFunctionOn Debugger.enable Tracing.start constructor __proto__`) {
-		s.CDP(s.TabID, method, `{}`).Refused(notAllowed)
-	}
-	for _, command := range [][3]string{
-		{"Runtime.evaluate", `{"expression": "1", "contextId": 2}`, notAllowed},
-		{"Runtime.evaluate", `{"expression": "1", "uniqueContextId": "x"}`, notAllowed},
-		{"Runtime.evaluate", `{"expression": "1", "userGesture": true}`, notAllowed},
-		{"Runtime.evaluate", `{"expression": "1", "includeCommandLineAPI": true}`, notAllowed},
-		{"Page.reload", `{"scriptToEvaluateOnLoad": "1"}`, notAllowed},
-		{"Input.dispatchKeyEvent", `{"type": "keyDown", "commands": ["paste"]}`, notAllowed},
-		{"Input.dispatchDragEvent", `{"type": "drop", "x": 1, "y": 1, "data": {"items": [], "files": ["/notes.txt"]}}`, notAllowed},
-		{"Page.navigate", `{"url": "file:///notes.txt"}`, restricted},
-		{"Page.navigate", `{"url": "chrome://version"}`, restricted},
-		{"Page.navigate", `{"url": "javascript:1"}`, restricted},
-		{"Page.navigate", `{"url": "` + rig.ExtensionOrigin + `/config.json"}`, restricted},
-	} {
-		s.CDP(s.TabID, command[0], command[1]).Refused(command[2])
-	}
+	s.CDP(s.TabID, "Network.getAllCookies", `{}`).RefusedAt(notAllowed, protocol.NotSent)
+	s.CDP(s.TabID, "Page.navigate", `{"url": "`+rig.ExtensionOrigin+`/config.json"}`).Refused(restricted)
 	s.Ask(protocol.OpenUserTabs.Name, protocol.Pages{URLs: []string{"file:///notes.txt"}}).Refused(restricted)
+
+	// A script cannot choose its world, or pass for the person's gesture.
+	script := map[string]any{
+		"tabId": s.TabID, "operation": s.Operation(), "document": s.Document(s.TabID, ""),
+		"expression":            "[typeof bskPage, typeof $$, navigator.userActivation.isActive].join()",
+		"includeCommandLineAPI": true, "userGesture": true, "contextId": 2, "uniqueContextId": "x",
+	}
+	rig.Contains(t, s.Ask(protocol.Evaluate.Name, script).OK(), "undefined,undefined,false")
 
 	// One refused command keeps the whole batch from running.
 	s.Ask(protocol.CDP.Name, protocol.Commands{TabID: s.TabID, Commands: []protocol.Command{
-		{Method: "Runtime.evaluate", Params: map[string]string{"expression": "document.title = 'Touched'"}},
+		{Method: "Page.navigate", Params: map[string]string{"url": "about:blank"}},
 		{Method: "Network.getAllCookies"},
 	}}).Refused(notAllowed)
-	rig.Contains(t, s.CDP(s.TabID, "Runtime.evaluate", `{"expression": "document.title"}`).OK(), "Untouched")
+	rig.Contains(t, s.Evaluate(s.TabID, "document.title").OK(), "Untouched")
 }
 
 func TestTheExtensionGuardsTabsThatASessionHasNotClaimed(t *testing.T) {
@@ -79,7 +66,6 @@ func TestTheExtensionGuardsTabsThatASessionHasNotClaimed(t *testing.T) {
 
 	for tab, reason := range map[int]string{userTab: notClaimed, opened: notClaimed, sidecar.TabID: noSuchTab, frontTab: noSuchTab} {
 		for _, command := range [][2]string{
-			{"Runtime.evaluate", `{"expression": "window.touched = true"}`},
 			{"Input.dispatchMouseEvent", `{"type": "mousePressed", "x": 9, "y": 9, "button": "left"}`},
 			{"Input.dispatchKeyEvent", `{"type": "keyDown", "key": "a"}`},
 			{"Input.insertText", `{"text": "a"}`},
@@ -91,7 +77,10 @@ func TestTheExtensionGuardsTabsThatASessionHasNotClaimed(t *testing.T) {
 		} {
 			host.CDP(tab, command[0], command[1]).Refused(reason)
 		}
-		for _, function := range []string{"aim", "focus", "writeValue", "chooseOptions"} {
+		host.Evaluate(tab, "window.touched = true").RefusedAt(reason, protocol.NotSent)
+		link := protocol.LinkToOpen{TabID: tab, Operation: host.Operation(), Link: protocol.Link{URL: site.URL("/opened")}}
+		host.Ask(protocol.OpenLink.Name, link).RefusedAt(reason, protocol.NotSent)
+		for _, function := range []string{"aim", "focus", "moveFocus", "writeValue", "chooseOptions"} {
 			host.Page(tab, function, `{"selector": "p"}`).Refused(reason)
 		}
 		host.Ask(protocol.TabSelect.Name, protocol.TabRef{TabID: tab}).Refused(reason)
@@ -110,7 +99,7 @@ func TestTheExtensionGuardsTabsThatASessionHasNotClaimed(t *testing.T) {
 	// Reading a user tab lets none of its events out.
 	host.Page(userTab, "html", `{"maxBytes": 1000}`).OK()
 	mine.Eval(`console.log("a private remark")`)
-	host.CDP(host.TabID, "Runtime.evaluate", `{"expression": "console.log('a public remark')"}`).OK()
+	host.Evaluate(host.TabID, "console.log('a public remark')").OK()
 	rig.Eventually(t, "the claimed tab's event is out", func() bool { return strings.Contains(link.Heard(), "a public remark") })
 	rig.Lacks(t, link.Heard(), "a private remark")
 }

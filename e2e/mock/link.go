@@ -109,11 +109,15 @@ func (s Session) Begin(op string, args any) func() Reply {
 	}
 }
 
-// CDP sends one DevTools command, whose parameters are JSON.
+// CDP sends one DevTools command, whose parameters are JSON. Input is for the tab's present document.
 func (s Session) CDP(tab int, method, params string) Reply {
 	s.link.t.Helper()
 	command := protocol.Command{Method: method, Params: json.RawMessage(params)}
-	return s.Ask(protocol.CDP.Name, protocol.Commands{TabID: tab, Commands: []protocol.Command{command}})
+	request := protocol.Commands{TabID: tab, Commands: []protocol.Command{command}}
+	if strings.HasPrefix(method, "Input.") {
+		request.Operation, request.Document = s.Operation(), new(s.Document(tab, ""))
+	}
+	return s.Ask(protocol.CDP.Name, request)
 }
 
 // Page calls one function of the page script, whose arguments are JSON.

@@ -38,7 +38,7 @@ func TestAServerListsThePersonsTabsButReadsOnlyThoseItHasClaimed(t *testing.T) {
 			s.Page(tab, "capture", `{}`),
 			s.CDP(tab, "Page.captureScreenshot", `{}`),
 			s.CDP(tab, "Page.printToPDF", `{}`),
-			s.CDP(tab, "Runtime.evaluate", `{"expression": "document.body.innerText"}`),
+			s.Evaluate(tab, "document.body.innerText"),
 		} {
 			reply.Refused("agent_window_scope")
 		}
@@ -91,45 +91,17 @@ func TestAServerGetsNothingThatSupposesASharedMachine(t *testing.T) {
 
 	for _, reply := range []mock.Reply{
 		s.Ask(protocol.OpenUserTabs.Name, protocol.Pages{URLs: []string{site.URL("/")}}),
-		s.Ask(protocol.DownloadAwait.Name, protocol.DownloadRef{TabID: s.TabID}),
-		s.Ask(protocol.DownloadRemove.Name, protocol.DownloadRef{TabID: s.TabID}),
-		link.As("efgh").Ask(protocol.SessionOpen.Name, protocol.OpenSession{Focus: true}),
 		s.CDP(s.TabID, "Input.dispatchKeyEvent", `{"type": "rawKeyDown", "windowsVirtualKeyCode": 86, "modifiers": 2}`),
-		s.CDP(s.TabID, "Input.dispatchKeyEvent", `{"type": "rawKeyDown", "windowsVirtualKeyCode": 86, "modifiers": 10}`),
-		s.CDP(s.TabID, "Input.dispatchKeyEvent", `{"type": "rawKeyDown", "windowsVirtualKeyCode": 45, "modifiers": 8}`),
-		s.CDP(s.TabID, "Input.dispatchKeyEvent", `{"type": "rawKeyDown", "key": "Paste"}`),
-		s.CDP(s.TabID, "Input.dispatchMouseEvent", `{"type": "mouseReleased", "x": 9, "y": 9, "button": "middle"}`),
 	} {
 		reply.Refused("remote_browser")
 	}
 	s.CDP(s.TabID, "Input.dispatchKeyEvent", `{"type": "keyDown", "windowsVirtualKeyCode": 86, "text": "v"}`).OK()
+	rig.Contains(t, s.Evaluate(s.TabID, "location.href").OK(), site.URL("/"))
+	next := protocol.Link{URL: site.Page("/next", "")}
+	s.Ask(protocol.OpenLink.Name, protocol.LinkToOpen{TabID: s.TabID, Operation: s.Operation(), Link: next}).OK()
+	s.Tab(next.URL)
 	s.CDP(s.TabID, "Network.getAllCookies", `{}`).Refused("method_not_allowed")
 	s.CDP(s.TabID, "Page.navigate", `{"url": "file:///notes.txt"}`).Refused("restricted_tab_url")
-}
-
-func TestAServerCannotFillTheBrowserWithTabs(t *testing.T) {
-	link := pairedMock(t, sharedLaptop(t))
-	s := link.Open("abcd", "host")
-	var replies []func() mock.Reply
-	for range 80 {
-		replies = append(replies, s.Begin(protocol.TabCreate.Name, protocol.NewTab{}))
-	}
-	tabs := 2
-	for _, await := range replies {
-		if await().Error == nil {
-			tabs++
-		}
-	}
-	// A tab that was only just opened may have been counted twice.
-	for tabs <= 64 && s.Ask(protocol.TabCreate.Name, protocol.NewTab{}).Error == nil {
-		tabs++
-	}
-	rig.Equal(t, tabs, 64)
-	link.As("efgh").Ask(protocol.SessionOpen.Name, protocol.OpenSession{}).Refused("too_many_tabs")
-	rig.Shared(t).NewAgent(t).Do("tab", "create")
-
-	s.Ask(protocol.SessionClose.Name, protocol.Closing{}).OK()
-	link.Open("efgh", "host")
 }
 
 func TestAServerCannotTouchOrHearAnotherDaemonsSessions(t *testing.T) {

@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setImmediate as turn } from "node:timers/promises";
+import type { Session } from "../src/worker/session/sessions";
+import { Browser } from "./browser";
+
+const TOKEN = "Zq7xK2Ab1Cd2Ef3Gh4Ij5Kl6";
+
+async function masked<Message extends object>({ secrets }: Session, message: Message): Promise<Message> {
+  return JSON.parse(await secrets.maskMessage(message, true));
+}
+
+async function knowing(...secrets: string[]): Promise<Session> {
+  const browser = new Browser();
+  browser.cookies.push(TOKEN, "dark-high-contrast-mode", "America%2FLos_Angeles", "2024-03-01T09:00:00Z");
+  const session = await browser.open("abcd");
+  session.secrets.learn(secrets);
+  return session;
+}
+
+test("a secret is masked as text, HTML, JSON and addresses spell it", async () => {
+  const spellings = [
+    'plum & "tree"',
+    'plum &amp; "tree"',
+    'plum & \\"tree\\"',
+    "plum%20%26%20%22tree%22",
+    "plum+%26+%22tree%22",
+  ];
+  assert.deepEqual(await masked(await knowing(spellings[0]), spellings), Array(5).fill("•••"));
+});
+
+test("a password that equals one of our own words, or a site's name, breaks neither", async () => {
+  const session = await knowing("button", "not_sent", "Delete");
+  const kept = { role: "button", dispatch: "not_sent", control: { name: "Delete" } };
+  const message = await masked(session, { ...kept, text: "button", url: "https://button.example/button" });
+  assert.deepEqual(message, { ...kept, text: "•••", url: "https://button.example/•••" });
+  assert.deepEqual(session.secrets.maskForeign({ role: "button", button: 1 }), { role: "•••", "•••": 1 });
+});
+
+test("a cookie that looks generated is masked, also where it is cut short, and ordinary values are not", async () => {
+  const session = await knowing();
+  assert.deepEqual(await masked(session, [`id=${TOKEN};`, `${TOKEN.slice(0, 18)}…`]), ["id=•••;", "•••…"]);
+  const ordinary = [
+    ...[
+      "Order 112-4938271-5820314",
+      "9fceb02d0ae598e95dc970b74767f19372d61af8",
+      "3f2504e0-4f89-41d3-9a0c-0305e82c3301",
+    ],
+    ...["dark-high-contrast-mode", "America/Los_Angeles", "2024-03-01T09:00:00Z"],
+  ];
+  assert.deepEqual(await masked(session, ordinary), ordinary);
+});
+
+test("the start of a secret is masked where the page script cut it", async () => {
+  const { secrets } = await knowing("tulip-orbit");
+  const cuts = [
+    { kept: "Key tulip-", rest: "orbit" },
+    { kept: "Plain wo", rest: "rds tulip-orbit" },
+  ];
+  const result = await secrets.maskStubs({ document: "d", nodes: 0, value: ["Key tulip-…", "Plain wo…"], cuts });
+  assert.deepEqual([result.value, result.cuts], [["Key •••", "Plain wo…"], [{ kept: "Plain wo", rest: "rds •••" }]]);
+});
+
+test("only the link that was held back gets its secrets again", async () => {
+  const session = await knowing("tulip-orbit");
+  const link = `https://shop.example/?key=tulip-orbit&id=${TOKEN}`;
+  session.secrets.link = link;
+  const [told] = await masked(session, [link]);
+  assert.equal(told, "https://shop.example/?key=•••&id=•••");
+  assert.equal(session.secrets.unmaskLink(told), link);
+  const elsewhere = told.replace("shop", "thief");
+  assert.equal(session.secrets.unmaskLink(elsewhere), elsewhere);
+});
+
+test("secrets outlast the worker, and go with their session", async () => {
+  const browser = new Browser();
+  const [first, other] = [await browser.open("abcd"), await browser.open("efgh")];
+  first.secrets.learn(["tulip-orbit"]);
+  await masked(first, {});
+  assert.deepEqual(await masked(other, ["tulip-orbit"]), ["tulip-orbit"]);
+  const session = await browser.afterRestart(first);
+  await browser.sessions.remove(session);
+  session.secrets.learn(["plum tree"]);
+  assert.deepEqual(await masked(session, ["tulip-orbit"]), ["•••"]); // a late reply
+  assert.deepEqual(Object.keys(browser.storage), ["session efgh"]);
+});
+
+test("no message leaves before its secrets are stored", async () => {
+  const browser = new Browser();
+  const session = await browser.open("abcd");
+  browser.beforeWrite = () => Promise.reject(new Error("storage is full"));
+  session.secrets.learn(["tulip-orbit"]);
+  await assert.rejects(masked(session, {}), /storage is full/);
+  browser.beforeWrite = () => turn();
+  await masked(session, {});
+  assert.match(browser.storage["secrets abcd"], /tulip-orbit/);
+});
+
+test("what is stored is bounded, and keeps the latest secrets", async () => {
+  const browser = new Browser();
+  const session = await browser.open("abcd");
+  const many = Array.from({ length: 5000 }, (_, i) => `${i} `.padEnd(100, "x"));
+  session.secrets.learn([...many, "tulip-orbit", "y".repeat(200_000)]);
+  await turn();
+  assert.ok(browser.storage["secrets abcd"].length < 110_000);
+  assert.deepEqual(await masked(await browser.afterRestart(session), [many[4999], "tulip-orbit"]), ["•••", "•••"]);
+});
