@@ -2,6 +2,7 @@
 "use strict";
 (() => {
   // src/batch.ts
+  var MAX_SECRETS = 2e3;
   var OTHER_DOCUMENT = "this is another document";
 
   // src/page/memo.ts
@@ -1971,7 +1972,6 @@
   // src/page/secrets.ts
   var MIN_FIELD_VALUE = 6;
   var MIN_SELECTED_TEXT = 3;
-  var MAX_SECRETS = 2e3;
   var selectors = [];
   var invalid;
   function hideSelectors(list) {

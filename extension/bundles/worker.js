@@ -57,34 +57,12 @@
     return void 0;
   }
 
+  // src/batch.ts
+  var MAX_SECRETS = 2e3;
+  var OTHER_DOCUMENT = "this is another document";
+
   // src/page/cuts.ts
   var PAST_CUT = 320;
-  var cuts = /* @__PURE__ */ new Map();
-  var count = 0;
-  function endingAt(json, offset) {
-    return json.slice(Math.max(offset - 40, 0), offset).replace(/\\.|\s/g, "").slice(-12);
-  }
-  function endingOf(text) {
-    const json = JSON.stringify(text.slice(-40));
-    return endingAt(json, json.length - 1);
-  }
-  function noteCut(text, at) {
-    const kept = text.slice(0, at);
-    const rest = text.length > at + PAST_CUT ? `${text.slice(at, at + PAST_CUT)}\u2026` : text.slice(at);
-    remember({ kept, rest });
-    const inner = rest.indexOf("\u2026");
-    if (inner < 0) return;
-    for (const earlier of [...cuts.get(endingOf(text.slice(0, at + inner)))?.values() ?? []]) {
-      if (text.endsWith(earlier.kept, at + inner)) remember({ kept, rest: rest.slice(0, inner) + earlier.rest });
-    }
-  }
-  function remember(cut) {
-    const ending = endingOf(cut.kept);
-    const alike = cuts.get(ending) ?? /* @__PURE__ */ new Map();
-    count -= alike.size;
-    cuts.set(ending, alike.set(cut.kept + cut.rest, cut));
-    count += alike.size;
-  }
 
   // src/page/memo.ts
   var filled = /* @__PURE__ */ new Set();
@@ -105,31 +83,12 @@
       return known !== void 0 || cache.has(key) ? known : keep(cache, key, compute(key));
     };
   }
-  function inherited(parentOf3, atTop, derive) {
-    const cache = /* @__PURE__ */ new Map();
-    return (element) => {
-      const unknown = [];
-      let known = element;
-      for (; known && !cache.has(known); known = parentOf3(known)) unknown.push(known);
-      const start = cache.has(known) ? cache.get(known) : keep(cache, null, atTop());
-      return unknown.reduceRight((outer, inner) => keep(cache, inner, derive(inner, outer)), start);
-    };
-  }
 
   // src/page/dom.ts
   var SHADOW_HOSTS = new Set(
     "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" ")
   );
   var anyShadowRoot = globalThis.chrome?.dom?.openOrClosedShadowRoot;
-  var styles = /* @__PURE__ */ new WeakMap();
-  function styleOf(element) {
-    let style = styles.get(element);
-    if (!style) {
-      style = getComputedStyle(element);
-      styles.set(element, style);
-    }
-    return style;
-  }
   function shadowOf(element) {
     const tag = element.localName;
     if (!SHADOW_HOSTS.has(tag) && (element instanceof HTMLFormElement || !tag.includes("-"))) return null;
@@ -138,435 +97,16 @@
   var openOrClosedRoot = remembered(
     (host) => anyShadowRoot !== void 0 && host instanceof HTMLElement ? anyShadowRoot(host) : host.shadowRoot
   );
-  function childrenOf(element, most = Number.POSITIVE_INFINITY) {
-    if (element instanceof HTMLSlotElement) {
-      const assigned = element.assignedNodes();
-      if (assigned.length > 0) return assigned.slice(0, most);
-    }
-    const children = [];
-    let child = (shadowOf(element) ?? element).firstChild;
-    for (; child && children.length < most; child = child.nextSibling) children.push(child);
-    return children;
-  }
   var slotsIn = remembered((host) => {
     const slots = shadowOf(host)?.querySelectorAll("slot");
     return slots && new Map([...slots].flatMap((slot) => slot.assignedNodes().map((node) => [node, slot])));
   });
-  function parentOf(node) {
-    const parent = node instanceof HTMLFormElement ? Reflect.get(Node.prototype, "parentNode", node) : node.parentNode;
-    if (parent instanceof ShadowRoot) return parent.host;
-    return parent instanceof Element ? slotsIn(parent)?.get(node) ?? parent : null;
-  }
-  function matches(element, selector) {
-    return Element.prototype.matches.call(element, selector);
-  }
-  function* lineage(element) {
-    for (let current = element; current; current = parentOf(current)) yield current;
-  }
-  function isWithin(element, ancestor) {
-    return lineage(element).some((candidate) => candidate === ancestor);
-  }
   var labelsIn = remembered(
     (root) => Map.groupBy(root.querySelectorAll("label"), (label) => label.control)
   );
 
-  // src/page/text.ts
-  var INVISIBLE = /(\u{1F3F4}[\u{E0061}-\u{E007A}]{5}\u{E007F})|[\u{E0000}-\u{E007F}]+|[\u200B\u2060-\u2064\uFEFF]+|(?:\u200C|\u200D){2,}|\p{Variation_Selector}{2,}/gu;
-  var MAYBE_INVISIBLE = /[\u200B-\u2064]|[\uFE00-\uFEFF]|\uDB40/;
-  function withoutInvisible(text) {
-    return MAYBE_INVISIBLE.test(text) ? text.replace(INVISIBLE, "$1") : text;
-  }
-  function tidy(text) {
-    return text && withSingleSpaces(withoutInvisible(text));
-  }
-  function withSingleSpaces(text) {
-    return text.replace(/\s{2,}|[^\S ]/g, " ").trim();
-  }
-  function clip(text, limit) {
-    if (text.length <= limit) return text;
-    const kept = text.slice(0, Math.max(limit - 1, 0)).replace(/[\uD800-\uDBFF]$/, "");
-    noteCut(text, kept.length);
-    return `${kept}\u2026`;
-  }
-
-  // src/page/read/roles.ts
-  var words = (list) => new Set(list.split(" "));
-  var CONTROLS = words(
-    "button link textbox searchbox combobox listbox option checkbox radio switch slider spinbutton tab treeitem menuitem menuitemcheckbox menuitemradio canvas video audio"
-  );
-  var TEXT_ENTRY = words("textbox searchbox spinbutton combobox");
-  var CONTAINERS = words(
-    "main navigation banner contentinfo complementary search dialog alertdialog alert status log table grid treegrid tree menu menubar tablist radiogroup tooltip"
-  );
-  var NAMED_CONTAINERS = words("form region group toolbar tabpanel figure");
-  var CELLS = words("cell gridcell columnheader rowheader");
-  var OTHERS = words("heading img row listitem article progressbar meter");
-  var TAG_ROLES = new Map(
-    Object.entries({
-      button: "button",
-      textarea: "textbox",
-      option: "option",
-      canvas: "canvas",
-      img: "img",
-      main: "main",
-      nav: "navigation",
-      aside: "complementary",
-      search: "search",
-      dialog: "dialog",
-      output: "status",
-      form: "form",
-      section: "region",
-      fieldset: "group",
-      table: "table",
-      tr: "row",
-      td: "cell",
-      th: "columnheader",
-      li: "listitem",
-      article: "article",
-      progress: "progressbar",
-      meter: "meter",
-      iframe: "iframe",
-      frame: "iframe",
-      h1: "heading",
-      h2: "heading",
-      h3: "heading",
-      h4: "heading",
-      h5: "heading",
-      h6: "heading"
-    })
-  );
-
-  // src/page/read/colour.ts
-  var SAME_COLOUR = 12;
-  var CLEAR = "rgba(0, 0, 0, 0)";
-  var MAX_SIBLINGS = 50;
-  var canvas;
-  var parse = remembered((text) => {
-    const match = /^rgba?\((\d+), (\d+), (\d+)(?:, ([\d.]+))?\)$/.exec(text);
-    if (match) return [Number(match[1]), Number(match[2]), Number(match[3]), Number(match[4] ?? 1)];
-    if (text === "none") return [0, 0, 0, 0];
-    if (text.startsWith("url(")) return void 0;
-    canvas ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-    if (!canvas) return void 0;
-    canvas.reset();
-    canvas.fillStyle = text;
-    canvas.fillRect(0, 0, 1, 1);
-    const [red = 0, green = 0, blue = 0, alpha = 0] = canvas.getImageData(0, 0, 1, 1).data;
-    return [red, green, blue, alpha / 255];
-  });
-  function over(upper, lower) {
-    if (!upper || upper[3] === 1) return upper;
-    const mix = (i) => upper[i] * upper[3] + (lower?.[i] ?? 0) * (1 - upper[3]);
-    return lower && [mix(0), mix(1), mix(2), 1];
-  }
-  function distance(a, b) {
-    return Math.max(Math.abs(a[0] - b[0]), Math.abs(a[1] - b[1]), Math.abs(a[2] - b[2]));
-  }
-  function paints(style) {
-    return style.backgroundColor !== CLEAR || style.backgroundImage !== "none";
-  }
-  function blankPaper() {
-    const painter = document.documentElement;
-    const white = window === top && !getComputedStyle(painter).colorScheme.includes("dark");
-    return { colour: white ? [255, 255, 255, 1] : void 0, painter };
-  }
-  function paperOf(element, style, outer) {
-    const { backgroundColor, backgroundImage } = style;
-    if (backgroundImage !== "none") return { colour: void 0, painter: element };
-    return backgroundColor === CLEAR ? outer : { colour: over(parse(backgroundColor), outer.colour), painter: element };
-  }
-  function standsOut(element, textColour, opacity, paper) {
-    const inDrawing = element instanceof SVGElement && !(element instanceof SVGForeignObjectElement);
-    const ink = parse(inDrawing ? styleOf(element).fill : textColour);
-    if (!ink) return true;
-    const strength = ink[3] * opacity * (inDrawing ? Number(styleOf(element).fillOpacity) : 1);
-    if (strength * 255 <= SAME_COLOUR) {
-      if (inDrawing) return styleOf(element).stroke !== "none";
-      return lineage(element).some((ancestor) => getComputedStyle(ancestor).backgroundClip === "text");
-    }
-    if (inDrawing) return true;
-    const { colour, painter } = paper;
-    if (!colour || distance(ink, colour) * strength > SAME_COLOUR) return true;
-    return styleOf(element).textShadow !== "none" || liesOverPicture(element, painter);
-  }
-  var picturesIn = remembered(
-    (parent) => Iterator.from(parent?.querySelectorAll(":scope > *") ?? []).take(MAX_SIBLINGS).filter(
-      (child) => child.matches("img, video, canvas, svg, picture, :has(img, video, canvas, svg)") || paints(getComputedStyle(child))
-    ).toArray()
-  );
-  var hasDrawnLayer = remembered(
-    (element) => ["::before", "::after"].some((pseudo) => {
-      const style = getComputedStyle(element, pseudo);
-      return style.content !== "none" && paints(style);
-    })
-  );
-  function liesOverPicture(element, painter) {
-    const { x, y, width, height } = element.getBoundingClientRect();
-    const [middleX, middleY] = [x + width / 2, y + height / 2];
-    const isUnder2 = (picture) => {
-      const { left, right, top: top2, bottom } = picture.getBoundingClientRect();
-      return left < middleX && middleX < right && top2 < middleY && middleY < bottom;
-    };
-    for (const ancestor of lineage(element)) {
-      if (hasDrawnLayer(ancestor)) return true;
-      if (ancestor === painter) break;
-      if (picturesIn(ancestor.parentElement).some((picture) => picture !== ancestor && isUnder2(picture))) return true;
-    }
-    return false;
-  }
-
-  // src/page/read/sight.ts
-  var FAR = Number.POSITIVE_INFINITY;
-  var NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
-  var FAINT = 0.05;
-  var MIN_LEGIBLE_PX = 4;
-  var CLIPPED_AWAY = /^(inset\((50|100)%|circle\(0(px|%)?[ )]|polygon\((0(px|%)?,? ?)+\))/;
-  function scrollable(left, top2, style) {
-    const reversed = style.flexDirection.endsWith("reverse");
-    return {
-      left: style.direction === "rtl" || style.writingMode === "vertical-rl" || reversed ? -FAR : left,
-      top: reversed ? -FAR : top2,
-      right: FAR,
-      bottom: FAR
-    };
-  }
-  function pageSight() {
-    const style = getComputedStyle(document.body ?? document.documentElement);
-    const bounds = scrollable(-scrollX, -scrollY, style);
-    if ([style, getComputedStyle(document.documentElement)].some(({ overflowX }) => /hidden|clip/.test(overflowX)))
-      bounds.right = innerWidth;
-    return { bounds, positionedBounds: bounds, opacity: 1, paper: blankPaper() };
-  }
-  function overlap(a, b) {
-    return {
-      left: Math.max(a.left, b.left),
-      top: Math.max(a.top, b.top),
-      right: Math.min(a.right, b.right),
-      bottom: Math.min(a.bottom, b.bottom)
-    };
-  }
-  function hasRoom({ left, top: top2, right, bottom }, least) {
-    return right - left > least && bottom - top2 > least;
-  }
-  function isFading(element) {
-    return element.getAnimations().some(({ playState, effect }) => playState === "running" && Number(effect?.getComputedTiming().endTime) < 5e3);
-  }
-  function opacityOf(element, style, inline) {
-    const filtered = inline || style.filter === "none" ? 1 : Number(/opacity\(([\d.]+)\)/.exec(style.filter)?.[1] ?? 1);
-    const opacity = Number(style.opacity) * filtered;
-    return opacity < 1 && isFading(element) ? 1 : opacity;
-  }
-  function look(element, style, inline, outer) {
-    const opacity = opacityOf(element, style, inline);
-    const paper = paperOf(element, style, outer.paper);
-    let own = opacity === 1 && paper === outer.paper ? outer : { ...outer, paper, opacity: outer.opacity * opacity };
-    if (inline) return [own, own];
-    const { position } = style;
-    if (position === "absolute" || position === "fixed") {
-      const viewport = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
-      const pinned = position === "fixed" && !element.offsetParent;
-      const clipped = /^rect\((\d(px)?,? ?){4}\)$/.test(styleOf(element).clip);
-      const bounds2 = clipped || own.positionedBounds === NOWHERE ? NOWHERE : pinned ? viewport : own.positionedBounds;
-      own = { ...own, bounds: bounds2 };
-    }
-    if (CLIPPED_AWAY.test(style.clipPath)) own = { ...own, bounds: NOWHERE, positionedBounds: NOWHERE };
-    const clips = style.overflow !== "visible" && element !== document.body && element !== document.documentElement;
-    if (position === "static" && !clips) return [own, own];
-    const bounds = clips ? contentBounds(element, own.bounds) : own.bounds;
-    return [own, { ...own, bounds, positionedBounds: position === "static" ? own.positionedBounds : bounds }];
-  }
-  function contentBounds(element, outer) {
-    const style = styleOf(element);
-    const box = element.getBoundingClientRect();
-    const reach = scrollable(box.left - element.scrollLeft, box.top - element.scrollTop, style);
-    const shown = overlap(box, outer);
-    const axis = (overflow) => overflow === "visible" ? outer : /auto|scroll/.test(overflow) ? reach : shown;
-    const [x, y] = [axis(style.overflowX), axis(style.overflowY)];
-    const shut = x !== outer && y !== outer && !hasRoom(shown, MIN_LEGIBLE_PX - 1);
-    return shut ? { ...NOWHERE } : { left: x.left, right: x.right, top: y.top, bottom: y.bottom };
-  }
-  var sightWithin = inherited(parentOf, pageSight, (element, outer) => {
-    const style = styleOf(element);
-    return look(element, style, isInline(style.display), outer)[1];
-  });
-  function isInline(display) {
-    return display === "inline" || display === "contents";
-  }
-  function isTransparent(sight) {
-    return sight.opacity <= FAINT;
-  }
-  function isInBounds(box, { bounds }) {
-    return hasRoom(overlap(box, bounds), 1);
-  }
-  function isLegible(element, style, sight) {
-    return !isTransparent(sight) && Number.parseFloat(style.fontSize) >= MIN_LEGIBLE_PX && standsOut(element, style.webkitTextFillColor, sight.opacity, sight.paper);
-  }
-  var range;
-  function boxOf(holder) {
-    range ??= new Range();
-    range.selectNodeContents(holder);
-    const { left, top: top2, right, bottom } = range.getBoundingClientRect();
-    return { left, top: top2, right, bottom };
-  }
-
-  // src/page/read/seen.ts
-  var UNDRAWN = new Set("script style noscript template head title desc defs datalist".split(" "));
-  var showsText = remembered((element) => {
-    const style = styleOf(element);
-    const drawn = style.display === "contents" || element.checkVisibility();
-    return drawn && style.visibility === "visible" && isLegible(element, style, sightWithin(element));
-  });
-  function isSeen(text) {
-    const parent = parentOf(text);
-    return parent !== null && showsText(parent) && isInBounds(boxOf(text), sightWithin(parent));
-  }
-
-  // src/page/read/names.ts
-  var FROM_CONTENT = words(
-    "button link option checkbox radio switch tab treeitem menuitem menuitemcheckbox menuitemradio heading clickable"
-  );
-  var FIELDS = words("textbox searchbox spinbutton combobox listbox checkbox radio switch slider");
-  var APART = words("menu listbox group tree dialog table iframe");
-
-  // src/page/read/rows.ts
-  var ROWS = "tr, li, article, [role=row], [role=listitem], [role=article]";
-  var NOT_ROWS = "td, th, [role=cell], [role=gridcell], body, html";
-  var NO_MARKS = "button, select, textarea, script, style, time, relative-time, ul, ol, table, [role=button], [role=menu], [contenteditable]";
-  var MAX_LEVELS = 8;
-  var MAX_MARKS = 6;
-  var MAX_MARK_LENGTH = 60;
-  var MAX_NODES = 300;
-  var MAX_TWINS = 20;
-  var looksOf = remembered((control) => {
-    const attributes = ["aria-label", "type", ...control.localName === "input" ? ["name"] : []];
-    return JSON.stringify([control.textContent, ...attributes.map((name) => control.getAttribute(name))]);
-  });
-  var controlsIn = remembered(
-    (element) => remembered((tag) => {
-      const twins = Iterator.from(element.getElementsByTagName(tag)).take(MAX_TWINS);
-      return new Set(twins.map(looksOf));
-    })
-  );
-  var twinsOf = remembered((element) => {
-    if (matches(element, ROWS)) return true;
-    if (matches(element, NOT_ROWS)) return [];
-    return [element.previousElementSibling, element.nextElementSibling].filter(
-      (other) => other?.localName === element.localName && other.classList[0] === element.classList[0]
-    );
-  });
-  function isRowLike(element, control) {
-    const holdsIt = (other) => element.getRootNode() !== control.getRootNode() || controlsIn(other)(control.localName).has(looksOf(control));
-    const twins = twinsOf(element);
-    return twins === true || twins.some(holdsIt);
-  }
-  var Marks = class {
-    constructor(row, counts) {
-      this.counts = counts;
-      this.found = [];
-      this.seen = 0;
-      this.pending = childrenOf(row, MAX_NODES).reverse();
-    }
-    at(index) {
-      const { found, pending } = this;
-      while (index >= found.length && index < MAX_MARKS && pending.length > 0 && this.seen++ < MAX_NODES) {
-        const node = pending.pop();
-        if (node instanceof Text) {
-          const text = /[\p{L}\p{N}]/u.test(node.data) && this.counts(node) ? tidy(node.data) : "";
-          if (text) found.push({ node, text: clip(text, MAX_MARK_LENGTH) });
-        } else if (node instanceof Element && !matches(node, NO_MARKS) && isDrawn(node)) {
-          pending.push(...childrenOf(node, MAX_NODES).reverse());
-        }
-      }
-      return found[index];
-    }
-    /** The texts that are no part of a control, up to a number of them. */
-    beside(control, most = MAX_MARKS) {
-      const texts = [];
-      for (let i = 0; texts.length < most; i++) {
-        const mark = this.at(i);
-        if (!mark) break;
-        if (!isPartOf(mark.node, control)) texts.push(mark.text);
-      }
-      return texts;
-    }
-  };
-  var Alike = class _Alike {
-    constructor(rows, depth = 0) {
-      this.rows = rows;
-      this.depth = depth;
-    }
-    /** Those of them that go on with a text. */
-    followedBy(text) {
-      this.byNext ??= new Map(
-        Map.groupBy(this.rows, (row) => row.at(this.depth)?.text).entries().map(([next2, rows]) => [next2, new _Alike(rows, this.depth + 1)])
-      );
-      return this.byNext.get(text);
-    }
-  };
-  var Rows = class {
-    constructor(counts) {
-      this.counts = counts;
-      this.marksOf = remembered((row) => new Marks(row, this.counts));
-      this.rowsIn = remembered((list) => {
-        const rows = [];
-        for (let row = list.firstElementChild; row; row = row.nextElementSibling) rows.push(this.marksOf(row));
-        return new Alike(rows);
-      });
-    }
-    rowOf(control) {
-      return around(control).find(
-        (element) => isRowLike(element, control) && this.marksOf(element).beside(control, 1).length > 0
-      );
-    }
-    /**
-     * The fewest texts that tell a control's row from its neighbours, and hold a word. Later texts
-     * are left out so that a changed quantity or status does not make it another row.
-     */
-    marks(control) {
-      const row = this.rowOf(control);
-      if (!row) return [];
-      const own = this.marksOf(row);
-      const marks = [];
-      let alike = this.rowsIn(row.parentNode ?? row);
-      for (let i = 0, mark = own.at(0); mark; mark = own.at(++i)) {
-        alike = alike?.followedBy(mark.text);
-        if (!isPartOf(mark.node, control)) marks.push(mark.text);
-        if ((alike?.rows.length ?? 0) <= 1 && marks.some((text) => /\p{L}/u.test(text))) break;
-      }
-      return marks;
-    }
-  };
-  function around(control) {
-    const ancestors = [];
-    for (let above = parentOf(control); above && ancestors.length < MAX_LEVELS; above = knownParentOf(above))
-      ancestors.push(above);
-    return ancestors;
-  }
-  var knownParentOf = remembered(parentOf);
-  function isPartOf(text, control) {
-    return text.getRootNode() === control.getRootNode() ? control.contains(text) : isWithin(parentOf(text), control);
-  }
-  function isDrawn(element) {
-    return element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) || getComputedStyle(element).display === "contents";
-  }
-  var rendered = new Rows(() => true);
-  var seen = new Rows(isSeen);
-
-  // src/page/nodes.ts
-  var cleanup = new FinalizationRegistry(([map, node]) => map.delete(node));
-  var destinationOf = remembered((element) => {
-    if (!(element instanceof HTMLAnchorElement)) return "";
-    return /^\s*(#?!?$|javascript:)/i.test(element.getAttribute("href") ?? "") ? "" : element.href;
-  });
-  var route = remembered(
-    (withQuery) => location.pathname + (withQuery ? location.search : "") + (/^#[/!]/.test(location.hash) ? location.hash : "")
-  );
-
   // src/page/sensitive.ts
   var MASK = "\u2022\u2022\u2022";
-
-  // src/page/secrets.ts
-  var MAX_SECRETS = 2e3;
 
   // src/worker/masking/cookies.ts
   var MIN_LENGTH = 16;
@@ -678,8 +218,8 @@
     return [.../* @__PURE__ */ new Set([secret, html, inForm, inUrl, JSON.stringify(secret).slice(1, -1)])];
   }
   function maskText(text, values) {
-    const origin2 = ORIGIN.exec(text)?.[0] ?? "";
-    return origin2 + values.reduce((rest, value) => rest.replaceAll(value, MASK), text.slice(origin2.length));
+    const origin = ORIGIN.exec(text)?.[0] ?? "";
+    return origin + values.reduce((rest, value) => rest.replaceAll(value, MASK), text.slice(origin.length));
   }
   function maskValues(data, values, foreign) {
     if (typeof data === "string") return maskText(data, values);
@@ -702,10 +242,10 @@
       this.discarded = false;
     }
     /** Notes values to mask for the rest of the session. */
-    learn(seen2) {
+    learn(seen) {
       const { known } = this;
-      const anyNew = seen2.some((secret) => !known.has(secret));
-      for (const secret of seen2) {
+      const anyNew = seen.some((secret) => !known.has(secret));
+      for (const secret of seen) {
         const spellings = known.get(secret) ?? spellingsOf(secret);
         known.delete(secret);
         known.set(secret, spellings);
@@ -764,13 +304,13 @@
       return kept.slice(starts.reduce((first, at) => at < 0 ? first : Math.min(first, at), kept.length));
     }
     /** Masks what the page script has left of secrets. The daemon gets the other cuts, for the secrets that it knows. */
-    async maskStubs({ cuts: cuts2, ...result }) {
-      if (!cuts2) return result;
+    async maskStubs({ cuts, ...result }) {
+      if (!cuts) return result;
       await this.cookies.load(true);
       const values = this.values;
       const stubs = /* @__PURE__ */ new Set();
       const others = [];
-      for (const cut of cuts2) {
+      for (const cut of cuts) {
         const stub = this.stubOf(cut, values);
         if (stub) {
           stubs.add(`${stub}\u2026`);
@@ -1851,9 +1391,6 @@
     return session.save();
   }
 
-  // src/batch.ts
-  var OTHER_DOCUMENT = "this is another document";
-
   // src/worker/debugger/context.ts
   var Context = class {
     constructor(tab, sessionId, frameId, kind, announced) {
@@ -2120,12 +1657,12 @@
   }
   async function whileCovered(session, tab, { texts, print }, capture) {
     const covered = [];
-    let over2 = false;
+    let over = false;
     await session.sessions.cookies.load(true);
     const { navigations } = tab.worlds;
     try {
       await walk(session, tab, async (world, text, frames) => {
-        if (over2) return;
+        if (over) return;
         covered.push(world);
         const shown = [...session.secrets.foundIn(text), ...texts.filter((secret) => text.includes(secret))];
         await world.invoke("cover", { texts: shown, frames, print });
@@ -2134,7 +1671,7 @@
       if (session.selectors.length === 0 || tab.worlds.navigations === navigations) return picture;
       throw new Refused("not_found", "document_gone", "a frame changed while the picture was taken", "take it again");
     } finally {
-      over2 = true;
+      over = true;
       await within(FRAME_WAIT_MS, Promise.allSettled(covered.map((world) => world.invoke("uncover"))));
     }
   }
@@ -2194,8 +1731,8 @@
   var POPUP_MS = 500;
   var RECHECK_MS = 150;
   async function focusedWindow() {
-    const window2 = await chrome.windows.getLastFocused().catch(ignore);
-    return window2?.focused ? window2.id ?? NONE : NONE;
+    const window = await chrome.windows.getLastFocused().catch(ignore);
+    return window?.focused ? window.id ?? NONE : NONE;
   }
   async function showFittingTab(session) {
     const watching = await focusedWindow() === session.windowId && session.tabs[session.currentTabId] !== void 0;
@@ -2249,7 +1786,7 @@
     return session.unstored.help.over.then(() => reply);
   }
   async function handOver(parts2, session, request, signal) {
-    const { tabId, words: words2, timeoutMs } = request;
+    const { tabId, words, timeoutMs } = request;
     await checkAccess(session, tabId, "act");
     const current = session.currentTabId;
     try {
@@ -2260,7 +1797,7 @@
       const site = URL.parse((await chrome.tabs.get(tabId)).url ?? "")?.host;
       const detail = "Do this in the agent\u2019s tab, then press Done. The agent cannot read the page until then.";
       const choices = [{ id: "done", label: "Done" }];
-      const question = { title: "An agent needs your help", site, detail, words: words2, choices, timeoutMs, helping: true };
+      const question = { title: "An agent needs your help", site, detail, words, choices, timeoutMs, helping: true };
       const { choice, note: note2 } = await parts2.prompts.show(session, question, signal);
       return { outcome: choice ? "continued" : "cancelled", note: note2 };
     } catch (error) {
@@ -2271,7 +1808,7 @@
       await Promise.all([session.save(), tidyPage(tabId, "unhighlight")]);
     }
   }
-  function look2(signs) {
+  function look(signs) {
     if (document.readyState === "loading") return void 0;
     const text = signs.some((sign2) => sign2.text) ? document.body?.innerText ?? "" : "";
     const found = signs.map(
@@ -2283,7 +1820,7 @@
     const request = session.unstored.help?.request;
     if (!request) return { url: "", found: [] };
     await checkAccess(session, request.tabId, "act");
-    const [progress] = await inPage({ tabId: request.tabId }, look2, request.signs?.slice(0, MAX_SIGNS) ?? []);
+    const [progress] = await inPage({ tabId: request.tabId }, look, request.signs?.slice(0, MAX_SIGNS) ?? []);
     return progress ?? { url: "", found: [] };
   }
   async function endHelp(session, tabId) {
@@ -2341,8 +1878,8 @@
       if (this.sessions.get(id)) throw new Refused("invalid_params", "session_exists", `session ${id} is already open`);
       const { focus: focused = false, width, height } = request;
       const url = `front.html?session=${encodeURIComponent(id)}`;
-      const window2 = await chrome.windows.create({ url, focused, width, height });
-      const [windowId, frontTabId] = [window2?.id, window2?.tabs?.[0]?.id];
+      const window = await chrome.windows.create({ url, focused, width, height });
+      const [windowId, frontTabId] = [window?.id, window?.tabs?.[0]?.id];
       if (windowId === void 0 || frontTabId === void 0) throw new Error("the browser opened no window");
       const principal = link === LOCAL_LINK ? request.principal : remotePrincipal(link, request.principal);
       const session = await this.sessions.add({ id, link, principal, name: request.name, windowId, frontTabId });
@@ -2406,8 +1943,8 @@
       await this.sessions.loaded;
       const session = this.sessions.holding(tabId);
       if (!session) return;
-      const origin2 = session.loans[tabId];
-      if (isWindowClosing && origin2?.moved && session.tabs[tabId] === "borrowed") void this.loans.reopen(origin2);
+      const origin = session.loans[tabId];
+      if (isWindowClosing && origin?.moved && session.tabs[tabId] === "borrowed") void this.loans.reopen(origin);
       delete session.tabs[tabId];
       delete session.loans[tabId];
       session.emit("tab.closed", { tabId });
@@ -2626,9 +2163,9 @@
 
   // src/worker/debugger/source.ts
   var HTTP = /^https?:/;
-  function ownSource({ url, origin: origin2 }) {
+  function ownSource({ url, origin }) {
     if (HTTP.test(url)) return url;
-    const site = [origin2, URL.parse(url)?.origin ?? ""].find((candidate) => HTTP.test(candidate));
+    const site = [origin, URL.parse(url)?.origin ?? ""].find((candidate) => HTTP.test(candidate));
     return site && `${site}/`;
   }
   function openersSource({ url, referrer, hasOpener }) {
@@ -2636,7 +2173,7 @@
     if (HTTP.test(referrer)) return referrer;
     return url.startsWith("about:blank") && !referrer && !hasOpener ? "" : null;
   }
-  async function parentOf2(world) {
+  async function parentOf(world) {
     const search = ({ frame, childFrames = [] }) => frame.id === world.frameId ? frame.parentId : childFrames.map(search).find(Boolean);
     const parentId = search((await world.send("Page.getFrameTree")).frameTree);
     if (!parentId) throw new Error("the frame is gone");
@@ -2678,8 +2215,8 @@
         for (const world2 of this.worlds) if (id === this.tab.frameId || id === world2.frameId) world2.token = void 0;
       }
       if (method !== "Runtime.executionContextCreated" || !params.context) return;
-      const { uniqueId, origin: origin2, name, auxData } = params.context;
-      if (!auxData?.isDefault && origin2 !== location.origin && name !== FALLBACK_WORLD) return;
+      const { uniqueId, origin, name, auxData } = params.context;
+      if (!auxData?.isDefault && origin !== location.origin && name !== FALLBACK_WORLD) return;
       const kind = auxData?.isDefault ? "page" : name === FALLBACK_WORLD ? "fallback" : "content";
       const known = this.worlds.find(({ announced }) => announced.uniqueId === uniqueId);
       const world = known ?? new World(this.tab, sessionId, auxData?.frameId ?? "", kind, params.context);
@@ -2692,30 +2229,30 @@
     }
     /** Has a DevTools session announce its worlds again, and drops those whose end went unheard. */
     async recount(sessionId, announce) {
-      const count2 = ++this.counts;
+      const count = ++this.counts;
       await announce();
-      this.drop((world) => world.sessionId === sessionId && world.count < count2);
+      this.drop((world) => world.sessionId === sessionId && world.count < count);
     }
     /** Notes which document has answered in a world, and returns the address by which it is judged. */
-    async identify(world, identity2) {
-      world.token = identity2.token;
-      this.answered.delete(identity2.token);
-      this.answered.set(identity2.token, world);
+    async identify(world, identity) {
+      world.token = identity.token;
+      this.answered.delete(identity.token);
+      this.answered.set(identity.token, world);
       for (const old of [...this.answered.keys()].slice(0, -MAX_TOKENS)) this.answered.delete(old);
-      world.source = ownSource(identity2) ?? world.source ?? await this.inheritedSource(world, identity2);
+      world.source = ownSource(identity) ?? world.source ?? await this.inheritedSource(world, identity);
       return world.source;
     }
-    async inheritedSource(world, identity2) {
-      if (world.frameId === this.tab.frameId) return openersSource(identity2);
-      const parent = await this.enter(await parentOf2(world));
-      const requested = !identity2.url.startsWith("chrome-error:") && await requestedSource(parent, world.frameId);
+    async inheritedSource(world, identity) {
+      if (world.frameId === this.tab.frameId) return openersSource(identity);
+      const parent = await this.enter(await parentOf(world));
+      const requested = !identity.url.startsWith("chrome-error:") && await requestedSource(parent, world.frameId);
       const source = requested || await this.identify(parent, await parent.invoke("identity"));
       await world.invoke("identity");
       return source;
     }
     /** Like identify, without a wait: null unless the document says it, or has answered before. */
-    sourceOf(identity2) {
-      return ownSource(identity2) ?? this.answered.get(identity2.token)?.source ?? null;
+    sourceOf(identity) {
+      return ownSource(identity) ?? this.answered.get(identity.token)?.source ?? null;
     }
     /** Returns the world that has answered with a document's token. The page is asked only if none has. */
     async of(document2) {
@@ -2979,9 +2516,9 @@
         const tab = this.byTab.get(tabId);
         if (tab?.onEvent(sessionId, method, params)) this.events.publish(tab, method, params, sessionId);
         if (tab) return;
-        const count2 = (this.strays.get(tabId) ?? 0) + 1;
-        this.strays.set(tabId, count2);
-        if (count2 % MAX_IGNORED === 0) void this.detach(tabId, "flooded");
+        const count = (this.strays.get(tabId) ?? 0) + 1;
+        this.strays.set(tabId, count);
+        if (count % MAX_IGNORED === 0) void this.detach(tabId, "flooded");
       });
       chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => this.onDetached(tabId, reason));
       chrome.tabs.onRemoved.addListener((tabId) => [this.allowances.delete(tabId), this.strays.delete(tabId)]);
@@ -3029,7 +2566,7 @@
     session.visited = [...earlier.filter((host) => !hosts.includes(host)).slice(-MAX_VISITED), ...hosts];
     void session.save();
   }
-  function overlap2(a, b) {
+  function overlap(a, b) {
     const related = (x) => b.visited.some((y) => isUnder(x, y) || isUnder(y, x));
     return a.visited.length > 0 && b.visited.length > 0 && (a.originless || b.originless || a.visited.some(related));
   }
@@ -3116,13 +2653,13 @@
   function checkShare(session, rules) {
     const fits2 = (share, counts) => {
       const others = session.sessions.all().filter((other) => other !== session && counts(other));
-      return isWithin2(share, [rules, ...others.flatMap((other) => other.rules ?? [])]);
+      return isWithin(share, [rules, ...others.flatMap((other) => other.rules ?? [])]);
     };
     const own = fits2(session.isRemote ? SHARES.oneServer : SHARES.local, (other) => other.link === session.link);
     if (!own || session.isRemote && !fits2(SHARES.allServers, (other) => other.isRemote))
       throw new Error("they exceed this daemon's share of the browser's rules");
   }
-  function isWithin2(share, all) {
+  function isWithin(share, all) {
     const lists = [...new Map(all.map(({ requests }) => [JSON.stringify(requests), requests])).values()].map(merged);
     const entries = lists.flat();
     const sizeOf = (value) => JSON.stringify(value).length;
@@ -3209,7 +2746,7 @@
       const notNew = [.../* @__PURE__ */ new Set([...known, ...this.sessions.all().flatMap((s) => s.tabIds)])];
       const wanted = reaches.flatMap((reach, i) => {
         const [requests, tabIds] = [groups[i]?.[0]?.rules?.requests ?? [], groups[i]?.flatMap((s) => s.tabIds) ?? []];
-        const contested = reaches.some((other) => other !== reach && overlap2(reach, other));
+        const contested = reaches.some((other) => other !== reach && overlap(reach, other));
         const beyond = scopesBeyondTabs(reach, personsHosts, notNew).flatMap((s) => translate(requests, s, contested));
         return tabIds.length > 0 ? [...translate(requests, { tabIds }), ...beyond] : beyond;
       });
@@ -3453,15 +2990,15 @@
     return new Refused("timeout", "confirmation_timeout", "the person did not answer in time", hint);
   }
   async function icon() {
-    const canvas2 = new OffscreenCanvas(ICON_SIZE, ICON_SIZE);
-    const pen = canvas2.getContext("2d");
+    const canvas = new OffscreenCanvas(ICON_SIZE, ICON_SIZE);
+    const pen = canvas.getContext("2d");
     if (pen) {
       pen.fillStyle = COLOUR;
       pen.fillRect(0, 0, ICON_SIZE, ICON_SIZE);
       Object.assign(pen, { fillStyle: "white", font: "bold 72px sans-serif", textAlign: "center" });
       pen.fillText("?", ICON_SIZE / 2, 74);
     }
-    const bytes = new Uint8Array(await (await canvas2.convertToBlob()).arrayBuffer());
+    const bytes = new Uint8Array(await (await canvas.convertToBlob()).arrayBuffer());
     return `data:image/png;base64,${btoa(String.fromCharCode(...bytes))}`;
   }
   async function canBeSeen(sessions) {
@@ -3491,8 +3028,8 @@
       const asker = { id: session.id, principal: session.principal, name: session.name };
       const { promise, resolve: reply } = Promise.withResolvers();
       const prompt = { view: { ...question, asker, until: Date.now() + timeoutMs }, reply };
-      const over2 = AbortSignal.any([signal, AbortSignal.timeout(Math.max(timeoutMs, 0))]);
-      const replied = unlessAborted(promise, over2).catch(ignore);
+      const over = AbortSignal.any([signal, AbortSignal.timeout(Math.max(timeoutMs, 0))]);
+      const replied = unlessAborted(promise, over).catch(ignore);
       this.open.set(id, prompt);
       try {
         const size = { width: 480, height: question.picture ? 680 : 460 };
@@ -3721,15 +3258,15 @@
       }
     }
     async take(session, tabId, tab) {
-      const origin2 = session.loans[tabId] ?? await originOf(session, tab);
+      const origin = session.loans[tabId] ?? await originOf(session, tab);
       if (session.ended) throw noSuchTab(tabId);
-      const kind = origin2.was === "opened" ? "own" : "borrowed";
-      session.loans[tabId] = { ...origin2, returning: false };
+      const kind = origin.was === "opened" ? "own" : "borrowed";
+      session.loans[tabId] = { ...origin, returning: false };
       session.tabs[tabId] = kind;
       await session.save();
       try {
         await chrome.tabs.update(tabId, { autoDiscardable: false });
-        if (origin2.moved && tab.windowId !== session.windowId) {
+        if (origin.moved && tab.windowId !== session.windowId) {
           await chrome.tabs.move(tabId, { windowId: session.windowId, index: -1 });
         }
       } catch (error) {
@@ -3739,35 +3276,35 @@
       session.currentTabId = tabId;
       session.report();
       await Promise.all([session.save(), showFittingTab(session)]);
-      return { windowId: origin2.windowId, index: origin2.index, kind };
+      return { windowId: origin.windowId, index: origin.index, kind };
     }
     /** The window that a tab came from or, if that has closed, another of the person's. */
-    async windowFor(origin2, incognito) {
+    async windowFor(origin, incognito) {
       const all = await chrome.windows.getAll({ windowTypes: ["normal"] });
-      const theirs = all.filter((window2) => window2.incognito === incognito && !this.sessions.inWindow(window2.id ?? -1));
-      return (theirs.find((window2) => window2.id === origin2.windowId) ?? theirs.find((w) => w.focused) ?? theirs[0])?.id;
+      const theirs = all.filter((window) => window.incognito === incognito && !this.sessions.inWindow(window.id ?? -1));
+      return (theirs.find((window) => window.id === origin.windowId) ?? theirs.find((w) => w.focused) ?? theirs[0])?.id;
     }
     /** Puts a tab where it was. Every step can be repeated. */
-    async restore(tabId, origin2) {
+    async restore(tabId, origin) {
       const tab = await chrome.tabs.get(tabId);
-      const windowId = await this.windowFor(origin2, tab.incognito);
-      const index = windowId === origin2.windowId ? origin2.index : -1;
+      const windowId = await this.windowFor(origin, tab.incognito);
+      const index = windowId === origin.windowId ? origin.index : -1;
       if (windowId === void 0) await chrome.windows.create({ tabId, focused: false });
       else if (windowId !== tab.windowId) await chrome.tabs.move(tabId, { windowId, index: -1 });
-      await chrome.tabs.update(tabId, { pinned: origin2.pinned });
-      if (origin2.group) await regroup(tabId, origin2.group).catch(ignore);
+      await chrome.tabs.update(tabId, { pinned: origin.pinned });
+      if (origin.group) await regroup(tabId, origin.group).catch(ignore);
       if (index >= 0) await chrome.tabs.move(tabId, { index }).catch(ignore);
     }
     async putBack(session, tabId) {
-      const origin2 = session.loans[tabId];
+      const origin = session.loans[tabId];
       const message = `the session has not borrowed tab ${tabId}`;
-      if (!origin2) throw new Refused("not_found", "tab_not_borrowed", message, "see `bsk tab list`");
-      origin2.returning = true;
+      if (!origin) throw new Refused("not_found", "tab_not_borrowed", message, "see `bsk tab list`");
+      origin.returning = true;
       await Promise.all([session.save(), this.attachments.detach(tabId, "released")]);
-      const goesBack = origin2.moved && origin2.was !== "opened";
-      if (goesBack) await this.restore(tabId, origin2);
-      const returned = await this.endLoan(session, tabId, goesBack ? void 0 : origin2.was);
-      return { ...returned, fallback: goesBack && returned.windowId !== origin2.windowId };
+      const goesBack = origin.moved && origin.was !== "opened";
+      if (goesBack) await this.restore(tabId, origin);
+      const returned = await this.endLoan(session, tabId, goesBack ? void 0 : origin.was);
+      return { ...returned, fallback: goesBack && returned.windowId !== origin.windowId };
     }
     async endLoan(session, tabId, kind) {
       await chrome.tabs.update(tabId, { autoDiscardable: session.loans[tabId]?.autoDiscardable ?? true });
@@ -3802,13 +3339,13 @@
       });
     }
     /** Opens a borrowed tab's page again where it came from, after it closed along with the Agent Window. */
-    reopen(origin2) {
+    reopen(origin) {
       return this.inTurn(async () => {
-        const windowId = await this.windowFor(origin2, false);
-        const { url } = origin2;
+        const windowId = await this.windowFor(origin, false);
+        const { url } = origin;
         if (windowId === void 0) return void await chrome.windows.create({ url, focused: false });
         const tab = await chrome.tabs.create({ windowId, url, active: false });
-        await this.restore(tab.id ?? 0, origin2);
+        await this.restore(tab.id ?? 0, origin);
       }).catch(ignore);
     }
     /** A tab that the person drags out of the Agent Window is theirs from then on. */
@@ -3824,9 +3361,9 @@
     async onAddressChanged(tabId, url) {
       await this.sessions.loaded;
       const session = this.sessions.holding(tabId);
-      const origin2 = session?.loans[tabId];
-      if (!origin2 || !isWebPage(url)) return;
-      origin2.url = url;
+      const origin = session?.loans[tabId];
+      if (!origin || !isWebPage(url)) return;
+      origin.url = url;
       await session.save();
     }
   };

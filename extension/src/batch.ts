@@ -1,6 +1,9 @@
-// What the worker hands to the page script.
+// What the worker and the page script agree on about a batch of calls.
 
 import type { PageCall } from "./protocol.gen";
+
+/** How many secrets of a document its answer tells. */
+export const MAX_SECRETS = 2000;
 
 export interface Batch {
   calls: PageCall[];

@@ -1,12 +1,12 @@
 // Values that the worker masks wherever else they turn up: in the console, a URL or a script's result.
 
+import { MAX_SECRETS } from "../batch";
 import { type Identity, identity } from "./identity";
 import { isSensitive, markSensitive } from "./sensitive";
 
 /** A shorter value would mask ordinary words and numbers. */
 const MIN_FIELD_VALUE = 6;
 const MIN_SELECTED_TEXT = 3;
-export const MAX_SECRETS = 2000;
 
 let selectors: string[] = [];
 let invalid: string | undefined;

@@ -1,7 +1,8 @@
 // Runs the page script on a session's behalf: not on a site that its rules deny, and noting the
 // secrets that it comes across.
 
-import { type DocumentReport, MAX_SECRETS } from "../../page/secrets";
+import { MAX_SECRETS } from "../../batch";
+import type { DocumentReport } from "../../page/secrets";
 import type { Command, DocumentRef, FillArgs, PageCall, PageResult, Script, Witnessed } from "../../protocol.gen";
 import type { Attachment } from "../debugger/attachment";
 import type { Evaluated } from "../debugger/context";

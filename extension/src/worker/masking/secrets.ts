@@ -1,7 +1,7 @@
 // Masks what a session's sensitive fields have held, and cookie values, in everything that goes to its daemon.
 
+import { MAX_SECRETS } from "../../batch";
 import { PAST_CUT } from "../../page/cuts";
-import { MAX_SECRETS } from "../../page/secrets";
 import { MASK } from "../../page/sensitive";
 import type { Cut, PageResult } from "../../protocol.gen";
 import { ignore } from "../refusal";
