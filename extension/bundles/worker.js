@@ -1087,8 +1087,7 @@
     ["Emulation.setDeviceMetricsOverride", act("width height deviceScaleFactor mobile")],
     ["Emulation.clearDeviceMetricsOverride", act("")],
     ["Emulation.setUserAgentOverride", act("userAgent acceptLanguage")],
-    ["Emulation.setTouchEmulationEnabled", act("enabled maxTouchPoints")],
-    ["Runtime.evaluate", act("expression awaitPromise returnByValue timeout")]
+    ["Emulation.setTouchEmulationEnabled", act("enabled maxTouchPoints")]
   ]);
   var STACK = "stackTrace.callFrames";
   var EXCEPTION = `text url lineNumber columnNumber exception.description exception.value ${STACK}`;
@@ -1149,6 +1148,11 @@
     if (unknown !== void 0) throw notAllowed(`${method} with ${unknown}`);
     allowed.check?.(params);
     return allowed.need;
+  }
+  function checkCommands({ commands, operation, document: document2 }) {
+    const input = commands.find(({ method }) => /^Input\.(?!setInterceptDrags$)/.test(method));
+    if (input && !(operation && document2)) throw notAllowed(`${input.method} without an operation and a document`);
+    return commands.map(checkCommand);
   }
   function needOfFunction(name) {
     return READING_FUNCTIONS.has(name) ? "read" : "act";
@@ -1613,23 +1617,6 @@
     }).finally(() => heard);
     if (answer.result?.value !== void 0) answer.result.value = session.secrets.maskForeign(answer.result.value);
     return answer;
-  }
-  async function sendOldStyle(session, tab, command) {
-    const params = { ...command.params };
-    if (params.url) params.url = session.secrets.unmaskLink(params.url);
-    if (command.method !== "Runtime.evaluate") return tab.send(command.method, params);
-    const link = /^location\.replace\(("(?:[^"\\]|\\.)*")\)$/.exec(params.expression ?? "")?.[1];
-    if (link) params.expression = `location.replace(${JSON.stringify(session.secrets.unmaskLink(JSON.parse(link)))})`;
-    for (let tries = 0; ; tries++) {
-      try {
-        const world = await tab.worlds.enter(void 0);
-        if (!world.token) await tab.worlds.identify(world, await world.invoke("identity"));
-        const script = { ...params, document: { token: world.token ?? "" } };
-        return await runScript(session, tab, script, (input) => input());
-      } catch (error) {
-        if (tries === 3 || !(error instanceof DocumentGone || /uniqueContextId not/.test(`${error}`))) throw error;
-      }
-    }
   }
 
   // src/worker/masking/covers.ts
@@ -2672,7 +2659,7 @@
   var ORIGINLESS_CHANCE_MS = 1e4;
   function mayOpenPopup({ method, params }) {
     const type = params?.type;
-    return /^(Input\.|Runtime\.evaluate|Page\.handleJ)/.test(method) && type !== "mouseMoved" && type !== "mouseWheel";
+    return /^(Input\.|Page\.handleJ)/.test(method) && type !== "mouseMoved" && type !== "mouseWheel";
   }
   function notInForce(error) {
     const message = `the browser refused the site rules: ${messageOf(error)}`;
@@ -2849,12 +2836,12 @@
       const { tabId, commands, document: document2, cover = [] } = request;
       const has = (method) => commands.some((command) => command.method === method);
       const leaves = commands.every(({ method }) => /^Page\.(navigate|reload|handleJavaScriptDialog)/.test(method));
-      return this.inTab(session, tabId, commands.map(checkCommand), job, (tab) => {
+      return this.inTab(session, tabId, checkCommands(request), job, (tab) => {
         const sendAll = async (send2) => {
           if (document2) await (leaves ? tab.worlds.of(document2) : enterDocument(session, tab, document2));
           return send2(() => {
             if (document2) tab.worlds.current(document2);
-            return Promise.all(commands.map((command) => sendOldStyle(session, tab, command)));
+            return Promise.all(commands.map(({ method, params }) => tab.send(method, params)));
           });
         };
         const dispatchAll = () => unlessAborted(dispatch(session, { ...request, leaves }, job, sendAll), job.signal);

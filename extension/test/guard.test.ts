@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Attachments } from "../src/worker/debugger/attachments";
 import { checkAccess, isWebPage } from "../src/worker/guard/access";
-import { checkCommand, filterEvent, needOfFunction } from "../src/worker/guard/allowlist";
+import { checkCommand, checkCommands, filterEvent, needOfFunction } from "../src/worker/guard/allowlist";
 import { admit, hold, resume } from "../src/worker/guard/hold";
 import { RemoteRules, remotePrincipal } from "../src/worker/guard/remote-rules";
 import { Browser, newJob } from "./browser";
@@ -15,17 +15,13 @@ test("methods that reach cookies, storage, other targets or files are refused", 
     Page.getCookies Storage.setCookies Storage.clearDataForOrigin DOMStorage.getDOMStorageItems IndexedDB.requestData
     CacheStorage.requestEntries Network.getResponseBody Network.getRequestPostData Network.loadNetworkResource
     Network.enable Fetch.enable Target.attachToTarget Target.sendMessageToTarget Target.createTarget
-    Page.addScriptToEvaluateOnNewDocument DOM.setFileInputFiles Runtime.callFunctionOn Runtime.addBinding
+    Page.addScriptToEvaluateOnNewDocument DOM.setFileInputFiles Runtime.evaluate Runtime.callFunctionOn Runtime.addBinding
     Debugger.enable Tracing.start constructor __proto__`;
   for (const method of methods.split(/\s+/)) assert.throws(() => checkCommand({ method }), notAllowed, method);
 });
 
 test("a listed method is refused with a parameter that is not listed, or not harmless", () => {
   for (const [method, params] of [
-    ["Runtime.evaluate", { expression: "1", contextId: 2 }],
-    ["Runtime.evaluate", { expression: "1", uniqueContextId: "x" }],
-    ["Runtime.evaluate", { expression: "1", userGesture: true }],
-    ["Runtime.evaluate", { expression: "1", includeCommandLineAPI: true }],
     ["Page.reload", { scriptToEvaluateOnLoad: "1" }],
     ["Input.dispatchKeyEvent", { type: "keyDown", commands: ["paste"] }],
     ["Input.dispatchKeyEvent", { type: "keyDown", commands: "selectAll" }],
@@ -33,6 +29,14 @@ test("a listed method is refused with a parameter that is not listed, or not har
   ] as const)
     assert.throws(() => checkCommand({ method, params }), notAllowed, method);
   assert.equal(checkCommand({ method: "Input.dispatchKeyEvent", params: { commands: ["selectAll"] } }), "act");
+});
+
+test("input needs an operation and a document", () => {
+  const request = { tabId: 1, commands: [{ method: "Input.insertText" }], operation: "a", document: { token: "d" } };
+  assert.deepEqual(checkCommands(request), ["act"]);
+  assert.throws(() => checkCommands({ ...request, operation: "" }), notAllowed);
+  assert.throws(() => checkCommands({ ...request, document: undefined }), notAllowed);
+  assert.deepEqual(checkCommands({ tabId: 1, commands: [{ method: "Input.setInterceptDrags" }] }), ["act"]);
 });
 
 test("only web pages are navigated to, or entered", () => {

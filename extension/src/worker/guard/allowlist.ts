@@ -1,7 +1,7 @@
 // All that may cross between the daemon and a tab. What is not listed here does not: no cookie or
 // storage method, no header, no handle on an object or a script world, and no local file.
 
-import type { Command, PageFunctions } from "../../protocol.gen";
+import type { Command, Commands, PageFunctions } from "../../protocol.gen";
 import { Refused } from "../refusal";
 import { type Need, restrictedUrl } from "./access";
 
@@ -37,7 +37,6 @@ const METHODS = new Map<string, Method>([
   ["Emulation.clearDeviceMetricsOverride", act("")],
   ["Emulation.setUserAgentOverride", act("userAgent acceptLanguage")],
   ["Emulation.setTouchEmulationEnabled", act("enabled maxTouchPoints")],
-  ["Runtime.evaluate", act("expression awaitPromise returnByValue timeout")],
 ]);
 
 const STACK = "stackTrace.callFrames";
@@ -109,6 +108,13 @@ export function checkCommand({ method, params = {} }: Command): Need {
   if (unknown !== undefined) throw notAllowed(`${method} with ${unknown}`);
   allowed.check?.(params as Params);
   return allowed.need;
+}
+
+/** Input must be an action's, so that it is on record, and for one document. */
+export function checkCommands({ commands, operation, document }: Commands): Need[] {
+  const input = commands.find(({ method }) => /^Input\.(?!setInterceptDrags$)/.test(method));
+  if (input && !(operation && document)) throw notAllowed(`${input.method} without an operation and a document`);
+  return commands.map(checkCommand);
 }
 
 export function needOfFunction(name: string): Need {

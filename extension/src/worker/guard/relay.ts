@@ -5,12 +5,12 @@ import { unlessAborted } from "../../time";
 import type { Attachment } from "../debugger/attachment";
 import type { Attachments } from "../debugger/attachments";
 import { whileCovered } from "../masking/covers";
-import { callInFrame, enterDocument, runScript, sendOldStyle } from "../masking/page-calls";
+import { callInFrame, enterDocument, runScript } from "../masking/page-calls";
 import type { Job } from "../refusal";
 import { mayOpenPopup, type SiteRules } from "../rules/site-rules";
 import type { Session } from "../session/sessions";
 import { checkAccess, type Need } from "./access";
-import { checkCommand, needOfFunction } from "./allowlist";
+import { checkCommand, checkCommands, needOfFunction } from "./allowlist";
 import { dispatch, type Send } from "./dispatch";
 
 type Work<Result> = (tab: Attachment) => Promise<Result>;
@@ -44,13 +44,13 @@ export class Relay {
     const { tabId, commands, document, cover = [] } = request;
     const has = (method: string): boolean => commands.some((command) => command.method === method);
     const leaves = commands.every(({ method }) => /^Page\.(navigate|reload|handleJavaScriptDialog)/.test(method));
-    return this.inTab(session, tabId, commands.map(checkCommand), job, (tab) => {
+    return this.inTab(session, tabId, checkCommands(request), job, (tab) => {
       const sendAll = async (send: Send): Promise<unknown[]> => {
         // A session may always leave a site that it is kept off.
         if (document) await (leaves ? tab.worlds.of(document) : enterDocument(session, tab, document));
         return send(() => {
           if (document) tab.worlds.current(document);
-          return Promise.all(commands.map((command) => sendOldStyle(session, tab, command)));
+          return Promise.all(commands.map(({ method, params }) => tab.send(method, params as object)));
         });
       };
       const dispatchAll = () => unlessAborted(dispatch(session, { ...request, leaves }, job, sendAll), job.signal);

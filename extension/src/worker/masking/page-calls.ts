@@ -3,7 +3,7 @@
 
 import { MAX_SECRETS } from "../../batch";
 import type { DocumentReport } from "../../page/secrets";
-import type { Command, DocumentRef, FillArgs, PageCall, PageResult, Script, Witnessed } from "../../protocol.gen";
+import type { DocumentRef, FillArgs, PageCall, PageResult, Script, Witnessed } from "../../protocol.gen";
 import type { Attachment } from "../debugger/attachment";
 import type { Evaluated } from "../debugger/context";
 import { type Answer, answerIfGone, isGone, refuseIfNotRun, type World } from "../debugger/world";
@@ -86,23 +86,4 @@ export async function runScript(session: Session, tab: Attachment, script: Scrip
   }).finally(() => heard);
   if (answer.result?.value !== undefined) answer.result.value = session.secrets.maskForeign(answer.result.value);
   return answer;
-}
-
-/** Sends a command. A script runs in whatever document is there, and a link is given back what was masked in it. */
-export async function sendOldStyle(session: Session, tab: Attachment, command: Command): Promise<unknown> {
-  const params: { url?: string; expression?: string } = { ...(command.params as object) };
-  if (params.url) params.url = session.secrets.unmaskLink(params.url);
-  if (command.method !== "Runtime.evaluate") return tab.send(command.method, params);
-  const link = /^location\.replace\(("(?:[^"\\]|\\.)*")\)$/.exec(params.expression ?? "")?.[1];
-  if (link) params.expression = `location.replace(${JSON.stringify(session.secrets.unmaskLink(JSON.parse(link)))})`;
-  for (let tries = 0; ; tries++) {
-    try {
-      const world = await tab.worlds.enter(undefined);
-      if (!world.token) await tab.worlds.identify(world, await world.invoke("identity"));
-      const script = { ...params, document: { token: world.token ?? "" } } as Script;
-      return await runScript(session, tab, script, (input) => input());
-    } catch (error) {
-      if (tries === 3 || !(error instanceof DocumentGone || /uniqueContextId not/.test(`${error}`))) throw error;
-    }
-  }
 }

@@ -17,7 +17,7 @@ const ORIGINLESS_CHANCE_MS = 10_000;
 
 export function mayOpenPopup({ method, params }: Command): boolean {
   const type = (params as { type?: string } | undefined)?.type;
-  return /^(Input\.|Runtime\.evaluate|Page\.handleJ)/.test(method) && type !== "mouseMoved" && type !== "mouseWheel";
+  return /^(Input\.|Page\.handleJ)/.test(method) && type !== "mouseMoved" && type !== "mouseWheel";
 }
 
 function notInForce(error: unknown): Refused {
