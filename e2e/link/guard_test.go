@@ -23,7 +23,8 @@ func TestTheExtensionRelaysOnlyItsAllowlist(t *testing.T) {
 
 	s.CDP(s.TabID, "Network.getAllCookies", `{}`).RefusedAt(notAllowed, protocol.NotSent)
 	s.CDP(s.TabID, "Runtime.evaluate", `{"expression": "document.title = 'Touched'"}`).Refused(notAllowed)
-	s.Ask(protocol.CDP.Name, protocol.Commands{TabID: s.TabID, Commands: []protocol.Command{{Method: "Input.insertText"}}}).Refused(notAllowed)
+	s.Ask(protocol.CDP.Name, protocol.Commands{TabID: s.TabID, Commands: []protocol.Command{{Method: "Input.insertText"}}}).
+		Refused(notAllowed)
 	s.CDP(s.TabID, "Page.navigate", `{"url": "`+rig.ExtensionOrigin+`/config.json"}`).Refused(restricted)
 	s.Ask(protocol.OpenUserTabs.Name, protocol.Pages{URLs: []string{"file:///notes.txt"}}).Refused(restricted)
 
