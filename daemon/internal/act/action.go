@@ -166,7 +166,7 @@ func (a *action) attempt(ctx context.Context, target read.Target, check check) e
 
 // runCheck is [tab.Run] for the first call of a check, which takes the batched calls along.
 func runCheck[A, R any](ctx context.Context, a *action, frame tab.Frame, f protocol.Function[A, R], args A) (R, *tab.Document, error) {
-	return runCheck(ctx, a, frame, f, args)
+	return tab.Run(ctx, a.tab, frame, f, args, a.takeBatched()...)
 }
 
 func (a *action) takeBatched() []*tab.Call {
