@@ -69,6 +69,8 @@ type ElementWait struct {
 	Attached  *bool `json:"attached"` // nil if the page never answered
 	Visible   *bool `json:"visible"`
 	ElapsedMS int64 `json:"elapsed_ms"`
+	// Warnings name the parts of the page that were not searched for an element that was not found.
+	Warnings []string `json:"warnings,omitempty"`
 	Report
 }
 

@@ -127,6 +127,8 @@ type HTML struct {
 	Truncated bool   `json:"truncated"`
 	ByteSize  int    `json:"byte_size"`
 	TabID     TabID  `json:"tab_id"`
+	// Warnings name the lists and editors that have only a part of their content in the markup.
+	Warnings []string `json:"warnings,omitempty"`
 	Report
 }
 

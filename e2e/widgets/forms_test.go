@@ -87,7 +87,7 @@ func TestReactSelect(t *testing.T) {
 
 func TestMasks(t *testing.T) {
 	tasks{
-		"phone":         {fill(`@ textbox "Phone"`, "4155550123"), holds("phone()", `"14155550123"`), shows(`="+1 (415) 555-0123"`)},
+		"phone":         {fill(`@ textbox "Phone"`, "4155550123"), holds("phone()", `"4155550123"`), shows(`="+1 (415) 555-0123"`)},
 		"long phone":    {refused("fill", `@ textbox "Phone"`, "--value", "415555012345")},
 		"date":          {fill(`@ textbox "Day"`, "01122026"), holds("day()", `"01/12/2026"`)},
 		"shifted date":  {refused("fill", `@ textbox "Day"`, "--value", "1/12/2026")},

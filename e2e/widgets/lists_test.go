@@ -40,7 +40,7 @@ func TestReactWindow(t *testing.T) {
 
 func TestSortable(t *testing.T) {
 	drag := []step{
-		do("drag", `@ clickable "Apple"`, "--to", `@ clickable "Lemon"`), holds("order()", `["Grape","Lemon","Apple","Pear","Pineapple"]`),
+		do("drag", `@ listitem [clickable] ="Apple"`, "--to", `@ listitem [clickable] ="Lemon"`), holds("order()", `["Grape","Lemon","Apple","Pear","Pineapple"]`),
 	}
 	tasks{"native drag": drag, "pointer drag#pointer": drag}.run(t, "sortable")
 }

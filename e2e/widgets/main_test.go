@@ -109,7 +109,7 @@ func (u *user) run(args []string) rig.Result {
 func do(args ...string) step {
 	return func(u *user) {
 		if u.run(args).Exit != 0 {
-			u.t.Errorf("failed, and the widgets hold %s", u.Eval("JSON.stringify(Object.entries(truth).map(([name, get]) => [name, get()]))"))
+			u.t.Errorf("failed, and the widgets hold %.300s", u.Eval("JSON.stringify(Object.entries(truth).map(([name, get]) => [name, get()]))"))
 		}
 	}
 }
@@ -149,9 +149,11 @@ func shows(parts ...string) step {
 // holds compares an expression over the page's truth, such as `name()`, with JSON.
 func holds(expression, want string) step {
 	return func(u *user) {
-		get := func() string { return u.Eval(fmt.Sprintf("JSON.stringify(truth.%s)", expression)) }
-		if got := soon(get, func(got string) bool { return got == want }); got != want {
-			u.t.Errorf("the widget's %s is %s, want %s", expression, got, want)
+		// The page compares, since bsk would mask a code on its way out.
+		state := fmt.Sprintf("JSON.stringify(truth.%s)", expression)
+		same := func() string { return u.Eval(fmt.Sprintf("%s === %q", state, want)) }
+		if soon(same, func(got string) bool { return got == "true" }) != "true" {
+			u.t.Errorf("the widget's %s is %s, want %s", expression, u.Eval(state), want)
 		}
 	}
 }

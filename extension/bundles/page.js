@@ -134,6 +134,9 @@
   var ROOTS = ".monaco-editor, .cm-editor, .CodeMirror";
   var INPUTS = ".native-edit-context, textarea.inputarea, .cm-content, textarea";
   var LINES = ".view-line, .cm-line, .CodeMirror-line";
+  var SHEETS = ".view-lines, .CodeMirror-sizer";
+  var ELISIONS = ".cm-foldPlaceholder, .CodeMirror-foldmarker, .inline-folded, .mtkoverflow, .cm-line > div[style*=width]:empty";
+  var TERMINAL = ".xterm";
   function isCodeEditor(element) {
     return element.localName === "div" && element.matches(ROOTS) && inputOf(element) !== null;
   }
@@ -141,15 +144,58 @@
     const root = element.closest(ROOTS);
     return root && isCodeEditor(root) ? root : null;
   }
+  function codeEditorsIn(root) {
+    return [root, ...Element.prototype.querySelectorAll.call(root, ROOTS)].filter(isCodeEditor);
+  }
   function inputOf(editor) {
     return editor.querySelector(INPUTS);
   }
+  function linesOf(editor) {
+    const lines = Array.from(editor.querySelectorAll(LINES), (line) => ({
+      line,
+      box: line.getBoundingClientRect()
+    }));
+    return lines.sort((a, b) => a.box.top - b.box.top);
+  }
+  function numberedTops(editor) {
+    const numbers2 = [...editor.querySelectorAll(".line-numbers")].filter((number) => number.textContent !== "");
+    const values = numbers2.map((number) => Number(number.textContent));
+    const consecutive = Math.max(...values) - Math.min(...values) === values.length - 1;
+    return consecutive ? new Set(numbers2.map((number) => Math.round(number.getBoundingClientRect().top))) : void 0;
+  }
   function drawnText(editor) {
-    const lines = [...editor.querySelectorAll(LINES)].filter(
-      (line) => !line.querySelector(".cm-placeholder")
-    );
-    lines.sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top);
-    return lines.map((line) => line.textContent.replaceAll("\xA0", " ")).join("\n");
+    const starts = numberedTops(editor);
+    const texts = linesOf(editor).map(({ line, box }, i) => {
+      const written = line.querySelector(".cm-placeholder") ? "" : line.textContent;
+      const text = written.replaceAll("\xA0", " ").replace(/^\u200b$/, "");
+      return i === 0 ? text : starts?.has(Math.round(box.top)) === false ? text.trimStart() : `
+${text}`;
+    });
+    return texts.join("");
+  }
+  function drawnPart(editor) {
+    const lines = linesOf(editor);
+    const [first, last] = [lines[0]?.box, lines.at(-1)?.box];
+    if (!first || !last || first.height === 0) return void 0;
+    const shown = lines.length;
+    const pitch = Math.min(...lines.map(({ box }) => box.height || first.height));
+    let blank = [...editor.querySelectorAll(".cm-gap")].reduce((sum, gap) => sum + gap.clientHeight, 0);
+    const [view, sheet] = [editor, editor.querySelector(SHEETS)].map((part) => part?.getBoundingClientRect());
+    if (view && sheet) {
+      const slack = editor.matches(".monaco-editor") ? view.height - pitch : 0;
+      const below = last.bottom < view.bottom - 1 ? 0 : sheet.bottom - last.bottom;
+      blank = (first.top > view.top + 1 ? 0 : first.top - sheet.top) + (below > slack - 1 ? below - slack : below);
+    }
+    const missing = Math.round(blank / pitch);
+    if (missing > 0) return { shown, total: shown + missing };
+    return editor.querySelector(ELISIONS) ? { shown, total: 0 } : void 0;
+  }
+  function terminalLines(terminal) {
+    const isShort = (thumb) => thumb.clientHeight > 0 && thumb.clientHeight < (thumb.parentElement?.clientHeight ?? 0) - 1;
+    const viewport = terminal.querySelector(".xterm-viewport");
+    const scrolls = viewport !== null && viewport.scrollHeight > viewport.clientHeight + 1;
+    const lines = [...terminal.querySelectorAll(".xterm-rows > *")];
+    return lines.length > 0 && (scrolls || [...terminal.querySelectorAll(".slider")].some(isShort)) ? lines : void 0;
   }
 
   // src/page/obstacle.ts
@@ -236,125 +282,63 @@
     return letters !== "" && letters === lettersOf(b);
   }
 
-  // src/page/read/roles.ts
-  var words = (list) => new Set(list.split(" "));
-  var CONTROLS = words(
-    "button link textbox searchbox combobox listbox option checkbox radio switch slider spinbutton tab treeitem menuitem menuitemcheckbox menuitemradio canvas video audio"
-  );
-  var TEXT_ENTRY = words("textbox searchbox spinbutton combobox");
-  var CONTAINERS = words(
-    "main navigation banner contentinfo complementary search dialog alertdialog alert status log table grid treegrid tree menu menubar tablist radiogroup tooltip"
-  );
-  var NAMED_CONTAINERS = words("form region group toolbar tabpanel figure");
-  var CELLS = words("cell gridcell columnheader rowheader");
-  var OTHERS = words("heading img row listitem article progressbar meter");
-  var INPUT_ROLES = {
-    button: "button",
-    submit: "button",
-    reset: "button",
-    image: "button",
-    file: "button",
-    checkbox: "checkbox",
-    radio: "radio",
-    range: "slider",
-    number: "spinbutton",
-    search: "searchbox",
-    hidden: ""
-  };
-  var TAG_ROLES = new Map(
-    Object.entries({
-      button: "button",
-      textarea: "textbox",
-      option: "option",
-      canvas: "canvas",
-      img: "img",
-      main: "main",
-      nav: "navigation",
-      aside: "complementary",
-      search: "search",
-      dialog: "dialog",
-      output: "status",
-      form: "form",
-      section: "region",
-      fieldset: "group",
-      table: "table",
-      tr: "row",
-      td: "cell",
-      th: "columnheader",
-      li: "listitem",
-      article: "article",
-      progress: "progressbar",
-      meter: "meter",
-      iframe: "iframe",
-      frame: "iframe",
-      h1: "heading",
-      h2: "heading",
-      h3: "heading",
-      h4: "heading",
-      h5: "heading",
-      h6: "heading"
-    })
-  );
-  function isKnown(role) {
-    return CONTROLS.has(role) || CONTAINERS.has(role) || NAMED_CONTAINERS.has(role) || CELLS.has(role) || OTHERS.has(role);
-  }
-  function roleOf(element) {
-    const native = nativeRole(element);
-    const declared = element.getAttribute("role");
-    if (declared === null || native === "iframe" || native === "textbox" && isCodeEditor(element)) return native;
-    const roles = declared.toLowerCase().replace("image", "img").split(/\s+/);
-    if (roles.includes("none") || roles.includes("presentation")) return CONTROLS.has(native) ? native : "";
-    const role = roles.find(isKnown) ?? native;
-    return CONTROLS.has(native) && !CONTROLS.has(role) && native !== "canvas" ? native : role;
-  }
-  function nativeRole(element) {
-    const tag = element.localName;
-    switch (tag) {
-      case "a":
-      case "area":
-        return element.hasAttribute("href") || element.hasAttribute("xlink:href") || hasClickListener(element) ? "link" : "";
-      case "input": {
-        const input = element;
-        const role = INPUT_ROLES[input.type] ?? "textbox";
-        return input.list && TEXT_ENTRY.has(role) ? "combobox" : role;
+  // src/page/read/sheets.ts
+  var PSEUDO = /::(before|after)\b/g;
+  var SAMPLE = 24;
+  var scans = /* @__PURE__ */ new WeakMap();
+  function scanRules(rules, outer, scan) {
+    for (const rule of rules) {
+      if (rule instanceof CSSImportRule) {
+        scan.imports.push(rule);
+      } else if (rule instanceof CSSStyleRule) {
+        const selector = outer ? rule.selectorText.replaceAll("&", `:is(${outer})`) : rule.selectorText;
+        const hosts = selector.replace(PSEUDO, ":is(*)");
+        if (hosts !== selector && !/^(none|normal|)$/.test(rule.style.content)) scan.selectors.push(hosts);
+        scanRules(rule.cssRules, selector, scan);
+      } else if (rule instanceof CSSGroupingRule) {
+        scanRules(rule.cssRules, outer, scan);
       }
-      case "select": {
-        const select2 = element;
-        return select2.multiple || select2.size > 1 ? "listbox" : "combobox";
-      }
-      case "summary":
-        return element.parentElement?.localName === "details" ? "button" : "";
-      case "video":
-      case "audio":
-        return element.hasAttribute("controls") ? tag : "";
-      case "header":
-      case "footer":
-        if (element.matches(":is(article, aside, main, nav, section, dialog, [role=main], [role=dialog]) *")) return "";
-        return tag === "header" ? "banner" : "contentinfo";
-      default:
-        return isEditingHost(element) || isCodeEditor(element) ? "textbox" : TAG_ROLES.get(tag) ?? "";
     }
   }
-  function isEditingHost(element) {
-    if (element.localName !== "body" && !element.hasAttribute("contenteditable")) return false;
-    if (!(element instanceof HTMLElement) || !element.isContentEditable) return false;
-    return element.localName === "body" || !element.parentElement?.isContentEditable;
+  function addSelectors(sheet, selectors2) {
+    let rules;
+    try {
+      rules = sheet.cssRules;
+    } catch {
+      return false;
+    }
+    let scan = scans.get(sheet);
+    if (!scan || scan.length !== rules.length || scan.first !== rules[0]) {
+      scan = { first: rules[0], length: rules.length, selectors: [], imports: [] };
+      scanRules(rules, "", scan);
+      scans.set(sheet, scan);
+    }
+    selectors2.push(scan.selectors);
+    return !scan.imports.map(({ styleSheet }) => !styleSheet || addSelectors(styleSheet, selectors2)).includes(false);
   }
-  var listening = { click: /* @__PURE__ */ new WeakSet(), hover: /* @__PURE__ */ new WeakSet() };
-  function noteListeners(gesture, ...nodes) {
-    for (const node of nodes) if (node instanceof Element) listening[gesture].add(node);
+  var hostsIn = remembered((root) => {
+    if (!(root instanceof Document || root instanceof ShadowRoot)) return { hosts: /* @__PURE__ */ new Set(), complete: true };
+    const selectors2 = [];
+    const read = [...root.styleSheets, ...root.adoptedStyleSheets].map((sheet) => addSelectors(sheet, selectors2));
+    const all = selectors2.flat().join();
+    return { hosts: new Set(all ? root.querySelectorAll(`:is(${all})`) : []), complete: !read.includes(false) };
+  });
+  var samples = remembered((_kind) => ({ left: SAMPLE }));
+  function kindOf(element) {
+    const classes = (of) => of && Element.prototype.getAttribute.call(of, "class");
+    return `${classes(element.parentElement)}>${element.localName}.${classes(element)}[${element.getAttributeNames()}]`;
   }
-  function hasClickListener(element) {
-    return listening.click.has(element);
-  }
-  function hasHoverListener(element) {
-    return listening.hover.has(element);
-  }
-  function isOpener(element, role) {
-    return role === "menu" && element.hasAttribute("aria-expanded") && element.getAttribute("tabindex") === "0";
-  }
-  function isControl(element) {
-    return CONTROLS.has(roleOf(element));
+  var sampled = remembered((element) => {
+    const sample = samples(kindOf(element));
+    if (sample.left-- <= 0) return false;
+    const has = ["::before", "::after"].some((pseudo) => getComputedStyle(element, pseudo).content !== "none");
+    if (has) sample.left = Number.POSITIVE_INFINITY;
+    return has;
+  });
+  function mayHavePseudo(element) {
+    if (!(element instanceof HTMLElement) || element instanceof HTMLFormElement) return false;
+    const { hosts, complete } = hostsIn(element.getRootNode());
+    return hosts.has(element) || (!complete || shadowOf(element) !== null) && sampled(element);
   }
 
   // src/page/read/colour.ts
@@ -513,6 +497,16 @@
   function isInline(display) {
     return display === "inline" || display === "contents";
   }
+  function shiftOf(style, parent) {
+    const { verticalAlign: align, fontVariantPosition: variant } = style;
+    const size = Number.parseFloat(parent.fontSize);
+    if (align === "super" || variant === "super" && parent.fontVariantPosition !== variant) return 1;
+    if (align === "sub") return -1;
+    if (align.endsWith("top")) return Number.parseFloat(style.fontSize) < size ? 1 : 0;
+    const aligned = (Number.parseFloat(align) || 0) * (align.endsWith("%") ? size / 100 : 1);
+    const rise = aligned - (style.position === "relative" ? Number.parseFloat(style.top) || 0 : 0);
+    return Math.abs(rise) < size / 6 ? 0 : Math.sign(rise);
+  }
   function isTransparent(sight) {
     return sight.opacity <= FAINT;
   }
@@ -533,6 +527,136 @@
     return { left, top: top2, right, bottom };
   }
 
+  // src/page/read/generated.ts
+  var STRING = /"((?:[^"\\]|\\.)*)"/g;
+  var MEANINGFUL = /[\p{L}\p{N}\p{Sc}✓✔✗✘☐☑☒✅❌]/u;
+  var OF_NUMBERS = /^[-+−–±~≈<>≤≥%‰°#.,:/()▲▼↑↓★☆\s]+$/;
+  var ICON_FONT = /icon|awesome|symbols|glyph|dings/i;
+  var SPACE_PX = 3;
+  var MAX_AFFIX = 80;
+  var NONE = ["", ""];
+  var px = Number.parseFloat;
+  var unescaped = (_, escaped) => /^["\\]$/.test(escaped) ? escaped : " ";
+  function textOf({ content, display }) {
+    if (!content.includes('"') || display === "none") return "";
+    const said = content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, "").replace(/^(?:"(?:[^"\\]|\\.)*"|[^"/])*\/ /, "");
+    if (said.replace(STRING, "").includes("(")) return "";
+    const text = Array.from(said.matchAll(STRING), ([, string]) => string).join("");
+    return text.replace(/\\([0-9a-f]+ ?|.)/g, unescaped).replace(/\p{Private_Use}/gu, "");
+  }
+  function generated(element, pseudo) {
+    const style = getComputedStyle(element, pseudo);
+    const text = textOf(style);
+    return !text || isInline(style.display) ? text : ` ${text} `;
+  }
+  function isPainted(style) {
+    const away = [style.left, style.top, style.right, style.textIndent].some((offset) => px(offset) < -500);
+    const shut = style.overflow !== "visible" && (px(style.width) < 2 || px(style.height) < 2);
+    const shrunk = style.transform.startsWith("matrix(0, 0,") || style.scale === "0";
+    const clipped = style.clip !== "auto" || style.clipPath.startsWith("inset(");
+    return style.visibility === "visible" && Number(style.opacity) > 0.1 && !(away || shut || shrunk || clipped);
+  }
+  function isIcon(text, { fontFamily }, element) {
+    if (ICON_FONT.test(fontFamily.split(",", 1).join())) return true;
+    return /^[a-z]$/i.test(text) && fontFamily !== styleOf(parentOf(element) ?? element).fontFamily;
+  }
+  function affix(element, pseudo) {
+    const style = getComputedStyle(element, pseudo);
+    const text = clip(withoutInvisible(textOf(style)), MAX_AFFIX);
+    if (text.trim() === "" || !isPainted(style) || isIcon(text, style, element)) return "";
+    const [own2, sight] = [styleOf(element), sightWithin(element)];
+    if (!isShown(element, own2, sight) || !isLegible(element, style, sight)) return "";
+    const space = (margin, padding) => !/^inline/.test(style.display) || px(margin) + px(padding) > SPACE_PX ? " " : "";
+    const spaced = space(style.marginLeft, style.paddingLeft) + text + space(style.marginRight, style.paddingRight);
+    const raised = pseudo === "::after" && /^\d/.test(spaced) && shiftOf(style, own2) > 0;
+    if (MEANINGFUL.test(text)) return raised ? `^${spaced}` : spaced;
+    const content = element.textContent.trim();
+    const number = pseudo === "::before" ? /^\p{Sc}?\s?[.,]?\d/u : /\d\s?[%\p{Sc}]?$/u;
+    if (content !== "" && !number.test(content)) return "";
+    const isBullet = own2.display === "list-item" && pseudo === "::before" && spaced.endsWith(" ");
+    return OF_NUMBERS.test(text) && !isBullet ? spaced : " ";
+  }
+  var affixes = remembered(
+    (element) => (
+      // What an editor writes there is its placeholder.
+      element.isContentEditable ? NONE : [affix(element, "::before"), affix(element, "::after")]
+    )
+  );
+  function affixesOf(element) {
+    return mayHavePseudo(element) ? affixes(element) : NONE;
+  }
+  function isCrossedOut(element) {
+    if (!mayHavePseudo(element) || !/\d/.test(element.textContent)) return false;
+    const { width, height } = element.getBoundingClientRect();
+    return ["::before", "::after"].some((pseudo) => {
+      const line = getComputedStyle(element, pseudo);
+      if (line.content !== '""' || line.position !== "absolute" || !isPainted(line)) return false;
+      const thickness = Math.max(px(line.height), px(line.borderTopWidth), px(line.borderBottomWidth));
+      const across = Math.abs(px(line.left)) < width / 4 && Math.abs(px(line.width) - width) < width / 3;
+      const oneLine = height < 2 * px(line.fontSize);
+      return thickness > 0 && thickness <= 3 && across && oneLine && Math.abs(px(line.top) / height - 0.5) < 0.2;
+    });
+  }
+
+  // src/page/read/marks.ts
+  var [START, END] = ["\uFDD0", "\uFDD1"];
+  var STRUCK = "~~";
+  var TOUCHES = /([\p{L}\p{N})]|\d[.,])$/u;
+  var MAX_LEVELS = 4;
+  var hasDeletions = remembered((root) => root.querySelector("del") !== null);
+  function isStruck(element) {
+    if (styleOf(element).webkitTextDecorationsInEffect.includes("line-through")) return true;
+    if (hasDeletions(element.getRootNode()) && Element.prototype.closest.call(element, "del")) return true;
+    return isCrossedOut(element);
+  }
+  function levelOf(element) {
+    let level = 0;
+    for (const inline of lineage(element).take(MAX_LEVELS)) {
+      const [style, parent] = [styleOf(inline), parentOf(inline)];
+      if (!parent || !isInline(style.display)) break;
+      level += shiftOf(style, styleOf(parent));
+    }
+    return level;
+  }
+  var sizeOf = (element) => Number.parseFloat(styleOf(element).fontSize);
+  function joint(before, from, after, to) {
+    if (!TOUCHES.test(before.slice(-2)) || !/^[-+−]?[\p{L}\p{N}]/u.test(after)) return "";
+    const [was, is] = [levelOf(from), levelOf(to)];
+    if (is > was && is > 0) return /^\p{L}{2,}$/u.test(after) ? "" : "^";
+    if (is < was && was > 0) return " ";
+    if (!/\d$/.test(before) || !/^\d/.test(after)) return "";
+    if (is !== was) return is < was ? "_" : " ";
+    return Math.abs(Math.log(sizeOf(from) / sizeOf(to))) > 0.15 ? " " : "";
+  }
+  var Pen = class {
+    constructor() {
+      this.text = "";
+    }
+    /** Struck may be given by one who has asked already. */
+    write(text, element, struck) {
+      if (text === "") return "";
+      const gap = this.element && this.element !== element ? joint(this.text, this.element, text, element) : "";
+      this.text = text;
+      this.element = element;
+      const marked = struck ?? (/\S/.test(text) && isStruck(element));
+      return gap + (marked ? text.replace(/\S(.*\S)?/g, `${START}$&${END}`) : text);
+    }
+    /** The next text does not touch the last. */
+    lift() {
+      this.element = void 0;
+    }
+  };
+  function merged(written) {
+    return written.replace(/\uFDD1([^\S\n]*)\uFDD0/g, "$1");
+  }
+  function spelled(written) {
+    if (!written.includes(START)) return written;
+    return merged(written).replace(/\uFDD1(?=[\p{L}\p{N}\p{Sc}])/gu, "$& ").replace(/[\uFDD0\uFDD1]/g, STRUCK);
+  }
+  function whollyStruck(written) {
+    return written.startsWith(START) ? /^\uFDD0([^\uFDD1]*)\uFDD1$/.exec(merged(written))?.[1] : void 0;
+  }
+
   // src/page/read/seen.ts
   var UNDRAWN = new Set("script style noscript template head title desc defs datalist".split(" "));
   var showsText = remembered((element) => {
@@ -544,38 +668,259 @@
     const parent = parentOf(text);
     return parent !== null && showsText(parent) && isInBounds(boxOf(text), sightWithin(parent));
   }
+  function inStatedOrder(children) {
+    const first = children.length > 1 ? children.find((child) => child instanceof Element) : void 0;
+    if (!first || !matches(first, "[aria-rowindex], [aria-colindex]")) return children;
+    const parts = children.filter((child) => child instanceof Element);
+    const [row, column] = [(e) => Number(e.ariaRowIndex), (e) => Number(e.ariaColIndex)];
+    if (!parts.every(row) && !parts.every(column)) return children;
+    parts.sort((a, b) => row(a) && row(b) && row(a) - row(b) || column(a) - column(b));
+    return children.map((child) => child instanceof Element ? parts.shift() ?? child : child);
+  }
   function drawnChildren(element) {
     const children = childrenOf(element);
     const shut = element instanceof HTMLDetailsElement && !element.open;
-    return shut ? children.filter((child) => child.nodeName === "SUMMARY") : children;
+    return shut ? children.filter((child) => child.nodeName === "SUMMARY") : inStatedOrder(children);
   }
   function seenText(root, limit, replace) {
+    return spelled(writtenText(root, limit, replace));
+  }
+  function writtenText(root, limit, replace) {
     let text = "";
+    const pen = new Pen();
+    const separate = (gap) => {
+      if (gap) pen.lift();
+      text += gap;
+    };
     for (const pending = [root]; pending.length > 0 && text.length <= limit; ) {
       const node = pending.pop();
-      if (typeof node === "string") {
-        text += node;
+      if (typeof node === "function") {
+        node();
       } else if (node instanceof Text) {
-        if (node.data.trim() === "" || isSeen(node)) text += withoutInvisible(node.data).replace(/\s+/g, " ");
+        const plain = withoutInvisible(node.data).replace(/\s+/g, " ");
+        if (node.data.trim() === "") separate(plain);
+        else if (isSeen(node)) text += pen.write(plain, parentOf(node) ?? root);
       } else if (node instanceof Element && !UNDRAWN.has(node.localName)) {
         const { display } = styleOf(node);
         if (display === "none") continue;
         const gap = node.localName === "br" ? "\n" : isInline(display) ? "" : display.startsWith("inline") ? " " : "\n";
         const standIn = replace?.(node);
-        text += standIn === void 0 ? gap : ` ${standIn} `;
+        separate(standIn === void 0 ? gap : ` ${standIn} `);
         if (standIn !== void 0) continue;
-        pending.push(gap);
+        const [before, after] = affixesOf(node);
+        text += pen.write(before, node);
+        pending.push(() => {
+          text += pen.write(after, node);
+          separate(gap);
+        });
         for (const child of drawnChildren(node).reverse()) pending.push(child);
       }
     }
     return text.replace(/\s+/g, (gap) => gap.includes("\n") ? "\n" : " ").trim();
   }
 
+  // src/page/read/choice.ts
+  var MAX_LEVELS2 = 4;
+  var MAX_PARTS = 200;
+  var MAX_TEXT = 2e3;
+  var INDENT_PX = 16;
+  var FIELDS = "input:not([type=hidden], [aria-hidden=true]), textarea, select";
+  var NO_CHOICE = "label, legend, kbd, select, [aria-haspopup], [role=listbox], [role=alert], [role=status]";
+  var PLACEHOLDER = '[class*="placeholder" i], [id*="placeholder" i], [data-placeholder]';
+  function isOutlined(element) {
+    const style = styleOf(element);
+    return style.borderBottomWidth !== "0px" || style.boxShadow !== "none";
+  }
+  var isBox = (element) => isOutlined(element) || styleOf(element).backgroundColor !== "rgba(0, 0, 0, 0)";
+  function isFrame2(element) {
+    const isLayer = (child) => styleOf(child).position === "absolute" && isOutlined(child);
+    const underlined = () => getComputedStyle(element, "::before").borderBottomWidth !== "0px";
+    return isBox(element) || [...element.children].some(isLayer) || underlined();
+  }
+  function wrappersOf(input) {
+    const around2 = lineage(input).drop(1).take(MAX_LEVELS2).toArray();
+    const isShared = (element) => matches(element, "body, form, tr") || Iterator.from(element.querySelectorAll(FIELDS)).some((field) => field !== input && field.checkVisibility());
+    const end = around2.findIndex(isShared);
+    return end < 0 ? around2 : around2.slice(0, end);
+  }
+  var isOrHolds = (node, selector) => node instanceof Element && (matches(node, selector) || node.querySelector(selector) !== null);
+  function isChip(node, frame) {
+    const isSmallBox = (part) => isBox(part) && part.clientWidth < 0.9 * frame.clientWidth;
+    return node instanceof Element && [node, ...node.querySelectorAll("*")].slice(0, 5).some(isSmallBox);
+  }
+  function textsOf(node) {
+    const text = node instanceof Element ? seenText(node, MAX_TEXT) : node instanceof Text && isSeen(node) ? node.data : "";
+    const texts = text.split(node instanceof Text ? /$^/ : /[\n×✕]/).map(tidy);
+    return texts.filter((part) => /[\p{L}\p{N}]/u.test(part));
+  }
+  function isChooser(element) {
+    return element instanceof HTMLInputElement && element.matches("[role=combobox], [aria-autocomplete=list]");
+  }
+  var choiceOf = remembered((input) => {
+    const wrappers = wrappersOf(input);
+    const frame = isOutlined(input) ? void 0 : wrappers.find(isFrame2);
+    const choice = { frame, parts: [], chosen: [], placeholder: "" };
+    const field = input.getBoundingClientRect();
+    const labels = [...labelsOf(input), ...input.ariaLabelledByElements ?? []];
+    const name = lettersOf([input.ariaLabel, ...labels.map((label) => label.textContent)].join(""));
+    const isChoice = (node, text, precedes) => {
+      const box = boxOf(node);
+      const level = box.top < field.bottom && field.top < box.bottom;
+      if (level && Math.abs(box.left - field.left) < INDENT_PX && box.right > field.left + 1) return true;
+      if (!frame || !precedes || node instanceof Element && matches(node, "a, button")) return false;
+      if (isChip(node, frame)) return true;
+      const unseen = !isShown(input, styleOf(input), sightWithin(input));
+      return level && (unseen || name !== "" && !name.includes(lettersOf(text)) && !input.placeholder && !/[:/]$/.test(text));
+    };
+    const searched = wrappers.slice(0, frame ? wrappers.indexOf(frame) + 1 : 2);
+    for (const wrapper of searched) {
+      let precedes = true;
+      for (const node of childrenOf(wrapper, MAX_PARTS)) {
+        if (node instanceof Element && isWithin(input, node)) {
+          precedes = false;
+          continue;
+        }
+        const texts = isOrHolds(node, NO_CHOICE) || labels.some((label) => node.contains(label)) ? [] : textsOf(node);
+        const text = texts.join(" ");
+        if (!text || lettersOf(text) === name || !isChoice(node, text, precedes)) continue;
+        choice.parts.push(node);
+        if (isOrHolds(node, PLACEHOLDER)) choice.placeholder = text;
+        else choice.chosen.push(...texts);
+      }
+    }
+    return choice;
+  });
+  function surfaceOf(input) {
+    if (isChooser(input)) return choiceOf(input).frame;
+    return input instanceof HTMLInputElement && input.type === "range" ? input.parentElement ?? void 0 : void 0;
+  }
+
+  // src/page/read/roles.ts
+  var words = (list) => new Set(list.split(" "));
+  var CONTROLS = words(
+    "button link textbox searchbox combobox listbox option checkbox radio switch slider spinbutton tab treeitem menuitem menuitemcheckbox menuitemradio canvas video audio"
+  );
+  var TEXT_ENTRY = words("textbox searchbox spinbutton combobox");
+  var CONTAINERS = words(
+    "main navigation banner contentinfo complementary search dialog alertdialog alert status log table grid treegrid tree menu menubar tablist radiogroup tooltip"
+  );
+  var NAMED_CONTAINERS = words("form region group toolbar tabpanel figure");
+  var CELLS = words("cell gridcell columnheader rowheader");
+  var OTHERS = words("heading img row listitem article progressbar meter");
+  var INPUT_ROLES = {
+    button: "button",
+    submit: "button",
+    reset: "button",
+    image: "button",
+    file: "button",
+    checkbox: "checkbox",
+    radio: "radio",
+    range: "slider",
+    number: "spinbutton",
+    search: "searchbox",
+    hidden: ""
+  };
+  var TAG_ROLES = new Map(
+    Object.entries({
+      button: "button",
+      textarea: "textbox",
+      option: "option",
+      canvas: "canvas",
+      img: "img",
+      main: "main",
+      nav: "navigation",
+      aside: "complementary",
+      search: "search",
+      dialog: "dialog",
+      output: "status",
+      form: "form",
+      section: "region",
+      fieldset: "group",
+      table: "table",
+      tr: "row",
+      td: "cell",
+      th: "columnheader",
+      li: "listitem",
+      article: "article",
+      progress: "progressbar",
+      meter: "meter",
+      iframe: "iframe",
+      frame: "iframe",
+      h1: "heading",
+      h2: "heading",
+      h3: "heading",
+      h4: "heading",
+      h5: "heading",
+      h6: "heading"
+    })
+  );
+  function isKnown(role) {
+    return CONTROLS.has(role) || CONTAINERS.has(role) || NAMED_CONTAINERS.has(role) || CELLS.has(role) || OTHERS.has(role);
+  }
+  function roleOf(element) {
+    const native = nativeRole(element);
+    const declared = element.getAttribute("role");
+    if (declared === null || native === "iframe" || native === "textbox" && isCodeEditor(element)) return native;
+    const roles = declared.toLowerCase().replace("image", "img").split(/\s+/);
+    if (roles.includes("none") || roles.includes("presentation")) return CONTROLS.has(native) ? native : "";
+    const role = roles.find(isKnown) ?? native;
+    return CONTROLS.has(native) && !CONTROLS.has(role) && native !== "canvas" ? native : role;
+  }
+  function nativeRole(element) {
+    const tag = element.localName;
+    switch (tag) {
+      case "a":
+      case "area":
+        return element.hasAttribute("href") || element.hasAttribute("xlink:href") || hasClickListener(element) ? "link" : "";
+      case "input": {
+        const input = element;
+        const role = INPUT_ROLES[input.type] ?? "textbox";
+        return input.list && TEXT_ENTRY.has(role) ? "combobox" : role;
+      }
+      case "select": {
+        const select2 = element;
+        return select2.multiple || select2.size > 1 ? "listbox" : "combobox";
+      }
+      case "summary":
+        return element.parentElement?.localName === "details" ? "button" : "";
+      case "video":
+      case "audio":
+        return element.hasAttribute("controls") ? tag : "";
+      case "header":
+      case "footer":
+        if (element.matches(":is(article, aside, main, nav, section, dialog, [role=main], [role=dialog]) *")) return "";
+        return tag === "header" ? "banner" : "contentinfo";
+      default:
+        return isEditingHost(element) || isCodeEditor(element) ? "textbox" : TAG_ROLES.get(tag) ?? "";
+    }
+  }
+  function isEditingHost(element) {
+    if (element.localName !== "body" && !element.hasAttribute("contenteditable")) return false;
+    if (!(element instanceof HTMLElement) || !element.isContentEditable) return false;
+    return element.localName === "body" || !element.parentElement?.isContentEditable;
+  }
+  var listening = { click: /* @__PURE__ */ new WeakSet(), hover: /* @__PURE__ */ new WeakSet() };
+  function noteListeners(gesture, ...nodes) {
+    for (const node of nodes) if (node instanceof Element) listening[gesture].add(node);
+  }
+  function hasClickListener(element) {
+    return listening.click.has(element);
+  }
+  function hasHoverListener(element) {
+    return listening.hover.has(element);
+  }
+  function isOpener(element, role) {
+    return role === "menu" && element.hasAttribute("aria-expanded") && element.getAttribute("tabindex") === "0";
+  }
+  function isControl(element) {
+    return CONTROLS.has(roleOf(element));
+  }
+
   // src/page/read/names.ts
   var FROM_CONTENT = words(
     "button link option checkbox radio switch tab treeitem menuitem menuitemcheckbox menuitemradio heading clickable"
   );
-  var FIELDS = words("textbox searchbox spinbutton combobox listbox checkbox radio switch slider");
+  var FIELDS2 = words("textbox searchbox spinbutton combobox listbox checkbox radio switch slider");
   var APART = words("menu listbox group tree dialog table iframe");
   var DEFAULT_LABELS = {
     submit: "Submit",
@@ -590,12 +935,19 @@
   var MAX_NODES = 500;
   var MAX_SIBLINGS2 = 10;
   function nameOf(element, role) {
+    return namingOf(element, role).name;
+  }
+  function namingOf(element, role) {
     const limit = role === "clickable" ? MAX_CLICKABLE_NAME : MAX_NAME;
+    const finished = (written, most) => {
+      const plain = whollyStruck(written);
+      return { name: clip(plain ?? spelled(written), most), struck: plain !== void 0 };
+    };
     const name = new Naming(element, false).name(role);
-    if (name.length <= MAX_LABEL) return name || (FIELDS.has(role) ? nearbyText(element, role) : "");
+    if (name.length <= MAX_LABEL) return finished(name || (FIELDS2.has(role) ? nearbyText(element, role) : ""), limit);
     const strict = new Naming(element, true);
     const seen2 = strict.name(role);
-    return strict.unseen <= MAX_LABEL ? clip(name, limit) : clip(seen2, limit) || clip(name, MAX_LABEL);
+    return strict.unseen <= MAX_LABEL ? finished(name, limit) : seen2 ? finished(seen2, limit) : finished(name, MAX_LABEL);
   }
   var Naming = class {
     constructor(element, seenOnly) {
@@ -604,6 +956,7 @@
       /** How many characters were left out because no person sees them. */
       this.unseen = 0;
       this.nodes = 0;
+      this.pen = new Pen();
     }
     name(role) {
       const { element } = this;
@@ -645,16 +998,21 @@
     }
     /** The text of an element's content, leaving out the element that is being named. */
     content(element, depth) {
+      const [before, after] = element.localName === "label" ? [] : affixesOf(element);
       let text = "";
       for (const child of childrenOf(element)) {
         if (++this.nodes > MAX_NODES) break;
         if (child instanceof Text) {
-          text += !this.seenOnly || child.data.trim() === "" || isSeen(child) ? child.data : this.spoken(child.data);
+          const { data } = child;
+          text += this.pen.write(
+            !this.seenOnly || data.trim() === "" || isSeen(child) ? data : this.spoken(data),
+            element
+          );
         } else if (child instanceof Element && child !== this.element && depth < MAX_DEPTH) {
           text += this.part(child, depth + 1);
         }
       }
-      if (text.trim() && element.localName !== "label") return text;
+      if (text.trim() && before !== void 0) return affixed(before, element) + text + affixed(after, element);
       return this.spoken(generated(element, "::before")) + text + this.spoken(generated(element, "::after"));
     }
     part(element, depth) {
@@ -668,8 +1026,11 @@
       const declared = this.spoken(element.getAttribute("aria-label")?.trim()) || (tag === "img" || tag === "svg" ? this.native(element) : "");
       if (declared) return ` ${declared} `;
       const decorative = tag === "img" && element.hasAttribute("alt");
+      if (!isInline(display)) this.pen.lift();
       const text = this.content(element, depth) || (decorative ? "" : this.spoken(element.getAttribute("title")));
-      return isInline(display) ? text : ` ${text} `;
+      if (isInline(display)) return text;
+      this.pen.lift();
+      return ` ${text} `;
     }
     /** A dropdown keeps its name while the list inside it is open. */
     isPopup(element) {
@@ -677,34 +1038,29 @@
       return controls !== null && controls === element.getAttribute("id") && isOpener(this.element, roleOf(this.element));
     }
   };
-  function generated(element, pseudo) {
-    const { content, display } = getComputedStyle(element, pseudo);
-    const string = /^"(.*)"$/.exec(content)?.[1];
-    if (!string || display === "none") return "";
-    const text = string.replace(/^.*" \/ "/, "").replace(/\\([0-9a-f]+ ?|.)/g, unescaped);
-    const written = text.replace(/\p{Private_Use}/gu, "");
-    return isInline(display) ? written : ` ${written} `;
-  }
-  var unescaped = (_, escaped) => /^["\\]$/.test(escaped) ? escaped : " ";
+  var affixed = (affix2, element) => affix2 ? new Pen().write(affix2, element) : "";
   function nearbyText(field, role) {
     const ticks = role === "checkbox" || role === "radio" || role === "switch";
+    const { frame, parts } = isChooser(field) ? choiceOf(field) : { frame: void 0, parts: [] };
+    const framed = frame ? lineage(field).toArray().indexOf(frame) : 0;
     let current2 = field;
-    for (let level = 0; current2 && level < 3; level++, current2 = current2.parentElement) {
-      const text = ticks && beside(current2, "nextSibling") || beside(current2, "previousSibling");
+    for (let level = -framed; current2 && level < 3; level++, current2 = current2.parentElement) {
+      const text = ticks && beside(current2, "nextSibling", parts) || beside(current2, "previousSibling", parts);
       if (text !== void 0) return text.length <= MAX_LABEL ? text.replace(/\s*[:：]$/, "") : "";
     }
     return "";
   }
-  function beside(node, side) {
+  function beside(node, side, except) {
     let sibling = node[side];
     for (let passed = 0; sibling && passed < MAX_SIBLINGS2; passed++, sibling = sibling[side]) {
+      if (except.includes(sibling)) continue;
       let text = sibling instanceof Text && sibling.data.trim() !== "" && isSeen(sibling) ? tidy(sibling.data) : "";
       if (sibling instanceof Element && sibling.checkVisibility({ visibilityProperty: true, opacityProperty: true })) {
         const taken2 = sibling instanceof HTMLLabelElement && sibling.control?.checkVisibility();
         const others = "a[href], button, input:not([type=hidden]), select, textarea, form, h1, h2, h3, [tabindex]";
         if (taken2 || sibling instanceof HTMLFormElement || isControl(sibling)) return "";
         if (sibling.matches(others) || sibling.querySelector(others)) return "";
-        text = tidy(seenText(sibling, MAX_LABEL));
+        text = tidy(writtenText(sibling, MAX_LABEL));
       }
       if (/[\p{L}\p{N}]/u.test(text)) return text;
     }
@@ -715,7 +1071,7 @@
   var ROWS = "tr, li, article, [role=row], [role=listitem], [role=article]";
   var NOT_ROWS = "td, th, [role=cell], [role=gridcell], body, html";
   var NO_MARKS = "button, select, textarea, script, style, time, relative-time, ul, ol, table, [role=button], [role=menu], [contenteditable]";
-  var MAX_LEVELS = 8;
+  var MAX_LEVELS3 = 8;
   var MAX_MARKS = 6;
   var MAX_MARK_LENGTH = 60;
   var MAX_CONTEXT = 80;
@@ -825,7 +1181,7 @@
   };
   function around(control) {
     const ancestors = [];
-    for (let above = parentOf(control); above && ancestors.length < MAX_LEVELS; above = knownParentOf(above))
+    for (let above = parentOf(control); above && ancestors.length < MAX_LEVELS3; above = knownParentOf(above))
       ancestors.push(above);
     return ancestors;
   }
@@ -995,6 +1351,7 @@
   // src/page/read/states.ts
   var MAX_VALUE = 200;
   var MAX_OPTIONS = 12;
+  var MAX_ALL_OPTIONS = 5e3;
   var PICKERS = /^(date|time|month|week|datetime-local|color)$/;
   function isDisabled(element) {
     return element.matches(":disabled") || lineage(element).some((e) => e.getAttribute("aria-disabled") === "true");
@@ -1009,19 +1366,42 @@
   function fieldText(element) {
     if (isTextInput(element)) return element.value;
     if (isCodeEditor(element)) return drawnText(element);
-    return isEditingHost(element) ? element.innerText.replace(/\n$/, "") : void 0;
+    return isEditingHost(element) ? isBlank(element) ? "" : element.innerText.replace(/\n$/, "") : void 0;
+  }
+  function isPlaceholder(element) {
+    if (element.getAttribute("contenteditable") !== "false") return false;
+    return element.ariaHidden === "true" || styleOf(element).pointerEvents === "none";
+  }
+  function isBlank(editor) {
+    const texts = document.createTreeWalker(editor, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, (node) => {
+      if (node instanceof Element) return isPlaceholder(node) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_SKIP;
+      return /[^\s\u200B-\u200D\u2060]/.test(node.nodeValue ?? "") ? NodeFilter.FILTER_ACCEPT : NodeFilter.FILTER_SKIP;
+    });
+    return !texts.nextNode();
+  }
+  function richText(editor, limit) {
+    return isBlank(editor) ? "" : seenText(editor, limit + PAST_CUT, (part) => isPlaceholder(part) ? "" : void 0);
+  }
+  var holdsPicture = (editor) => Iterator.from(editor.querySelectorAll("img, video, iframe")).some((picture) => picture.clientWidth > 1);
+  var firstTexts = /* @__PURE__ */ new WeakMap();
+  function isUntouched(field) {
+    if (!firstTexts.has(field))
+      firstTexts.set(field, field.matches(":user-valid, :user-invalid") ? void 0 : field.value);
+    return field.value === field.defaultValue && field.value === firstTexts.get(field);
   }
   function shownValue(element, value, limit = MAX_VALUE) {
     return value && (isSensitive(element) || isUnfinished(element)) ? MASK : clip(withoutInvisible(value), limit);
   }
   function addStates(item, element, maxValue = MAX_VALUE) {
     const states = [];
+    let shortfall;
     if (item.role === "link" && !element.hasAttribute("role")) addHost(item, element);
     else if (item.role === "canvas") states.push("visual:screenshot");
-    else if (element instanceof HTMLSelectElement) addOptions(item, element);
-    else addValue(item, element, states, maxValue);
+    else if (element instanceof HTMLSelectElement) addOptions(item, element, maxValue);
+    else shortfall = addValue(item, element, states, maxValue);
     if (!isPlainLink(element)) states.push(...flagsOf(item, element));
     if (states.length > 0) item.states = states;
+    return shortfall;
   }
   function isPlainLink(element) {
     const says = (name) => name.startsWith("aria-") || name === "readonly" || name === "required";
@@ -1056,31 +1436,46 @@
     if (!/^https?:$/.test(protocol)) item.host = clip(protocol, MAX_LABEL);
     else if (host !== location.host) item.host = clip(host, MAX_LABEL);
   }
-  function addOptions(item, select2) {
+  function addOptions(item, select2, maxValue) {
     const options = [...select2.options].filter((option) => !option.hidden);
-    item.value = clip(Array.from(select2.selectedOptions, (option) => tidy(option.label)).join(", "), MAX_VALUE) || void 0;
-    item.options = options.slice(0, MAX_OPTIONS).map((option) => clip(tidy(option.label), 60));
-    if (options.length > MAX_OPTIONS) item.options.push(`\u2026 ${options.length - MAX_OPTIONS} more`);
+    const most = maxValue > MAX_VALUE ? MAX_ALL_OPTIONS : MAX_OPTIONS;
+    item.value = clip(Array.from(select2.selectedOptions, (option) => tidy(option.label)).join(", "), maxValue) || void 0;
+    item.options = options.slice(0, most).map((option) => clip(tidy(option.label), 60));
+    if (options.length > most) item.options.push(`\u2026 ${options.length - most} more`);
   }
   function addValue(item, element, states, maxValue) {
     if (element instanceof HTMLInputElement && element.type === "file") {
       states.push("file");
       item.value = Array.from(element.files ?? [], (file) => file.name).join(", ") || void 0;
-      return;
+      return void 0;
     }
-    const text = isEditingHost(element) ? seenText(element, maxValue + PAST_CUT) : fieldText(element);
-    if (text === void 0) {
+    const rich = isEditingHost(element);
+    const typed = rich ? richText(element, maxValue) : fieldText(element);
+    if (typed === void 0) {
       const spoken = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
       item.value = clip(tidy(spoken ?? ""), MAX_LABEL) || void 0;
-      return;
+      return void 0;
     }
-    const untouched = isTextInput(element) && text === element.defaultValue;
-    if (item.role !== "slider") states.push(text === "" ? "empty" : untouched ? "default" : "filled");
+    const untouched = isTextInput(element) && isUntouched(element);
+    const choice = typed === "" && isChooser(element) ? choiceOf(element) : void 0;
+    const text = typed || (choice?.chosen.join(", ") ?? "");
+    const part = isCodeEditor(element) ? drawnPart(element) : void 0;
+    if (text === "" && !part && !(rich && holdsPicture(element))) states.push("empty");
+    else if (item.role !== "slider" && !choice) states.push(untouched ? "default" : "filled");
+    if (part) states.push("partial");
     if (element instanceof HTMLInputElement && PICKERS.test(element.type)) states.push(element.type);
-    if (text !== "") item.value = shownValue(element, text, maxValue);
-    const drawn = isTextInput(element) ? element.getAttribute("placeholder") : null;
+    if (text !== "") item.value = choice ? clip(text, maxValue) : shownValue(element, text, maxValue);
+    const drawn = isTextInput(element) ? choice?.placeholder || element.getAttribute("placeholder") : null;
     const placeholder = tidy(drawn ?? clip(element.getAttribute("aria-placeholder") ?? "", MAX_LABEL));
     if (text === "" && placeholder && placeholder !== item.name) item.placeholder = clip(placeholder, MAX_VALUE);
+    if (part) return { ...part, unit: "lines", estimated: true };
+    if (item.value === MASK || withoutInvisible(text).length <= maxValue) return void 0;
+    return {
+      unit: "characters",
+      shown: maxValue,
+      total: rich ? element.textContent.length : text.length,
+      estimated: rich
+    };
   }
 
   // src/page/waits.ts
@@ -1125,8 +1520,8 @@
     })];
     cancelAnimationFrame(frame);
     clearTimeout(timer);
-    const count3 = frame + timer - own;
-    if (count3 !== plans.count) plans = { count: count3, since: performance.now() };
+    const count4 = frame + timer - own;
+    if (count4 !== plans.count) plans = { count: count4, since: performance.now() };
     return performance.now() - plans.since < PLAN_MS;
   }
   function lull(needsFrame) {
@@ -1135,7 +1530,7 @@
   }
 
   // src/page/act/control.ts
-  var MAX_TEXT = 2e3;
+  var MAX_TEXT2 = 2e3;
   var MAX_FIELDS = 50;
   var FRAME = "iframe, frame, object, embed";
   var DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
@@ -1167,7 +1562,7 @@
   function labelOf(element, role) {
     const name = nameOf(element, role);
     const shown = role === "button" && element instanceof HTMLElement ? tidy(element.innerText) : "";
-    return clip(name.includes(shown) ? name : `${shown} ${name}`, MAX_TEXT);
+    return clip(name.includes(shown) ? name : `${shown} ${name}`, MAX_TEXT2);
   }
   function isTextInput2(element) {
     return element instanceof HTMLInputElement && /^(password|date.*|month|week|time)$/.test(element.type);
@@ -1198,8 +1593,8 @@
     if (!(dialog instanceof HTMLElement)) return void 0;
     const heading = dialog.querySelector("h1, h2, h3, h4, [role=heading]")?.textContent ?? "";
     return {
-      title: labelOf(dialog, "dialog") || clip(tidy(heading), MAX_TEXT),
-      text: clip(tidy(dialog.innerText), MAX_TEXT)
+      title: labelOf(dialog, "dialog") || clip(tidy(heading), MAX_TEXT2),
+      text: clip(tidy(dialog.innerText), MAX_TEXT2)
     };
   }
 
@@ -1480,8 +1875,8 @@
       await awaitStill(element);
       point = findPoint(locate(args), args);
     }
-    const described = describe(element);
-    const pinned = { document: numbering().document, node: described.node };
+    const described2 = describe(element);
+    const pinned = { document: numbering().document, node: described2.node };
     const isRight = (event) => {
       try {
         return reaches(elementAt(event.clientX, event.clientY), locate(pinned), args.gesture);
@@ -1499,7 +1894,7 @@
       width: 0,
       height: 0
     };
-    return { element: described, point: forInput(point), box };
+    return { element: described2, point: forInput(point), box };
   }
   function distortion(element) {
     let matrix = new DOMMatrix().scale(element.currentCSSZoom);
@@ -1668,7 +2063,7 @@
     const element = named ? locate(args) : focusedElement() ?? document.documentElement;
     const wasFocused = hasFocus(element);
     if (named && !args.blur) checkUsable(element);
-    const described = element === document.body ? { url: location.href } : describe(element);
+    const described2 = element === document.body ? { url: location.href } : describe(element);
     if (!args.checkOnly) {
       const isRight = () => !named || hasFocus(element);
       arm({ first: "keydown", rest: ["keypress", "keyup", "beforeinput"], isRight }, element);
@@ -1678,7 +2073,7 @@
     }
     const frame = !named && isFrame(element) ? itemOf(element).node : void 0;
     const editable = isTextInput(element) && !element.readOnly;
-    return { element: described, wasFocused, focused: hasFocus(element), editable, frame };
+    return { element: described2, wasFocused, focused: hasFocus(element), editable, frame };
   }
 
   // src/page/act/fill.ts
@@ -1713,7 +2108,7 @@
     if (!only || second) throw new Stopped("target_not_fillable", "is not a text field");
     return codeEditorAround(only) ?? only;
   }
-  function kindOf(field) {
+  function kindOf2(field) {
     if (field instanceof HTMLInputElement && field.type in FORMATS && field.type !== "number") return "value";
     if (isTextInput(field)) return "typed";
     return codeEditorAround(field) ? "code" : "rich";
@@ -1743,7 +2138,7 @@
   }
   function beginFill(args) {
     const field = fieldOf(locate(args));
-    const kind = kindOf(field);
+    const kind = kindOf2(field);
     const input = kind === "code" ? inputOf(field) ?? field : field;
     if (input.matches(":disabled")) throw new Stopped("target_not_fillable", "is disabled");
     if (input.hasAttribute("readonly") || input.ariaReadOnly === "true")
@@ -1809,14 +2204,14 @@
     });
     return paragraphs.join("");
   }
-  function richText(host) {
+  function richText2(host) {
     const blocks = [...host.childNodes];
     const isParagraph = (node) => node instanceof HTMLElement && getComputedStyle(node).display === "block";
     if (!blocks.some(isParagraph)) return fieldText(host) ?? "";
     return blocks.map((node) => node instanceof HTMLElement ? node.innerText.replace(/\n$/, "") : node.textContent).join("\n");
   }
   function heldText({ field, kind }) {
-    if (kind === "rich") return richText(field).replaceAll("\xA0", " ");
+    if (kind === "rich") return richText2(field).replaceAll("\xA0", " ");
     const drawn = fieldText(field) ?? "";
     if (kind !== "code" || drawn === "") return drawn;
     const data = new DataTransfer();
@@ -2121,6 +2516,206 @@ ${value}
     undo = [];
   }
 
+  // src/page/read/tables.ts
+  var TABLES = /* @__PURE__ */ new Set(["table", "grid", "treegrid"]);
+  function* descendants(roots, stopsAt) {
+    for (const pending = roots.toReversed(); pending.length > 0; ) {
+      const node = pending.pop();
+      if (!(node instanceof Element) || UNDRAWN.has(node.localName) || getComputedStyle(node).display === "none")
+        continue;
+      yield node;
+      if (!stopsAt?.(node)) for (const child of drawnChildren(node).reverse()) pending.push(child);
+    }
+  }
+  function elementsIn(element) {
+    return childrenOf(element).filter((child) => child instanceof Element);
+  }
+  var isTable = (element) => TABLES.has(roleOf(element));
+  function partsOf(whole, isPart) {
+    return descendants([whole], (element) => element !== whole && (isPart(element) || isTable(element))).drop(1).filter(isPart).toArray();
+  }
+  function rowsOf(table) {
+    const rows = partsOf(table, (element) => roleOf(element) === "row");
+    const index = (row) => Number(row.ariaRowIndex);
+    const byIndex = Map.groupBy(rows, index);
+    const isOneRow = ([first, ...rest]) => rest.every((piece) => piece.getBoundingClientRect().top === first?.getBoundingClientRect().top);
+    if (byIndex.has(0) || !byIndex.values().every(isOneRow)) return rows.map((row) => [row]);
+    return [...byIndex].sort(([a], [b]) => a - b).map(([, pieces]) => pieces);
+  }
+  function cellsOf(row) {
+    return row.flatMap((piece) => partsOf(piece, (element) => CELLS.has(roleOf(element))));
+  }
+  function spanOf(cell, name) {
+    const span = Number(cell.getAttribute(`${name}span`) ?? cell.getAttribute(`aria-${name}span`));
+    return span >= 1 ? Math.floor(span) : 1;
+  }
+  function kindOf3(element) {
+    return `${element.localName}.${element.classList[0] ?? ""}`;
+  }
+
+  // src/page/read/virtual.ts
+  var SIZED = '[style*="height"], [style*="padding"]';
+  var MAX_LEVELS4 = 4;
+  var MIN_ROWS = { box: 3, page: 5 };
+  var MIN_FILL = 0.7;
+  var hasContent = (element) => !matches(element, "style, script") && (/\S/.test(element.textContent) || element.shadowRoot !== null || element.querySelector("img") !== null);
+  function givenSize(element) {
+    const sizes = (element.getAttribute("style") ?? "").matchAll(/(?<!max-|line-)(?:height|padding)[\w-]*:([^;]*)/g);
+    const pixels = [...sizes].flatMap(([, value]) => value?.match(/[\d.]+(e\+\d+)?(?=px)/g) ?? []);
+    return Math.max(0, ...pixels.map(Number));
+  }
+  function isPlaced(element) {
+    const placing = /(^|[\s;])(transform|translate|top|padding(-top|-bottom)?|margin-top):/;
+    return styleOf(element).position === "absolute" || placing.test(element.getAttribute("style") ?? "");
+  }
+  function rowsIn(region) {
+    let [best, level] = [[], [region]];
+    for (let depth = 0; depth < MAX_LEVELS4 && best.length < MIN_ROWS.box && level.length <= 8; depth++) {
+      const families = level.map((parent) => elementsIn(parent).filter(hasContent));
+      for (const group of families.flatMap((family) => [...Map.groupBy(family, (row) => row.localName).values()]))
+        if (group.length > best.length) best = group;
+      level = families.flat();
+    }
+    return best;
+  }
+  function longestStretch(boxes) {
+    let best = { height: 0, count: 0, lines: 0 };
+    let [top2, bottom, count4, lines] = [0, Number.NEGATIVE_INFINITY, 0, 0];
+    for (const box of boxes.toSorted((a, b) => a.top - b.top)) {
+      if (box.top - bottom > box.height) [top2, count4, lines] = [box.top, 0, 0];
+      if (box.top > bottom - box.height / 2) lines++;
+      bottom = Math.max(bottom, box.bottom);
+      count4++;
+      if (bottom - top2 > best.height) best = { height: bottom - top2, count: count4, lines };
+    }
+    return best;
+  }
+  function filledIn(region, rows) {
+    const path = lineage(parentOf(rows[0])).take(MAX_LEVELS4).toArray();
+    const holders = path.slice(0, path.indexOf(region) + 1);
+    const parts = holders.flatMap(elementsIn).filter((part) => !holders.includes(part) && hasContent(part));
+    let [filled2, bottom] = [0, Number.NEGATIVE_INFINITY];
+    for (const box of parts.map((part) => part.getBoundingClientRect()).sort((a, b) => a.top - b.top)) {
+      filled2 += Math.max(0, box.bottom - (box.top - bottom < box.height ? bottom : box.top));
+      bottom = Math.max(bottom, box.bottom);
+    }
+    return filled2;
+  }
+  function virtualRun(sized) {
+    const size = givenSize(sized);
+    if (size < 50) return void 0;
+    const region = lineage(sized).take(3).find(hasContent);
+    if (!region || matches(region, "html, body")) return void 0;
+    const scrolls = (box) => box.scrollHeight > box.clientHeight + 1 && !/visible|clip/.test(styleOf(box).overflowY) && !matches(box, "html, body");
+    const scroller = lineage(region).take(MAX_LEVELS4 + 2).find(scrolls);
+    const view = scroller?.clientHeight ?? innerHeight;
+    const full = region === scroller ? region.scrollHeight : region.getBoundingClientRect().height;
+    if (view === 0 || full <= view) return void 0;
+    const rows = rowsIn(region);
+    const [first] = rows;
+    const stretch = longestStretch(rows.map((row) => row.getBoundingClientRect()));
+    if (!first || stretch.lines < MIN_ROWS[scroller ? "box" : "page"] || stretch.height < MIN_FILL * view)
+      return void 0;
+    const pitch = stretch.height / stretch.lines;
+    const blank = full - filledIn(region, rows);
+    const missing = blank / pitch;
+    const fits = missing > 0.9 && Math.abs(missing - Math.round(missing)) * pitch < 2 && stretch.height < 3 * view;
+    if (blank < view && !(scroller && fits) || size < blank / 3 || !standsForRows(sized, region, rows))
+      return void 0;
+    return { rows, total: rows.length + Math.round(missing * stretch.count / stretch.lines) };
+  }
+  function standsForRows(sized, region, rows) {
+    const path = lineage(rows[0] ?? null).take(MAX_LEVELS4 + 1).toArray();
+    if (path.slice(0, path.indexOf(region) + 1).some(isPlaced) && region === sized) return true;
+    if (region === sized || sized.childElementCount > 1 || isPicture(sized)) return false;
+    return path.slice(0, path.indexOf(region)).some(isPlaced) || isRegular(rows);
+  }
+  function isPicture(element) {
+    const pictures = "img, canvas, svg, video, iframe, embed, object, textarea";
+    return matches(element, `${pictures}, :has(${pictures})`) || styleOf(element).backgroundImage !== "none";
+  }
+  function isRegular(rows) {
+    return !matches(rows[0], "p, section") && new Set(rows.map(kindOf3)).size <= Math.max(2, rows.length / 4);
+  }
+
+  // src/page/read/excerpts.ts
+  var SIGNS = `[aria-rowcount], [aria-colcount], [aria-setsize], ${TERMINAL}, ${SIZED}`;
+  var SETS = "ul, ol, [role=list], [role=listbox], [role=tree], [role=feed], [role=menu], [role=grid], [role=treegrid]";
+  var MAX_START = 40;
+  var MAX_LEVELS5 = 3;
+  var UNKNOWN = -1;
+  var count3 = (stated) => Number.isSafeInteger(stated) && stated > 0 ? stated : 0;
+  function ofTable(table) {
+    const all = rowsOf(table);
+    const isHeader = (row) => cellsOf(row).some((cell) => roleOf(cell) === "columnheader");
+    const headers = Math.max(
+      all.findIndex((row) => !isHeader(row)),
+      0
+    );
+    const widthOf = (row) => cellsOf(row).reduce((sum, cell) => sum + spanOf(cell, "col"), 0);
+    const width = Math.max(0, ...all.slice(0, headers + 3).map(widthOf));
+    const [rowCount, columnCount] = [Number(table.ariaRowCount), Number(table.ariaColCount)];
+    const found = [];
+    const of = { whole: table, rows: all.flat() };
+    if (rowCount > all.length || rowCount === UNKNOWN)
+      found.push({ ...of, unit: "rows", shown: all.length - headers, total: count3(rowCount - headers) });
+    if (columnCount > width && width > 0) found.push({ ...of, unit: "columns", shown: width, total: count3(columnCount) });
+    return found;
+  }
+  function ofSet(set, members) {
+    const sizes = members.map((member) => Number(member.ariaSetSize));
+    const total = sizes.reduce((most, size) => Math.max(most, size), 0);
+    const present = Math.max(members.length, set.querySelectorAll("[aria-setsize]").length, set.childElementCount);
+    const partial = total > present || sizes.includes(UNKNOWN);
+    return partial && isVisible(set) ? [{ whole: set, rows: members, unit: "rows", shown: members.length, total: count3(total) }] : [];
+  }
+  function ofShape(sign) {
+    if (matches(sign, TERMINAL)) {
+      const rows = terminalLines(sign);
+      return rows ? [{ whole: sign, rows, unit: "lines", shown: rows.length }] : [];
+    }
+    const run = sign instanceof HTMLFormElement ? void 0 : virtualRun(sign);
+    const first = run?.rows[0];
+    if (!run || !first) return [];
+    const whole = lineage(first).drop(1).take(MAX_LEVELS5).find(isTable) ?? parentOf(first) ?? sign;
+    return [{ ...run, whole, unit: "rows", shown: run.rows.length, estimated: true, scrolls: true }];
+  }
+  function find(signs) {
+    const tables = signs.filter((sign) => matches(sign, "[aria-rowcount], [aria-colcount]") && isTable(sign));
+    const members = signs.filter((sign) => matches(sign, "[aria-setsize]"));
+    const sets = Map.groupBy(members, (member) => member.parentElement?.closest(SETS) ?? parentOf(member) ?? member);
+    const all = [
+      ...tables.filter(isVisible).flatMap(ofTable),
+      ...[...sets].flatMap(([set, itsMembers]) => ofSet(set, itsMembers)),
+      ...signs.flatMap(ofShape)
+    ];
+    const overlap2 = (a, b) => a.unit === b.unit && (isWithin(a.whole, b.whole) || isWithin(b.whole, a.whole));
+    const told = [];
+    for (const found of all) {
+      const earlier = told.find((other) => overlap2(other, found));
+      if (earlier) earlier.scrolls ||= found.scrolls;
+      else told.push(found);
+    }
+    return told;
+  }
+  function described({ whole, rows, ...counts }) {
+    const role = isTable(whole) || matches(whole, "[role=tree], [role=listbox]") ? roleOf(whole) : "";
+    const name = role ? nameOf(whole, role) : "";
+    const start = role || !rows[0] ? "" : clip(tidy(seenText(rows[0], MAX_START + PAST_CUT)), MAX_START);
+    const kind = role || (counts.unit === "lines" ? "terminal" : "list");
+    return { ...counts, of: { role: kind, name: name || void 0, context: start || void 0 } };
+  }
+  function excerptsFrom(signs) {
+    return find(signs).map(described);
+  }
+  function excerptsIn(subject) {
+    const around2 = lineage(subject).take(2 * MAX_LEVELS5).toArray();
+    const near = around2.slice(0, MAX_LEVELS5).flatMap((top2) => [...Element.prototype.querySelectorAll.call(top2, SIGNS)]);
+    const signs = /* @__PURE__ */ new Set([...around2.filter((element) => matches(element, SIGNS)), ...near]);
+    const isInside = ({ whole, rows }) => isWithin(whole, subject) || rows.filter((row) => isWithin(row, subject)).length > 1;
+    return find([...signs]).filter(isInside).map(described);
+  }
+
   // src/page/read/modal.ts
   var SAMPLES = [0.03, 0.5, 0.97];
   var FULL = 0.9;
@@ -2190,6 +2785,16 @@ ${value}
   // src/page/read/lines.ts
   var isText = (item) => item.role === void 0;
   var isSeparator = (item) => isText(item) && !item.states && /^[\s|·•»›>/,]+$/.test(item.name ?? "");
+  var isProse = (text) => /[.!?。！？]$|\d/.test(text) || text.split(" ").length > 4;
+  function isSaidBy(field, text, precedes) {
+    if (field.role === "link" || field.role === "button" || field.role === "heading") return false;
+    const typed = field.states?.some((state) => state === "filled" || state === "default");
+    if (field.role === "combobox" && !field.options && !typed && (text === field.value || text === field.placeholder))
+      return true;
+    if (!sameWords(field.name ?? "", text)) return false;
+    if (text.includes(STRUCK) && text !== field.name && !field.states?.includes("struck")) return false;
+    return !(field.node && precedes && isProse(text));
+  }
   var Lines = class {
     constructor() {
       this.lines = [];
@@ -2200,18 +2805,25 @@ ${value}
       this.joined = 0;
       this.items = [];
       this.text = "";
+      this.pen = new Pen();
       this.preformatted = false;
       this.cells = 0;
       this.pushed = 0;
     }
-    addText(text, preformatted) {
-      this.text += text;
+    addText(text, element, preformatted = false, struck) {
+      this.text += this.pen.write(text, element, struck);
       this.preformatted ||= preformatted;
+    }
+    addSpace() {
+      this.text += " ";
+      this.pen.lift();
     }
     /** Ends a text without ending the line. */
     endText() {
       if (this.text === "") return;
-      const name = this.preformatted ? this.text.replace(/^\s*\n|\s+$/g, "") : withSingleSpaces(this.text);
+      const text = spelled(this.text);
+      const name = this.preformatted ? text.replace(/^\s*\n|\s+$/g, "") : withSingleSpaces(text);
+      this.pen.lift();
       this.text = "";
       this.preformatted = false;
       if (name.trim() !== "") this.push({ name });
@@ -2245,16 +2857,19 @@ ${value}
       }
       if (this.cells > 0) item.cells = this.cells;
       this.cells = 0;
-      const above = this.lines.at(-1)?.items;
-      const last = this.items.at(-1) ?? (above?.length === 1 ? above[0] : void 0);
-      if (last && !item.cells && isText(last) !== isText(item) && last.role !== "link" && item.role !== "link") {
-        const field = isText(item) ? last : item;
-        if (field.role !== "button" && field.role !== "heading" && sameWords(last.name ?? "", item.name ?? "")) {
-          if (field.role === "img" && !field.node ? field === item : isText(item)) return;
-          item.cells = (this.items.pop() ?? this.lines.pop()?.items[0])?.cells;
-        }
+      for (let last = this.last(); last && !item.cells && isText(last) !== isText(item); last = this.last()) {
+        const [field, text] = isText(item) ? [last, item] : [item, last];
+        if (!isSaidBy(field, text.name ?? "", text === last)) break;
+        if (field.role === "img" && !field.node ? field === item : isText(item)) return;
+        item.cells = (this.items.pop() ?? this.lines.pop()?.items[0])?.cells;
+        if (item.role !== "combobox") break;
       }
       this.items.push(item);
+    }
+    /** The item before the next one, unless it is part of another line, or in another container such as an alert. */
+    last() {
+      const above = this.lines.at(-1);
+      return this.items.at(-1) ?? (above?.items.length === 1 && above.depth <= this.depth ? above.items[0] : void 0);
     }
     endLine() {
       if (this.joined > 0) this.endText();
@@ -2298,13 +2913,13 @@ ${value}
         return;
       }
       this.flush();
-      const count3 = this.lines.push({ depth: this.depth++, items: [lead] });
+      const count4 = this.lines.push({ depth: this.depth++, items: [lead] });
       const { pushed } = this;
       fill();
       this.flush();
       this.depth--;
       const said = this.pushed > pushed;
-      if (this.lines.length === count3 && this.lines.at(-1)?.items[0] === lead && !lead.node && !said) this.lines.pop();
+      if (this.lines.length === count4 && this.lines.at(-1)?.items[0] === lead && !lead.node && !said) this.lines.pop();
     }
     /** Adds lines that were gathered apart, under a control if there is one. */
     adopt(lead, inner) {
@@ -2320,6 +2935,7 @@ ${value}
   // src/page/read/tree.ts
   var BATCH = 512;
   var PASSED_OVER = new Set("svg select textarea canvas video audio iframe".split(" "));
+  var SPECIAL = `[aria-live], [draggable], [hidden], ${SIGNS}`;
   var PHRASES = new Set("span a code em strong b i p li td th div".split(" "));
   var DrawnText = class {
     /** The holder is a node that holds this text and nothing else. */
@@ -2337,8 +2953,10 @@ ${value}
       this.children = void 0;
       /** Undefined for a form, whose fields may hide its methods. */
       this.role = void 0;
-      /** Whether it has one of the attributes that few elements have: aria-live, draggable and hidden. */
+      /** Whether it has one of the attributes that few elements have: see SPECIAL. */
       this.special = true;
+      /** Whether it may have a ::before or an ::after. */
+      this.hasPseudo = false;
       this.display = "";
       this.cursor = "";
       this.opacity = "";
@@ -2353,6 +2971,7 @@ ${value}
       this.visibility = "";
       this.fontSize = "";
       this.webkitTextFillColor = "";
+      this.struck = false;
       this.tag = element.localName;
       this.style = styleOf(element);
     }
@@ -2406,7 +3025,7 @@ ${value}
     return children;
   }
   function askAboutMarkup(batch) {
-    for (const drawn of batch) drawn.special = matches(drawn.element, "[aria-live], [draggable], [hidden]");
+    for (const drawn of batch) drawn.special = matches(drawn.element, SPECIAL);
     for (const drawn of batch) if (!(drawn.element instanceof HTMLFormElement)) drawn.role = roleOf(drawn.element);
   }
   function askAboutBoxes(batch) {
@@ -2414,6 +3033,7 @@ ${value}
     for (const drawn of batch) drawn.opacity = drawn.style.opacity;
     for (const drawn of batch) drawn.backgroundColor = drawn.style.backgroundColor;
     for (const drawn of batch) drawn.backgroundImage = drawn.style.backgroundImage;
+    for (const drawn of batch) drawn.hasPseudo = mayHavePseudo(drawn.element);
     const blocks = batch.filter(({ display }) => !isInline(display));
     for (const drawn of blocks) drawn.filter = drawn.style.filter;
     for (const drawn of blocks) drawn.position = drawn.style.position;
@@ -2432,6 +3052,7 @@ ${value}
     for (const drawn of inked) drawn.visibility = drawn.style.visibility;
     for (const drawn of inked) drawn.fontSize = drawn.style.fontSize;
     for (const drawn of inked) drawn.webkitTextFillColor = drawn.style.webkitTextFillColor;
+    for (const drawn of inked) drawn.struck = isStruck(drawn.element);
     for (const text of texts) text.box = boxOf(text.holder);
   }
 
@@ -2447,6 +3068,10 @@ ${value}
       this.target = target;
       this.out = new Lines();
       this.controls = [];
+      /** The fields that show only a part of their value. */
+      this.excerpts = [];
+      /** The elements that have a rare attribute. */
+      this.special = [];
       /** How many texts and controls no person can see. */
       this.hidden = 0;
       this.tooDeep = false;
@@ -2501,6 +3126,7 @@ ${value}
         this.visitStandIn(element, role);
         return;
       }
+      if (drawn.special) this.special.push(element);
       const inline = isInline(display);
       const [own2, sight] = look(element, drawn, inline, outer.sight);
       const pointer = outer.pointer || drawn.cursor === "pointer";
@@ -2523,7 +3149,7 @@ ${value}
     separate(gap) {
       if (gap === "text") this.out.endText();
       else if (gap === "line") this.out.endLine();
-      else if (gap === "space") this.out.addText(" ", false);
+      else if (gap === "space") this.out.addSpace();
     }
     /** Gives an item of a numbered list its number. */
     number(item, style) {
@@ -2538,18 +3164,16 @@ ${value}
       return true;
     }
     visitChildren(visit) {
-      const { element, style, scope, own: own2 } = visit;
-      const children = visit.drawn.children ?? [];
-      if (children.length === 0 && element instanceof HTMLElement && !scope.labelling) {
-        const written = generated(element, "::before") + generated(element, "::after");
-        if (written && isShown(element, style, own2)) this.out.addText(clip(tidy(written), MAX_LABEL), false);
-      }
-      if (visit.drawn.special && element.hasAttribute("hidden") && style.contentVisibility === "hidden") return;
-      for (const child of children) {
+      const { element, style, scope, drawn } = visit;
+      if (drawn.special && element.hasAttribute("hidden") && style.contentVisibility === "hidden") return;
+      const [before, after] = scope.labelling || !drawn.hasPseudo ? [] : affixesOf(element);
+      if (before) this.out.addText(before, element);
+      for (const child of drawn.children ?? []) {
         if (this.isFull) return;
         if (child instanceof Drawn) this.visit(child, scope);
         else this.visitText(child, visit);
       }
+      if (after) this.out.addText(after, element);
     }
     visitText({ text, box }, visit) {
       const { element, drawn, scope } = visit;
@@ -2571,7 +3195,8 @@ ${value}
       const text = clip(whole, this.charsLeft);
       const plain = withoutInvisible(text);
       if (readable || this.args.hidden) this.charsLeft -= whole.length;
-      if (readable) this.out.addText(plain, plain.includes("\n") && this.keepsLines(visit));
+      if (readable)
+        this.out.addText(plain, visit.element, plain.includes("\n") && this.keepsLines(visit), visit.drawn.struck);
       if (readable && text.length - plain.length < 2) return;
       this.hidden++;
       this.hiddenChars += readable ? MAX_LABEL + 1 : tidy(text).length;
@@ -2616,10 +3241,15 @@ ${value}
       }
     }
     control(element, role, extraStates = [], box) {
-      const name = nameOf(element, role);
+      const { name, struck } = namingOf(element, role);
       const item = { node: numberOf(element, role, name, box), role, name: name || void 0 };
-      addStates(item, element, element === this.target ? this.charsLeft : MAX_VALUE);
-      if (extraStates.length > 0) item.states = [...item.states ?? [], ...extraStates];
+      const whole = element === this.target || this.args.wholeValues;
+      const shortfall = addStates(item, element, whole ? this.charsLeft : MAX_VALUE);
+      if (whole) this.charsLeft -= item.value?.length ?? 0;
+      if (shortfall && !extraStates.includes("transparent"))
+        this.excerpts.push({ ...shortfall, of: { node: item.node, role, name: item.name } });
+      if (struck || extraStates.length > 0)
+        item.states = [...item.states ?? [], ...struck ? ["struck"] : [], ...extraStates];
       this.controls.push([item, element]);
       return item;
     }
@@ -2631,9 +3261,10 @@ ${value}
     judge({ element, role, style, own: own2 }, box) {
       const sized = isInBounds(box, own2) || boxesOf(element).some((part) => isInBounds(part, own2));
       if (sized && !isTransparent(own2)) return [];
-      const isLabelSeen = (label) => isShown(label, getComputedStyle(label), sightWithin(label));
+      const isDrawn2 = (part) => isShown(part, styleOf(part), sightWithin(part));
       const native = element instanceof HTMLInputElement || element instanceof HTMLSelectElement;
-      if (native && visibleLabels(element).some(isLabelSeen)) return [];
+      const surface = surfaceOf(element);
+      if (native && (visibleLabels(element).some(isDrawn2) || surface && isDrawn2(surface))) return [];
       if (sized && style.pointerEvents !== "none" && nameOf(element, role).length <= MAX_TRANSPARENT_NAME)
         return isDrawnByLabel(element) ? [] : ["transparent"];
       this.hidden++;
@@ -2661,7 +3292,7 @@ ${value}
       const item = this.control(element, role, states, box);
       if (states.includes("transparent")) item.value = item.placeholder = item.options = void 0;
       const opaque = /^(select|canvas|video|audio|input)$/.test(element.localName) || isField(element);
-      const simple = element.childElementCount === 0 && item.name !== void 0 && item.name === element.textContent;
+      const simple = element.childElementCount === 0 && item.name !== void 0 && item.name === element.textContent && !visit.drawn.struck;
       const [hidden, hiddenChars] = [this.hidden, this.hiddenChars];
       const inner = opaque || simple ? [] : this.inside(visit);
       if (this.hiddenChars - hiddenChars <= MAX_LABEL) this.hidden = hidden;
@@ -2669,9 +3300,10 @@ ${value}
     }
     /** Whether an element that is no control by its markup answers a click all the same. */
     isClickable({ drawn, element, style, own: own2, scope, hasCursor }) {
-      const draggable = drawn.special && element.getAttribute("draggable") === "true";
+      const draggable = drawn.special && element.getAttribute("draggable") === "true" || isHandle(drawn);
       if (!hasCursor && !hasClickListener(element) && !draggable) return false;
       if (scope.labelling || element === document.body || element === document.documentElement) return false;
+      if (!hasCursor && scope.pointer && element.childElementCount === 0 && style.pointerEvents === "none") return false;
       if (!hasCursor && element.querySelector(ANY_CONTROL)) return false;
       const { width, height } = element.getBoundingClientRect();
       return width * height <= 0.7 * innerWidth * innerHeight && isShown(element, style, own2);
@@ -2681,7 +3313,7 @@ ${value}
       const item = this.control(element, role || "clickable", role ? ["clickable"] : []);
       const first = this.controls.length;
       const inner = this.inside(visit);
-      const onlyControls = inner.length > 0 && inner.every((line) => line.items.every((part) => part.node));
+      const onlyControls = inner.length > 0 && inner.every((line) => line.items.every((part) => part.node || part.role === "img"));
       if (onlyControls && areaOf(this.controls.slice(first).map(([, control]) => control)) > areaOf([element]) / 2) {
         this.controls.splice(first - 1, 1);
         this.out.adopt(void 0, inner);
@@ -2694,7 +3326,8 @@ ${value}
       const items = inner.flatMap((line) => line.items);
       const text = items.flatMap((part) => part.role === "img" ? [] : part.name ?? []).join(" ");
       const name = item.name ?? "";
-      const unsaid = text !== name && text !== "" && !isSaidIn(name, text);
+      const unmarked = text.includes(STRUCK) && !name.includes(STRUCK) && !item.states?.includes("struck");
+      const unsaid = text !== name && text !== "" && (unmarked || !isSaidIn(name, text));
       const long = text.length > MAX_CLICKABLE_NAME || items.some((part) => part.states);
       if (items.some((part) => part.node) || inner.some((line) => line.frame) || unsaid && long) {
         const repeats = ({ items: [part, more] }) => !more && !part?.node && part?.role !== "iframe" && sameWords(part?.name ?? "", name);
@@ -2707,6 +3340,11 @@ ${value}
       else this.out.addBlock(item);
     }
   };
+  function isHandle({ element, cursor, role }) {
+    if (cursor !== "grab" && cursor !== "move") return false;
+    const parent = parentOf(element);
+    return (role === "listitem" || element.querySelectorAll("*").length < 10) && parent !== null && styleOf(parent).cursor !== cursor;
+  }
   function isSaidIn(name, text) {
     const said = lettersOf(name);
     return text.split(/\s/).every((word) => said.includes(lettersOf(word)));
@@ -2751,6 +3389,7 @@ ${value}
       loading: document.readyState === "loading",
       lines: walk.out.lines,
       modal: overlay && { cover: overlay.cover, behind: overlay.behind },
+      excerpts: [...target ? excerptsIn(target) : excerptsFrom(walk.special), ...walk.excerpts],
       hidden: walk.hidden,
       cut: walk.isFull,
       tooDeep: walk.tooDeep,
@@ -2759,25 +3398,13 @@ ${value}
   }
 
   // src/page/read/extract.ts
-  var TABLES = /* @__PURE__ */ new Set(["table", "grid", "treegrid"]);
   var MAX_ELEMENTS = 1e5;
   var MAX_COLUMNS = 200;
   var MAX_CELL = 1e4;
   var MAX_CHARS = 16e6;
   var ITEM_WEIGHT = 150;
+  var BUSY = "[aria-busy=true]";
   var SURROUNDINGS = "nav, header, footer, aside, [role=navigation], [role=menu], [role=menubar], [role=tablist]";
-  function* descendants(roots, stopsAt) {
-    for (const pending = roots.toReversed(); pending.length > 0; ) {
-      const node = pending.pop();
-      if (!(node instanceof Element) || UNDRAWN.has(node.localName) || getComputedStyle(node).display === "none")
-        continue;
-      yield node;
-      if (!stopsAt?.(node)) for (const child of drawnChildren(node).reverse()) pending.push(child);
-    }
-  }
-  function elementsIn(element) {
-    return childrenOf(element).filter((child) => child instanceof Element);
-  }
   function isInSight(element) {
     return isShown(element, getComputedStyle(element), sightWithin(element));
   }
@@ -2808,16 +3435,6 @@ ${value}
       return rows.length >= this.maxRows || this.chars > MAX_CHARS;
     }
   };
-  var isTable = (element) => TABLES.has(roleOf(element));
-  function partsOf(whole, isPart) {
-    return descendants(elementsIn(whole), (element) => isPart(element) || isTable(element)).filter(isPart).toArray();
-  }
-  var rowsOf = (table) => partsOf(table, (element) => roleOf(element) === "row");
-  var cellsOf = (row) => partsOf(row, (element) => CELLS.has(roleOf(element)));
-  function spanOf(cell, name) {
-    const span = Number(cell.getAttribute(`${name}span`) ?? cell.getAttribute(`aria-${name}span`));
-    return span >= 1 ? Math.floor(span) : 1;
-  }
   function readTable(table, reader) {
     const headers = [];
     const rows = [];
@@ -2844,7 +3461,7 @@ ${value}
         (text) => text ?? ""
       );
       const heads = (cell, i) => roleOf(cell) === "columnheader" || i === 0 && !filled2[0];
-      const isHeader = rows.length === 0 && (matches(row, "thead > *") || cells.every(heads));
+      const isHeader = rows.length === 0 && (matches(row[0], "thead > *") || cells.every(heads));
       if (filled2.some(Boolean)) (isHeader ? headers : rows).push(filled2);
     }
     const width = [...headers, ...rows].reduce((most, row) => Math.max(most, row.length), 0);
@@ -2857,12 +3474,12 @@ ${value}
   function tableShape(table) {
     const [first] = rowsOf(table);
     const heads = first ? cellsOf(first).filter((cell) => roleOf(cell) === "columnheader") : [];
-    return [kindOf2(table), ...heads.map((cell) => tidy(seenText(cell, MAX_LABEL)))].join("\n");
+    return [kindOf3(table), ...heads.map((cell) => tidy(seenText(cell, MAX_LABEL)))].join("\n");
   }
-  function largest(candidates2, sizeOf) {
+  function largest(candidates2, sizeOf2) {
     let [best, most] = [void 0, 0];
     for (const candidate of candidates2) {
-      const size = sizeOf(candidate);
+      const size = sizeOf2(candidate);
       if (size > most) [best, most] = [candidate, size];
     }
     return best;
@@ -2870,20 +3487,17 @@ ${value}
   function findTable(roots, target, shape) {
     if (target && isTable(target)) return target;
     const tables = descendants(roots).filter((table) => isTable(table) && (!shape || tableShape(table) === shape));
-    const sizeOf = (table) => {
+    const sizeOf2 = (table) => {
       const rows = isVisible(table) ? rowsOf(table) : [];
       const last = rows.at(-1);
       return last ? rows.length * cellsOf(last).length : 0;
     };
-    return largest(tables, sizeOf) ?? lineage(target ?? null).find(isTable);
-  }
-  function kindOf2(element) {
-    return `${element.localName}.${element.classList[0] ?? ""}`;
+    return largest(tables, sizeOf2) ?? lineage(target ?? null).find(isTable);
   }
   function groupsIn(parent) {
-    const kind = (item) => /^(listitem|row|article)$/.test(roleOf(item)) ? roleOf(item) : kindOf2(item);
-    const children = elementsIn(parent).filter((child) => !UNDRAWN.has(child.localName));
-    return Array.from(Map.groupBy(children, kind), ([key, items]) => ({ items, shape: `${kindOf2(parent)} ${key}` }));
+    const kind = (item) => /^(listitem|row|article)$/.test(roleOf(item)) ? roleOf(item) : kindOf3(item);
+    const children = drawnChildren(parent).filter((child) => child instanceof Element).filter((child) => !UNDRAWN.has(child.localName));
+    return Array.from(Map.groupBy(children, kind), ([key, items]) => ({ items, shape: `${kindOf3(parent)} ${key}` }));
   }
   function findItems(roots, target, shape) {
     const elements = descendants(roots).toArray();
@@ -2929,6 +3543,15 @@ ${value}
     }
     return { columns: ["title", "text", "url"], rows };
   }
+  function stateOf(holder, reader) {
+    const isBusy = (element) => matches(element, BUSY);
+    const busy = lineage(holder).some(isBusy) || Element.prototype.querySelector.call(holder, `:scope > ${BUSY}`) !== null;
+    return { cut: reader.cut, excerpts: excerptsIn(holder), busy };
+  }
+  function holderOf(items) {
+    const last = items.at(-1) ?? null;
+    return lineage(items[0] ?? null).drop(1).find((around2) => isWithin(last, around2)) ?? document.documentElement;
+  }
   function extract({ root, list, itemSelector, shape, maxRows }) {
     const target = root && locate(root);
     const roots = target ? [target] : findOverlay(MAX_ELEMENTS)?.roots ?? [document.body ?? document.documentElement];
@@ -2937,16 +3560,18 @@ ${value}
     if (!list) {
       const table = findTable(roots, target, shape);
       if (!table) throw none("table");
-      return { ...readTable(table, reader), shape: tableShape(table), cut: reader.cut };
+      const read = readTable(table, reader);
+      const holder = read.rows.length > 0 ? table : lineage(table).take(3).toArray().at(-1) ?? table;
+      return { ...read, shape: tableShape(table), ...stateOf(holder, reader) };
     }
     if (itemSelector) {
       const items = matching(itemSelector).filter((item) => roots.some((top2) => top2.contains(item)) && isVisible(item));
       if (items.length === 0) throw none("element that --item-selector matches");
-      return { ...readList(items, reader), shape: "", cut: reader.cut };
+      return { ...readList(items, reader), shape: "", ...stateOf(holderOf(items), reader) };
     }
     const group = findItems(roots, target, shape) ?? (target && groupAround(target));
     if (!group) throw none("list");
-    return { ...readList(group.items, reader), shape: group.shape, cut: reader.cut };
+    return { ...readList(group.items, reader), shape: group.shape, ...stateOf(holderOf(group.items), reader) };
   }
 
   // src/page/read/hover.ts
@@ -2983,11 +3608,11 @@ ${value}
       }
       for (const child of shown.reverse()) pending.push(child);
     }
-    const described = (title) => ({
+    const described2 = (title) => ({
       ...itemOf(title),
       value: clip(tidy(seenText(title, MAX_LABEL + PAST_CUT)), MAX_LABEL)
     });
-    return [...titles].filter(isUnderPointer).map(described);
+    return [...titles].filter(isUnderPointer).map(described2);
   }
 
   // src/page/read/inspect.ts
@@ -3013,6 +3638,17 @@ ${value}
     });
     const markup = (!root && document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : "") + copy.outerHTML;
     return markup.length > maxChars ? { html: `${markup.slice(0, maxChars)}\u2026`, cut: true } : { html: markup };
+  }
+  function excerpts(locator) {
+    const root = hasElement(locator) ? locate(locator) : document.documentElement;
+    return [...excerptsIn(root), ...editorsIn(root)];
+  }
+  function editorsIn(root) {
+    return codeEditorsIn(root).flatMap((editor) => {
+      const part = drawnPart(editor);
+      const of = { role: "textbox", name: nameOf(editor, "textbox") };
+      return part ? { ...part, of, unit: "lines", estimated: true } : [];
+    });
   }
 
   // src/page/read/measure.ts
@@ -3082,8 +3718,8 @@ ${value}
 
   // src/page/record/subject.ts
   var MAX_ELEMENTS3 = 1e5;
-  var MAX_LEVELS2 = 12;
-  var MAX_TEXT2 = 60;
+  var MAX_LEVELS6 = 12;
+  var MAX_TEXT3 = 60;
   function isChecked(element) {
     return element instanceof HTMLInputElement ? element.checked : element.ariaChecked === "true";
   }
@@ -3095,7 +3731,7 @@ ${value}
     forgetRows();
     try {
       const controls = capture({ maxElements: MAX_ELEMENTS3 }).lines.flatMap((line) => line.items).filter((item) => item.node);
-      for (const inner of lineage(start).take(MAX_LEVELS2)) {
+      for (const inner of lineage(start).take(MAX_LEVELS6)) {
         if (inner.localName === "body" && !inner.isContentEditable) break;
         const element = inner instanceof HTMLLabelElement && inner.control || inner;
         const { node } = itemOf(element);
@@ -3103,7 +3739,7 @@ ${value}
         if (item) return { element, subject: subjectOf(element, item, controls), isControl: true };
       }
       const { role = "", name = "" } = itemOf(start);
-      const subject = { key: "", role, name: clip(tidy(name), MAX_TEXT2), context: "", origin, unmatched: true };
+      const subject = { key: "", role, name: clip(tidy(name), MAX_TEXT3), context: "", origin, unmatched: true };
       return { element: start, subject, isControl: false };
     } finally {
       forgetRows();
@@ -3183,8 +3819,8 @@ ${value}
     const hit = elementAt(event.clientX, event.clientY);
     const picker = "select, input:is([type=file], [type=range], [type=color], [type=date], [type=time])";
     if (!hit || hit.closest(picker) || event.button > 2) return;
-    const described = describeAround(hit);
-    const { element, subject } = described;
+    const described2 = describeAround(hit);
+    const { element, subject } = described2;
     if (element.matches(picker)) return;
     const opener = menuOpener(element);
     if (opener) report({ op: "hover", subject: describeAround(opener).subject });
@@ -3199,7 +3835,7 @@ ${value}
     const changes = new MutationObserver(() => {
       current2.changed = true;
     });
-    const current2 = { ...described, x: event.clientX, y: event.clientY, step, changes, changed: false };
+    const current2 = { ...described2, x: event.clientX, y: event.clientY, step, changes, changed: false };
     if (!current2.isControl) changes.observe(document, { subtree: true, childList: true, attributes: true });
     press = current2;
   }
@@ -3233,11 +3869,11 @@ ${value}
     const picks = element.matches("input:is([type=range], [type=number], [type=date], [type=time])") && key !== "Enter";
     if (!counts || picks) return;
     if (multiline && key !== "Escape" && !command && !(key === "Enter" && element instanceof HTMLTextAreaElement)) return;
-    const described = typingIn()?.element === element ? typingIn() : describeAround(element);
-    const subject = described?.isControl ? described.subject : void 0;
+    const described2 = typingIn()?.element === element ? typingIn() : describeAround(element);
+    const subject = described2?.isControl ? described2.subject : void 0;
     const step = { op: "press", subject, key: key === " " ? "Space" : key, modifiers: modifiersOf(event) };
-    if (described && key === " " && /checkbox|switch|radio/.test(described.subject.role)) {
-      report({ op: "click", subject, checked: /radio/.test(described.subject.role) || !isChecked(element) });
+    if (described2 && key === " " && /checkbox|switch|radio/.test(described2.subject.role)) {
+      report({ op: "click", subject, checked: /radio/.test(described2.subject.role) || !isChecked(element) });
     } else if (multiline && key === "Enter" && !command) {
       pendingEnter = step;
       setTimeout(() => {
@@ -3275,6 +3911,7 @@ ${value}
     capture,
     probe,
     html,
+    excerpts,
     extract,
     hoverTitles,
     measure,

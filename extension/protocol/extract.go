@@ -19,5 +19,8 @@ type Extracted struct {
 	Rows    [][]string `json:"rows"`
 	Shape   string     `json:"shape"`
 	// Cut says what was left out, other than the rows after MaxRows.
-	Cut string `json:"cut,omitempty"`
+	Cut      string    `json:"cut,omitempty"`
+	Excerpts []Excerpt `json:"excerpts,omitempty"`
+	// Busy says that the page calls the rows unfinished.
+	Busy bool `json:"busy,omitempty"`
 }

@@ -6,6 +6,8 @@ var (
 	// Probe says whether an element is there, and where. Without one, it describes the viewport.
 	Probe = function[Locator, Presence]("probe")
 	HTML  = function[HTMLArgs, Markup]("html")
+	// Excerpts lists what has only a part of its content in an element, or else in the document.
+	Excerpts = function[Locator, []Excerpt]("excerpts")
 	// HoverTitles lists what is likely to open a menu under the pointer. The Value of each is its text.
 	HoverTitles = function[Empty, []Item]("hoverTitles")
 )
@@ -21,25 +23,41 @@ type Locator struct {
 type CaptureArgs struct {
 	Root   *Locator `json:"root,omitempty"`
 	Hidden bool     `json:"hidden,omitempty"`
+	// WholeValues shortens no field's value, and lists every option.
+	WholeValues bool `json:"wholeValues,omitempty"`
 	// MaxElements ends the walk early, with Cut set.
 	MaxElements int `json:"maxElements"`
 }
 
 // Outline is what a person can see of one document.
 type Outline struct {
-	URL     string `json:"url"`
-	Title   string `json:"title"`
-	Width   int    `json:"width"`
-	Height  int    `json:"height"`
-	Loading bool   `json:"loading,omitempty"`
-	Lines   []Line `json:"lines"`
-	Modal   *Modal `json:"modal,omitempty"`
+	URL      string    `json:"url"`
+	Title    string    `json:"title"`
+	Width    int       `json:"width"`
+	Height   int       `json:"height"`
+	Loading  bool      `json:"loading,omitempty"`
+	Lines    []Line    `json:"lines"`
+	Modal    *Modal    `json:"modal,omitempty"`
+	Excerpts []Excerpt `json:"excerpts,omitempty"`
 	// Hidden counts the texts and controls that no person can see.
 	Hidden  int  `json:"hidden,omitempty"`
 	Cut     bool `json:"cut,omitempty"`
 	TooDeep bool `json:"tooDeep,omitempty"`
 	// Unreadable counts the forms whose fields hide what the page script needs of them.
 	Unreadable int `json:"unreadable,omitempty"`
+}
+
+// Excerpt is a table, a list or a field of which only a part could be read.
+type Excerpt struct {
+	Of Item `json:"of"`
+	// Unit is rows, columns or lines for what is not in the document, and characters for a value that was shortened.
+	Unit  string `json:"unit"`
+	Shown int    `json:"shown"`
+	// Total is zero if the page does not tell, and Estimated if only its layout does.
+	Total     int  `json:"total,omitempty"`
+	Estimated bool `json:"estimated,omitempty"`
+	// Scrolls says that rows are missing for being out of view, and not only for being on other pages.
+	Scrolls bool `json:"scrolls,omitempty"`
 }
 
 // Modal says that the lines are those of an overlay that blocks the page.

@@ -56,6 +56,7 @@ export interface Box {
 export interface CaptureArgs {
   root?: Locator;
   hidden?: boolean;
+  wholeValues?: boolean;
   maxElements: number;
 }
 
@@ -199,6 +200,15 @@ export interface Events {
   "session.ended": Ending;
 }
 
+export interface Excerpt {
+  of: Item;
+  unit: string;
+  shown: number;
+  total?: number;
+  estimated?: boolean;
+  scrolls?: boolean;
+}
+
 export interface ExtractArgs {
   root?: Locator;
   list?: boolean;
@@ -212,6 +222,8 @@ export interface Extracted {
   rows: string[][];
   shape: string;
   cut?: string;
+  excerpts?: Excerpt[];
+  busy?: boolean;
 }
 
 export interface FailedTab {
@@ -518,6 +530,7 @@ export interface Outline {
   loading?: boolean;
   lines: Line[];
   modal?: Modal;
+  excerpts?: Excerpt[];
   hidden?: number;
   cut?: boolean;
   tooDeep?: boolean;
@@ -561,6 +574,7 @@ export interface PageFunctions {
   "capture": { args: CaptureArgs; result: Outline };
   "probe": { args: Locator; result: Presence };
   "html": { args: HTMLArgs; result: Markup };
+  "excerpts": { args: Locator; result: Excerpt[] };
   "hoverTitles": { args: Record<string, never>; result: Item[] };
   "record": { args: Listening; result: Record<string, never> };
   "whereabouts": { args: Locator; result: Place };

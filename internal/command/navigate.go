@@ -60,6 +60,9 @@ var WaitForElement = define(Spec{
 	}
 	out.Line("wait-for-element ok %s state=%s satisfied=%t attached=%s visible=%s elapsed_ms=%d",
 		used(r.Used), p.State, r.Satisfied, known(r.Attached), known(r.Visible), r.ElapsedMS)
+	for _, warning := range r.Warnings {
+		out.Line("@warning %s", warning)
+	}
 })
 
 type waitParams struct {

@@ -155,6 +155,9 @@ type HTMLParams struct {
 // GetHTML returns markup.
 var GetHTML = define(reader("get-html", "Print the HTML of the page or of one element", "get-html"),
 	func(out *Printer, p HTMLParams, r client.HTML) {
+		for _, warning := range r.Warnings {
+			out.Problem("warning: %s", warning)
+		}
 		if p.Out != "" {
 			out.Line("tab=%d bytes=%d truncated=%t", r.TabID, r.ByteSize, r.Truncated)
 			return

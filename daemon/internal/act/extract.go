@@ -4,13 +4,17 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"bsk/client"
 	"bsk/daemon/internal/outline"
 	"bsk/daemon/internal/read"
 	"bsk/daemon/internal/tab"
+	"bsk/daemon/internal/watch"
 	"bsk/extension/protocol"
 )
+
+const pagerWait = time.Second
 
 // Clicker clicks an element, as a command of its own.
 type Clicker func(ctx context.Context, target client.Target) error
@@ -28,27 +32,32 @@ func (actor *Actor) Extract(ctx context.Context, p client.ExtractListParams, lis
 	}
 	for !e.Done && p.Next != "" {
 		next, err := pager.find(ctx, actor.reader)
+		if next == "" && err == nil && e.Result.Pages > 1 {
+			next, err = pager.await(ctx, actor.reader)
+		}
 		switch {
 		case err != nil && e.Result.Pages == 1:
 			return none, err
 		case err != nil:
 		case next == "" && e.Result.Pages == 1:
-			e.Result.Stopped = fmt.Sprintf("%s is missing or disabled on the first page, so only that was read", pager.Text)
-			return e.Result, nil
+			return e.End(pager.Text + " is missing or disabled on the first page, so only that was read"), nil
 		case next == "":
-			return e.Result, nil
+			return e.End(""), nil
+		case e.Doubtful:
+			err = fmt.Errorf("page %d is a single text, which may be a message, and it is not the last", e.Result.Pages)
 		case e.Result.Pages == p.MaxPages:
 			err = fmt.Errorf("there are more than %d pages; raise --max-pages", p.MaxPages)
 		default:
+			clicked := time.Now()
 			if err = click(ctx, next); err == nil {
-				err = e.AddFollowing(ctx, pager.Text)
+				err = e.AddFollowing(ctx, pager.Text, clicked)
 			}
 		}
 		if err != nil {
 			e.Stop("%v", err)
 		}
 	}
-	return e.Result, nil
+	return e.End(""), nil
 }
 
 // pager is the control that leads to the next page.
@@ -76,6 +85,8 @@ func (p *pager) find(ctx context.Context, r *read.Reader) (client.Target, error)
 	switch {
 	case len(found) == 0 && page.Cut:
 		return "", fmt.Errorf("the page is too large to look for %s", p.Text)
+	case len(found) == 0 && page.Loading:
+		return "", fmt.Errorf("the page is still loading, and has no %s yet", p.Text)
 	case len(found) == 0:
 		return "", nil
 	case len(found) == p.namesakes:
@@ -84,6 +95,16 @@ func (p *pager) find(ctx context.Context, r *read.Reader) (client.Target, error)
 		return "", r.NoSingleMatch(p.Target, page, found)
 	}
 	return unlessDisabled(found[0]), nil
+}
+
+// await gives a pager that is missing or disabled a moment, since many are so while they turn the page.
+func (p *pager) await(ctx context.Context, r *read.Reader) (next client.Target, err error) {
+	for deadline := time.Now().Add(pagerWait); next == "" && err == nil && time.Now().Before(deadline); {
+		if err = watch.Sleep(ctx, tab.RetryInterval); err == nil {
+			next, err = p.find(ctx, r)
+		}
+	}
+	return next, err
 }
 
 func (p *pager) learn(page outline.Page) error {

@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -10,7 +11,7 @@ import (
 
 // Find returns a line for each line of the page that holds text, in any case.
 func (p Page) Find(text string) []string {
-	wanted := strings.ToLower(strings.Join(strings.Fields(text), " "))
+	wanted := strings.ToLower(strings.Join(strings.Fields(Unstruck(text)), " "))
 	var hits []string
 	for _, line := range p.Lines {
 		if start, found := locate(line.Items, wanted); found {
@@ -20,9 +21,12 @@ func (p Page) Find(text string) []string {
 	return hits
 }
 
+// Unstruck returns a text without the marks around its struck parts. Marks alone are a text.
+func Unstruck(text string) string { return cmp.Or(strings.ReplaceAll(text, "~~", ""), text) }
+
 func words(item protocol.Item) string {
 	parts := slices.Concat([]string{item.Name, item.Value, item.Placeholder}, item.Options)
-	return strings.ToLower(strings.Join(strings.Fields(strings.Join(parts, " ")), " "))
+	return strings.ToLower(strings.Join(strings.Fields(Unstruck(strings.Join(parts, " "))), " "))
 }
 
 // locate returns the item in which a hit begins. A hit may run on into the next ones, and whether

@@ -136,7 +136,7 @@ func (p Page) footer() []string {
 	if p.Modal != nil {
 		lines = append(lines, fmt.Sprintf("L2 page … occluded by L1 (~%d nodes, not actionable)", p.Modal.Behind))
 	}
-	for _, warning := range p.Warnings {
+	for _, warning := range p.Gaps() {
 		lines = append(lines, "@warning "+warning)
 	}
 	return lines
@@ -170,6 +170,10 @@ func (p Page) OnlyControls() Page {
 func (p Page) ToDepth(depth int) Page {
 	all := len(p.Lines)
 	p.Lines = slices.DeleteFunc(slices.Clone(p.Lines), func(line protocol.Line) bool { return line.Depth >= depth })
+	controls := p.Controls()
+	p.Excerpts = slices.DeleteFunc(slices.Clone(p.Excerpts), func(e protocol.Excerpt) bool {
+		return e.Of.Node != 0 && !slices.ContainsFunc(controls, func(item protocol.Item) bool { return item.Node == e.Of.Node })
+	})
 	if dropped := all - len(p.Lines); dropped > 0 {
 		p.Warnings = append(slices.Clip(p.Warnings), fmt.Sprintf("%d lines lie deeper than --max-depth", dropped))
 	}

@@ -27,6 +27,8 @@ type Options struct {
 	Root        *Spot
 	Hidden      bool
 	MaxElements int
+	// WholeValues shortens no field's value.
+	WholeValues bool
 	// frames counts those read so far, at all depths.
 	frames *atomic.Int32
 }
@@ -41,7 +43,7 @@ type Capturing struct {
 // NewCapture prepares the capture of a frame.
 func NewCapture(frame tab.Frame, options Options) *Capturing {
 	c := &Capturing{options: options}
-	args := protocol.CaptureArgs{Hidden: options.Hidden, MaxElements: options.MaxElements}
+	args := protocol.CaptureArgs{Hidden: options.Hidden, WholeValues: options.WholeValues, MaxElements: options.MaxElements}
 	if options.Root != nil {
 		frame, args.Root = options.Root.split()
 	}
@@ -84,6 +86,9 @@ func (r *Reader) assemble(ctx context.Context, c *Capturing, depth int) (outline
 	}
 	if page.Unreadable > 0 {
 		page.Warnings = append(page.Warnings, fmt.Sprintf("%d forms could not be read", page.Unreadable))
+	}
+	for i, excerpt := range page.Excerpts {
+		page.Excerpts[i].Of = c.Call.Doc.Published(excerpt.Of)
 	}
 	if c.options.frames == nil {
 		c.options.frames = new(atomic.Int32)
@@ -154,6 +159,7 @@ func splice(page *outline.Page, inner map[int]*outline.Page) {
 			lines = append(lines, nested)
 		}
 		page.Hidden += content.Hidden
+		page.Excerpts = append(page.Excerpts, content.Excerpts...)
 		page.Cut = page.Cut || content.Cut
 		page.Warnings = append(page.Warnings, content.Warnings...)
 	}

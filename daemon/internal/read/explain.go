@@ -28,6 +28,7 @@ func (r *Reader) NoSingleMatch(target Target, page outline.Page, found []protoco
 	err := client.Errorf(client.NotFound, "no %s is visible", target.Text).
 		WithReason(ReasonNoMatch).
 		WithHint("look with `bsk find` or `bsk observe`")
+	err = withUnsearched(err, page.Unsearched())
 	if len(similar) > 0 {
 		err.Message += ". Similar:"
 		return r.WithCandidates(err, similar).WithHint("use one of those refs, or the whole name")
@@ -72,6 +73,9 @@ func (r *Reader) Explain(ctx context.Context, target Target, err error) error {
 	}
 	code, hint := classify(o.Reason)
 	failure := client.Errorf(code, "%s", strings.TrimSpace(subject+" "+o.Message)).WithReason(o.Reason).WithHint("%s", hint)
+	if o.Reason == ReasonNoMatch {
+		failure = withUnsearched(failure, r.unsearched(ctx, o))
+	}
 	if len(o.Items) > 0 && o.Doc != nil {
 		o.Doc.Publish(o.Items)
 		if o.Reason == ReasonAmbiguous || o.Reason == ReasonRefNotFound {

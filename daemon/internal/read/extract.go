@@ -1,12 +1,15 @@
 package read
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"bsk/client"
+	"bsk/daemon/internal/outline"
 	"bsk/daemon/internal/tab"
 	"bsk/daemon/internal/watch"
 	"bsk/extension/protocol"
@@ -17,6 +20,8 @@ const (
 	reasonNoRows = "nothing_to_extract"
 	// turnWait is how long the rows may take to change, once the click's own receipt is written.
 	turnWait = 5 * time.Second
+	// shortWait is how long a page with fewer rows than the last must stay so, since more may be coming.
+	shortWait = time.Second
 )
 
 // Extraction gathers the rows of one table or list, page after page.
@@ -24,6 +29,8 @@ type Extraction struct {
 	Result client.Extraction
 	// Done says that no further page is to be added.
 	Done bool
+	// Doubtful says that the last page was a single text, which is likely to be a message unless no page follows.
+	Doubtful bool
 
 	tab     *tab.Tab
 	args    protocol.ExtractArgs
@@ -59,7 +66,9 @@ func (r *Reader) Extract(ctx context.Context, p client.ExtractListParams, list b
 		return nil, err
 	}
 	e.Result = client.Extraction{TabID: r.tab.ID, Columns: columnNames(page.Columns), Rows: [][]string{}}
-	e.add(page, "")
+	if e.add(page, ""); page.Busy {
+		e.lacks("the page says that the rows are still loading")
+	}
 	return e, nil
 }
 
@@ -68,12 +77,34 @@ func (e *Extraction) Stop(format string, args ...any) {
 	e.Done, e.Result.Truncated, e.Result.Stopped = true, true, fmt.Sprintf(format, args...)
 }
 
-// AddFollowing adds the page that a click on a control has led to, once its rows differ from the last page's and stay so.
-func (e *Extraction) AddFollowing(ctx context.Context, control string) error {
+// lacks notes that some rows are missing, which does not keep later pages from being read.
+func (e *Extraction) lacks(reason string) {
+	if !e.Result.Truncated {
+		e.Result.Truncated, e.Result.Stopped = true, reason
+	}
+}
+
+// End returns the result once no page follows, with a remark if there is no graver one.
+func (e *Extraction) End(remark string) client.Extraction {
+	for _, page := range e.pages {
+		for _, excerpt := range page.Excerpts {
+			// A grid may count the rows of all its pages.
+			counted := excerpt.Unit == "rows" && !excerpt.Scrolls && len(e.pages) > 1
+			if !counted || excerpt.Total > len(e.Result.Rows) {
+				e.lacks(outline.Excerpts([]protocol.Excerpt{excerpt}, e.tab.MaskLong)[0])
+			}
+		}
+	}
+	e.Result.Stopped = cmp.Or(e.Result.Stopped, remark)
+	return e.Result
+}
+
+// AddFollowing adds the page that a click on a control, at a time, has led to, once its rows differ from the last page's and stay so.
+func (e *Extraction) AddFollowing(ctx context.Context, control string, clicked time.Time) error {
 	passing := []string{reasonNoRows, ReasonNoMatch, tab.ReasonLoading, tab.ReasonDocumentGone}
 	last := e.pages[len(e.pages)-1]
-	seen := last
-	for deadline := time.Now().Add(turnWait); ; {
+	seen, since := last, time.Now()
+	for deadline := since.Add(turnWait); ; {
 		var page protocol.Extracted
 		err := e.tab.OnSteadyPage(ctx, func() (err error) {
 			page, _, err = tab.Run(ctx, e.tab, e.frame, protocol.Extract, e.args)
@@ -82,21 +113,35 @@ func (e *Extraction) AddFollowing(ctx context.Context, control string) error {
 		if err != nil && !slices.Contains(passing, tab.ReasonOf(err)) {
 			return err
 		}
-		isNew := len(page.Rows) > 0 && !sameRows(page.Rows, last.Rows)
-		switch late := time.Now().After(deadline); {
-		case isNew && (late || sameRows(page.Rows, seen.Rows)):
-			e.add(page, control)
-			return nil
-		case late && len(page.Rows) == 0:
-			return fmt.Errorf("after %s was clicked, the page showed no such rows", control)
-		case late:
-			return fmt.Errorf("%s was clicked, but the rows did not change", control)
+		steady := sameRows(page.Rows, seen.Rows)
+		if !steady {
+			seen, since = page, time.Now()
+		}
+		turn := e.judge(page)
+		ready := steady && (turn == turnFull || turn == turnShort && time.Since(since) > shortWait)
+		if ready || time.Now().After(deadline) {
+			return e.take(ctx, page, turn, control, clicked)
 		}
 		if err := watch.Sleep(ctx, tab.RetryInterval); err != nil {
 			return err
 		}
-		seen = page
 	}
+}
+
+// take adds a page that has had its time, or says why it is none.
+func (e *Extraction) take(ctx context.Context, page protocol.Extracted, turn turn, control string, clicked time.Time) error {
+	switch {
+	case len(page.Rows) == 0:
+		return fmt.Errorf("after %s was clicked, the page showed no such rows", control)
+	case turn == turnNone:
+		return fmt.Errorf("%s was clicked, but the rows did not change", control)
+	case turn == turnStandIn, turn == turnLone && e.requestFailed(ctx, clicked):
+		shown := printable.Quote(printable.Clip(e.tab.MaskLong(strings.Join(textsOf(page.Rows[len(page.Rows)-1]), " ")), 80))
+		return fmt.Errorf("after %s was clicked, page %d did not load; it shows %s", control, len(e.pages)+1, shown)
+	}
+	e.Doubtful = turn == turnLone
+	e.add(page, control)
+	return nil
 }
 
 func sameRows(a, b [][]string) bool { return slices.EqualFunc(a, b, slices.Equal) }
@@ -111,11 +156,10 @@ func (e *Extraction) add(page protocol.Extracted, control string) {
 			e.Stop("page %d has other columns", len(e.pages)+1)
 			return
 		case slices.ContainsFunc(e.pages, func(earlier protocol.Extracted) bool { return sameRows(earlier.Rows, rows) }):
-			e.Done, e.Result.Stopped = true, control+" led back to a page that had been read"
+			e.Done, e.Result = true, e.End(control+" led back to a page that had been read")
 			return
-		case len(rows) > len(last.Rows) && sameRows(rows[:len(last.Rows)], last.Rows): // "Load more" keeps the earlier rows
-			rows = rows[len(last.Rows):]
 		}
+		rows = newRows(last.Rows, rows)
 	}
 	e.pages = append(e.pages, page)
 	e.Result.Pages = len(e.pages)

@@ -31,9 +31,25 @@ type cursor struct {
 }
 
 // Look captures what a view asks for. A page that is still on its way is an outline that says so.
-func (r *Reader) Look(ctx context.Context, view client.View) (page outline.Page, err error) {
-	err = r.OnTarget(ctx, view.Target, func(root *Spot) error {
-		page, err = r.Capture(ctx, Options{Root: root, Hidden: view.Hidden, MaxElements: MaxElements})
+func (r *Reader) Look(ctx context.Context, view client.View) (outline.Page, error) {
+	page, err := r.look(ctx, view.Target, Options{Hidden: view.Hidden})
+	if !view.Hidden {
+		page.Warnings = append(page.Warnings, hiddenWarning(page)...)
+	}
+	return page, err
+}
+
+func hiddenWarning(page outline.Page) []string {
+	if page.Hidden == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%d hidden texts left out; --hidden shows them", page.Hidden)}
+}
+
+func (r *Reader) look(ctx context.Context, target client.Target, options Options) (page outline.Page, err error) {
+	err = r.OnTarget(ctx, target, func(root *Spot) error {
+		options.Root, options.MaxElements = root, MaxElements
+		page, err = r.Capture(ctx, options)
 		return err
 	})
 	if client.ReasonOf(err) == tab.ReasonLoading {
@@ -41,9 +57,6 @@ func (r *Reader) Look(ctx context.Context, view client.View) (page outline.Page,
 	}
 	if page.Loading {
 		page.Warnings = append(page.Warnings, "the page is still loading")
-	}
-	if page.Hidden > 0 && !view.Hidden {
-		page.Warnings = append(page.Warnings, fmt.Sprintf("%d hidden texts left out; --hidden shows them", page.Hidden))
 	}
 	return page, err
 }
@@ -75,7 +88,7 @@ func (r *Reader) Present(page outline.Page, view client.View, maxTokens int) cli
 	}
 	r.cursor = &cursor{text: text, document: page.Document}
 	result := r.nextPart("", maxTokens)
-	result.Truncated = result.Truncated || page.Cut || len(page.Lines) < whole
+	result.Truncated = result.Truncated || page.IsPartial() || len(page.Lines) < whole
 	return result
 }
 
@@ -184,11 +197,12 @@ func (r *Reader) find(ctx context.Context, p client.FindParams) (client.Found, e
 	if strings.TrimSpace(p.Text) == "" {
 		return client.Found{}, client.Errorf(client.InvalidParams, "TEXT is blank")
 	}
-	page, err := r.Look(ctx, client.View{})
+	page, err := r.look(ctx, "", Options{WholeValues: true})
 	hits := page.Find(p.Text)
 	found := client.Found{TabID: r.tab.ID, Hits: append([]string{}, hits[:min(len(hits), p.Limit)]...), Total: len(hits)}
-	if len(hits) == 0 || page.Cut { // then what was not searched matters
-		found.Warnings = page.Warnings
+	found.Warnings = page.Gaps()
+	if len(hits) == 0 { // then what no person sees matters too
+		found.Warnings = append(found.Warnings, hiddenWarning(page)...)
 		if page.Modal != nil {
 			found.Warnings = append(found.Warnings, "only the dialog that covers the page was searched")
 		}
@@ -201,6 +215,9 @@ func (r *Reader) html(ctx context.Context, p command.HTMLParams) (result client.
 	err = r.OnTarget(ctx, p.Target, func(root *Spot) (err error) {
 		frame, locator := root.split()
 		result.HTML, result.Truncated, err = r.tab.Markup(ctx, frame, locator, p.MaxBytes)
+		if err == nil {
+			result.Warnings, err = r.excerpts(ctx, frame, locator)
+		}
 		return err
 	})
 	result.ByteSize, result.TabID = len(result.HTML), r.tab.ID

@@ -106,9 +106,9 @@ func BestMatches(items []protocol.Item, loosely Comparison, fits func(protocol.I
 	return nil
 }
 
-// sameLabel ignores case, and the asterisk that marks a required field.
+// sameLabel ignores case, the marks of struck text, and the asterisk that marks a required field.
 func sameLabel(a, b string) bool {
-	plain := func(name string) string { return cmp.Or(strings.TrimRight(name, " *"), name) }
+	plain := func(name string) string { return cmp.Or(strings.TrimRight(outline.Unstruck(name), " *"), name) }
 	return strings.EqualFold(plain(a), plain(b))
 }
 

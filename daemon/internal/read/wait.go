@@ -21,8 +21,9 @@ func (r *Reader) waitForElement(ctx context.Context, p client.WaitForElementPara
 	}
 	result := client.ElementWait{Used: r.Used(target, protocol.Item{Node: target.Ref})}
 	for started := time.Now(); ; {
-		attached, visible, err := r.presence(ctx, target)
+		attached, visible, gaps, err := r.presence(ctx, target)
 		if err == nil {
+			result.Warnings = gaps
 			result.Attached, result.Visible = &attached, &visible
 			result.Satisfied = map[string]bool{"visible": visible, "hidden": !visible, "attached": attached, "detached": !attached}[p.State]
 		}
@@ -39,7 +40,7 @@ func (r *Reader) waitForElement(ctx context.Context, p client.WaitForElementPara
 	}
 }
 
-func (r *Reader) presence(ctx context.Context, target Target) (attached, visible bool, _ error) {
+func (r *Reader) presence(ctx context.Context, target Target) (attached, visible bool, gaps []string, _ error) {
 	at, err := r.Locate(ctx, target)
 	var presence protocol.Presence
 	if err == nil {
@@ -48,9 +49,9 @@ func (r *Reader) presence(ctx context.Context, target Target) (attached, visible
 	_, _, issued := r.tab.Refs.Find(target.Ref)
 	switch reason := tab.ReasonOf(err); {
 	case reason == ReasonAmbiguous:
-		return true, true, nil
+		return true, true, nil, nil
 	case reason == ReasonNoMatch, issued && (reason == ReasonRefNotFound || reason == tab.ReasonDocumentGone) && at.Node != 0:
-		return false, false, nil
+		return false, false, r.unsearched(ctx, err), nil
 	}
-	return true, presence.Visible, err
+	return true, presence.Visible, nil, err
 }

@@ -19,7 +19,7 @@ import { Stopped } from "./obstacle";
 import { capture } from "./read/capture";
 import { extract } from "./read/extract";
 import { hoverTitles } from "./read/hover";
-import { html, probe } from "./read/inspect";
+import { excerpts, html, probe } from "./read/inspect";
 import { measure, outOfFrame } from "./read/measure";
 import { noteListeners } from "./read/roles";
 import { forgetRows } from "./read/rows";
@@ -38,6 +38,7 @@ const functions: Functions = {
   capture,
   probe,
   html,
+  excerpts,
   extract,
   hoverTitles,
   measure,

@@ -3,6 +3,7 @@
 import type { CaptureArgs, Item, Outline } from "../../protocol.gen";
 import { destinationOf, locate } from "../nodes";
 import { tidy } from "../text";
+import { excerptsFrom, excerptsIn } from "./excerpts";
 import { findOverlay } from "./modal";
 import { rowContext } from "./rows";
 import { Walk } from "./walk";
@@ -32,6 +33,7 @@ export function capture(args: CaptureArgs): Outline {
     loading: document.readyState === "loading",
     lines: walk.out.lines,
     modal: overlay && { cover: overlay.cover, behind: overlay.behind },
+    excerpts: [...(target ? excerptsIn(target) : excerptsFrom(walk.special)), ...walk.excerpts],
     hidden: walk.hidden,
     cut: walk.isFull,
     tooDeep: walk.tooDeep,

@@ -2,40 +2,27 @@
 
 import type { ExtractArgs, Extracted } from "../../protocol.gen";
 import { PAST_CUT } from "../cuts";
-import { childrenOf, isVisible, lineage, matches } from "../dom";
+import { childrenOf, isVisible, isWithin, lineage, matches } from "../dom";
 import { destinationOf, locate, matching } from "../nodes";
 import { Stopped } from "../obstacle";
 import { clip, tidy } from "../text";
+import { excerptsIn } from "./excerpts";
 import { findOverlay } from "./modal";
 import { MAX_LABEL, nameOf } from "./names";
-import { CELLS, roleOf } from "./roles";
+import { roleOf } from "./roles";
 import { drawnChildren, seenText, UNDRAWN } from "./seen";
 import { isShown, sightWithin } from "./sight";
 import { fieldText, isTextInput, shownValue } from "./states";
+import { cellsOf, descendants, isTable, kindOf, rowsOf, spanOf } from "./tables";
 
-const TABLES = new Set(["table", "grid", "treegrid"]);
 const MAX_ELEMENTS = 100_000;
 const MAX_COLUMNS = 200;
 const MAX_CELL = 10_000;
 const MAX_CHARS = 16_000_000;
 /** An item's text counts up to here, so that a few long sections lose to a list of many records. */
 const ITEM_WEIGHT = 150;
+const BUSY = "[aria-busy=true]";
 const SURROUNDINGS = "nav, header, footer, aside, [role=navigation], [role=menu], [role=menubar], [role=tablist]";
-
-/** The drawn elements under some roots, in document order, but not under those at which to stop. */
-function* descendants(roots: Element[], stopsAt?: (element: Element) => boolean): Generator<Element, undefined> {
-  for (const pending: Node[] = roots.toReversed(); pending.length > 0; ) {
-    const node = pending.pop();
-    if (!(node instanceof Element) || UNDRAWN.has(node.localName) || getComputedStyle(node).display === "none")
-      continue;
-    yield node;
-    if (!stopsAt?.(node)) for (const child of drawnChildren(node).reverse()) pending.push(child);
-  }
-}
-
-function elementsIn(element: Element): Element[] {
-  return childrenOf(element).filter((child) => child instanceof Element);
-}
 
 function isInSight(element: Element): boolean {
   return isShown(element, getComputedStyle(element), sightWithin(element));
@@ -73,22 +60,6 @@ class Reader {
   }
 }
 
-const isTable = (element: Element): boolean => TABLES.has(roleOf(element));
-
-function partsOf(whole: Element, isPart: (element: Element) => boolean): Element[] {
-  return descendants(elementsIn(whole), (element) => isPart(element) || isTable(element))
-    .filter(isPart)
-    .toArray();
-}
-
-const rowsOf = (table: Element): Element[] => partsOf(table, (element) => roleOf(element) === "row");
-const cellsOf = (row: Element): Element[] => partsOf(row, (element) => CELLS.has(roleOf(element)));
-
-function spanOf(cell: Element, name: "col" | "row"): number {
-  const span = Number(cell.getAttribute(`${name}span`) ?? cell.getAttribute(`aria-${name}span`));
-  return span >= 1 ? Math.floor(span) : 1;
-}
-
 /** A cell that spans several columns or rows is repeated in each. */
 function readTable(table: Element, reader: Reader): Omit<Extracted, "shape"> {
   const headers: string[][] = [];
@@ -115,7 +86,7 @@ function readTable(table: Element, reader: Reader): Omit<Extracted, "shape"> {
       (text) => text ?? "",
     );
     const heads = (cell: Element, i: number): boolean => roleOf(cell) === "columnheader" || (i === 0 && !filled[0]);
-    const isHeader = rows.length === 0 && (matches(row, "thead > *") || cells.every(heads));
+    const isHeader = rows.length === 0 && (matches(row[0], "thead > *") || cells.every(heads));
     if (filled.some(Boolean)) (isHeader ? headers : rows).push(filled);
   }
   const width = [...headers, ...rows].reduce((most, row) => Math.max(most, row.length), 0);
@@ -151,10 +122,6 @@ function findTable(roots: Element[], target: Element | undefined, shape: string 
   return largest(tables, sizeOf) ?? lineage(target ?? null).find(isTable);
 }
 
-function kindOf(element: Element): string {
-  return `${element.localName}.${element.classList[0] ?? ""}`;
-}
-
 /** Siblings of one kind. */
 interface Group {
   items: Element[];
@@ -164,7 +131,9 @@ interface Group {
 function groupsIn(parent: Element): Group[] {
   // The first class of a list's item may be only "odd" or "selected".
   const kind = (item: Element): string => (/^(listitem|row|article)$/.test(roleOf(item)) ? roleOf(item) : kindOf(item));
-  const children = elementsIn(parent).filter((child) => !UNDRAWN.has(child.localName));
+  const children = drawnChildren(parent)
+    .filter((child) => child instanceof Element)
+    .filter((child) => !UNDRAWN.has(child.localName));
   return Array.from(Map.groupBy(children, kind), ([key, items]) => ({ items, shape: `${kindOf(parent)} ${key}` }));
 }
 
@@ -218,6 +187,23 @@ function readList(items: Element[], reader: Reader): Omit<Extracted, "shape"> {
   return { columns: ["title", "text", "url"], rows };
 }
 
+/** What else there is to say of the rows in an element. */
+function stateOf(holder: Element, reader: Reader): Pick<Extracted, "cut" | "excerpts" | "busy"> {
+  const isBusy = (element: Element): boolean => matches(element, BUSY);
+  const busy =
+    lineage(holder).some(isBusy) || Element.prototype.querySelector.call(holder, `:scope > ${BUSY}`) !== null;
+  return { cut: reader.cut, excerpts: excerptsIn(holder), busy };
+}
+
+function holderOf(items: Element[]): Element {
+  const last = items.at(-1) ?? null;
+  return (
+    lineage(items[0] ?? null)
+      .drop(1)
+      .find((around) => isWithin(last, around)) ?? document.documentElement
+  );
+}
+
 export function extract({ root, list, itemSelector, shape, maxRows }: ExtractArgs): Extracted {
   const target = root && locate(root);
   const roots = target ? [target] : (findOverlay(MAX_ELEMENTS)?.roots ?? [document.body ?? document.documentElement]);
@@ -226,14 +212,17 @@ export function extract({ root, list, itemSelector, shape, maxRows }: ExtractArg
   if (!list) {
     const table = findTable(roots, target, shape);
     if (!table) throw none("table");
-    return { ...readTable(table, reader), shape: tableShape(table), cut: reader.cut };
+    const read = readTable(table, reader);
+    // Some tables are only the header of rows that are drawn beside them.
+    const holder = read.rows.length > 0 ? table : (lineage(table).take(3).toArray().at(-1) ?? table);
+    return { ...read, shape: tableShape(table), ...stateOf(holder, reader) };
   }
   if (itemSelector) {
     const items = matching(itemSelector).filter((item) => roots.some((top) => top.contains(item)) && isVisible(item));
     if (items.length === 0) throw none("element that --item-selector matches");
-    return { ...readList(items, reader), shape: "", cut: reader.cut };
+    return { ...readList(items, reader), shape: "", ...stateOf(holderOf(items), reader) };
   }
   const group = findItems(roots, target, shape) ?? (target && groupAround(target));
   if (!group) throw none("list");
-  return { ...readList(group.items, reader), shape: group.shape, cut: reader.cut };
+  return { ...readList(group.items, reader), shape: group.shape, ...stateOf(holderOf(group.items), reader) };
 }

@@ -1,9 +1,12 @@
 // Questions about one element.
 
-import type { HTMLArgs, Locator, Markup, Presence } from "../../protocol.gen";
+import type { Excerpt, HTMLArgs, Locator, Markup, Presence } from "../../protocol.gen";
 import { isVisible } from "../dom";
+import { codeEditorsIn, drawnPart } from "../editors";
 import { hasElement, itemOf, locate, matching } from "../nodes";
 import { isSensitive, MASK } from "../sensitive";
+import { excerptsIn } from "./excerpts";
+import { nameOf } from "./names";
 
 /** A selector may match several elements here: a visible one, if any, speaks for them. */
 export function probe(locator: Locator): Presence {
@@ -31,4 +34,17 @@ export function html({ root, maxChars }: HTMLArgs): Markup {
   const markup = (!root && document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : "") + copy.outerHTML;
   // The ellipsis tells the worker that a cookie may have been cut here. The daemon drops the whole end.
   return markup.length > maxChars ? { html: `${markup.slice(0, maxChars)}…`, cut: true } : { html: markup };
+}
+
+export function excerpts(locator: Locator): Excerpt[] {
+  const root = hasElement(locator) ? locate(locator) : document.documentElement;
+  return [...excerptsIn(root), ...editorsIn(root)];
+}
+
+function editorsIn(root: Element): Excerpt[] {
+  return codeEditorsIn(root).flatMap((editor) => {
+    const part = drawnPart(editor);
+    const of = { role: "textbox", name: nameOf(editor, "textbox") };
+    return part ? { ...part, of, unit: "lines", estimated: true } : [];
+  });
 }

@@ -2,9 +2,23 @@
 
 import type { Item, Line } from "../../protocol.gen";
 import { sameWords, withSingleSpaces } from "../text";
+import { Pen, STRUCK, spelled } from "./marks";
 
 const isText = (item: Item): boolean => item.role === undefined;
 const isSeparator = (item: Item): boolean => isText(item) && !item.states && /^[\s|·•»›>/,]+$/.test(item.name ?? "");
+/** A sentence, a count or an amount is news, even where it is all that names a field. */
+const isProse = (text: string): boolean => /[.!?。！？]$|\d/.test(text) || text.split(" ").length > 4;
+
+/** A text beside a field or under a container is often its name or its choice, which is then already said. */
+function isSaidBy(field: Item, text: string, precedes: boolean): boolean {
+  if (field.role === "link" || field.role === "button" || field.role === "heading") return false;
+  const typed = field.states?.some((state) => state === "filled" || state === "default");
+  if (field.role === "combobox" && !field.options && !typed && (text === field.value || text === field.placeholder))
+    return true;
+  if (!sameWords(field.name ?? "", text)) return false;
+  if (text.includes(STRUCK) && text !== field.name && !field.states?.includes("struck")) return false;
+  return !(field.node && precedes && isProse(text));
+}
 
 export class Lines {
   readonly lines: Line[] = [];
@@ -15,19 +29,27 @@ export class Lines {
   private joined = 0;
   private items: Item[] = [];
   private text = "";
+  private readonly pen = new Pen();
   private preformatted = false;
   private cells = 0;
   private pushed = 0;
 
-  addText(text: string, preformatted: boolean): void {
-    this.text += text;
+  addText(text: string, element: Element, preformatted = false, struck?: boolean): void {
+    this.text += this.pen.write(text, element, struck);
     this.preformatted ||= preformatted;
+  }
+
+  addSpace(): void {
+    this.text += " ";
+    this.pen.lift();
   }
 
   /** Ends a text without ending the line. */
   endText(): void {
     if (this.text === "") return;
-    const name = this.preformatted ? this.text.replace(/^\s*\n|\s+$/g, "") : withSingleSpaces(this.text);
+    const text = spelled(this.text);
+    const name = this.preformatted ? text.replace(/^\s*\n|\s+$/g, "") : withSingleSpaces(text);
+    this.pen.lift();
     this.text = "";
     this.preformatted = false;
     if (name.trim() !== "") this.push({ name });
@@ -66,18 +88,22 @@ export class Lines {
     }
     if (this.cells > 0) item.cells = this.cells;
     this.cells = 0;
-    const above = this.lines.at(-1)?.items;
-    const last = this.items.at(-1) ?? (above?.length === 1 ? above[0] : undefined);
-    // A text beside a field or under a container is often its name, which is already said.
-    if (last && !item.cells && isText(last) !== isText(item) && last.role !== "link" && item.role !== "link") {
-      const field = isText(item) ? last : item;
-      if (field.role !== "button" && field.role !== "heading" && sameWords(last.name ?? "", item.name ?? "")) {
-        // Of a picture and the same words beside it, the words stay.
-        if (field.role === "img" && !field.node ? field === item : isText(item)) return;
-        item.cells = (this.items.pop() ?? this.lines.pop()?.items[0])?.cells;
-      }
+    // A combobox may follow both its label and its choice.
+    for (let last = this.last(); last && !item.cells && isText(last) !== isText(item); last = this.last()) {
+      const [field, text] = isText(item) ? [last, item] : [item, last];
+      if (!isSaidBy(field, text.name ?? "", text === last)) break;
+      // Of a picture and the same words beside it, the words stay.
+      if (field.role === "img" && !field.node ? field === item : isText(item)) return;
+      item.cells = (this.items.pop() ?? this.lines.pop()?.items[0])?.cells;
+      if (item.role !== "combobox") break;
     }
     this.items.push(item);
+  }
+
+  /** The item before the next one, unless it is part of another line, or in another container such as an alert. */
+  private last(): Item | undefined {
+    const above = this.lines.at(-1);
+    return this.items.at(-1) ?? (above?.items.length === 1 && above.depth <= this.depth ? above.items[0] : undefined);
   }
 
   endLine(): void {

@@ -1,11 +1,14 @@
 // Accessible names. The libraries for this neither see into closed shadow roots nor are fast enough
 // for a page of 35,000 elements, so this follows the part of the algorithm that pages use.
 
-import { childrenOf, labelsOf, styleOf } from "../dom";
+import { childrenOf, labelsOf, lineage, styleOf } from "../dom";
 import { inputOf, isCodeEditor } from "../editors";
 import { clip, tidy } from "../text";
+import { choiceOf, isChooser } from "./choice";
+import { affixesOf, generated } from "./generated";
+import { Pen, spelled, whollyStruck } from "./marks";
 import { isControl, isOpener, roleOf, words } from "./roles";
-import { isSeen, seenText, UNDRAWN } from "./seen";
+import { isSeen, UNDRAWN, writtenText } from "./seen";
 import { isInline } from "./sight";
 
 const FROM_CONTENT = words(
@@ -32,12 +35,21 @@ const MAX_NODES = 500;
 const MAX_SIBLINGS = 10;
 
 export function nameOf(element: Element, role: string): string {
+  return namingOf(element, role).name;
+}
+
+/** A name that is struck as a whole has no marks, so that a task keeps its name when it is ticked off. */
+export function namingOf(element: Element, role: string): { name: string; struck: boolean } {
   const limit = role === "clickable" ? MAX_CLICKABLE_NAME : MAX_NAME;
+  const finished = (written: string, most: number): { name: string; struck: boolean } => {
+    const plain = whollyStruck(written);
+    return { name: clip(plain ?? spelled(written), most), struck: plain !== undefined };
+  };
   const name = new Naming(element, false).name(role);
-  if (name.length <= MAX_LABEL) return name || (FIELDS.has(role) ? nearbyText(element, role) : "");
+  if (name.length <= MAX_LABEL) return finished(name || (FIELDS.has(role) ? nearbyText(element, role) : ""), limit);
   const strict = new Naming(element, true);
   const seen = strict.name(role);
-  return strict.unseen <= MAX_LABEL ? clip(name, limit) : clip(seen, limit) || clip(name, MAX_LABEL);
+  return strict.unseen <= MAX_LABEL ? finished(name, limit) : seen ? finished(seen, limit) : finished(name, MAX_LABEL);
 }
 
 /** The computation of one name. */
@@ -45,6 +57,7 @@ class Naming {
   /** How many characters were left out because no person sees them. */
   unseen = 0;
   private nodes = 0;
+  private readonly pen = new Pen();
 
   constructor(
     private readonly element: Element,
@@ -105,17 +118,22 @@ class Naming {
 
   /** The text of an element's content, leaving out the element that is being named. */
   private content(element: Element, depth: number): string {
+    const [before, after] = element.localName === "label" ? [] : affixesOf(element);
     let text = "";
     for (const child of childrenOf(element)) {
       if (++this.nodes > MAX_NODES) break;
       if (child instanceof Text) {
-        text += !this.seenOnly || child.data.trim() === "" || isSeen(child) ? child.data : this.spoken(child.data);
+        const { data } = child;
+        text += this.pen.write(
+          !this.seenOnly || data.trim() === "" || isSeen(child) ? data : this.spoken(data),
+          element,
+        );
       } else if (child instanceof Element && child !== this.element && depth < MAX_DEPTH) {
         text += this.part(child, depth + 1);
       }
     }
-    // Asking for generated content is slow. It matters where it is all there is, and as a label's asterisk.
-    if (text.trim() && element.localName !== "label") return text;
+    if (text.trim() && before !== undefined) return affixed(before, element) + text + affixed(after, element);
+    // Where it is all there is, and as a label's asterisk, even decoration counts.
     return this.spoken(generated(element, "::before")) + text + this.spoken(generated(element, "::after"));
   }
 
@@ -132,8 +150,11 @@ class Naming {
       (tag === "img" || tag === "svg" ? this.native(element) : "");
     if (declared) return ` ${declared} `;
     const decorative = tag === "img" && element.hasAttribute("alt");
+    if (!isInline(display)) this.pen.lift();
     const text = this.content(element, depth) || (decorative ? "" : this.spoken(element.getAttribute("title")));
-    return isInline(display) ? text : ` ${text} `;
+    if (isInline(display)) return text;
+    this.pen.lift();
+    return ` ${text} `;
   }
 
   /** A dropdown keeps its name while the list inside it is open. */
@@ -143,41 +164,34 @@ class Naming {
   }
 }
 
-/** What a style sheet writes before or after an element's content. */
-export function generated(element: Element, pseudo: "::before" | "::after"): string {
-  const { content, display } = getComputedStyle(element, pseudo);
-  const string = /^"(.*)"$/.exec(content)?.[1];
-  if (!string || display === "none") return "";
-  const text = string.replace(/^.*" \/ "/, "").replace(/\\([0-9a-f]+ ?|.)/g, unescaped);
-  const written = text.replace(/\p{Private_Use}/gu, ""); // icon fonts
-  return isInline(display) ? written : ` ${written} `;
-}
-
-/** A computed string escapes only quotes, backslashes and control characters. */
-const unescaped = (_: string, escaped: string): string => (/^["\\]$/.test(escaped) ? escaped : " ");
+const affixed = (affix: string | undefined, element: Element): string => (affix ? new Pen().write(affix, element) : "");
 
 /** Names a field that has no label by the text beside it, as a person would. */
 function nearbyText(field: Element, role: string): string {
   const ticks = role === "checkbox" || role === "radio" || role === "switch";
+  // What a combobox has chosen is not its name, which stands outside its frame.
+  const { frame, parts } = isChooser(field) ? choiceOf(field) : { frame: undefined, parts: [] };
+  const framed = frame ? lineage(field).toArray().indexOf(frame) : 0;
   let current: Element | null = field;
-  for (let level = 0; current && level < 3; level++, current = current.parentElement) {
-    const text = (ticks && beside(current, "nextSibling")) || beside(current, "previousSibling");
+  for (let level = -framed; current && level < 3; level++, current = current.parentElement) {
+    const text = (ticks && beside(current, "nextSibling", parts)) || beside(current, "previousSibling", parts);
     if (text !== undefined) return text.length <= MAX_LABEL ? text.replace(/\s*[:：]$/, "") : "";
   }
   return "";
 }
 
 /** Returns the nearest text on one side: "" if something else is nearer, undefined if nothing is. */
-function beside(node: Node, side: "previousSibling" | "nextSibling"): string | undefined {
+function beside(node: Node, side: "previousSibling" | "nextSibling", except: Node[]): string | undefined {
   let sibling = node[side];
   for (let passed = 0; sibling && passed < MAX_SIBLINGS; passed++, sibling = sibling[side]) {
+    if (except.includes(sibling)) continue;
     let text = sibling instanceof Text && sibling.data.trim() !== "" && isSeen(sibling) ? tidy(sibling.data) : "";
     if (sibling instanceof Element && sibling.checkVisibility({ visibilityProperty: true, opacityProperty: true })) {
       const taken = sibling instanceof HTMLLabelElement && sibling.control?.checkVisibility();
       const others = "a[href], button, input:not([type=hidden]), select, textarea, form, h1, h2, h3, [tabindex]";
       if (taken || sibling instanceof HTMLFormElement || isControl(sibling)) return "";
       if (sibling.matches(others) || sibling.querySelector(others)) return "";
-      text = tidy(seenText(sibling, MAX_LABEL));
+      text = tidy(writtenText(sibling, MAX_LABEL));
     }
     if (/[\p{L}\p{N}]/u.test(text)) return text;
   }

@@ -124,6 +124,18 @@ export function isInline(display: string): boolean {
   return display === "inline" || display === "contents";
 }
 
+/** 1 for an inline box that is raised above its parent's line, -1 for one that is lowered, else 0. */
+export function shiftOf(style: CSSStyleDeclaration, parent: CSSStyleDeclaration): number {
+  const { verticalAlign: align, fontVariantPosition: variant } = style;
+  const size = Number.parseFloat(parent.fontSize);
+  if (align === "super" || (variant === "super" && parent.fontVariantPosition !== variant)) return 1;
+  if (align === "sub") return -1;
+  if (align.endsWith("top")) return Number.parseFloat(style.fontSize) < size ? 1 : 0;
+  const aligned = (Number.parseFloat(align) || 0) * (align.endsWith("%") ? size / 100 : 1);
+  const rise = aligned - (style.position === "relative" ? Number.parseFloat(style.top) || 0 : 0);
+  return Math.abs(rise) < size / 6 ? 0 : Math.sign(rise);
+}
+
 export function isTransparent(sight: Sight): boolean {
   return sight.opacity <= FAINT;
 }

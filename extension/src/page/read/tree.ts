@@ -2,13 +2,17 @@
 // elements much faster than many questions about each in turn, so they are asked in batches.
 
 import { matches, shadowOf, styleOf } from "../dom";
+import { SIGNS } from "./excerpts";
+import { isStruck } from "./marks";
 import { roleOf } from "./roles";
 import { drawnChildren, UNDRAWN } from "./seen";
+import { mayHavePseudo } from "./sheets";
 import { type Bounds, type BoxStyle, boxOf, type InkStyle, isInline } from "./sight";
 
 const BATCH = 512;
 /** A walk often passes over the content of these, so it is asked about only on arrival. */
 const PASSED_OVER = new Set("svg select textarea canvas video audio iframe".split(" "));
+const SPECIAL = `[aria-live], [draggable], [hidden], ${SIGNS}`;
 const PHRASES = new Set("span a code em strong b i p li td th div".split(" "));
 
 export class DrawnText {
@@ -30,9 +34,11 @@ export class Drawn implements BoxStyle, InkStyle {
 
   /** Undefined for a form, whose fields may hide its methods. */
   role: string | undefined = undefined;
-  /** Whether it has one of the attributes that few elements have: aria-live, draggable and hidden. */
+  /** Whether it has one of the attributes that few elements have: see SPECIAL. */
   special = true;
 
+  /** Whether it may have a ::before or an ::after. */
+  hasPseudo = false;
   display = "";
   cursor = "";
   opacity = "";
@@ -47,6 +53,7 @@ export class Drawn implements BoxStyle, InkStyle {
   visibility = "";
   fontSize = "";
   webkitTextFillColor = "";
+  struck = false;
 
   readonly style: CSSStyleDeclaration;
 
@@ -109,7 +116,7 @@ function childrenOf({ element, tag }: Drawn): (Drawn | DrawnText)[] {
 }
 
 function askAboutMarkup(batch: Drawn[]): void {
-  for (const drawn of batch) drawn.special = matches(drawn.element, "[aria-live], [draggable], [hidden]");
+  for (const drawn of batch) drawn.special = matches(drawn.element, SPECIAL);
   for (const drawn of batch) if (!(drawn.element instanceof HTMLFormElement)) drawn.role = roleOf(drawn.element);
 }
 
@@ -118,6 +125,7 @@ function askAboutBoxes(batch: Drawn[]): void {
   for (const drawn of batch) drawn.opacity = drawn.style.opacity;
   for (const drawn of batch) drawn.backgroundColor = drawn.style.backgroundColor;
   for (const drawn of batch) drawn.backgroundImage = drawn.style.backgroundImage;
+  for (const drawn of batch) drawn.hasPseudo = mayHavePseudo(drawn.element);
   const blocks = batch.filter(({ display }) => !isInline(display));
   for (const drawn of blocks) drawn.filter = drawn.style.filter;
   for (const drawn of blocks) drawn.position = drawn.style.position;
@@ -137,5 +145,6 @@ function askAboutTexts(batch: Drawn[]): void {
   for (const drawn of inked) drawn.visibility = drawn.style.visibility;
   for (const drawn of inked) drawn.fontSize = drawn.style.fontSize;
   for (const drawn of inked) drawn.webkitTextFillColor = drawn.style.webkitTextFillColor;
+  for (const drawn of inked) drawn.struck = isStruck(drawn.element);
   for (const text of texts) text.box = boxOf(text.holder);
 }

@@ -1,11 +1,14 @@
 // Walks a document as it is drawn, and gathers its texts and controls into lines.
 
-import type { CaptureArgs, Item, Line } from "../../protocol.gen";
-import { boxesOf, parentOf, visibleLabels } from "../dom";
+import type { CaptureArgs, Excerpt, Item, Line } from "../../protocol.gen";
+import { boxesOf, parentOf, styleOf, visibleLabels } from "../dom";
 import { itemOf, numberOf } from "../nodes";
 import { clip, lettersOf, sameWords, spellInvisible, tidy, withoutInvisible } from "../text";
+import { surfaceOf } from "./choice";
+import { affixesOf } from "./generated";
 import { Lines } from "./lines";
-import { generated, MAX_CLICKABLE_NAME, MAX_LABEL, MAX_NAME, nameOf } from "./names";
+import { STRUCK } from "./marks";
+import { MAX_CLICKABLE_NAME, MAX_LABEL, MAX_NAME, nameOf, namingOf } from "./names";
 import { CELLS, CONTAINERS, CONTROLS, hasClickListener, isOpener, NAMED_CONTAINERS, roleOf } from "./roles";
 import { UNDRAWN } from "./seen";
 import {
@@ -65,6 +68,10 @@ const ANY_CONTROL = "a[href], button, input, select, textarea, iframe, [role], [
 export class Walk {
   out = new Lines();
   readonly controls: [Item, Element][] = [];
+  /** The fields that show only a part of their value. */
+  readonly excerpts: Excerpt[] = [];
+  /** The elements that have a rare attribute. */
+  readonly special: Element[] = [];
   /** How many texts and controls no person can see. */
   hidden = 0;
   tooDeep = false;
@@ -133,6 +140,7 @@ export class Walk {
       return;
     }
 
+    if (drawn.special) this.special.push(element);
     const inline = isInline(display);
     const [own, sight] = look(element, drawn, inline, outer.sight);
     const pointer = outer.pointer || drawn.cursor === "pointer";
@@ -157,7 +165,7 @@ export class Walk {
   private separate(gap: Gap): void {
     if (gap === "text") this.out.endText();
     else if (gap === "line") this.out.endLine();
-    else if (gap === "space") this.out.addText(" ", false);
+    else if (gap === "space") this.out.addSpace();
   }
 
   /** Gives an item of a numbered list its number. */
@@ -174,18 +182,16 @@ export class Walk {
   }
 
   private visitChildren(visit: Visit): void {
-    const { element, style, scope, own } = visit;
-    const children = visit.drawn.children ?? [];
-    if (children.length === 0 && element instanceof HTMLElement && !scope.labelling) {
-      const written = generated(element, "::before") + generated(element, "::after");
-      if (written && isShown(element, style, own)) this.out.addText(clip(tidy(written), MAX_LABEL), false);
-    }
-    if (visit.drawn.special && element.hasAttribute("hidden") && style.contentVisibility === "hidden") return;
-    for (const child of children) {
+    const { element, style, scope, drawn } = visit;
+    if (drawn.special && element.hasAttribute("hidden") && style.contentVisibility === "hidden") return;
+    const [before, after] = scope.labelling || !drawn.hasPseudo ? [] : affixesOf(element);
+    if (before) this.out.addText(before, element);
+    for (const child of drawn.children ?? []) {
       if (this.isFull) return;
       if (child instanceof Drawn) this.visit(child, scope);
       else this.visitText(child, visit);
     }
+    if (after) this.out.addText(after, element);
   }
 
   private visitText({ text, box }: DrawnText, visit: Visit): void {
@@ -210,7 +216,8 @@ export class Walk {
     const text = clip(whole, this.charsLeft);
     const plain = withoutInvisible(text);
     if (readable || this.args.hidden) this.charsLeft -= whole.length;
-    if (readable) this.out.addText(plain, plain.includes("\n") && this.keepsLines(visit));
+    if (readable)
+      this.out.addText(plain, visit.element, plain.includes("\n") && this.keepsLines(visit), visit.drawn.struck);
     // A single zero-width space is typography.
     if (readable && text.length - plain.length < 2) return;
     this.hidden++;
@@ -264,10 +271,15 @@ export class Walk {
   }
 
   private control(element: Element, role: string, extraStates: string[] = [], box?: DOMRect): Item {
-    const name = nameOf(element, role);
+    const { name, struck } = namingOf(element, role);
     const item: Item = { node: numberOf(element, role, name, box), role, name: name || undefined };
-    addStates(item, element, element === this.target ? this.charsLeft : MAX_VALUE);
-    if (extraStates.length > 0) item.states = [...(item.states ?? []), ...extraStates];
+    const whole = element === this.target || this.args.wholeValues;
+    const shortfall = addStates(item, element, whole ? this.charsLeft : MAX_VALUE);
+    if (whole) this.charsLeft -= item.value?.length ?? 0;
+    if (shortfall && !extraStates.includes("transparent"))
+      this.excerpts.push({ ...shortfall, of: { node: item.node, role, name: item.name } });
+    if (struck || extraStates.length > 0)
+      item.states = [...(item.states ?? []), ...(struck ? ["struck"] : []), ...extraStates];
     this.controls.push([item, element]);
     return item;
   }
@@ -282,9 +294,10 @@ export class Walk {
     const sized = isInBounds(box, own) || boxesOf(element).some((part) => isInBounds(part, own));
     if (sized && !isTransparent(own)) return [];
     // Pages lay real inputs, transparent, over drawn ones, and show a row's buttons on hover.
-    const isLabelSeen = (label: Element): boolean => isShown(label, getComputedStyle(label), sightWithin(label));
+    const isDrawn = (part: Element): boolean => isShown(part, styleOf(part), sightWithin(part));
     const native = element instanceof HTMLInputElement || element instanceof HTMLSelectElement;
-    if (native && visibleLabels(element).some(isLabelSeen)) return [];
+    const surface = surfaceOf(element);
+    if (native && (visibleLabels(element).some(isDrawn) || (surface && isDrawn(surface)))) return [];
     if (sized && style.pointerEvents !== "none" && nameOf(element, role).length <= MAX_TRANSPARENT_NAME)
       return isDrawnByLabel(element) ? [] : ["transparent"];
     this.hidden++;
@@ -314,7 +327,11 @@ export class Walk {
     const item = this.control(element, role, states, box);
     if (states.includes("transparent")) item.value = item.placeholder = item.options = undefined;
     const opaque = /^(select|canvas|video|audio|input)$/.test(element.localName) || isField(element);
-    const simple = element.childElementCount === 0 && item.name !== undefined && item.name === element.textContent;
+    const simple =
+      element.childElementCount === 0 &&
+      item.name !== undefined &&
+      item.name === element.textContent &&
+      !visit.drawn.struck;
     const [hidden, hiddenChars] = [this.hidden, this.hiddenChars];
     const inner = opaque || simple ? [] : this.inside(visit);
     if (this.hiddenChars - hiddenChars <= MAX_LABEL) this.hidden = hidden; // a screen reader's label is in the name
@@ -323,9 +340,11 @@ export class Walk {
 
   /** Whether an element that is no control by its markup answers a click all the same. */
   private isClickable({ drawn, element, style, own, scope, hasCursor }: Visit): boolean {
-    const draggable = drawn.special && element.getAttribute("draggable") === "true";
+    const draggable = (drawn.special && element.getAttribute("draggable") === "true") || isHandle(drawn);
     if (!hasCursor && !hasClickListener(element) && !draggable) return false;
     if (scope.labelling || element === document.body || element === document.documentElement) return false;
+    // The text of a control often passes the pointer on to it.
+    if (!hasCursor && scope.pointer && element.childElementCount === 0 && style.pointerEvents === "none") return false;
     // A listener around other controls is there for their sake, and one on a backdrop closes a dialog.
     if (!hasCursor && element.querySelector(ANY_CONTROL)) return false;
     const { width, height } = element.getBoundingClientRect();
@@ -337,7 +356,8 @@ export class Walk {
     const item = this.control(element, role || "clickable", role ? ["clickable"] : []);
     const first = this.controls.length;
     const inner = this.inside(visit);
-    const onlyControls = inner.length > 0 && inner.every((line) => line.items.every((part) => part.node));
+    const onlyControls =
+      inner.length > 0 && inner.every((line) => line.items.every((part) => part.node || part.role === "img"));
     if (onlyControls && areaOf(this.controls.slice(first).map(([, control]) => control)) > areaOf([element]) / 2) {
       this.controls.splice(first - 1, 1); // a mere wrapper
       this.out.adopt(undefined, inner);
@@ -351,7 +371,8 @@ export class Walk {
     const items = inner.flatMap((line) => line.items);
     const text = items.flatMap((part) => (part.role === "img" ? [] : (part.name ?? []))).join(" ");
     const name = item.name ?? "";
-    const unsaid = text !== name && text !== "" && !isSaidIn(name, text);
+    const unmarked = text.includes(STRUCK) && !name.includes(STRUCK) && !item.states?.includes("struck");
+    const unsaid = text !== name && text !== "" && (unmarked || !isSaidIn(name, text));
     const long = text.length > MAX_CLICKABLE_NAME || items.some((part) => part.states);
     if (items.some((part) => part.node) || inner.some((line) => line.frame) || (unsaid && long)) {
       const repeats = ({ items: [part, more] }: Line): boolean =>
@@ -364,6 +385,17 @@ export class Walk {
     if (item.role === "link" || item.role === "clickable") this.out.addInline(item);
     else this.out.addBlock(item);
   }
+}
+
+/** An item that the cursor offers to move. A larger thing with that cursor, such as a map, holds controls of its own. */
+function isHandle({ element, cursor, role }: Drawn): boolean {
+  if (cursor !== "grab" && cursor !== "move") return false;
+  const parent = parentOf(element);
+  return (
+    (role === "listitem" || element.querySelectorAll("*").length < 10) &&
+    parent !== null &&
+    styleOf(parent).cursor !== cursor
+  );
 }
 
 function isSaidIn(name: string, text: string): boolean {
