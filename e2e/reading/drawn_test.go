@@ -29,6 +29,7 @@ var drawnTexts = [][2]string{
 	{`1<sup>st</sup> H<sub>2</sub>O Acme<sup>®</sup> 1<b>00</b>`, `1st H2O Acme® 100`},
 	{`Toaster <span class=was><b>$</b>80 </span>$70`, `Toaster ~~$80~~ $70`},
 	{`Mixer <del style="text-decoration:none">$55</del><ins>$45</ins>`, `Mixer ~~$55~~ $45`},
+	{"<s>Not\n running</s> today", `~~Not running~~ today`},
 	{`<s>09:15 to <b>York</b></s> <span class=crossed>$9</span> off`, `~~09:15 to York $9~~ off`},
 	{`Balance <span class=neg>120.00</span>, <span data-unit=%>5</span>`, `Balance -120.00, 5%`},
 	{`Due <i class=neg></i>7`, `Due -7`},

@@ -639,7 +639,7 @@ ${text}`;
       this.text = text;
       this.element = element;
       const marked = struck ?? (/\S/.test(text) && isStruck(element));
-      return gap + (marked ? text.replace(/\S(.*\S)?/g, `${START}$&${END}`) : text);
+      return gap + (marked ? text.replace(/\S(.*\S)?/s, `${START}$&${END}`) : text);
     }
     /** The next text does not touch the last. */
     lift() {
