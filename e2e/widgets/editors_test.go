@@ -58,7 +58,7 @@ func TestTinyMCE(t *testing.T) {
 func TestXterm(t *testing.T) {
 	const input = `@ textbox "Terminal input"`
 	tasks{
-		"read":              {shows(`"$"`), omits("only")},
+		"read":              {shows(`"$"`), omits("has only", "shows only")},
 		"fill":              {do("fill", input, "--value", "ls -l", "--submit"), holds("received()", `"ls -l\r"`), says("done")},
 		"type at the caret": {do("focus", input), do("type", "--value", "pwd"), holds("received()", `"pwd"`)},
 		"scrollback#long":   {shows(`"line 200"`, "has only 10 of"), do("find", "line 50"), says("has only 10 of")},

@@ -19,7 +19,7 @@ func TestMUI(t *testing.T) {
 	choices(`@ combobox "Fruit"`, `@ combobox "Basket"`).and(tasks{
 		"read": {
 			shows(`"Fruit" ="Grape"`, `combobox "Tags" ="Grape, Lemon"`, `combobox "Search" [empty]`, `slider "Volume" ="30"`),
-			omits("only"),
+			omits("has only", "shows only"),
 		},
 		"fill":  {fill(`@ textbox "Name"`, "Kim"), holds("name()", `"Kim"`), shows(`"Name" [filled] ="Kim"`)},
 		"chips": {choose(`@ combobox "Tags"`, "Grape", "Pear"), holds("tags()", `["Grape","Pear"]`), shows(`"Tags" ="Grape, Pear"`)},
@@ -36,7 +36,7 @@ func TestAntDesign(t *testing.T) {
 	choices(`@ combobox "Fruit`, `@ combobox "Basket`).and(tasks{
 		"read": {
 			shows(`[readonly] ="Grape"`, `="Grape, Lemon"`, `[empty] placeholder="Choose a room"`, `"-1,234.50"`, `"$80" [struck]`),
-			omits("only"),
+			omits("has only", "shows only"),
 		},
 		"long list": {click(`@ combobox "Room`), shows("of about 300 rows")},
 		"search":    {choose(`@ combobox "Room`, "Room 250"), holds("room()", `"Room 250"`), shows(`="Room 250"`)},

@@ -10,7 +10,13 @@ func TestAGGrid(t *testing.T) {
 			shows("of 10000 rows"), do("extract", "table"), says("not all rows", "of 10000 rows"),
 			do("find", "Part 5000"), says("of 10000 rows"), refused("click", `gridcell "Part 5000"`), says("of 10000 rows"),
 		},
-		"read all#small":    {shows(`"Part 3"`), omits("only"), do("extract", "table"), says(`{"Id":"3","Name":"Part 3"}]`), omits("warning")},
+		"read all#small": {
+			shows(`"Part 3"`),
+			omits("has only", "shows only"),
+			do("extract", "table"),
+			says(`{"Id":"3","Name":"Part 3"}]`),
+			omits("warning"),
+		},
 		"some columns#wide": {shows("of 62 columns"), do("extract", "table"), says("of 62 columns")},
 		"pages#paged":       {do("extract", "table", "--next", `@ button "Next Page"`), says(`"Part 11"`, `"Part 25"`), omits("warning")},
 		"sort#small": {
@@ -40,7 +46,13 @@ func TestReactWindow(t *testing.T) {
 
 func TestSortable(t *testing.T) {
 	drag := []step{
-		do("drag", `@ listitem [clickable] ="Apple"`, "--to", `@ listitem [clickable] ="Lemon"`), holds("order()", `["Grape","Lemon","Apple","Pear","Pineapple"]`),
+		do(
+			"drag",
+			`@ listitem [clickable] ="Apple"`,
+			"--to",
+			`@ listitem [clickable] ="Lemon"`,
+		),
+		holds("order()", `["Grape","Lemon","Apple","Pear","Pineapple"]`),
 	}
 	tasks{"native drag": drag, "pointer drag#pointer": drag}.run(t, "sortable")
 }
