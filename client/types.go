@@ -54,10 +54,14 @@ const (
 	EffectNewTab     EffectKind = "new_tab"
 	EffectDialog     EffectKind = "dialog"
 	EffectDownload   EffectKind = "download"
-	EffectInvalid    EffectKind = "invalid" // form validation stopped a submit
-	EffectAlert      EffectKind = "alert"   // an alert or a toast in the page
-	EffectRequest    EffectKind = "request" // a request that may change state
-	EffectAdded      EffectKind = "added"   // a line that is new or changed
+	EffectInvalid    EffectKind = "invalid"   // form validation stopped a submit
+	EffectAlert      EffectKind = "alert"     // an alert or a toast in the page
+	EffectRequest    EffectKind = "request"   // a request that may change state, or one for data that failed
+	EffectBeacon     EffectKind = "beacon"    // a request whose answer the page does not wait for
+	EffectMessage    EffectKind = "message"   // sent by WebSocket
+	EffectException  EffectKind = "exception" // one that the page's script threw and did not catch
+	EffectFocus      EffectKind = "focus"     // the control that the focus has moved to
+	EffectAdded      EffectKind = "added"     // a line that is new or changed
 	EffectRemoved    EffectKind = "removed"
 	EffectMore       EffectKind = "more" // how many changed lines were left out
 	EffectNote       EffectKind = "note"
@@ -73,7 +77,9 @@ type Effect struct {
 	URL    string `json:"url,omitempty"`
 	Method string `json:"method,omitempty"`
 	Status int    `json:"status,omitempty"`
-	TabID  TabID  `json:"tab_id,omitempty"`
+	// Error is why a request got no answer, such as net::ERR_CONNECTION_RESET.
+	Error string `json:"error,omitempty"`
+	TabID TabID  `json:"tab_id,omitempty"`
 }
 
 // Dialog is a JavaScript dialog.

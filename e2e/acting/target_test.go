@@ -1,6 +1,7 @@
 package acting
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -11,12 +12,11 @@ import (
 func TestAnOldRefIsRefusedAndItsReplacementNamed(t *testing.T) {
 	const page = recorder + `<title>Orders</title><div id="box"><button id="old">Save</button></div><a href="/other">Other</a>`
 	for name, change := range map[string]func(*rig.Agent){
-		"after a link":            func(a *rig.Agent) { a.Do("click", `link "Other"`) },
-		"after a script":          func(a *rig.Agent) { a.Eval(`location = "/other"`); a.Do("wait-for-navigation") },
-		"after history":           func(a *rig.Agent) { a.Do("click", `link "Other"`); a.Do("navigate-back") },
-		"after a reload":          func(a *rig.Agent) { a.Do("reload") },
-		"after a change of route": func(a *rig.Agent) { a.Eval(`history.pushState(null, "", "/orders/2")`) },
-		"after it was replaced":   func(a *rig.Agent) { a.Eval(`box.innerHTML = "<button id=fresh>Save</button>"`) },
+		"after a link":          func(a *rig.Agent) { a.Do("click", `link "Other"`) },
+		"after a script":        func(a *rig.Agent) { a.Eval(`location = "/other"`); a.Do("wait-for-navigation") },
+		"after history":         func(a *rig.Agent) { a.Do("click", `link "Other"`); a.Do("navigate-back") },
+		"after a reload":        func(a *rig.Agent) { a.Do("reload") },
+		"after it was replaced": func(a *rig.Agent) { a.Eval(`box.innerHTML = "<button id=fresh>Save</button>"`) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := rig.Visit(t, page)
@@ -35,6 +35,29 @@ func TestAnOldRefIsRefusedAndItsReplacementNamed(t *testing.T) {
 			rig.Contains(t, failure.Hint, fresh+` button "Save"`)
 		})
 	}
+}
+
+func TestARefFromAnotherRouteIsRefusedUntilTheAgentHasBeenShownTheNewOne(t *testing.T) {
+	a := rig.Visit(
+		t,
+		recorder+`<button id="wipe">Delete</button><button onclick="history.pushState(null, '', '/orders/' + history.length)">Next</button>`,
+	)
+	wipe, page := a.Ref(`button "Delete"`), a.Host.Person(t).Find(a.Site.Hostname)
+	for i, show := range [][]string{{"observe"}, {"find", "Delete"}, {"hover", `button "Next"`, "--settle", "1"}} {
+		page.Eval(fmt.Sprintf(`hits.length = 0; history.pushState(null, "", "?order=%d")`, i))
+		for range 2 {
+			failure := a.Fails(client.NotFound, "ref_not_found", "click", wipe)
+			rig.Contains(t, failure.Message+failure.Hint, "another address", "bsk observe")
+			rig.Equal(t, failure.Effect(), client.EffectNone)
+		}
+		rig.Equal(t, page.Eval("hits.join()"), "")
+		a.Do(show...)
+		a.Do("click", wipe)
+		rig.Equal(t, hits(a), "wipe")
+	}
+	// Between the steps of a plan, the agent is shown nothing.
+	steps := fmt.Sprintf(`[{"action": "click", "target": "button \"Next\""}, {"action": "click", "target": %q}]`, wipe)
+	rig.Contains(t, a.Run("plan", "--steps", steps).Exits(1).Stderr, "step 2", "another address")
 }
 
 func TestARefOutlivesObservationsAndUnrelatedChanges(t *testing.T) {

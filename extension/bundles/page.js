@@ -864,6 +864,7 @@ ${text}`;
     const roles = declared.toLowerCase().replace("image", "img").split(/\s+/);
     if (roles.includes("none") || roles.includes("presentation")) return CONTROLS.has(native) ? native : "";
     const role = roles.find(isKnown) ?? native;
+    if (role === "status" && element.ariaLive === "off") return native;
     return CONTROLS.has(native) && !CONTROLS.has(role) && native !== "canvas" ? native : role;
   }
   function nativeRole(element) {
@@ -1084,10 +1085,15 @@ ${text}`;
     const attributes = ["aria-label", "type", ...control.localName === "input" ? ["name"] : []];
     return JSON.stringify([control.textContent, ...attributes.map((name) => control.getAttribute(name))]);
   });
+  function depthIn(element, control) {
+    let depth = 0;
+    for (let above = control; above && above !== element; above = above.parentElement) depth++;
+    return depth;
+  }
   var controlsIn = remembered(
     (element) => remembered((tag) => {
-      const twins = Iterator.from(element.getElementsByTagName(tag)).take(MAX_TWINS);
-      return new Set(twins.map(looksOf));
+      const twins = Map.groupBy(Iterator.from(element.getElementsByTagName(tag)).take(MAX_TWINS), looksOf);
+      return new Map(twins.entries().map(([looks, alike]) => [looks, alike.map((twin) => depthIn(element, twin))]));
     })
   );
   var twinsOf = remembered((element) => {
@@ -1098,7 +1104,11 @@ ${text}`;
     );
   });
   function isRowLike(element, control) {
-    const holdsIt = (other) => element.getRootNode() !== control.getRootNode() || controlsIn(other)(control.localName).has(looksOf(control));
+    const holdsIt = (other) => {
+      if (element.getRootNode() !== control.getRootNode()) return true;
+      const depths = controlsIn(other)(control.localName).get(looksOf(control));
+      return depths !== void 0 && (depths.includes(depthIn(element, control)) || other.textContent.trim() !== control.textContent.trim());
+    };
     const twins = twinsOf(element);
     return twins === true || twins.some(holdsIt);
   }
@@ -1231,41 +1241,54 @@ ${text}`;
 
   // src/page/nodes.ts
   var MAX_CANDIDATES = 5;
+  var MAX_MEANINGS = 3;
   var token = "";
   var count2 = 0;
   var meanings = /* @__PURE__ */ new Map();
   var numbers = /* @__PURE__ */ new WeakMap();
+  var routes = [];
   var cleanup = new FinalizationRegistry(([map, node]) => map.delete(node));
   function forgetNodes() {
     token = Array.from(crypto.getRandomValues(new Uint32Array(2)), (part) => part.toString(36)).join("-");
     count2 = 0;
     meanings = /* @__PURE__ */ new Map();
     numbers = /* @__PURE__ */ new WeakMap();
+    routes = [];
   }
   function numbering() {
-    return { document: token, nodes: count2 };
+    return { document: token, nodes: count2, route: currentRoute() };
   }
   var destinationOf = remembered((element) => {
     if (!(element instanceof HTMLAnchorElement)) return "";
     return /^\s*(#?!?$|javascript:)/i.test(element.getAttribute("href") ?? "") ? "" : element.href;
   });
-  function placeOf(element, role) {
-    return destinationOf(element) || route(!TEXT_ENTRY.has(role));
+  function currentRoute() {
+    const [path, query] = [location.pathname + (/^#[/!]/.test(location.hash) ? location.hash : ""), location.search];
+    const last = routes.at(-1);
+    return last?.path === path && last.query === query ? routes.length : routes.push({ path, query });
   }
-  var route = remembered(
-    (withQuery) => location.pathname + (withQuery ? location.search : "") + (/^#[/!]/.test(location.hash) ? location.hash : "")
-  );
+  var routeOf = remembered((_) => currentRoute());
+  function isAtRoute(meaning, route) {
+    const [then, now] = [routes[route - 1], routes[currentRoute() - 1]];
+    return then?.path === now?.path && (then?.query === now?.query || TEXT_ENTRY.has(meaning.role));
+  }
   function stillMeans(meaning, element, role, name) {
-    return meaning.role === role && meaning.name === name && meaning.place === placeOf(element, role) && rowHolds(element, meaning.marks);
+    return meaning.role === role && meaning.name === name && meaning.destination === destinationOf(element) && rowHolds(element, meaning.marks);
   }
   function numberOf(element, role, name, box) {
     notePlace(element, box);
-    const known2 = numbers.get(element) ?? 0;
-    const meaning = meanings.get(known2);
-    if (meaning && stillMeans(meaning, element, role, name)) return known2;
-    const marks = destinationOf(element) ? [] : rowMarks(element);
-    meanings.set(++count2, { element: new WeakRef(element), role, name, place: placeOf(element, role), marks });
-    numbers.set(element, count2);
+    const [known2, route] = [numbers.get(element) ?? [], routeOf(document)];
+    for (const number of known2) {
+      const meaning2 = meanings.get(number);
+      if (!meaning2 || !stillMeans(meaning2, element, role, name)) continue;
+      meaning2.lastRoute = route;
+      return number;
+    }
+    const destination = destinationOf(element);
+    const marks = destination ? [] : rowMarks(element);
+    const meaning = { element: new WeakRef(element), role, name, destination, marks };
+    meanings.set(++count2, { ...meaning, firstRoute: route, lastRoute: route });
+    numbers.set(element, [count2, ...known2.slice(0, MAX_MEANINGS - 1)]);
     cleanup.register(element, [meanings, count2]);
     return count2;
   }
@@ -1290,6 +1313,9 @@ ${text}`;
     const { role, name } = identify(element);
     if (!stillMeans(meaning, element, role, name))
       throw new Stopped("ref_not_found", "now stands for something else", [itemOf(element)]);
+    const seenAt = locator.shownRoute ? [meaning.firstRoute, locator.shownRoute] : [meaning.lastRoute];
+    if (!meaning.destination && !seenAt.some((route) => isAtRoute(meaning, route)))
+      throw new Stopped("ref_not_found", "was seen at another address than the page has now");
     return element;
   }
   function matching(selector) {
@@ -1481,16 +1507,16 @@ ${text}`;
   // src/page/waits.ts
   var PLAN_MS = 35;
   var NO_FRAME_MS = 100;
-  var own = 0;
+  var own = { frames: 0, timers: 0 };
   var plans = { count: 0, since: Number.NEGATIVE_INFINITY };
   var comingFrame;
   var comingIdleness;
   function later(callback, ms = 0) {
-    own++;
+    own.timers++;
     return window.setTimeout(callback, ms);
   }
   function onFrame(callback) {
-    own++;
+    own.frames++;
     return requestAnimationFrame(callback);
   }
   function nextFrame() {
@@ -1514,13 +1540,17 @@ ${text}`;
     comingIdleness ??= scheduler.postTask(end, { priority: "background" });
     return comingIdleness;
   }
-  function hasPlans() {
-    const [frame, timer] = [onFrame(() => {
-    }), later(() => {
-    })];
-    cancelAnimationFrame(frame);
+  function countPagesTimers() {
+    const timer = later(() => {
+    });
     clearTimeout(timer);
-    const count4 = frame + timer - own;
+    return timer - own.timers;
+  }
+  function hasPlans() {
+    const frame = onFrame(() => {
+    });
+    cancelAnimationFrame(frame);
+    const count4 = frame - own.frames + countPagesTimers();
     if (count4 !== plans.count) plans = { count: count4, since: performance.now() };
     return performance.now() - plans.since < PLAN_MS;
   }
@@ -1537,17 +1567,17 @@ ${text}`;
   function controlOf(target) {
     const element = activatedBy(target);
     const role = roleOf(element) || "clickable";
-    const takesText = isEditingHost(element) || TEXT_ENTRY.has(role) && element.matches("input, textarea") || isTextInput2(element);
+    const takesText2 = isEditingHost(element) || TEXT_ENTRY.has(role) && element.matches("input, textarea") || isTextInput2(element);
     const submitsOnEnter = element.matches("select, input:not([type=submit], [type=image], [type=button], [type=reset])");
     return {
       role,
       name: labelOf(element, role),
       inputType: element instanceof HTMLInputElement ? element.type : void 0,
       href: element.getAttribute("href") ?? void 0,
-      takesText,
+      takesText: takesText2,
       submitsOnEnter,
       opaque: element.matches(FRAME) || element.querySelector(FRAME) !== null,
-      form: takesText || submitsOnEnter || submits(element) ? formOf(element) : void 0,
+      form: takesText2 || submitsOnEnter || submits(element) ? formOf(element) : void 0,
       dialog: dialogOf(element)
     };
   }
@@ -1603,9 +1633,116 @@ ${text}`;
     return { ...itemOf(element), url: location.href, control: controlOf(element) };
   }
 
+  // src/page/act/state.ts
+  var MAX_CANVAS_PIXELS = 4e6;
+  function activeElement() {
+    const focused = focusedElement();
+    return focused?.ariaActiveDescendantElement ?? focused;
+  }
+  function takesText(element) {
+    return isTextInput(element) || isEditingHost(element);
+  }
+  function selection() {
+    const field = focusedElement();
+    if (field && isTextInput(field)) {
+      const [start, end] = [field.selectionStart ?? 0, field.selectionEnd ?? 0];
+      return { ends: [field, start, end], length: end - start };
+    }
+    const range2 = getSelection();
+    const ends = [range2?.anchorNode, range2?.anchorOffset, range2?.focusNode, range2?.focusOffset];
+    return { ends, length: range2?.type === "Range" ? range2.toString().length : 0 };
+  }
+  function drawingOf(target) {
+    if (!(target instanceof HTMLCanvasElement) || target.width * target.height > MAX_CANVAS_PIXELS) return void 0;
+    try {
+      return target.toDataURL();
+    } catch {
+      return void 0;
+    }
+  }
+  var PageState = class {
+    constructor(target) {
+      this.target = target;
+      this.focused = activeElement();
+      this.selection = selection();
+      this.offsets = /* @__PURE__ */ new Map();
+      this.drawing = drawingOf(target);
+    }
+    /** Notes how far everything is scrolled that an event is about to reach. */
+    noteOffsets(event) {
+      const [innermost] = event.composedPath();
+      const boxes = [...lineage(innermost instanceof Element ? innermost : null), document.scrollingElement];
+      for (const box of boxes) if (box && !this.offsets.has(box)) this.offsets.set(box, [box.scrollLeft, box.scrollTop]);
+    }
+    scroll() {
+      for (const [box, [left, top2]] of this.offsets) {
+        const [x, y] = [Math.round(box.scrollLeft - left), Math.round(box.scrollTop - top2)];
+        const room = y > 0 ? box.scrollHeight - box.clientHeight - box.scrollTop : box.scrollTop;
+        if (x !== 0 || y !== 0) return { x, y, atEnd: y !== 0 && room < 1 };
+      }
+      return void 0;
+    }
+    changes() {
+      const [active, now] = [activeElement(), selection()];
+      const isTarget = this.target && active && (isWithin(active, this.target) || isWithin(this.target, active));
+      const worthTelling = active && (takesText(active) || isControl(active) && (!isTarget || active !== focusedElement()));
+      const moved = now.ends.some((end, i) => end !== this.selection.ends[i]);
+      const caretMoved = active && active === this.focused && takesText(active);
+      return {
+        focused: active !== this.focused && worthTelling ? itemOf(active) : void 0,
+        selection: moved && (now.length > 0 || this.selection.length > 0 || caretMoved) ? { length: active && isSensitive(active) ? void 0 : now.length, empty: now.length === 0 } : void 0,
+        scroll: this.scroll(),
+        redrawn: this.drawing !== drawingOf(this.target)
+      };
+    }
+  };
+
+  // src/page-world/questions.ts
+  var TIMER_QUESTION = "bsk-timers";
+  var TIMER_ANSWER = "bsk-timers-due";
+
+  // src/page/act/timers.ts
+  var LONGEST_MS = 1e3;
+  var BUDGET_MS = 1500;
+  var UNKNOWN_DELAY_MS = 500;
+  function tell(question) {
+    dispatchEvent(new CustomEvent(TIMER_QUESTION, { detail: JSON.stringify(question) }));
+  }
+  var Timers = class {
+    constructor(until) {
+      this.countBefore = countPagesTimers();
+      this.waited = 0;
+      tell({ start: { longestMs: LONGEST_MS } });
+      until.addEventListener("abort", () => tell({ stop: true }));
+    }
+    /** In how many milliseconds the next timer is due, if there is one that is worth the wait. */
+    get nextMs() {
+      let [seen2, next] = [0, Number.POSITIVE_INFINITY];
+      const hear = (event) => {
+        [seen2 = 0, next = 0] = String(event.detail).split(" ").map(Number);
+      };
+      addEventListener(TIMER_ANSWER, hear);
+      tell({});
+      removeEventListener(TIMER_ANSWER, hear);
+      const now = performance.now();
+      if (countPagesTimers() - this.countBefore > seen2) this.unknownDueAt ??= now + UNKNOWN_DELAY_MS;
+      if (this.unknownDueAt && this.unknownDueAt > now) next = Math.min(next, this.unknownDueAt - now);
+      return this.waited + Math.max(next, 0) < BUDGET_MS ? Math.max(next, 0) : void 0;
+    }
+    /** Waits for one timer after another, for as long as each is wanted. */
+    async await(wanted) {
+      for (let next = this.nextMs; next !== void 0 && wanted(next); next = this.nextMs) {
+        const began = performance.now();
+        await new Promise((resolve) => later(resolve, Math.ceil(next)));
+        this.waited += Math.max(performance.now() - began, 1);
+      }
+    }
+  };
+
   // src/page/act/witness.ts
   var EXPIRY_MS = 1e4;
   var WATCH_MS = 6e4;
+  var AFTER_REPORT_MS = 5e3;
   var Witness = class {
     constructor(expected, near) {
       this.delivery = "unseen";
@@ -1622,24 +1759,31 @@ ${text}`;
       this.stirred = false;
       this.invalid = /* @__PURE__ */ new Set();
       this.expiresAt = performance.now() + EXPIRY_MS;
+      /** Until the first report it stands between the input and the page. Until it is dismissed, it watches. */
       this.armed = new AbortController();
+      this.watching = new AbortController();
+      this.dismissal = later(() => this.dismiss(), WATCH_MS);
+      this.timers = new Timers(this.watching.signal);
       this.observer = new MutationObserver((records) => {
         if (records.some((record2) => record2.attributeName !== "style")) this.mutations++;
         this.reshaped ||= records.some(changesElements);
         this.restyled = true;
         this.stir();
       });
+      this.state = new PageState(near);
       for (const root of /* @__PURE__ */ new Set([document, near?.getRootNode() ?? document])) {
         this.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-        this.listen(root, "invalid", ({ target }) => target instanceof Element && this.invalid.add(target));
+        this.watch(root, "invalid", ({ target }) => target instanceof Element && this.invalid.add(target));
       }
-      this.listen(window, "scroll", () => this.scrolls++);
+      this.watch(window, "scroll", () => this.scrolls++);
       for (const type of ["input", "toggle", "scroll"]) {
-        this.listen(window, type, () => {
+        this.watch(window, type, () => {
           this.stirred = true;
           this.stir();
         });
       }
+      for (const type of ["wheel", "keydown", "pointerdown"])
+        this.listen(window, type, (event) => this.state.noteOffsets(event));
       if (expected) this.expect(expected);
       for (const type of ["click", "auxclick"])
         this.listen(window, type, (event) => this.interfere(event, () => this.holdLink(event)));
@@ -1649,11 +1793,6 @@ ${text}`;
         "mouseup",
         (event) => event.button === 1 && this.interfere(event, () => event.preventDefault())
       );
-      const timer = later(() => this.dismiss(), WATCH_MS);
-      this.armed.signal.addEventListener("abort", () => {
-        clearTimeout(timer);
-        this.observer.disconnect();
-      });
     }
     /** Starts the wait for the page at once, so that it overlaps the trip to the daemon and back. */
     stir() {
@@ -1672,6 +1811,9 @@ ${text}`;
     }
     listen(target, type, listener) {
       target.addEventListener(type, listener, { capture: true, passive: false, signal: this.armed.signal });
+    }
+    watch(target, type, listener) {
+      target.addEventListener(type, listener, { capture: true, signal: this.watching.signal });
     }
     expect({ first, rest, isRight, isClick }) {
       for (const type of [first, ...rest]) {
@@ -1707,10 +1849,14 @@ ${text}`;
       const referrer = sameOrigin && !link.relList.contains("noreferrer") ? location.href : void 0;
       this.link = { url: link.href, sameOrigin, referrer };
     }
+    watchFor(ms) {
+      clearTimeout(this.dismissal);
+      this.dismissal = later(() => this.dismiss(), ms);
+    }
     get hasSeenEffect() {
       return this.restyled || this.stirred || this.invalid.size > 0 || this.link !== void 0;
     }
-    /** Returns what was seen, and stops watching. */
+    /** Returns what has been seen so far. */
     report() {
       const invalid2 = [...this.invalid].map((field) => ({
         item: itemOf(field),
@@ -1721,13 +1867,20 @@ ${text}`;
         mutated: this.restyled,
         scrolled: this.scrolls > 0,
         invalid: invalid2,
-        link: this.link
+        link: this.link,
+        timersDue: this.timers.nextMs !== void 0,
+        ...this.state.changes()
       };
+      this.link = void 0;
       this.armed.abort();
+      this.watchFor(AFTER_REPORT_MS);
       return seen2;
     }
     dismiss() {
       this.armed.abort();
+      this.watching.abort();
+      this.observer.disconnect();
+      clearTimeout(this.dismissal);
     }
   };
   function changesElements({ type, addedNodes, removedNodes }) {
@@ -1751,8 +1904,9 @@ ${text}`;
     taken = false;
     return latest;
   }
-  function takeWitness() {
-    const witness = latest && !taken ? latest : arm();
+  function takeWitness(again) {
+    const witness = latest && (again || !taken) ? latest : arm();
+    witness.watchFor(WATCH_MS);
     taken = true;
     return witness;
   }
@@ -2123,10 +2277,10 @@ ${text}`;
       throw new Stopped("invalid_value", `takes ${FORMATS[field.type]}`);
   }
   function selectContent(field, append) {
-    const selection = getSelection();
+    const selection2 = getSelection();
     if (isTextInput(field)) field.select();
-    else selection?.selectAllChildren(field);
-    if (append) selection?.modify("move", "forward", "documentboundary");
+    else selection2?.selectAllChildren(field);
+    if (append) selection2?.modify("move", "forward", "documentboundary");
   }
   function writtenIn(field, kind) {
     const texts = document.createTreeWalker(
@@ -2225,7 +2379,6 @@ ${text}`;
   }
   function readBack() {
     const done = current();
-    if (done.kind !== "code") filling = void 0;
     if (!done.field.isConnected) throw new Stopped("document_gone", "the field was replaced");
     const held = heldText(done);
     const appended = done.append && done.kind === "rich" && held.endsWith(done.text) && unspaced(held) === unspaced(done.expected);
@@ -2325,6 +2478,7 @@ ${text}`;
   // src/page/act/settle.ts
   var LIMIT_MS = 600;
   var BUSY_LIMIT_MS = 200;
+  var SHORT_TIMER_MS = 50;
   var REVEALING = /^(opacity|visibility|transform|translate|scale|height|maxHeight|width|left|right|top|bottom)$/;
   function isArriving(animation, witness) {
     const { effect } = animation;
@@ -2339,14 +2493,21 @@ ${text}`;
       witness.onChange = () => witness.hasSeenEffect && resolve();
     });
   }
-  async function settle({ patienceMs = 0 }) {
-    const witness = takeWitness();
-    if (patienceMs > 0 && !witness.hasSeenEffect && witness.delivery !== "blocked")
-      await firstEffect(witness, patienceMs);
+  async function awaitTimers(witness) {
+    const { mutations } = witness;
+    await witness.timers.await((dueInMs) => witness.mutations === mutations || dueInMs <= SHORT_TIMER_MS);
+  }
+  async function settle({ patienceMs = 0, waitMs = 0, again = false }) {
+    const witness = takeWitness(again);
+    if (witness.delivery !== "blocked") {
+      if (waitMs > 0) await new Promise((resolve) => later(resolve, waitMs));
+      if (patienceMs > 0 && !witness.hasSeenEffect) await firstEffect(witness, patienceMs);
+      await (again ? awaitTimers(witness) : witness.timers.await((dueInMs) => dueInMs <= SHORT_TIMER_MS));
+    }
     const started = performance.now();
     for (let busy = true, first = true; busy; first = false) {
       const [mutations, scrolls] = [witness.mutations, witness.scrolls];
-      await (first && scrolls === 0 ? witness.awaitCalm() : afterFrame());
+      await (first && !again && scrolls === 0 ? witness.awaitCalm() : afterFrame());
       const elapsed = performance.now() - started;
       const moving = witness.scrolls !== scrolls || witness.hasSeenEffect && document.getAnimations().some((a) => isArriving(a, witness));
       busy = moving ? elapsed < LIMIT_MS : witness.mutations !== mutations && elapsed < BUSY_LIMIT_MS;
@@ -2411,7 +2572,7 @@ ${text}`;
   var INLINE = /^(a|abbr|b|bdi|code|em|font|i|kbd|mark|s|samp|slot|small|span|strong|sub|sup|tt|u|var|wbr)$/;
   var GREY = { filter: "contrast(0)", backgroundColor: "#000", boxShadow: "inset 0 0 0 9999px #000" };
   var LEFT_OUT = { visibility: "hidden" };
-  var LONGEST_MS = 12e4;
+  var LONGEST_MS2 = 12e4;
   var Reading = class {
     constructor() {
       this.text = "";
@@ -2483,11 +2644,11 @@ ${value}
     if (elements.size + ranges.length === 0) return;
     const style = covers.print ? LEFT_OUT : GREY;
     for (const element of elements) {
-      const animation = element.animate([style, style], LONGEST_MS);
+      const animation = element.animate([style, style], LONGEST_MS2);
       undo.push(() => animation.cancel());
     }
     if (ranges.length > 0) highlight2(ranges);
-    const timer = setTimeout(uncover, LONGEST_MS);
+    const timer = setTimeout(uncover, LONGEST_MS2);
     undo.push(() => clearTimeout(timer));
     await nextFrame();
     await nextFrame();
@@ -3896,8 +4057,8 @@ ${value}
     const element = codeEditorAround(source) ?? source;
     const describe2 = () => (typingIn()?.element === element ? typingIn() : void 0) ?? describeAround(element);
     if (element instanceof HTMLSelectElement) {
-      const selection = Array.from(element.selectedOptions, ({ value, label }) => ({ value, label: tidy(label) }));
-      report({ op: "select", subject: describe2().subject, selection });
+      const selection2 = Array.from(element.selectedOptions, ({ value, label }) => ({ value, label: tidy(label) }));
+      report({ op: "select", subject: describe2().subject, selection: selection2 });
     } else if (element.matches("input[type=file]")) {
       report({ op: "upload", subject: describe2().subject });
     } else if (fieldText(element) !== void 0) {

@@ -354,6 +354,7 @@
       this.sending = /* @__PURE__ */ new Map();
       /** What its own tabs have lately done, which is no change of sign-in by the person. */
       this.inputAt = 0;
+      this.inputTabId = 0;
       this.scriptsUntil = 0;
       this.cookiesSetAt = /* @__PURE__ */ new Map();
       /** How many of its inputs still let a page open a popup; and those to sandboxed frames. */
@@ -1113,6 +1114,7 @@
     ["Network.responseReceived", "requestId response.status response.statusText response.mimeType"],
     ["Network.loadingFinished", "requestId"],
     ["Network.loadingFailed", "requestId errorText canceled"],
+    ["Network.webSocketFrameSent", ""],
     ["Runtime.consoleAPICalled", `type timestamp args.type args.value args.description args.preview ${STACK}`],
     ["Runtime.exceptionThrown", `timestamp ${EXCEPTION.replace(/\S+/g, "exceptionDetails.$&")}`],
     ["Log.entryAdded", "entry.level entry.text entry.url entry.lineNumber entry.timestamp"]
@@ -1324,6 +1326,7 @@
       if (!operation) return input();
       const earlier = job.dispatch;
       job.dispatch = "sent";
+      session.unstored.inputTabId = tabId;
       noteOwnInput(session, "begins");
       try {
         const result = await input();
@@ -1512,8 +1515,8 @@
       /** Whether its last capture was so small that repeating one costs little. */
       this.small = false;
     }
-    install(pageScript) {
-      this.installed ??= pageScript.then((expression) => this.evaluate({ expression }));
+    install(script) {
+      this.installed ??= script.then((expression) => this.evaluate({ expression }));
       return this.installed;
     }
     /** Only the first call may pass an element along, and only the last be a capture. */
@@ -1580,6 +1583,7 @@
     try {
       const world = await (document2 ? enterDocument(session, tab, document2) : tab.worlds.enter(calls[0]?.frameId));
       if (calls.some(({ frameId }) => (frameId || tab.frameId) !== world.frameId)) throw new DocumentGone();
+      if (calls.some((call) => needOfFunction(call.function) === "act")) await tab.worlds.revealTimers(world.frameId);
       const answers = await send2(() => document2 ? world.call(batch).catch(refuseIfNotRun) : world.call(batch));
       const report = answers[0]?.report;
       if (report) checkDocument(session, report, await tab.worlds.identify(world, report));
@@ -2178,9 +2182,9 @@
   var FRAME_WAIT_MS2 = 1e3;
   var MAX_TOKENS = 256;
   var Worlds = class {
-    constructor(tab, pageScript, refresh) {
+    constructor(tab, scripts, refresh) {
       this.tab = tab;
-      this.pageScript = pageScript;
+      this.scripts = scripts;
       this.refresh = refresh;
       /** Resolves once the main frame's process has told of the worlds that it already had. */
       this.announced = Promise.resolve();
@@ -2273,6 +2277,10 @@
       if (!world) throw new DocumentGone();
       return world;
     }
+    /** Lets the page script learn of the timers that a frame's page sets. Without that, it waits for them blindly. */
+    async revealTimers(frameId) {
+      await this.find(frameId, "page")?.install(this.scripts.timerScript).catch(ignore);
+    }
     /** For calls at any moment: a document that arrives meanwhile must not be left with a fallback world. */
     async canEnter(frameId) {
       await this.announced;
@@ -2297,7 +2305,7 @@
       await this.refresh();
       const frameId = frame || this.tab.frameId;
       const world = this.find(frameId, "fallback") ?? this.find(frameId, "content") ?? await this.create(frameId);
-      await world.install(this.pageScript);
+      await world.install(this.scripts.pageScript);
       return world;
     }
     /**
@@ -2350,7 +2358,7 @@
       this.users = 0;
       /** DevTools sessions of out-of-process frames. */
       this.children = /* @__PURE__ */ new Set();
-      this.worlds = new Worlds(this, owner.pageScript, () => this.floods.announceWorlds());
+      this.worlds = new Worlds(this, owner, () => this.floods.announceWorlds());
       this.floods = new Floods(this, () => this.detach("flooded"));
       this.ready = this.attach(previous);
     }
@@ -2494,6 +2502,7 @@
       /** Their events, before those are filtered. */
       this.events = new Topic();
       this.pageScript = fetch("page.js").then((response) => response.text());
+      this.timerScript = fetch("timers.js").then((response) => response.text());
       this.byTab = /* @__PURE__ */ new Map();
       /** What was left to the tabs whose floods drove the debugger out. Their next attachment goes on from there. */
       this.allowances = /* @__PURE__ */ new Map();
@@ -2822,9 +2831,10 @@
     return all;
   }
   var Relay = class {
-    constructor(attachments, rules) {
+    constructor(attachments, rules, events) {
       this.attachments = attachments;
       this.rules = rules;
+      this.events = events;
     }
     /** Runs work in a tab that the session may use. An abort ends the wait for its page, so that the tab can come to rest. */
     async inTab(session, tabId, needs, job, work) {
@@ -2878,6 +2888,7 @@
             await this.rules.expectPopupWithoutOrigin(session);
           results.push(...answer.results);
         }
+        await this.events.flushExceptions(tab);
         return results;
       };
       const needs = calls.map((call) => needOfFunction(call.function));
@@ -2907,12 +2918,20 @@
         const isFrom = ({ announced, frameId }) => id ? announced.id === id : tab.session?.rules?.strict || frameId === tab.frameId;
         const pages = tab.worlds.inProcess(sessionId).filter((world) => world.kind === "page" && isFrom(world));
         const waiting = backlog.messages.push({ sessionId, method, params, pages });
+        backlog.threw ||= method === "Runtime.exceptionThrown";
         if (waiting === 1) void sleep(GATHER_MS).then(() => this.release(tab));
       });
     }
     /** Resolves once all that the tab has logged so far has been sent. */
     async flush(tab) {
       await within(FLUSH_WAIT_MS, tab.send("Page.getLayoutMetrics"));
+      await this.release(tab);
+    }
+    /** An exception must not come later than the page's next answer, or it would be put down to the wrong action. */
+    async flushExceptions(tab) {
+      const backlog = this.backlogs.get(tab);
+      if (!backlog?.threw) return;
+      backlog.threw = false;
       await this.release(tab);
     }
     async release(tab) {
@@ -3061,21 +3080,34 @@
   };
 
   // src/worker/rules/traffic.ts
+  var AFTER_INPUT_MS = 3e3;
   function writes({ method }) {
     return !READ_METHODS.some((name) => name === method.toLowerCase());
   }
   var Traffic = class {
-    constructor(sessions, rules) {
+    constructor(sessions, rules, attachments) {
       this.sessions = sessions;
       this.rules = rules;
+      this.attachments = attachments;
       /** Requests that may change something, and have been sent but not answered. */
       this.unanswered = /* @__PURE__ */ new Set();
+      /** The same for workers, each with the tab that it is put down to. */
+      this.ofWorkers = /* @__PURE__ */ new Map();
       this.onSent = (request) => {
-        if (writes(request) && request.type !== "csp_report" && this.sessions.holding(request.tabId))
-          this.unanswered.add(request.requestId);
+        if (!writes(request) || request.type === "csp_report") return;
+        if (this.sessions.holding(request.tabId)) this.unanswered.add(request.requestId);
+        if (request.tabId >= 0) return;
+        for (const session of this.sessions.all()) {
+          const { inputAt, inputTabId: tabId } = session.unstored;
+          const origin = URL.parse(this.attachments.get(tabId)?.url ?? "")?.origin;
+          if (Date.now() - inputAt > AFTER_INPUT_MS || !origin || origin !== request.initiator) continue;
+          this.ofWorkers.set(request.requestId, { session, tabId });
+        }
+        this.tellOfWorker(request);
       };
       this.onEnded = (request) => {
         const { tabId, method, url, statusCode: status } = request;
+        this.tellOfWorker(request);
         const session = this.unanswered.delete(request.requestId) ? this.sessions.holding(tabId) : void 0;
         if (session) session.emit("request.ended", { tabId, method, url, status });
         else if (request.error === "net::ERR_BLOCKED_BY_CLIENT") void this.onBlocked(request);
@@ -3085,6 +3117,11 @@
       };
       sessions.changed.subscribe(() => this.listenIfNeeded());
       void sessions.loaded.then(() => this.listenIfNeeded());
+    }
+    tellOfWorker({ requestId: id, method, url, statusCode: status, error }) {
+      const { session, tabId = 0 } = this.ofWorkers.get(id) ?? {};
+      session?.emit("worker.requested", { tabId, id, method, url, status, error });
+      if ((status || error) && this.ofWorkers.delete(id)) session?.emit("request.ended", { method, url, status });
     }
     async onBlocked(request) {
       const { tabId, method, url } = request;
@@ -3106,6 +3143,7 @@
       chrome.webRequest.onErrorOccurred[verb](this.onEnded, everywhere);
       chrome.webNavigation.onCommitted[verb](this.onCommitted);
       this.unanswered.clear();
+      this.ofWorkers.clear();
     }
   };
 
@@ -3536,10 +3574,10 @@
     const loans = new Loans(sessions, attachments, prompts, settings);
     const tabs = new Tabs(sessions, attachments, loans, recorder, new Focus(sessions), settings);
     const rules = new SiteRules(sessions);
-    const relay = new Relay(attachments, rules);
     const events = new TabEvents(attachments);
+    const relay = new Relay(attachments, rules, events);
     new SignIns(sessions, attachments);
-    new Traffic(sessions, rules);
+    new Traffic(sessions, rules, attachments);
     return { attachments, downloads, events, loans, pairings, prompts, recorder, relay, rules, sessions, settings, tabs };
   }
 

@@ -90,6 +90,10 @@ type Focused struct {
 type SettleArgs struct {
 	// PatienceMS is how long to wait for a first change.
 	PatienceMS int `json:"patienceMs,omitempty"`
+	// WaitMS is how long to wait in any case.
+	WaitMS int `json:"waitMs,omitempty"`
+	// Again goes on with the witness of the last call, and waits for timers until one changes the page.
+	Again bool `json:"again,omitempty"`
 }
 
 // Delivery says whether input reached its target.
@@ -110,12 +114,35 @@ func (Delivery) Values() []Delivery { return []Delivery{Unseen, Delivered, Uncli
 
 // Witnessed is what happened in a document since its witness was armed.
 type Witnessed struct {
-	Delivery Delivery  `json:"delivery"`
-	Mutated  bool      `json:"mutated,omitempty"`
-	Scrolled bool      `json:"scrolled,omitempty"`
-	Invalid  []Invalid `json:"invalid,omitempty"`
+	Delivery Delivery `json:"delivery"`
+	Mutated  bool     `json:"mutated,omitempty"`
+	Scrolled bool     `json:"scrolled,omitempty"`
+	// TimersDue says that timers which the input has set off are yet to fire.
+	TimersDue bool `json:"timersDue,omitempty"`
+	// Focused is the control that the focus has moved to, and Selection the selection if that has changed.
+	Focused   *Item      `json:"focused,omitempty"`
+	Selection *Selection `json:"selection,omitempty"`
+	Scroll    *Scroll    `json:"scroll,omitempty"`
+	// Redrawn says that the target is a canvas, and shows something else now.
+	Redrawn bool      `json:"redrawn,omitempty"`
+	Invalid []Invalid `json:"invalid,omitempty"`
 	// Link is a link to a new tab that was held back, since following it would take the keyboard.
 	Link *Link `json:"link,omitempty"`
+}
+
+// Selection is selected text, or the caret. The text itself is not told: half a secret cannot be recognised.
+type Selection struct {
+	Empty bool `json:"empty"`
+	// Length is left out in a sensitive field.
+	Length int `json:"length,omitempty"`
+}
+
+// Scroll is how far the innermost box that the input reached has scrolled, in CSS pixels.
+type Scroll struct {
+	X int `json:"x"`
+	Y int `json:"y"`
+	// AtEnd says that it can go no further up or down in that direction.
+	AtEnd bool `json:"atEnd,omitempty"`
 }
 
 // Invalid is a field that stopped a submit.

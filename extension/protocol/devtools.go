@@ -25,7 +25,19 @@ var (
 	CDPEvent    = event[TabEvent]("cdp")
 	TabDetached = event[Detached]("tab.detached")
 	TabFlooded  = event[Flood]("tab.flooded")
+	// WorkerRequested comes when such a request is sent, and again when it has a status or an error.
+	WorkerRequested = event[WorkerRequest]("worker.requested")
 )
+
+// WorkerRequest is a write by a service worker or a shared worker of a tab's site, just after the session's input.
+type WorkerRequest struct {
+	TabID  int    `json:"tabId"`
+	ID     string `json:"id"`
+	Method string `json:"method"`
+	URL    string `json:"url"`
+	Status int    `json:"status,omitempty"`
+	Error  string `json:"error,omitempty"`
+}
 
 // Flood says which of a tab's events are switched off, because its page sends too many.
 type Flood struct {
@@ -123,6 +135,8 @@ type PageResult struct {
 	// Source is the http(s) address by which the document is judged: its own, or else that of the
 	// site it came from. It is empty for a document from no site, such as a new tab's.
 	Source string `json:"source,omitempty"`
+	// Route numbers the addresses that the document has had, from 1.
+	Route int `json:"route,omitempty"`
 	// Nodes is how many nodes the document has numbered so far, from 1.
 	Nodes    int             `json:"nodes"`
 	Value    json.RawMessage `json:"value,omitempty"`

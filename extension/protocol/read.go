@@ -17,6 +17,8 @@ type Locator struct {
 	Document string `json:"document,omitempty"`
 	Node     int    `json:"node,omitempty"`
 	Selector string `json:"selector,omitempty"`
+	// ShownRoute is set for a ref that the agent gave: the last [PageResult.Route] that it was shown, or -1.
+	ShownRoute int `json:"shownRoute,omitempty"`
 }
 
 // CaptureArgs choose what a capture holds.

@@ -13,6 +13,7 @@ export interface AimArgs {
   document?: string;
   node?: number;
   selector?: string;
+  shownRoute?: number;
   gesture: Gesture;
   offsetX?: number;
   offsetY?: number;
@@ -190,6 +191,7 @@ export interface Events {
   "cdp": TabEvent;
   "tab.detached": Detached;
   "tab.flooded": Flood;
+  "worker.requested": WorkerRequest;
   "tab.returned": Returned;
   "tab.visited": Visit;
   "request.ended": EndedRequest;
@@ -250,6 +252,7 @@ export interface FillArgs {
   document?: string;
   node?: number;
   selector?: string;
+  shownRoute?: number;
   text: string;
   append?: boolean;
   secret?: boolean;
@@ -271,6 +274,7 @@ export interface FocusArgs {
   document?: string;
   node?: number;
   selector?: string;
+  shownRoute?: number;
   blur?: boolean;
   checkOnly?: boolean;
 }
@@ -289,12 +293,14 @@ export interface FrameOwner {
   document?: string;
   node?: number;
   selector?: string;
+  shownRoute?: number;
 }
 
 export interface FramedBoxes {
   document?: string;
   node?: number;
   selector?: string;
+  shownRoute?: number;
   boxes: Box[];
 }
 
@@ -348,6 +354,7 @@ export interface HighlightArgs {
   document?: string;
   node?: number;
   selector?: string;
+  shownRoute?: number;
   durationMs: number;
 }
 
@@ -409,6 +416,7 @@ export interface Locator {
   document?: string;
   node?: number;
   selector?: string;
+  shownRoute?: number;
 }
 
 export interface Markup {
@@ -585,6 +593,7 @@ export interface PageFunctions {
 export interface PageResult {
   document: string;
   source?: string;
+  route?: number;
   nodes: number;
   value?: unknown;
   obstacle?: Obstacle;
@@ -713,6 +722,12 @@ export interface Script {
   returnByValue?: boolean;
 }
 
+export interface Scroll {
+  x: number;
+  y: number;
+  atEnd?: boolean;
+}
+
 export interface ScrollLimit {
   maxHeight: number;
 }
@@ -721,7 +736,13 @@ export interface SelectArgs {
   document?: string;
   node?: number;
   selector?: string;
+  shownRoute?: number;
   values: string[];
+}
+
+export interface Selection {
+  empty: boolean;
+  length?: number;
 }
 
 export interface SessionState {
@@ -731,6 +752,8 @@ export interface SessionState {
 
 export interface SettleArgs {
   patienceMs?: number;
+  waitMs?: number;
+  again?: boolean;
 }
 
 export interface Sign {
@@ -783,6 +806,7 @@ export interface ThroughArgs {
   document?: string;
   node?: number;
   selector?: string;
+  shownRoute?: number;
   point: Point;
   gesture: Gesture;
 }
@@ -806,6 +830,20 @@ export interface Witnessed {
   delivery: Delivery;
   mutated?: boolean;
   scrolled?: boolean;
+  timersDue?: boolean;
+  focused?: Item;
+  selection?: Selection;
+  scroll?: Scroll;
+  redrawn?: boolean;
   invalid?: Invalid[];
   link?: Link;
+}
+
+export interface WorkerRequest {
+  tabId: number;
+  id: string;
+  method: string;
+  url: string;
+  status?: number;
+  error?: string;
 }

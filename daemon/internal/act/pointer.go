@@ -125,7 +125,7 @@ func (actor *Actor) hover(ctx context.Context, p client.HoverParams) (none clien
 		return none, err
 	}
 	result := client.PointerResult{Used: a.used(), Point: reported(m.at)}
-	result.Effects, err = a.conclude(ctx, ending{patience: p.Settle.Duration()})
+	result.Effects, err = a.conclude(ctx, ending{wait: p.Settle.Duration()})
 	return result, err
 }
 

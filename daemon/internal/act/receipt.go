@@ -1,136 +1,44 @@
 package act
 
 import (
-	"context"
 	"fmt"
 	"slices"
-	"time"
+	"strings"
 
 	"bsk/client"
+	"bsk/daemon/internal/intent"
 	"bsk/daemon/internal/outline"
-	"bsk/daemon/internal/read"
 	"bsk/daemon/internal/tab"
 	"bsk/extension/protocol"
 	"bsk/internal/printable"
 )
 
+// How many lines of each kind a receipt has at most.
 const (
-	// maxRounds bounds how often an action waits for requests and looks again.
-	maxRounds = 4
-	// clickPatience is how long a page may take to begin to react.
-	clickPatience = 150 * time.Millisecond
-
 	addedLines   = 8
 	removedLines = 3
 	alertLines   = 4
+	passingLines = 2
 )
-
-// ending says how to conclude an action.
-type ending struct {
-	// patience is how long to wait for a first change.
-	patience time.Duration
-	// unwitnessed is set for input that raises no event to confirm it by.
-	unwitnessed bool
-	// also are calls to make once the page has settled.
-	also []*tab.Call
-	// inLinkTab gets the tab that a link to a new one was opened in.
-	inLinkTab func(*tab.Tab) error
-}
 
 // receipt gathers what an action caused.
 type receipt struct {
-	seen  protocol.Witnessed
-	doc   *tab.Document // of the witness
-	after *outline.Page
-	notes []client.Effect
-}
-
-// conclude confirms that the input arrived, waits for what it set off, and says what that was.
-func (a *action) conclude(ctx context.Context, end ending) ([]client.Effect, error) {
-	var r receipt
-	activity := a.tab.Activity()
-	if err := a.settle(ctx, &r, end, true); err != nil {
-		return nil, a.explainInput(ctx, err)
-	}
-	if err := a.confirm(&r, end); err != nil {
-		return nil, err
-	}
-	if r.seen.Link != nil {
-		if err := a.follow(ctx, *r.seen.Link, end.inLinkTab); err != nil {
-			return nil, err
-		}
-	}
-	for round := 1; ; round++ {
-		a.tab.AwaitQuiet(ctx, a.began)
-		now := a.tab.Activity()
-		if now == activity && r.after != nil || round == maxRounds || a.tab.Navigating() {
-			break
-		}
-		activity = now
-		// The input is known to have landed, so from here on only a dialog is worth an error.
-		if err := a.settle(ctx, &r, ending{}, false); client.ReasonOf(err) == tab.ReasonDialog {
-			return nil, a.explainInput(ctx, err)
-		} else if err != nil {
-			r.note(client.EffectLoading, "the page could not be read afterwards: %v", err)
-			break
-		}
-	}
-	return a.effects(&r), nil
-}
-
-// settle waits for the DOM to come to rest and captures it. A page that has left is no error.
-func (a *action) settle(ctx context.Context, r *receipt, end ending, witnessed bool) error {
-	frames := []tab.Frame{{}}
-	if witnessed && len(a.witnesses) > 0 {
-		frames = a.witnesses
-	}
-	seen := make([]protocol.Witnessed, len(frames))
-	var calls []*tab.Call
-	for i, frame := range frames {
-		calls = append(calls, tab.NewCall(frame, protocol.Settle, protocol.SettleArgs{PatienceMS: int(end.patience.Milliseconds())}, &seen[i]))
-		end.patience = 0
-	}
-	c := read.NewCapture(tab.Frame{}, read.Options{MaxElements: read.ReceiptElements})
-	r.after = nil
-	err := a.tab.RunAll(ctx, slices.Concat(calls, end.also, []*tab.Call{c.Call})...)
-	if reason := client.ReasonOf(err); reason == tab.ReasonLoading || reason == tab.ReasonClosed {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if witnessed {
-		r.seen, r.doc = seen[0], calls[0].Doc
-		if slices.ContainsFunc(seen, func(w protocol.Witnessed) bool { return w.Delivery == protocol.Blocked }) {
-			r.seen.Delivery = protocol.Blocked
-		}
-	}
-	if page, err := a.reader.Complete(ctx, c); err == nil {
-		r.after = &page
-	}
-	return nil
-}
-
-// confirm fails unless the input was seen to arrive, or its document has gone in answer to it.
-func (a *action) confirm(r *receipt, end ending) error {
-	switch {
-	case r.seen.Delivery == protocol.Blocked:
-		a.permit.Stopped()
-		return targetChanged("%s moved, changed or was covered at the last moment, so the input was stopped", a.target.Text)
-	case r.seen.Delivery == protocol.Unclicked:
-		r.note(client.EffectNote, "the press reached the target, but it moved or went before the release: no click event")
-	case r.seen.Delivery == protocol.Unseen && !end.unwitnessed && r.doc == a.handle.Doc:
-		a.permit.Doubt()
-		return client.Errorf(client.CDPFailed, "the input was sent, but was not seen to reach the page").
-			WithReason("input_outcome_unknown").WithHint("run `bsk observe` before you repeat it")
-	}
-	return nil
+	seen      protocol.Witnessed
+	doc       *tab.Document // of the witness
+	timersDue bool
+	// after is the page in the end, and passed what it showed on the way there.
+	after  *outline.Page
+	passed []*outline.Page
+	notes  []client.Effect
+	// focused is the control that the focus has moved to, until a line has said so.
+	focused protocol.Item
 }
 
 func (r *receipt) note(kind client.EffectKind, format string, args ...any) {
 	r.notes = append(r.notes, client.Effect{Kind: kind, Text: fmt.Sprintf(format, args...)})
 }
 
-// effects writes the receipt: events first, then what changed on the page, then what is unfinished.
+// effects writes the receipt: failures first, then other events, what changed on the page, and what is unfinished.
 func (a *action) effects(r *receipt) []client.Effect {
 	a.noteLateAlerts(r.after)
 	for _, invalid := range r.seen.Invalid {
@@ -138,7 +46,13 @@ func (a *action) effects(r *receipt) []client.Effect {
 		r.note(client.EffectInvalid, "invalid: %s: %s", field, printable.Quote(printable.Clip(invalid.Message, 200)))
 	}
 	if len(r.seen.Invalid) == 0 { // the fields' lines would only repeat it
+		if r.seen.Focused != nil {
+			r.focused = r.doc.Published(*r.seen.Focused)
+			r.focused.Context, r.focused.States = "", []string{"focused"}
+		}
+		before := len(r.notes)
 		a.noteChanges(r)
+		a.noteState(r, len(r.notes) > before)
 	}
 
 	r.notes = append(r.notes, a.tab.Unfinished(a.began)...)
@@ -149,13 +63,55 @@ func (a *action) effects(r *receipt) []client.Effect {
 			break
 		}
 	}
-	if effects = append(effects, r.notes...); len(effects) > 0 {
-		return effects
-	}
-	if r.seen.Scrolled {
+	switch effects = append(effects, r.notes...); {
+	case len(effects) > 0:
+		return tab.FailuresFirst(effects)
+	case r.seen.Scrolled:
 		return []client.Effect{{Kind: client.EffectNote, Text: "scrolled"}}
+	case r.seen.Mutated && a.before != nil && a.intent.Kind != intent.Fill && a.intent.Kind != intent.Select:
+		return []client.Effect{{Kind: client.EffectNote, Text: "the page's style or drawing changed, and no text; see `bsk screenshot`"}}
+	default:
+		return []client.Effect{{Kind: client.EffectNoChange, Text: "no change yet"}}
 	}
-	return []client.Effect{{Kind: client.EffectNoChange, Text: "no change yet"}}
+}
+
+// noteState tells of what no line of the page shows.
+func (a *action) noteState(r *receipt, linesChanged bool) {
+	if r.focused.Node != 0 {
+		r.note(client.EffectFocus, "%s", outline.BriefItem(r.focused, a.tab.MaskLong))
+	}
+	if r.seen.Scroll != nil {
+		r.note(client.EffectNote, "scrolled %s", distance(*r.seen.Scroll))
+	}
+	if r.seen.Redrawn {
+		r.note(client.EffectNote, "the canvas's drawing changed; see `bsk screenshot`")
+	}
+	switch selection := r.seen.Selection; {
+	case selection == nil || a.intent.Kind == intent.Fill:
+	case selection.Length > 0:
+		r.note(client.EffectNote, "selected %d characters", selection.Length)
+	case !selection.Empty:
+		r.note(client.EffectNote, "selected text")
+	case !linesChanged && r.focused.Node == 0:
+		r.note(client.EffectNote, "the caret moved, and nothing is selected")
+	}
+}
+
+func distance(scroll protocol.Scroll) string {
+	var parts []string
+	along := func(pixels int, forth, back string) {
+		if pixels > 0 {
+			parts = append(parts, fmt.Sprintf("%d px %s", pixels, forth))
+		} else if pixels < 0 {
+			parts = append(parts, fmt.Sprintf("%d px %s", -pixels, back))
+		}
+	}
+	along(scroll.X, "right", "left")
+	along(scroll.Y, "down", "up")
+	if scroll.AtEnd {
+		parts = append(parts, map[bool]string{true: "to the end", false: "to the top"}[scroll.Y > 0])
+	}
+	return strings.Join(parts, ", ")
 }
 
 // noteChanges lists the first lines that differ from before the action.
@@ -190,24 +146,59 @@ func (a *action) noteChanges(r *receipt) {
 	if !sameDocument || before.Modal == nil && after.Modal != nil {
 		change.Removed = nil // that is all of it, as the agent expects
 	}
-	left, added := 0, change.Added
+	added := outline.TextsFirst(change.Added, change.Renumbered, addedLines)
 	if !sameDocument || after.Modal != nil {
-		added = outline.Salient(added, addedLines)
-		left = len(change.Added) - len(added)
+		added = outline.Salient(slices.Concat(change.Added, change.Renumbered), addedLines)
 	}
-	list := func(kind client.EffectKind, mark string, lines []protocol.Line, limit int) {
+	left := len(change.Added) + len(change.Renumbered) - len(added)
+	list := func(kind client.EffectKind, mark string, lines, others []protocol.Line, limit int) {
 		for _, line := range lines[:min(len(lines), limit)] {
-			r.note(kind, "%s %s", mark, outline.Brief(line, a.tab.MaskLong))
+			if kind != client.EffectRemoved {
+				line = r.withFocus(line)
+			}
+			r.note(kind, "%s %s", mark, outline.BriefChange(line, others, a.tab.MaskLong))
 		}
 		left += max(len(lines)-limit, 0)
 	}
-	list(client.EffectAlert, "alert:", change.Alerts, alertLines)
-	list(client.EffectAdded, "+", added, addedLines)
-	list(client.EffectRemoved, "-", change.Removed, removedLines)
+	list(client.EffectAlert, "alert:", change.Alerts, change.Replaced, alertLines)
+	a.notePassing(r, *before, len(change.Alerts)+len(change.Added) == 0)
+	list(client.EffectAdded, "+", added, change.Replaced, addedLines)
+	list(client.EffectRemoved, "-", change.Removed, change.Added, removedLines)
 	if len(change.Moved) > 0 {
 		r.note(client.EffectNote, "%d lines changed places", len(change.Moved))
 	}
 	if left > 0 {
 		r.note(client.EffectMore, "… %d more lines changed", left)
+	}
+}
+
+// withFocus marks the control that the focus has moved to, if it is on the line.
+func (r *receipt) withFocus(line protocol.Line) protocol.Line {
+	if i := slices.IndexFunc(line.Items, func(item protocol.Item) bool { return item.Node != 0 && item.Node == r.focused.Node }); i >= 0 {
+		line.Items = slices.Clone(line.Items)
+		line.Items[i].States = append(slices.Clip(line.Items[i].States), "focused")
+		r.focused = protocol.Item{}
+	}
+	return line
+}
+
+// notePassing tells of the last message that came and went while the action waited. One that is no alert
+// counts only if nothing has stayed, or every "Loading…" would be told.
+func (a *action) notePassing(r *receipt, before outline.Page, nothingStayed bool) {
+	for _, page := range slices.Backward(r.passed) {
+		if page.Cut || page.Document != before.Document || page.Document != r.after.Document {
+			continue
+		}
+		came := outline.Compare(before, *page)
+		kind, mark, lines := client.EffectAlert, "alert:", outline.Missing(came.Alerts, *r.after)
+		if len(lines) == 0 && nothingStayed {
+			kind, mark, lines = client.EffectNote, "shown:", outline.Missing(came.Added, *r.after)
+		}
+		for _, line := range lines[:min(len(lines), passingLines)] {
+			r.note(kind, "%s %s (gone again)", mark, outline.Brief(line, a.tab.MaskLong))
+		}
+		if len(lines) > 0 {
+			return
+		}
 	}
 }

@@ -83,6 +83,13 @@ func (g *Gate) AwaitsBrowser() bool {
 	return g.Effect() == client.EffectUnknown && !slices.ContainsFunc(g.permits, func(p *Permit) bool { return p.landed && p.doubted })
 }
 
+// NoteBrowserLost notes that the browser went away before the command could see what its last input did.
+func (g *Gate) NoteBrowserLost() {
+	if last := len(g.permits) - 1; last >= 0 && g.permits[last].landed {
+		g.permits[last].unanswered++
+	}
+}
+
 // Settle makes the journal's word the command's effect: what the extension's record has shown, or
 // what an earlier use of the idempotency key did. An empty one leaves it to the permits again.
 func (g *Gate) Settle(effect client.EffectState) { g.settled = effect }

@@ -167,9 +167,13 @@ func (b *Browser) ask(ctx context.Context, request protocol.Request, result any)
 		if len(replies) > 0 {
 			return decodeReply(request.Op, <-replies, result)
 		}
-		return client.Errorf(client.ProtocolError, "the browser disconnected before it answered").
-			WithReason(ReasonLost).WithHint("observe the page before you repeat an action")
+		return lost()
 	}
+}
+
+func lost() error {
+	return client.Errorf(client.ProtocolError, "the browser disconnected before it answered").
+		WithReason(ReasonLost).WithHint("observe the page before you repeat an action")
 }
 
 func decodeReply(op string, reply protocol.Message, result any) error {

@@ -30,6 +30,23 @@ func (c Channel) Call(ctx context.Context, op string, args, result any) error {
 	return browser.ask(ctx, protocol.Request{Op: op, Session: string(c.Session), Args: args}, result)
 }
 
+// WhileConnected returns a context that ends, with [ReasonLost], when the browser's present connection does.
+func (c Channel) WhileConnected(ctx context.Context) (context.Context, context.CancelFunc, error) {
+	browser, err := c.Hub.Await(ctx, c.Browser)
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		select {
+		case <-browser.gone:
+			cancel(lost())
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() { cancel(nil) }, nil
+}
+
 // Ask runs an operation that carries no input.
 func Ask[A, R any](ctx context.Context, caller Caller, op protocol.Op[A, R], args A) (result R, _ error) {
 	err := caller.Call(ctx, op.Name, args, &result)

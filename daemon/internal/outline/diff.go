@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"bsk/extension/protocol"
-	"bsk/internal/printable"
 )
 
 // Change is how one page differs from another.
@@ -14,6 +13,10 @@ type Change struct {
 	Moved []protocol.Line
 	// Alerts are the added lines that stand in an alert or a status message.
 	Alerts []protocol.Line
+	// Renumbered are the lines that differ from a removed one only in their refs. They are in neither list.
+	Renumbered []protocol.Line
+	// Replaced are all the lines that have gone, also those that an added line restates.
+	Replaced []protocol.Line
 }
 
 // Compare returns the lines that only one of two pages has. Across documents every ref is new, so
@@ -29,7 +32,8 @@ func Compare(before, after Page) Change {
 
 	var change Change
 	changed := map[int]bool{}
-	alertDepth := -1
+	renumbered, outdated := renumbering(before, after, gone, fresh)
+	alertDepth, urgent := -1, false
 	for i, line := range after.Lines {
 		if line.Depth <= alertDepth {
 			alertDepth = -1
@@ -37,7 +41,7 @@ func Compare(before, after Page) Change {
 		lead := line.Items[0]
 		announces := lead.Node == 0 && (lead.Role == "alert" || lead.Role == "status")
 		if announces && alertDepth < 0 {
-			alertDepth = line.Depth
+			alertDepth, urgent = line.Depth, lead.Role == "alert"
 		}
 		switch {
 		case isBareContainer(line):
@@ -45,7 +49,9 @@ func Compare(before, after Page) Change {
 			if sameDocument && moved[i] {
 				change.Moved = append(change.Moved, line)
 			}
-		case alertDepth >= 0:
+		case renumbered[i]:
+			change.Renumbered = append(change.Renumbered, line)
+		case alertDepth >= 0 && (urgent || hasText(line)): // a status bar is made of controls
 			change.Alerts = append(change.Alerts, line)
 		default:
 			change.Added = append(change.Added, line)
@@ -57,12 +63,54 @@ func Compare(before, after Page) Change {
 	for i, line := range before.Lines {
 		// A control whose state changed is among the added lines already.
 		restated := slices.ContainsFunc(line.Items, func(item protocol.Item) bool { return changed[item.Node] })
-		if gone[i] && !restated && !isBareContainer(line) {
-			change.Removed = append(change.Removed, line)
+		if gone[i] && !isBareContainer(line) {
+			if change.Replaced = append(change.Replaced, line); !restated && !outdated[i] {
+				change.Removed = append(change.Removed, line)
+			}
 		}
 	}
-	change.Added, change.Removed = fold(change.Added), fold(change.Removed)
+	change.Added, change.Removed, change.Renumbered = fold(change.Added), fold(change.Removed), fold(change.Renumbered)
 	return change
+}
+
+// renumbering pairs the fresh lines with gone ones of the same words, and marks both by their places.
+func renumbering(before, after Page, gone, fresh []bool) (now, was map[int]bool) {
+	now, was = map[int]bool{}, map[int]bool{}
+	if before.Document != after.Document {
+		return now, was
+	}
+	waiting := map[string][]int{}
+	wordsOf := func(line protocol.Line) string { return keysOf([]protocol.Line{line}, false)[0] }
+	for i, line := range before.Lines {
+		if gone[i] {
+			waiting[wordsOf(line)] = append(waiting[wordsOf(line)], i)
+		}
+	}
+	for i, line := range after.Lines {
+		if !fresh[i] {
+			continue
+		}
+		if equal := waiting[wordsOf(line)]; len(equal) > 0 {
+			now[i], was[equal[0]], waiting[wordsOf(line)] = true, true, equal[1:]
+		}
+	}
+	return now, was
+}
+
+func hasText(line protocol.Line) bool {
+	return slices.ContainsFunc(line.Items, func(item protocol.Item) bool { return item.Node == 0 && item.Name+item.Value != "" })
+}
+
+// Missing returns those of the lines whose words a page does not have.
+func Missing(lines []protocol.Line, from Page) []protocol.Line {
+	if len(lines) == 0 {
+		return nil
+	}
+	present := map[string]bool{}
+	for _, key := range keysOf(from.Lines, false) {
+		present[key] = true
+	}
+	return slices.DeleteFunc(slices.Clone(lines), func(line protocol.Line) bool { return present[keysOf([]protocol.Line{line}, false)[0]] })
 }
 
 // isBareContainer reports whether a line says nothing without those under it.
@@ -99,36 +147,11 @@ func RenderChange(before, after Page, maxTokens int) Text {
 			text.add(line, maxTokens, func(part protocol.Line) string { return mark + Line(part) })
 		}
 	}
-	marked("+ ", slices.Concat(change.Alerts, change.Added))
+	marked("+ ", slices.Concat(change.Alerts, change.Added, change.Renumbered))
 	marked("- ", change.Removed)
 	marked("~ ", change.Moved)
 	if len(text.body) == 0 {
 		text.header = append(text.header, "(no change)")
 	}
 	return text
-}
-
-const (
-	briefItems = 8
-	briefText  = 100
-)
-
-// Brief renders a line for a receipt or an error, where a long one is cut with an ellipsis.
-func Brief(line protocol.Line, mask Mask) string {
-	items := slices.Clone(line.Items[:min(len(line.Items), briefItems)])
-	for i := range items {
-		items[i] = mask.item(items[i])
-		items[i].Name = printable.Clip(items[i].Name, briefText)
-		items[i].Value = printable.Clip(items[i].Value, briefText/2)
-		items[i].Options = nil
-	}
-	if len(items) < len(line.Items) {
-		return Line(protocol.Line{Items: items}) + " …"
-	}
-	return Line(protocol.Line{Items: items})
-}
-
-// BriefItem is Brief for one item.
-func BriefItem(item protocol.Item, mask Mask) string {
-	return Brief(protocol.Line{Items: []protocol.Item{item}}, mask)
 }

@@ -36,6 +36,15 @@ func Salient(lines []protocol.Line, limit int) []protocol.Line {
 	return kept
 }
 
+// TextsFirst returns at most limit of the added lines: those with text, then those with only controls,
+// which get half the room if they need it. What room is left goes to the renumbered ones.
+func TextsFirst(added, renumbered []protocol.Line, limit int) []protocol.Line {
+	texts := slices.DeleteFunc(slices.Clone(added), func(line protocol.Line) bool { return !hasText(line) })
+	controls := slices.DeleteFunc(slices.Clone(added), hasText)
+	kept := slices.Concat(texts[:min(len(texts), max(limit-len(controls), limit/2))], controls, renumbered)
+	return kept[:min(len(kept), limit)]
+}
+
 const (
 	rankEntry = iota
 	rankControl

@@ -50,6 +50,7 @@ func (p *Pipeline) stages() []Stage {
 		p.journal,
 		p.redactOutput,
 		p.limitTime,
+		p.watchBrowser,
 		p.bindTab,
 		p.enforceSites,
 		p.report,

@@ -126,6 +126,23 @@ func (p *Pipeline) limitTime(ctx context.Context, call *Call, next Handler) (any
 	return next(ctx, call)
 }
 
+// watchBrowser ends an action at once if its browser goes away. A command that only reads may wait for it.
+func (p *Pipeline) watchBrowser(ctx context.Context, call *Call, next Handler) (any, error) {
+	if call.Session == nil || !call.Spec.Mutates {
+		return next(ctx, call)
+	}
+	ctx, stop, err := call.Session.Channel.WhileConnected(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+	result, err := next(ctx, call)
+	if client.ReasonOf(err) == link.ReasonLost {
+		call.Gate.NoteBrowserLost()
+	}
+	return result, err
+}
+
 func (p *Pipeline) bindTab(ctx context.Context, call *Call, next Handler) (any, error) {
 	if call.Spec.Access >= command.ReadTab {
 		tab, err := call.Session.Tab(ctx, client.TabID(call.Request.TabID), call.Spec.Access == command.ReadTab)
@@ -152,6 +169,9 @@ func (p *Pipeline) report(ctx context.Context, call *Call, next Handler) (any, e
 		since = call.Started
 	}
 	call.Session.Drain(since, report)
+	if call.Parent == nil && call.Spec.HasReceipt() {
+		call.Tab.Refs.NoteShown(call.Tab.ID)
+	}
 	if call.Request.Observe && call.Spec.HasReceipt() {
 		// The action is done whatever happens here, so a failure to observe must not look like its own.
 		report.Observation = call.Tab.Reader.ObserveAfterAction(ctx)

@@ -51,8 +51,17 @@ func NewCapture(frame tab.Frame, options Options) *Capturing {
 	return c
 }
 
-// Capture reads the page, with its frames inline.
+// Capture reads the page, with its frames inline, for the agent or a command to choose refs from.
 func (r *Reader) Capture(ctx context.Context, options Options) (outline.Page, error) {
+	page, err := r.peek(ctx, options)
+	if err == nil {
+		r.tab.Refs.NoteShown(r.tab.ID)
+	}
+	return page, err
+}
+
+// peek is Capture for a page that nobody is shown.
+func (r *Reader) peek(ctx context.Context, options Options) (outline.Page, error) {
 	return r.captureFrame(ctx, tab.Frame{}, options, 0)
 }
 
@@ -67,7 +76,7 @@ func (r *Reader) captureFrame(ctx context.Context, frame tab.Frame, options Opti
 // Complete returns the page of a capture, which it first makes unless another call has taken it along.
 func (r *Reader) Complete(ctx context.Context, c *Capturing) (outline.Page, error) {
 	if c.Call.Doc == nil && c.Call.Err() == nil {
-		return r.Capture(ctx, c.options)
+		return r.peek(ctx, c.options)
 	}
 	return r.assemble(ctx, c, 0)
 }

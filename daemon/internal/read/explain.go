@@ -84,7 +84,7 @@ func (r *Reader) Explain(ctx context.Context, target Target, err error) error {
 		failure = r.WithCandidates(failure, o.Items)
 	}
 	if o.Reason == ReasonRefNotFound && label.Role != "" {
-		r.suggestReplacement(ctx, label, failure)
+		r.suggestReplacement(ctx, target.Ref, label, failure)
 	}
 	return failure
 }
@@ -117,8 +117,8 @@ func classify(reason string) (client.Code, string) {
 }
 
 // suggestReplacement names the control that is now called what a stale ref was. It never uses it.
-func (r *Reader) suggestReplacement(ctx context.Context, was protocol.Item, failure *client.Error) {
-	page, err := r.Capture(ctx, Options{MaxElements: ReceiptElements})
+func (r *Reader) suggestReplacement(ctx context.Context, ref int, was protocol.Item, failure *client.Error) {
+	page, err := r.peek(ctx, Options{MaxElements: ReceiptElements})
 	if err != nil {
 		return
 	}
@@ -126,7 +126,7 @@ func (r *Reader) suggestReplacement(ctx context.Context, was protocol.Item, fail
 	if was.Context != "" {
 		found = slices.DeleteFunc(found, func(item protocol.Item) bool { return item.Context != was.Context })
 	}
-	if len(found) == 1 {
+	if len(found) == 1 && found[0].Node != ref {
 		title, now := printable.Quote(printable.Clip(page.Title, 60)), outline.BriefItem(found[0], r.tab.MaskLong)
 		failure.With("replacement", string(RefTarget(found[0]))).WithHint("nothing was done; the page %s now has %s", title, now)
 	}

@@ -138,7 +138,11 @@ func (r *Reader) Resolve(target Target, see func() (outline.Page, error)) (Spot,
 		return Spot{}, client.Errorf(client.NotFound, "@e%d belongs to tab %d, not to tab %d", ref, handle.Doc.Tab, r.tab.ID).
 			WithReason(ReasonRefNotFound).WithHint("add --tab-id %d", handle.Doc.Tab)
 	}
-	return Spot{handle.Doc.Frame, handle.Locator()}, nil
+	at := Spot{handle.Doc.Frame, handle.Locator()}
+	if target.Role == "" {
+		at.ShownRoute = handle.Doc.ShownRoute()
+	}
+	return at, nil
 }
 
 // The reasons why a target names no single element.

@@ -133,6 +133,11 @@ func (s *Session) onEvent(message protocol.Message) {
 			tab.OnFlooded(event)
 		}
 	})
+	link.On(message, protocol.WorkerRequested, func(event protocol.WorkerRequest) {
+		if tab := s.knownTab(client.TabID(event.TabID)); tab != nil {
+			tab.OnWorkerRequest(event)
+		}
+	})
 	link.On(message, protocol.TabVisited, s.Trail.OnVisit)
 	link.On(message, protocol.RequestEnded, s.Trail.OnRequest)
 	link.On(message, protocol.TabOpened, s.onOpened)

@@ -20,33 +20,75 @@ type unreported struct {
 	effects []dated
 	dropped int
 	dialogs []client.Dialog
+	// background are the requests that the document has sent between commands, by their lines.
+	background map[string]bool
 }
 
 // dated is an effect with the time of its cause.
 type dated struct {
 	client.Effect
 	began time.Time
+	// periodic marks a request that came at the same interval as the one before.
+	periodic bool
+	// ownOnly marks what is told only to the action that it came during.
+	ownOnly bool
 }
 
 func (n *unreported) add(began time.Time, effect client.Effect) {
-	if len(n.effects) == maxUnreported {
+	n.addDated(dated{Effect: effect, began: began})
+}
+
+func (n *unreported) addDated(e dated) {
+	switch {
+	case e.periodic && n.background[e.Text]:
+	case len(n.effects) == maxUnreported:
 		n.dropped++
-		return
+	default:
+		n.effects = append(n.effects, e)
 	}
-	n.effects = append(n.effects, dated{effect, began})
+}
+
+// isRepeat reports whether the agent has already been told of such a request between commands, and notes that it is now.
+// A failure is told again, since it may be that of another change.
+func (n *unreported) isRepeat(e dated) bool {
+	if e.Kind != client.EffectRequest && e.Kind != client.EffectBeacon && e.Kind != client.EffectMessage {
+		return false
+	}
+	if n.background == nil || len(n.background) >= maxUnreported {
+		n.background = map[string]bool{}
+	}
+	told := n.background[e.Text]
+	n.background[e.Text] = true
+	return told && !Failed(e.Effect)
+}
+
+// Failed reports whether an effect tells of something that went wrong.
+func Failed(e client.Effect) bool {
+	return e.Kind == client.EffectInvalid || e.Kind == client.EffectException ||
+		e.Kind == client.EffectRequest && (e.Status >= 400 || e.Error != "")
+}
+
+// FailuresFirst moves the failures to the front.
+func FailuresFirst(effects []client.Effect) []client.Effect {
+	failures := slices.DeleteFunc(slices.Clone(effects), func(e client.Effect) bool { return !Failed(e) })
+	return append(failures, slices.DeleteFunc(effects, Failed)...)
 }
 
 // take removes and returns the effects that began at or after since.
 func (n *unreported) take(since time.Time) []client.Effect {
 	var taken []client.Effect
 	n.effects = slices.DeleteFunc(n.effects, func(e dated) bool {
-		if !e.began.Before(since) {
+		if e.began.Before(since) {
+			return false
+		}
+		// A tab that went somewhere and back has not stayed, so only a navigation is told twice.
+		if i := slices.Index(taken, e.Effect); i < 0 || e.Kind == client.EffectNavigation && i < len(taken)-1 {
 			taken = append(taken, e.Effect)
 		}
-		return !e.began.Before(since)
+		return true
 	})
-	taken = slices.Compact(taken)
 	if len(taken) > maxReported {
+		taken = FailuresFirst(taken)
 		more := len(taken) - maxReported + n.dropped
 		taken = append(taken[:maxReported], client.Effect{Kind: client.EffectMore, Text: fmt.Sprintf("… %d more; see `bsk network`", more)})
 		n.dropped = 0
@@ -62,6 +104,7 @@ func (t *Tab) Drain(since time.Time, into *client.Report) {
 	if late := t.unreported.take(since); len(late) > 0 {
 		into.Effects = append(WithoutNoChange(into.Effects), late...)
 	}
+	t.unreported.effects = slices.DeleteFunc(t.unreported.effects, func(e dated) bool { return e.ownOnly || t.unreported.isRepeat(e) })
 	into.Earlier = append(into.Earlier, t.unreported.take(time.Time{})...)
 	into.Dialogs, t.unreported.dialogs = append(into.Dialogs, t.unreported.dialogs...), nil
 }

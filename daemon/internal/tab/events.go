@@ -18,6 +18,8 @@ import (
 
 // awaited are the latest events that a command may be waiting for.
 type awaited struct {
+	// loader is that of the document in which the last action began.
+	loader   cdp.LoaderID
 	chooser  *cdppage.EventFileChooserOpened
 	download *Download
 	drag     *input.DragData
@@ -63,6 +65,7 @@ func (t *Tab) OnEvent(method string, params json.RawMessage) {
 		on(e, network.ResponseReceived, t.onResponse)
 		on(e, network.LoadingFinished, func(e *network.EventLoadingFinished) { t.onRequestOver(e.RequestID, "") })
 		on(e, network.LoadingFailed, func(e *network.EventLoadingFailed) { t.onRequestOver(e.RequestID, e.ErrorText) })
+		on(e, network.WebSocketFrameSent, func(*network.EventWebSocketFrameSent) { t.onMessageSent() })
 
 		on(e, runtime.ConsoleAPICalled, t.onConsole)
 		on(e, runtime.ExceptionThrown, t.onException)

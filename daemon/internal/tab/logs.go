@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	cdplog "github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/runtime"
@@ -115,6 +116,10 @@ func (t *Tab) onException(e *runtime.EventExceptionThrown) {
 			Kind: "exception", Level: "error", Text: describeException(d), Timestamp: int64(e.Timestamp),
 			URL: d.URL, Line: int(d.LineNumber) + 1, Column: int(d.ColumnNumber) + 1,
 		}, d.StackTrace)
+		text := "exception: " + printable.Quote(printable.Clip(t.Redactor().Text(describeException(d)), 200))
+		if t.awaited.loader == t.load.loader { // what a page throws as it loads is no answer to the input
+			t.unreported.addDated(dated{Effect: client.Effect{Kind: client.EffectException, Text: text}, began: time.Now(), ownOnly: true})
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package tab
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -35,9 +36,11 @@ type Document struct {
 	refs *Refs
 	// The rest is guarded by refs.mu.
 	source string
-	runs   []refRun
-	nodes  int
-	labels map[int]refLabel
+	// route is that of the last answer, and shownRoute the last that the agent was shown.
+	route, shownRoute int
+	runs              []refRun
+	nodes             int
+	labels            map[int]refLabel
 }
 
 // Source is the address by which the document is judged: its own, or that of the site that it came from.
@@ -45,6 +48,24 @@ func (d *Document) Source() string {
 	d.refs.mu.Lock()
 	defer d.refs.mu.Unlock()
 	return d.source
+}
+
+// ShownRoute is the route at which the agent was last shown the document, or -1.
+func (d *Document) ShownRoute() int {
+	d.refs.mu.Lock()
+	defer d.refs.mu.Unlock()
+	return cmp.Or(d.shownRoute, -1)
+}
+
+// NoteShown notes that the agent has been shown a tab's documents as they last answered.
+func (r *Refs) NoteShown(tab client.TabID) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, doc := range r.docs {
+		if doc.Tab == tab {
+			doc.shownRoute = doc.route
+		}
+	}
 }
 
 type refLabel struct{ role, name, context string }
@@ -77,7 +98,7 @@ func (r *Refs) admit(tab client.TabID, frame Frame, answer protocol.PageResult) 
 		r.docs = slices.Delete(r.docs, i, i+1)
 	}
 	r.docs = append(r.docs[max(0, len(r.docs)+1-keptDocuments):], doc)
-	doc.source = answer.Source
+	doc.source, doc.route = answer.Source, answer.Route
 	r.trimLabelsLocked()
 	if fresh := nodes - doc.nodes; fresh > 0 {
 		if len(doc.labels) >= maxLabels {

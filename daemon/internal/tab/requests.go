@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 
 	"bsk/client"
+	"bsk/extension/protocol"
 	"bsk/internal/printable"
 )
 
@@ -17,6 +18,9 @@ const (
 	// readWait and writeWait are how long one request holds up the action that caused it.
 	readWait  = time.Second
 	writeWait = 3 * time.Second
+	// beaconWait is enough to hear that the browser has blocked one, and replyWait is for a reply by WebSocket.
+	beaconWait = 50 * time.Millisecond
+	replyWait  = 300 * time.Millisecond
 	// These bound the tables against a page that floods them. An address is shown far shorter than it is kept.
 	maxOpenRequests = 2000
 	maxPolls        = 200
@@ -28,7 +32,15 @@ type request struct {
 	kind        network.ResourceType
 	began       time.Time
 	answered    bool
+	// periodic says that it came at the same interval as the last such request.
+	periodic bool
 }
+
+// The kinds of request that are not the page's own, or that it does not wait for.
+const (
+	beacon  network.ResourceType = "Ping"
+	workers network.ResourceType = "Worker"
+)
 
 // requests are those of a tab that have not finished.
 type requests struct {
@@ -37,17 +49,32 @@ type requests struct {
 	activity int
 	// polls are addresses whose requests outlasted an action before.
 	polls map[string]bool
+	// starts holds when the last two requests began, for each that may be told of.
+	starts map[string][2]time.Time
+	// messageAt is when a message was last sent by WebSocket.
+	messageAt time.Time
 }
 
-func (r *requests) clear() { r.open, r.polls = nil, nil }
+func (r *requests) clear() { *r = requests{activity: r.activity} }
+
+// keepsTime notes a start, and reports whether it came at the same interval as the last.
+func (r *requests) keepsTime(key string, now time.Time) bool {
+	if r.starts == nil || len(r.starts) >= maxPolls {
+		r.starts = map[string][2]time.Time{}
+	}
+	last := r.starts[key]
+	r.starts[key] = [2]time.Time{last[1], now}
+	period := last[1].Sub(last[0])
+	return !last[0].IsZero() && (now.Sub(last[1])-period).Abs() <= max(period/10, 50*time.Millisecond)
+}
 
 func (r *request) changesState() bool {
-	return !slices.Contains([]string{"GET", "HEAD", "OPTIONS"}, r.method) && r.kind != "Ping" && r.kind != "CSPViolationReport"
+	return !slices.Contains([]string{"GET", "HEAD", "OPTIONS"}, r.method) && r.kind != beacon && r.kind != "CSPViolationReport"
 }
 
 // feedsPage reports whether the page is likely to be waiting for the response.
 func (r *request) feedsPage() bool {
-	return slices.Contains([]network.ResourceType{"XHR", "Fetch", "Script", "Stylesheet", "Document"}, r.kind)
+	return slices.Contains([]network.ResourceType{"XHR", "Fetch", "Script", "Stylesheet", "Document", workers}, r.kind)
 }
 
 // address leaves out the query, which is long and may hold a token.
@@ -59,6 +86,8 @@ func (r *request) address() string {
 // holdUntilLocked returns until when an action waits for the request.
 func (t *Tab) holdUntilLocked(r *request) time.Time {
 	switch {
+	case r.kind == beacon:
+		return r.began.Add(beaconWait)
 	case !r.feedsPage() || t.requests.polls[r.method+r.address()]:
 		return r.began
 	case r.changesState():
@@ -84,13 +113,49 @@ func (t *Tab) onRequest(e *network.EventRequestWillBeSent) {
 		t.load.pending, t.load.pendingURL, t.load.pendingSince = e.RequestID, r.url, r.began
 		t.load.requested, t.load.pendingStatus, t.load.pendingFailure = time.Time{}, 0, ""
 	}
+	t.open(e.RequestID, r)
+}
+
+func (t *Tab) open(id network.RequestID, r *request) {
+	if r.method != "GET" {
+		r.periodic = t.requests.keepsTime(r.method+r.address(), r.began)
+	}
 	if t.requests.open == nil {
 		t.requests.open = map[network.RequestID]*request{}
 	}
 	if len(t.requests.open) < maxOpenRequests && !strings.HasPrefix(r.url, "data:") {
 		r.url = printable.Clip(r.url, maxKeptURL)
-		t.requests.open[e.RequestID] = r
+		t.requests.open[id] = r
 	}
+}
+
+// OnWorkerRequest follows a write by a service worker or a shared worker of the tab's site.
+func (t *Tab) OnWorkerRequest(e protocol.WorkerRequest) {
+	id, r := network.RequestID("worker "+e.ID), &request{method: e.Method, url: e.URL, kind: workers, began: time.Now()}
+	t.mu.Change(func() {
+		if e.Status != 0 {
+			t.onResponse(&network.EventResponseReceived{RequestID: id, Response: &network.Response{Status: int64(e.Status)}})
+		}
+		if e.Status != 0 || e.Error != "" {
+			t.onRequestOver(id, e.Error)
+			return
+		}
+		for _, own := range t.requests.open {
+			if own.method == r.method && own.url == r.url && own.kind != workers {
+				return // the worker only passes it on
+			}
+		}
+		t.open(id, r)
+	})
+}
+
+func (t *Tab) onMessageSent() {
+	t.requests.messageAt = time.Now()
+	t.unreported.addDated(dated{
+		Effect: client.Effect{Kind: client.EffectMessage, Text: "sent a message by WebSocket"},
+		began:  t.requests.messageAt, periodic: t.requests.keepsTime("WebSocket", t.requests.messageAt),
+	})
+	t.requests.activity++
 }
 
 func (t *Tab) onResponse(e *network.EventResponseReceived) {
@@ -133,21 +198,32 @@ func (t *Tab) onRequestOver(id network.RequestID, failure string) {
 func (t *Tab) leaveDocument(navigation network.RequestID) {
 	for id, r := range t.requests.open {
 		if id != navigation && !r.answered && r.changesState() {
-			t.unreported.add(r.began, t.requestEffect(r, 0, "was sent, but the page left before the answer"))
+			t.tell(r, 0, "", "was sent, but the page left before the answer")
 		}
 	}
 	t.requests.clear()
+	t.unreported.background = nil
 }
 
-func (t *Tab) requestEffect(r *request, status int, outcome string) client.Effect {
-	return client.Effect{
-		Kind: client.EffectRequest, Method: r.method, URL: r.address(), Status: status,
-		Text: fmt.Sprintf("%s %s %s", r.method, t.ShortURL(r.address(), t.load.url), cmp.Or(outcome, fmt.Sprint(status))),
+// tell notes a request for the agent. Without a status, outcome says what became of it.
+func (t *Tab) tell(r *request, status int, failure, outcome string) {
+	e := dated{began: r.began, periodic: r.periodic, ownOnly: r.method == "GET"}
+	e.Effect = client.Effect{Kind: client.EffectRequest, Method: r.method, URL: r.address(), Status: status, Error: failure}
+	e.Text = fmt.Sprintf("%s %s %s", r.method, t.ShortURL(r.address(), t.load.url), cmp.Or(outcome, fmt.Sprint(status)))
+	switch r.kind {
+	case beacon:
+		e.Kind, e.Text = client.EffectBeacon, "beacon: "+e.Text
+	case workers:
+		e.Text += " (by the site's service worker or shared worker)"
+	default:
 	}
+	r.answered = true
+	t.unreported.addDated(e)
 }
 
 // noteAnswer logs a response or a failure.
 func (t *Tab) noteAnswer(r *request, response *network.Response, failure string) {
+	told := r.answered
 	r.answered = true
 	entry := client.NetworkEntry{
 		Kind: "failure", Method: r.method, URL: r.url, ResourceType: string(r.kind), ErrorText: failure, Timestamp: time.Now().UnixMilli(),
@@ -159,7 +235,9 @@ func (t *Tab) noteAnswer(r *request, response *network.Response, failure string)
 	}
 	entry.URL, entry.Truncated = clipText(t.Redactor().Text(entry.URL), maxLogText, false)
 	t.network.add(func(sequence int) client.NetworkEntry { entry.Sequence = sequence; return entry })
-	if r.changesState() {
-		t.unreported.add(r.began, t.requestEffect(r, entry.Status, outcome))
+	// A page cancels reads that it no longer needs, and the person's blocker stops its trackers.
+	broke := entry.Status >= 400 || failure != "" && failure != "net::ERR_ABORTED" && failure != "net::ERR_BLOCKED_BY_CLIENT"
+	if !told && (r.changesState() || r.kind == beacon || broke && r.method == "GET" && (r.kind == "XHR" || r.kind == "Fetch")) {
+		t.tell(r, entry.Status, failure, outcome)
 	}
 }

@@ -3,6 +3,7 @@ package tab
 import (
 	"context"
 	"errors"
+	"reflect"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -108,6 +109,7 @@ func (t *Tab) run(ctx context.Context, request protocol.PageCalls, calls ...*Cal
 			t.maskAnswer(result.Obstacle, result.Cuts)
 			continue
 		}
+		reflect.ValueOf(call.result).Elem().SetZero() // of an earlier answer to the same call
 		if err := link.Decode(result.Value, call.result); err != nil {
 			return client.Errorf(client.ProtocolError, "the page script's answer to %s is not valid: %v", call.function, err)
 		}

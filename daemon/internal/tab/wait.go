@@ -29,7 +29,7 @@ func (t *Tab) await(ctx context.Context, limit time.Duration, done func() bool) 
 
 // BeginAction returns the time from which what happens is put down to the input that follows.
 func (t *Tab) BeginAction() time.Time {
-	t.mu.Change(func() { t.awaited, t.commitsSeen = awaited{}, t.load.commits })
+	t.mu.Change(func() { t.awaited, t.commitsSeen = awaited{loader: t.load.loader}, t.load.commits })
 	return time.Now()
 }
 
@@ -56,6 +56,9 @@ func (t *Tab) AwaitQuiet(ctx context.Context, since time.Time) {
 		t.await(ctx, loadWait, func() bool { return t.load.reached(loaded) })
 	}
 	heldUntil := func() (until time.Time) {
+		if t.requests.messageAt.After(since) && t.blockedLocked() == nil {
+			until = since.Add(replyWait)
+		}
 		for _, r := range t.requests.open {
 			if hold := t.holdUntilLocked(r); !r.began.Before(since) && hold.After(until) && t.blockedLocked() == nil {
 				until = hold
@@ -93,6 +96,9 @@ func (t *Tab) Unfinished(since time.Time) (notes []client.Effect) {
 	}
 	var open []*request
 	for _, r := range t.requests.open {
+		if !r.began.Before(since) && r.kind == beacon && !r.answered {
+			t.tell(r, 0, "", "was sent")
+		}
 		if !r.began.Before(since) && r.feedsPage() && !t.requests.polls[r.method+r.address()] {
 			open = append(open, r)
 		}

@@ -26,6 +26,7 @@ func bundle() error {
 	entries := []api.EntryPoint{
 		{InputPath: "src/worker/main.ts", OutputPath: "worker"},
 		{InputPath: "src/page/main.ts", OutputPath: "page"},
+		{InputPath: "src/page-world/timers.ts", OutputPath: "timers"},
 	}
 	// Each of the extension's own pages has a script of the same name.
 	pages, err := filepath.Glob("static/*.html")

@@ -15,18 +15,24 @@ interface Meaning {
   element: WeakRef<Element>;
   role: string;
   name: string;
-  /** Where a link leads, or else the route at which the control was seen. */
-  place: string;
+  destination: string;
+  /** The routes at which it got its number, and at which it was last seen. */
+  firstRoute: number;
+  lastRoute: number;
   /** The first texts of the control's row. */
   marks: string[];
 }
 
 const MAX_CANDIDATES = 5;
+const MAX_MEANINGS = 3;
 
 let token = "";
 let count = 0;
 let meanings = new Map<number, Meaning>();
-let numbers = new WeakMap<Element, number>();
+/** An element's latest numbers. A button that says "Copied" for a moment gets its old one back. */
+let numbers = new WeakMap<Element, number[]>();
+/** The addresses that the document has had. A route's number is its place here, from 1. */
+let routes: { path: string; query: string }[] = [];
 const cleanup = new FinalizationRegistry<[Map<number, Meaning>, number]>(([map, node]) => map.delete(node));
 
 /** Starts a new document, in which no earlier number means anything. */
@@ -36,10 +42,11 @@ export function forgetNodes(): void {
   count = 0;
   meanings = new Map();
   numbers = new WeakMap();
+  routes = [];
 }
 
-export function numbering(): { document: string; nodes: number } {
-  return { document: token, nodes: count };
+export function numbering(): { document: string; nodes: number; route: number } {
+  return { document: token, nodes: count, route: currentRoute() };
 }
 
 /** The address of a link that leads somewhere by itself, which then says all about it. */
@@ -48,22 +55,27 @@ export const destinationOf = remembered((element: Element): string => {
   return /^\s*(#?!?$|javascript:)/i.test(element.getAttribute("href") ?? "") ? "" : element.href;
 });
 
-/** An application can keep its Delete button and change the record, by changing only the URL. */
-function placeOf(element: Element, role: string): string {
-  // A search field is often mirrored in the query, and stays the same field.
-  return destinationOf(element) || route(!TEXT_ENTRY.has(role));
+function currentRoute(): number {
+  const [path, query] = [location.pathname + (/^#[/!]/.test(location.hash) ? location.hash : ""), location.search];
+  const last = routes.at(-1);
+  return last?.path === path && last.query === query ? routes.length : routes.push({ path, query });
 }
 
-const route = remembered(
-  (withQuery: boolean): string =>
-    location.pathname + (withQuery ? location.search : "") + (/^#[/!]/.test(location.hash) ? location.hash : ""),
-);
+/** Asking for the address at every control would slow a capture. */
+const routeOf = remembered((_: Document) => currentRoute());
+
+/** An application can keep its Delete button and change the record, by changing only the URL. */
+function isAtRoute(meaning: Meaning, route: number): boolean {
+  const [then, now] = [routes[route - 1], routes[currentRoute() - 1]];
+  // A search field is often mirrored in the query, and stays the same field.
+  return then?.path === now?.path && (then?.query === now?.query || TEXT_ENTRY.has(meaning.role));
+}
 
 function stillMeans(meaning: Meaning, element: Element, role: string, name: string): boolean {
   return (
     meaning.role === role &&
     meaning.name === name &&
-    meaning.place === placeOf(element, role) &&
+    meaning.destination === destinationOf(element) &&
     rowHolds(element, meaning.marks)
   );
 }
@@ -71,12 +83,18 @@ function stillMeans(meaning: Meaning, element: Element, role: string, name: stri
 /** Returns the element's number: a new one if it has none, or if its meaning has changed. */
 export function numberOf(element: Element, role: string, name: string, box?: DOMRect): number {
   notePlace(element, box);
-  const known = numbers.get(element) ?? 0;
-  const meaning = meanings.get(known);
-  if (meaning && stillMeans(meaning, element, role, name)) return known;
-  const marks = destinationOf(element) ? [] : rowMarks(element);
-  meanings.set(++count, { element: new WeakRef(element), role, name, place: placeOf(element, role), marks });
-  numbers.set(element, count);
+  const [known, route] = [numbers.get(element) ?? [], routeOf(document)];
+  for (const number of known) {
+    const meaning = meanings.get(number);
+    if (!meaning || !stillMeans(meaning, element, role, name)) continue;
+    meaning.lastRoute = route;
+    return number;
+  }
+  const destination = destinationOf(element);
+  const marks = destination ? [] : rowMarks(element);
+  const meaning = { element: new WeakRef(element), role, name, destination, marks };
+  meanings.set(++count, { ...meaning, firstRoute: route, lastRoute: route });
+  numbers.set(element, [count, ...known.slice(0, MAX_MEANINGS - 1)]);
   cleanup.register(element, [meanings, count]);
   return count;
 }
@@ -107,6 +125,9 @@ export function locate(locator: Locator): Element {
   const { role, name } = identify(element);
   if (!stillMeans(meaning, element, role, name))
     throw new Stopped("ref_not_found", "now stands for something else", [itemOf(element)]);
+  const seenAt = locator.shownRoute ? [meaning.firstRoute, locator.shownRoute] : [meaning.lastRoute];
+  if (!meaning.destination && !seenAt.some((route) => isAtRoute(meaning, route)))
+    throw new Stopped("ref_not_found", "was seen at another address than the page has now");
   return element;
 }
 

@@ -8,18 +8,18 @@ const NO_FRAME_MS = 100;
 declare const scheduler: { postTask(task: () => void, options?: { priority: "background" }): Promise<void> };
 
 /** How many frame callbacks and timers we have asked for. */
-let own = 0;
+const own = { frames: 0, timers: 0 };
 let plans = { count: 0, since: Number.NEGATIVE_INFINITY };
 let comingFrame: Promise<void> | undefined;
 let comingIdleness: Promise<void> | undefined;
 
 export function later(callback: () => void, ms = 0): number {
-  own++;
+  own.timers++;
   return window.setTimeout(callback, ms);
 }
 
 function onFrame(callback: () => void): number {
-  own++;
+  own.frames++;
   return requestAnimationFrame(callback);
 }
 
@@ -49,12 +49,18 @@ function idleness(): Promise<void> {
   return comingIdleness;
 }
 
-/** Whether the page has lately asked for a frame or a timer. All worlds number those from one series each. */
-function hasPlans(): boolean {
-  const [frame, timer] = [onFrame(() => {}), later(() => {})];
-  cancelAnimationFrame(frame);
+/** How many timers others have set. All worlds number those from one series, and frame callbacks from another. */
+export function countPagesTimers(): number {
+  const timer = later(() => {});
   clearTimeout(timer);
-  const count = frame + timer - own;
+  return timer - own.timers;
+}
+
+/** Whether the page has lately asked for a frame or a timer. */
+function hasPlans(): boolean {
+  const frame = onFrame(() => {});
+  cancelAnimationFrame(frame);
+  const count = frame - own.frames + countPagesTimers();
   if (count !== plans.count) plans = { count, since: performance.now() };
   return performance.now() - plans.since < PLAN_MS;
 }

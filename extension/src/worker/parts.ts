@@ -28,9 +28,9 @@ export function makeParts() {
   const loans = new Loans(sessions, attachments, prompts, settings);
   const tabs = new Tabs(sessions, attachments, loans, recorder, new Focus(sessions), settings);
   const rules = new SiteRules(sessions);
-  const relay = new Relay(attachments, rules);
   const events = new TabEvents(attachments);
+  const relay = new Relay(attachments, rules, events);
   new SignIns(sessions, attachments);
-  new Traffic(sessions, rules);
+  new Traffic(sessions, rules, attachments);
   return { attachments, downloads, events, loans, pairings, prompts, recorder, relay, rules, sessions, settings, tabs };
 }

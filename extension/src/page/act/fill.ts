@@ -207,7 +207,6 @@ export function noteHeld(): Record<string, never> {
 
 export function readBack(): Filled {
   const done = current();
-  if (done.kind !== "code") filling = undefined; // an editor is read until it has taken the text
   if (!done.field.isConnected) throw new Stopped("document_gone", "the field was replaced");
   const held = heldText(done);
   // A rich editor may begin a new paragraph for what is added.

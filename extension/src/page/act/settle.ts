@@ -8,6 +8,8 @@ import { takeWitness, type Witness } from "./witness";
 const LIMIT_MS = 600;
 /** A page that changes in every frame for this long is animating. */
 const BUSY_LIMIT_MS = 200;
+/** Timers as short as this are over before the page is captured for the first time. */
+const SHORT_TIMER_MS = 50;
 /** Animations of these move or reveal things. A change of colour is not worth a wait. */
 const REVEALING = /^(opacity|visibility|transform|translate|scale|height|maxHeight|width|left|right|top|bottom)$/;
 
@@ -32,14 +34,23 @@ function firstEffect(witness: Witness, patienceMs: number): Promise<void> {
   });
 }
 
-export async function settle({ patienceMs = 0 }: SettleArgs): Promise<Witnessed> {
-  const witness = takeWitness();
-  if (patienceMs > 0 && !witness.hasSeenEffect && witness.delivery !== "blocked")
-    await firstEffect(witness, patienceMs);
+/** The daemon captures the page after each timer that changes it, or a message that comes and goes would be lost. */
+async function awaitTimers(witness: Witness): Promise<void> {
+  const { mutations } = witness;
+  await witness.timers.await((dueInMs) => witness.mutations === mutations || dueInMs <= SHORT_TIMER_MS);
+}
+
+export async function settle({ patienceMs = 0, waitMs = 0, again = false }: SettleArgs): Promise<Witnessed> {
+  const witness = takeWitness(again);
+  if (witness.delivery !== "blocked") {
+    if (waitMs > 0) await new Promise<void>((resolve) => later(resolve, waitMs));
+    if (patienceMs > 0 && !witness.hasSeenEffect) await firstEffect(witness, patienceMs);
+    await (again ? awaitTimers(witness) : witness.timers.await((dueInMs) => dueInMs <= SHORT_TIMER_MS));
+  }
   const started = performance.now();
   for (let busy = true, first = true; busy; first = false) {
     const [mutations, scrolls] = [witness.mutations, witness.scrolls];
-    await (first && scrolls === 0 ? witness.awaitCalm() : afterFrame());
+    await (first && !again && scrolls === 0 ? witness.awaitCalm() : afterFrame());
     const elapsed = performance.now() - started;
     const moving =
       witness.scrolls !== scrolls ||

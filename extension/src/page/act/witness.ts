@@ -4,6 +4,8 @@ import type { Delivery, Link, Witnessed } from "../../protocol.gen";
 import { itemOf } from "../nodes";
 import { forgetRows } from "../read/rows";
 import { afterFrame, later, lull } from "../waits";
+import { PageState } from "./state";
+import { Timers } from "./timers";
 
 /** What input is expected. */
 export interface Expectation {
@@ -20,6 +22,8 @@ export interface Expectation {
 const EXPIRY_MS = 10_000;
 /** It watches for longer, since an overloaded browser may be that slow to deliver. */
 const WATCH_MS = 60_000;
+/** After a report, the daemon waits for requests and may ask again. */
+const AFTER_REPORT_MS = 5000;
 
 export class Witness {
   delivery: Delivery = "unseen";
@@ -38,7 +42,12 @@ export class Witness {
   private readonly invalid = new Set<Element>();
   private link: Link | undefined;
   private readonly expiresAt = performance.now() + EXPIRY_MS;
+  /** Until the first report it stands between the input and the page. Until it is dismissed, it watches. */
   private readonly armed = new AbortController();
+  private readonly watching = new AbortController();
+  private dismissal = later(() => this.dismiss(), WATCH_MS);
+  private readonly state: PageState;
+  readonly timers = new Timers(this.watching.signal);
   private readonly observer = new MutationObserver((records) => {
     if (records.some((record) => record.attributeName !== "style")) this.mutations++;
     this.reshaped ||= records.some(changesElements);
@@ -47,17 +56,20 @@ export class Witness {
   });
 
   constructor(expected: Expectation | undefined, near: Element | undefined) {
+    this.state = new PageState(near);
     for (const root of new Set([document, near?.getRootNode() ?? document])) {
       this.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-      this.listen(root, "invalid", ({ target }) => target instanceof Element && this.invalid.add(target));
+      this.watch(root, "invalid", ({ target }) => target instanceof Element && this.invalid.add(target));
     }
-    this.listen(window, "scroll", () => this.scrolls++);
+    this.watch(window, "scroll", () => this.scrolls++);
     for (const type of ["input", "toggle", "scroll"]) {
-      this.listen(window, type, () => {
+      this.watch(window, type, () => {
         this.stirred = true;
         this.stir();
       });
     }
+    for (const type of ["wheel", "keydown", "pointerdown"])
+      this.listen(window, type, (event) => this.state.noteOffsets(event));
     if (expected) this.expect(expected);
     for (const type of ["click", "auxclick"])
       this.listen(window, type, (event) => this.interfere(event, () => this.holdLink(event as MouseEvent)));
@@ -69,11 +81,6 @@ export class Witness {
       "mouseup",
       (event) => (event as MouseEvent).button === 1 && this.interfere(event, () => event.preventDefault()),
     );
-    const timer = later(() => this.dismiss(), WATCH_MS);
-    this.armed.signal.addEventListener("abort", () => {
-      clearTimeout(timer);
-      this.observer.disconnect();
-    });
   }
 
   /** Starts the wait for the page at once, so that it overlaps the trip to the daemon and back. */
@@ -97,6 +104,10 @@ export class Witness {
 
   private listen(target: EventTarget, type: string, listener: (event: Event) => void): void {
     target.addEventListener(type, listener, { capture: true, passive: false, signal: this.armed.signal });
+  }
+
+  private watch(target: EventTarget, type: string, listener: (event: Event) => void): void {
+    target.addEventListener(type, listener, { capture: true, signal: this.watching.signal });
   }
 
   private expect({ first, rest, isRight, isClick }: Expectation): void {
@@ -141,11 +152,16 @@ export class Witness {
     this.link = { url: link.href, sameOrigin, referrer };
   }
 
+  watchFor(ms: number): void {
+    clearTimeout(this.dismissal);
+    this.dismissal = later(() => this.dismiss(), ms);
+  }
+
   get hasSeenEffect(): boolean {
     return this.restyled || this.stirred || this.invalid.size > 0 || this.link !== undefined;
   }
 
-  /** Returns what was seen, and stops watching. */
+  /** Returns what has been seen so far. */
   report(): Witnessed {
     const invalid = [...this.invalid].map((field) => ({
       item: itemOf(field),
@@ -157,13 +173,20 @@ export class Witness {
       scrolled: this.scrolls > 0,
       invalid,
       link: this.link,
+      timersDue: this.timers.nextMs !== undefined,
+      ...this.state.changes(),
     };
+    this.link = undefined;
     this.armed.abort();
+    this.watchFor(AFTER_REPORT_MS);
     return seen;
   }
 
   dismiss(): void {
     this.armed.abort();
+    this.watching.abort();
+    this.observer.disconnect();
+    clearTimeout(this.dismissal);
   }
 }
 
@@ -194,9 +217,10 @@ export function arm(expected?: Expectation, near?: Element): Witness {
   return latest;
 }
 
-/** Hands over the armed witness, or a new one where none is. */
-export function takeWitness(): Witness {
-  const witness = latest && !taken ? latest : arm();
+/** Hands over the armed witness, or a new one where none is. With again, the last one serves once more. */
+export function takeWitness(again: boolean): Witness {
+  const witness = latest && (again || !taken) ? latest : arm();
+  witness.watchFor(WATCH_MS);
   taken = true;
   return witness;
 }

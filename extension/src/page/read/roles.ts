@@ -82,6 +82,8 @@ export function roleOf(element: Element): string {
   // A control stays one, whatever it is declared to be.
   if (roles.includes("none") || roles.includes("presentation")) return CONTROLS.has(native) ? native : "";
   const role = roles.find(isKnown) ?? native;
+  // A status bar that announces nothing is no message.
+  if (role === "status" && element.ariaLive === "off") return native;
   return CONTROLS.has(native) && !CONTROLS.has(role) && native !== "canvas" ? native : role;
 }
 

@@ -34,10 +34,17 @@ const looksOf = remembered((control: Element): string => {
   return JSON.stringify([control.textContent, ...attributes.map((name) => control.getAttribute(name))]);
 });
 
+function depthIn(element: Element, control: Element): number {
+  let depth = 0;
+  for (let above: Element | null = control; above && above !== element; above = above.parentElement) depth++;
+  return depth;
+}
+
+/** How deep in an element its controls lie, by their tag and their looks. */
 const controlsIn = remembered((element: Element) =>
-  remembered((tag: string): Set<string> => {
-    const twins = Iterator.from(element.getElementsByTagName(tag)).take(MAX_TWINS);
-    return new Set(twins.map(looksOf));
+  remembered((tag: string): Map<string, number[]> => {
+    const twins = Map.groupBy(Iterator.from(element.getElementsByTagName(tag)).take(MAX_TWINS), looksOf);
+    return new Map(twins.entries().map(([looks, alike]) => [looks, alike.map((twin) => depthIn(element, twin))]));
   }),
 );
 
@@ -53,8 +60,15 @@ const twinsOf = remembered((element: Element): true | Element[] => {
 /** Whether an element is a row, or one of several that hold the same control. */
 function isRowLike(element: Element, control: Element): boolean {
   // A component's control is in its shadow root, as is that of the next one.
-  const holdsIt = (other: Element): boolean =>
-    element.getRootNode() !== control.getRootNode() || controlsIn(other)(control.localName).has(looksOf(control));
+  const holdsIt = (other: Element): boolean => {
+    if (element.getRootNode() !== control.getRootNode()) return true;
+    const depths = controlsIn(other)(control.localName).get(looksOf(control));
+    // A neighbour that has the control in another place, and no text of its own, is only another part of the page.
+    return (
+      depths !== undefined &&
+      (depths.includes(depthIn(element, control)) || other.textContent.trim() !== control.textContent.trim())
+    );
+  };
   const twins = twinsOf(element);
   return twins === true || twins.some(holdsIt);
 }

@@ -19,6 +19,7 @@ const AUTO_ATTACH = { autoAttach: true, flatten: true, waitForDebuggerOnStart: f
 interface Owner {
   readonly sessions: Sessions;
   readonly pageScript: Promise<string>;
+  readonly timerScript: Promise<string>;
   detach(tabId: number, reason: string): Promise<void>;
 }
 
@@ -51,7 +52,7 @@ export class Attachment {
     readonly claimed: boolean,
     previous: Promise<void> | undefined,
   ) {
-    this.worlds = new Worlds(this, owner.pageScript, () => this.floods.announceWorlds());
+    this.worlds = new Worlds(this, owner, () => this.floods.announceWorlds());
     this.floods = new Floods(this, () => this.detach("flooded"));
     this.ready = this.attach(previous);
   }

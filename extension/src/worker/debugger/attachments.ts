@@ -10,6 +10,7 @@ export class Attachments {
   /** Their events, before those are filtered. */
   readonly events = new Topic<[tab: Attachment, method: string, params: EventParams, sessionId: string | undefined]>();
   readonly pageScript = fetch("page.js").then((response) => response.text());
+  readonly timerScript = fetch("timers.js").then((response) => response.text());
   private readonly byTab = new Map<number, Attachment>();
   /** What was left to the tabs whose floods drove the debugger out. Their next attachment goes on from there. */
   private readonly allowances = new Map<number, Floods["allowances"]>();

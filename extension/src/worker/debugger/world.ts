@@ -42,8 +42,8 @@ export class World extends Context {
   /** Whether its last capture was so small that repeating one costs little. */
   private small = false;
 
-  install(pageScript: Promise<string>): Promise<unknown> {
-    this.installed ??= pageScript.then((expression) => this.evaluate({ expression }));
+  install(script: Promise<string>): Promise<unknown> {
+    this.installed ??= script.then((expression) => this.evaluate({ expression }));
     return this.installed;
   }
 

@@ -3,7 +3,7 @@
 import type { Identity } from "../../page/identity";
 import type { DocumentRef } from "../../protocol.gen";
 import { within } from "../../time";
-import { DocumentGone } from "../refusal";
+import { DocumentGone, ignore } from "../refusal";
 import type { Debuggee, EventParams } from "./context";
 import { openersSource, ownSource, parentOf, requestedSource } from "./source";
 import { isGone, World } from "./world";
@@ -24,7 +24,7 @@ export class Worlds {
 
   constructor(
     private readonly tab: Debuggee,
-    private readonly pageScript: Promise<string>,
+    private readonly scripts: { pageScript: Promise<string>; timerScript: Promise<string> },
     /** Brings the list up to date, if a flood has its events switched off. */
     private readonly refresh: () => Promise<unknown> | undefined,
   ) {}
@@ -124,6 +124,11 @@ export class Worlds {
     return world;
   }
 
+  /** Lets the page script learn of the timers that a frame's page sets. Without that, it waits for them blindly. */
+  async revealTimers(frameId: string): Promise<void> {
+    await this.find(frameId, "page")?.install(this.scripts.timerScript).catch(ignore);
+  }
+
   /** For calls at any moment: a document that arrives meanwhile must not be left with a fallback world. */
   async canEnter(frameId: string): Promise<boolean> {
     await this.announced;
@@ -153,7 +158,7 @@ export class Worlds {
     const frameId = frame || this.tab.frameId;
     // A frame that has a fallback world keeps it, since its refs are there.
     const world = this.find(frameId, "fallback") ?? this.find(frameId, "content") ?? (await this.create(frameId));
-    await world.install(this.pageScript);
+    await world.install(this.scripts.pageScript);
     return world;
   }
 

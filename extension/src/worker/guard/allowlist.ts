@@ -65,6 +65,7 @@ const EVENTS = new Map<string, string>([
   ["Network.responseReceived", "requestId response.status response.statusText response.mimeType"],
   ["Network.loadingFinished", "requestId"],
   ["Network.loadingFailed", "requestId errorText canceled"],
+  ["Network.webSocketFrameSent", ""],
   ["Runtime.consoleAPICalled", `type timestamp args.type args.value args.description args.preview ${STACK}`],
   ["Runtime.exceptionThrown", `timestamp ${EXCEPTION.replace(/\S+/g, "exceptionDetails.$&")}`],
   ["Log.entryAdded", "entry.level entry.text entry.url entry.lineNumber entry.timestamp"],

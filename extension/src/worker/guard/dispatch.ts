@@ -36,6 +36,7 @@ export async function dispatch<Result>(
     if (!operation) return input();
     const earlier = job.dispatch;
     job.dispatch = "sent";
+    session.unstored.inputTabId = tabId;
     noteOwnInput(session, "begins");
     try {
       const result = await input();

@@ -5,6 +5,7 @@ import { unlessAborted } from "../../time";
 import type { Attachment } from "../debugger/attachment";
 import type { Attachments } from "../debugger/attachments";
 import { whileCovered } from "../masking/covers";
+import type { TabEvents } from "../masking/events";
 import { callInFrame, enterDocument, runScript } from "../masking/page-calls";
 import type { Job } from "../refusal";
 import { mayOpenPopup, type SiteRules } from "../rules/site-rules";
@@ -31,6 +32,7 @@ export class Relay {
   constructor(
     private readonly attachments: Attachments,
     private readonly rules: SiteRules,
+    private readonly events: TabEvents,
   ) {}
 
   /** Runs work in a tab that the session may use. An abort ends the wait for its page, so that the tab can come to rest. */
@@ -93,6 +95,7 @@ export class Relay {
           await this.rules.expectPopupWithoutOrigin(session);
         results.push(...answer.results);
       }
+      await this.events.flushExceptions(tab);
       return results;
     };
     const needs = calls.map((call) => needOfFunction(call.function));

@@ -42,7 +42,10 @@ function emit({ session, tabId }: Attachment, method: string, event: unknown): v
 }
 
 export class TabEvents {
-  private readonly backlogs = new WeakMap<Attachment, { messages: Message[]; released?: Promise<void> }>();
+  private readonly backlogs = new WeakMap<
+    Attachment,
+    { messages: Message[]; released?: Promise<void>; threw?: boolean }
+  >();
 
   constructor(attachments: Attachments) {
     attachments.events.subscribe((tab, method, params, sessionId) => {
@@ -55,6 +58,7 @@ export class TabEvents {
         id ? announced.id === id : tab.session?.rules?.strict || frameId === tab.frameId;
       const pages = tab.worlds.inProcess(sessionId).filter((world) => world.kind === "page" && isFrom(world));
       const waiting = backlog.messages.push({ sessionId, method, params: params as Logged, pages });
+      backlog.threw ||= method === "Runtime.exceptionThrown";
       if (waiting === 1) void sleep(GATHER_MS).then(() => this.release(tab));
     });
   }
@@ -62,6 +66,14 @@ export class TabEvents {
   /** Resolves once all that the tab has logged so far has been sent. */
   async flush(tab: Attachment): Promise<void> {
     await within(FLUSH_WAIT_MS, tab.send("Page.getLayoutMetrics")); // the page's answer comes after its events
+    await this.release(tab);
+  }
+
+  /** An exception must not come later than the page's next answer, or it would be put down to the wrong action. */
+  async flushExceptions(tab: Attachment): Promise<void> {
+    const backlog = this.backlogs.get(tab);
+    if (!backlog?.threw) return;
+    backlog.threw = false;
     await this.release(tab);
   }
 

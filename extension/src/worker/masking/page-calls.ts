@@ -7,6 +7,7 @@ import type { DocumentRef, FillArgs, PageCall, PageResult, Script, Witnessed } f
 import type { Attachment } from "../debugger/attachment";
 import type { Evaluated } from "../debugger/context";
 import { type Answer, answerIfGone, isGone, refuseIfNotRun, type World } from "../debugger/world";
+import { needOfFunction } from "../guard/allowlist";
 import type { Send } from "../guard/dispatch";
 import { DocumentGone, ignore, Refused } from "../refusal";
 import { denies, siteDenied } from "../rules/match";
@@ -43,6 +44,7 @@ export async function callInFrame(
   try {
     const world = await (document ? enterDocument(session, tab, document) : tab.worlds.enter(calls[0]?.frameId));
     if (calls.some(({ frameId }) => (frameId || tab.frameId) !== world.frameId)) throw new DocumentGone();
+    if (calls.some((call) => needOfFunction(call.function) === "act")) await tab.worlds.revealTimers(world.frameId);
     const answers = await send(() => (document ? world.call(batch).catch(refuseIfNotRun) : world.call(batch)));
     // It is made after the last call, since a later answer's secrets may show in an earlier one.
     const report = answers[0]?.report;

@@ -1,10 +1,14 @@
 // Tells the daemon, for the audit trail, where a session's tabs go, what they send that may change
 // something, and what the rules block. Nothing is told of any other tab.
 
-import type { Sessions } from "../session/sessions";
+import type { Attachments } from "../debugger/attachments";
+import type { Session, Sessions } from "../session/sessions";
 import { refuses } from "./match";
 import type { SiteRules } from "./site-rules";
 import { READ_METHODS } from "./table";
+
+/** A worker serves all tabs of its site, so only what it sends this soon after input is put down to a session. */
+const AFTER_INPUT_MS = 3000;
 
 type Details = chrome.webRequest.WebRequestDetails & { statusCode?: number; error?: string };
 
@@ -15,22 +19,40 @@ function writes({ method }: Details): boolean {
 export class Traffic {
   /** Requests that may change something, and have been sent but not answered. */
   private readonly unanswered = new Set<string>();
+  /** The same for workers, each with the tab that it is put down to. */
+  private readonly ofWorkers = new Map<string, { session: Session; tabId: number }>();
 
   constructor(
     private readonly sessions: Sessions,
     private readonly rules: SiteRules,
+    private readonly attachments: Attachments,
   ) {
     sessions.changed.subscribe(() => this.listenIfNeeded());
     void sessions.loaded.then(() => this.listenIfNeeded());
   }
 
   private readonly onSent = (request: Details): undefined => {
-    if (writes(request) && request.type !== "csp_report" && this.sessions.holding(request.tabId))
-      this.unanswered.add(request.requestId);
+    if (!writes(request) || request.type === "csp_report") return;
+    if (this.sessions.holding(request.tabId)) this.unanswered.add(request.requestId);
+    if (request.tabId >= 0) return;
+    for (const session of this.sessions.all()) {
+      const { inputAt, inputTabId: tabId } = session.unstored;
+      const origin = URL.parse(this.attachments.get(tabId)?.url ?? "")?.origin;
+      if (Date.now() - inputAt > AFTER_INPUT_MS || !origin || origin !== request.initiator) continue;
+      this.ofWorkers.set(request.requestId, { session, tabId });
+    }
+    this.tellOfWorker(request);
   };
+
+  private tellOfWorker({ requestId: id, method, url, statusCode: status, error }: Details): void {
+    const { session, tabId = 0 } = this.ofWorkers.get(id) ?? {};
+    session?.emit("worker.requested", { tabId, id, method, url, status, error });
+    if ((status || error) && this.ofWorkers.delete(id)) session?.emit("request.ended", { method, url, status });
+  }
 
   private readonly onEnded = (request: Details): undefined => {
     const { tabId, method, url, statusCode: status } = request;
+    this.tellOfWorker(request);
     const session = this.unanswered.delete(request.requestId) ? this.sessions.holding(tabId) : undefined;
     if (session) session.emit("request.ended", { tabId, method, url, status });
     else if (request.error === "net::ERR_BLOCKED_BY_CLIENT") void this.onBlocked(request);
@@ -64,5 +86,6 @@ export class Traffic {
     chrome.webRequest.onErrorOccurred[verb](this.onEnded, everywhere);
     chrome.webNavigation.onCommitted[verb](this.onCommitted);
     this.unanswered.clear();
+    this.ofWorkers.clear();
   }
 }

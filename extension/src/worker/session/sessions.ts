@@ -38,6 +38,7 @@ class Unstored {
   readonly sending = new Map<string, Promise<unknown>>();
   /** What its own tabs have lately done, which is no change of sign-in by the person. */
   inputAt = 0;
+  inputTabId = 0;
   scriptsUntil = 0;
   readonly cookiesSetAt = new Map<string, number>();
   /** How many of its inputs still let a page open a popup; and those to sandboxed frames. */
