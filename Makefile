@@ -6,7 +6,7 @@ GOLANGCI_LINT := .tools/golangci-lint-2.15.0/golangci-lint
 UNOPTIMISED := -gcflags="all=-N -l -dwarf=false"
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build demo test lint generate fresh cross
+.PHONY: build demo quick quick-extension test lint generate fresh cross
 
 build:
 	CGO_ENABLED=0 go build -ldflags='-s -w' -o bin/ ./cmd/...
@@ -17,8 +17,20 @@ demo: build
 
 test:
 	scripts/need demo test
-	$(MAKE) node_modules
+	$(MAKE) node_modules quick-extension
 	go test -race -count=1 -timeout 20m ./...
+
+# The unit tests, which need no browser and no root.
+quick: quick-extension
+	go test -count=1 $$(go list ./... | grep -v /e2e/)
+
+# Node 20 cannot run TypeScript, so the tests are bundled as the extension is.
+quick-extension:
+	scripts/need node
+	rm -rf .tools/extension-tests
+	go run github.com/evanw/esbuild/cmd/esbuild extension/test/*.test.ts --bundle --platform=node --log-level=warning \
+		--sourcemap=inline --inject:./extension/test/globals.ts --outdir=.tools/extension-tests
+	node --enable-source-maps --test --test-reporter=spec .tools/extension-tests/*.js
 
 lint: $(GOLANGCI_LINT) node_modules
 	go vet ./...

@@ -80,11 +80,11 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	defer closeRules()
-	closeBooks, err := d.openBooks()
+	closeStores, err := d.openStores()
 	if err != nil {
 		return err
 	}
-	defer closeBooks()
+	defer closeStores()
 	closeServer, err := d.servePairing()
 	if err != nil {
 		return err

@@ -294,7 +294,7 @@
       return maskValues(value, this.values, true);
     }
     /** The end of what was kept of a text, if that is the start of a secret. */
-    stubOf({ kept, rest }, values) {
+    fragmentOf({ kept, rest }, values) {
       const whole = kept + rest;
       const secrets = [...values];
       this.cookies.mask(whole, (value) => String(secrets.push(value)));
@@ -304,23 +304,23 @@
       return kept.slice(starts.reduce((first, at) => at < 0 ? first : Math.min(first, at), kept.length));
     }
     /** Masks what the page script has left of secrets. The daemon gets the other cuts, for the secrets that it knows. */
-    async maskStubs({ cuts, ...result }) {
+    async maskFragments({ cuts, ...result }) {
       if (!cuts) return result;
       await this.cookies.load(true);
       const values = this.values;
-      const stubs = /* @__PURE__ */ new Set();
+      const fragments = /* @__PURE__ */ new Set();
       const others = [];
       for (const cut of cuts) {
-        const stub = this.stubOf(cut, values);
-        if (stub) {
-          stubs.add(`${stub}\u2026`);
+        const fragment = this.fragmentOf(cut, values);
+        if (fragment) {
+          fragments.add(`${fragment}\u2026`);
           continue;
         }
         const rest = this.cookies.mask(maskText(cut.rest, values));
         others.push({ kept: cut.kept, rest: cut.rest.length > PAST_CUT ? `${rest.slice(0, -UNSURE_END)}\u2026` : rest });
       }
-      const longestFirst = [...stubs].sort((a, b) => b.length - a.length);
-      return { ...stubs.size > 0 ? maskValues(result, longestFirst, false) : result, cuts: others };
+      const longestFirst = [...fragments].sort((a, b) => b.length - a.length);
+      return { ...fragments.size > 0 ? maskValues(result, longestFirst, false) : result, cuts: others };
     }
     /** The address of a link that the daemon was told of, with any secret that was masked in it. */
     unmaskLink(told) {
@@ -1594,7 +1594,7 @@
         if (typed.length >= MIN_TYPED_SECRET) session.secrets.learn([typed]);
       }
       const source = world.source ?? "";
-      const results = answers.map(({ report: _, ...result }) => session.secrets.maskStubs({ ...result, source }));
+      const results = answers.map(({ report: _, ...result }) => session.secrets.maskFragments({ ...result, source }));
       return { results: await Promise.all(results), origin: report?.origin };
     } catch (error) {
       return { results: calls.map(() => answerIfGone(error)) };

@@ -1,6 +1,6 @@
 package protocol
 
-// Operations that square the daemon's books with the extension's.
+// Operations that bring the daemon's records into line with the extension's.
 var (
 	// SessionReport makes the extension send SessionChanged before it replies.
 	SessionReport = op[Empty, Empty]("session.report")

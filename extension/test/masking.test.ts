@@ -57,7 +57,7 @@ test("the start of a secret is masked where the page script cut it", async () =>
     { kept: "Key tulip-", rest: "orbit" },
     { kept: "Plain wo", rest: "rds tulip-orbit" },
   ];
-  const result = await secrets.maskStubs({ document: "d", nodes: 0, value: ["Key tulip-…", "Plain wo…"], cuts });
+  const result = await secrets.maskFragments({ document: "d", nodes: 0, value: ["Key tulip-…", "Plain wo…"], cuts });
   assert.deepEqual([result.value, result.cuts], [["Key •••", "Plain wo…"], [{ kept: "Plain wo", rest: "rds •••" }]]);
 });
 

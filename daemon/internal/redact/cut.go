@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Stub returns the end of kept if that is the start of a secret which goes on in rest.
-func (r Redactor) Stub(kept, rest string) string {
+// Fragment returns the end of kept if that is the start of a secret which goes on in rest.
+func (r Redactor) Fragment(kept, rest string) string {
 	start := len(kept)
 	for _, s := range r.spans(kept + rest) {
 		if s.end > len(kept) {
@@ -16,12 +16,12 @@ func (r Redactor) Stub(kept, rest string) string {
 	return kept[start:]
 }
 
-// StubMasker masks each of the stubs where an ellipsis follows it.
-func StubMasker(stubs []string) *strings.Replacer {
+// FragmentMasker masks each of the fragments where an ellipsis follows it.
+func FragmentMasker(fragments []string) *strings.Replacer {
 	var pairs []string
-	// A replacer works from the left, so a stub that ends in another is masked whole.
-	for _, stub := range slices.Compact(slices.Sorted(slices.Values(stubs))) {
-		pairs = append(pairs, stub+"…", Mask+"…")
+	// A replacer works from the left, so a fragment that ends in another is masked whole.
+	for _, fragment := range slices.Compact(slices.Sorted(slices.Values(fragments))) {
+		pairs = append(pairs, fragment+"…", Mask+"…")
 	}
 	return strings.NewReplacer(pairs...)
 }

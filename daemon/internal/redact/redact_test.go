@@ -229,7 +229,7 @@ func TestAKeyThatWasCutShortIsMasked(t *testing.T) {
 	}
 }
 
-func TestAStubIsTheStartOfASecretThatWasCut(t *testing.T) {
+func TestAFragmentIsTheStartOfASecretThatWasCut(t *testing.T) {
 	r := New(regexp.MustCompile(`Dr \w+ \w+`))
 	for text, want := range map[string]string{
 		"card 4242 4242 42|42 4242 ok":    "4242 4242 42",
@@ -238,11 +238,11 @@ func TestAStubIsTheStartOfASecretThatWasCut(t *testing.T) {
 		"before |4242424242424242":        "",
 		"order 1234 56|78":                "",
 	} {
-		if kept, rest, _ := strings.Cut(text, "|"); r.Stub(kept, rest) != want {
-			t.Errorf("the stub of %q is %q, want %q", text, r.Stub(kept, rest), want)
+		if kept, rest, _ := strings.Cut(text, "|"); r.Fragment(kept, rest) != want {
+			t.Errorf("the fragment of %q is %q, want %q", text, r.Fragment(kept, rest), want)
 		}
 	}
-	if got := StubMasker([]string{"42", "4242 42"}).Replace("a 4242 42… and 42"); got != "a •••… and 42" {
+	if got := FragmentMasker([]string{"42", "4242 42"}).Replace("a 4242 42… and 42"); got != "a •••… and 42" {
 		t.Errorf("masked as %q", got)
 	}
 }

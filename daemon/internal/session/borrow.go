@@ -13,7 +13,7 @@ import (
 // Borrow claims one of the person's tabs, and makes it the current one. The extension asks the
 // person, who has patience to answer. Borrowing a tab again changes nothing.
 func (s *Session) Borrow(ctx context.Context, id client.TabID, patience time.Duration) (none client.BorrowedTab, _ error) {
-	release, err := s.book().Reserve(s.holder(), id)
+	release, err := s.claims().Reserve(s.holder(), id)
 	if err != nil {
 		return none, err
 	}

@@ -17,7 +17,7 @@ import (
 // confirmed, the session goes on, and can be stopped again.
 func (m *Manager) Stop(ctx context.Context, s *Session, reason string) (protocol.Closed, error) {
 	var borrowed []int
-	for id, kind := range s.book().Kinds(s.holder()) {
+	for id, kind := range s.claims().Kinds(s.holder()) {
 		if kind == protocol.BorrowedTab {
 			borrowed = append(borrowed, int(id))
 		}
@@ -57,7 +57,7 @@ func endedError(id client.SessionID, how, reason string) error {
 // finish forgets a session, and cancels its commands.
 func (m *Manager) finish(s *Session, how audit.Release, reason string) {
 	s.end(endedError(s.ID(), string(how), reason))
-	m.book.Replace(s.holder(), nil)
+	m.claims.Replace(s.holder(), nil)
 	_ = s.Save() // logged; a later daemon would learn from the browser that it has ended
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -69,8 +69,8 @@ func (s *Session) onChanged(state protocol.SessionState) {
 	for _, tab := range state.Tabs {
 		kinds[client.TabID(tab.TabID)] = tab.Kind
 	}
-	before := s.book().Kinds(s.holder())
-	s.book().Replace(s.holder(), kinds)
+	before := s.claims().Kinds(s.holder())
+	s.claims().Replace(s.holder(), kinds)
 	for id, kind := range before {
 		if kind.Claimed() && !kinds[id].Claimed() {
 			s.dropTab(id)

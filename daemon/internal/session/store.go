@@ -47,7 +47,7 @@ func (s *Session) Save() error {
 	if cause := context.Cause(s.life); cause != nil {
 		r.Ended = client.AsError(cause)
 	} else {
-		r.Tabs, r.Refs.Last = s.book().Kinds(s.holder()), s.refs.Last()
+		r.Tabs, r.Refs.Last = s.claims().Kinds(s.holder()), s.refs.Last()
 		s.mu.Lock()
 		r.Current, r.Held, r.Observations = s.current, s.held, s.observations
 		s.mu.Unlock()
@@ -84,7 +84,7 @@ func replaceFile(path string, r record) error {
 // Restore takes up the sessions of an earlier daemon, each with a fresh lease. A file that cannot
 // be read is left as it is, and its session says so.
 func (m *Manager) Restore() error {
-	m.book.OnLoan, m.sessions, m.unreadable = m.onLoan, map[client.SessionID]*Session{}, map[client.SessionID]error{}
+	m.claims.OnLoan, m.sessions, m.unreadable = m.onLoan, map[client.SessionID]*Session{}, map[client.SessionID]error{}
 	if err := os.MkdirAll(m.Dir, 0o700); err != nil {
 		return err
 	}
@@ -134,6 +134,6 @@ func (m *Manager) restore(r record) {
 		m.endings = append(m.endings, s)
 		return
 	}
-	m.book.Restore(s.holder(), r.Tabs)
+	m.claims.Restore(s.holder(), r.Tabs)
 	m.admit(s)
 }

@@ -65,7 +65,7 @@ func (s *Session) knownTab(id client.TabID) *Tab {
 func (s *Session) Tabs(ctx context.Context) ([]protocol.Tab, error) {
 	tabs, err := link.Ask(ctx, s.Channel, protocol.TabList, protocol.Empty{})
 	tabs = slices.DeleteFunc(tabs, func(tab protocol.Tab) bool {
-		return s.book().HeldByOther(s.holder(), client.TabID(tab.TabID))
+		return s.claims().HeldByOther(s.holder(), client.TabID(tab.TabID))
 	})
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -169,17 +169,17 @@ func (s *Session) CloseTab(ctx context.Context, id client.TabID) error {
 	return nil
 }
 
-func (s *Session) book() *ownership.Table { return &s.manager.book }
+func (s *Session) claims() *ownership.Table { return &s.manager.claims }
 
 func (s *Session) holder() ownership.Holder {
 	return ownership.Holder{Browser: s.Channel.Browser, Session: s.ID()}
 }
 
-func (s *Session) kind(id client.TabID) protocol.TabKind { return s.book().Kind(s.holder(), id) }
+func (s *Session) kind(id client.TabID) protocol.TabKind { return s.claims().Kind(s.holder(), id) }
 
 func (s *Session) setKind(id client.TabID, kind protocol.TabKind) {
 	if s.life.Err() == nil {
-		s.book().Set(s.holder(), id, kind)
+		s.claims().Set(s.holder(), id, kind)
 	}
 }
 
@@ -190,7 +190,7 @@ func (s *Session) setCurrent(id client.TabID) {
 }
 
 func (s *Session) checkRoom() error {
-	if len(s.book().Kinds(s.holder())) < MaxTabs {
+	if len(s.claims().Kinds(s.holder())) < MaxTabs {
 		return nil
 	}
 	return client.Errorf(client.PermissionDenied, "the session already has %d tabs", MaxTabs).
@@ -206,7 +206,7 @@ func (s *Session) onOpened(opened protocol.OpenedTab) {
 
 // forget drops a tab that has closed.
 func (s *Session) forget(id client.TabID) {
-	s.book().Close(s.holder(), id)
+	s.claims().Close(s.holder(), id)
 	s.Trail.Detach(id)
 	if tab := s.knownTab(id); tab != nil {
 		tab.OnClosed()
@@ -216,7 +216,7 @@ func (s *Session) forget(id client.TabID) {
 
 // dropTab lets go of a tab. If it was the current one, the newest claimed tab takes over.
 func (s *Session) dropTab(id client.TabID) {
-	kinds := s.book().Kinds(s.holder())
+	kinds := s.claims().Kinds(s.holder())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.tabs, id)

@@ -35,14 +35,14 @@ func (t *Tab) MaskLong(text string) string {
 
 // maskAnswer masks, in place, what a pointer to the page script's answer leads to.
 func (t *Tab) maskAnswer(answer any, cuts []protocol.Cut) {
-	var stubs []string
+	var fragments []string
 	for _, cut := range cuts {
-		if stub := t.Redactor().Stub(cut.Kept, cut.Rest); stub != "" {
-			stubs = append(stubs, stub)
+		if fragment := t.Redactor().Fragment(cut.Kept, cut.Rest); fragment != "" {
+			fragments = append(fragments, fragment)
 		}
 	}
-	if len(stubs) > 0 {
-		masker := redact.StubMasker(stubs)
+	if len(fragments) > 0 {
+		masker := redact.FragmentMasker(fragments)
 		visit(reflect.ValueOf(answer), func(part any) bool {
 			if text, ok := part.(*string); ok {
 				*text = masker.Replace(*text)

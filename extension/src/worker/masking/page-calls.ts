@@ -56,7 +56,7 @@ export async function callInFrame(
       if (typed.length >= MIN_TYPED_SECRET) session.secrets.learn([typed]);
     }
     const source = world.source ?? "";
-    const results = answers.map(({ report: _, ...result }) => session.secrets.maskStubs({ ...result, source }));
+    const results = answers.map(({ report: _, ...result }) => session.secrets.maskFragments({ ...result, source }));
     return { results: await Promise.all(results), origin: report?.origin };
   } catch (error) {
     return { results: calls.map(() => answerIfGone(error)) };

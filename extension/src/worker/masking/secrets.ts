@@ -123,7 +123,7 @@ export class Secrets {
   }
 
   /** The end of what was kept of a text, if that is the start of a secret. */
-  private stubOf({ kept, rest }: Cut, values: string[]): string {
+  private fragmentOf({ kept, rest }: Cut, values: string[]): string {
     const whole = kept + rest;
     const secrets = [...values];
     this.cookies.mask(whole, (value) => String(secrets.push(value)));
@@ -134,23 +134,23 @@ export class Secrets {
   }
 
   /** Masks what the page script has left of secrets. The daemon gets the other cuts, for the secrets that it knows. */
-  async maskStubs({ cuts, ...result }: PageResult): Promise<PageResult> {
+  async maskFragments({ cuts, ...result }: PageResult): Promise<PageResult> {
     if (!cuts) return result;
     await this.cookies.load(true);
     const values = this.values;
-    const stubs = new Set<string>();
+    const fragments = new Set<string>();
     const others: Cut[] = [];
     for (const cut of cuts) {
-      const stub = this.stubOf(cut, values);
-      if (stub) {
-        stubs.add(`${stub}…`);
+      const fragment = this.fragmentOf(cut, values);
+      if (fragment) {
+        fragments.add(`${fragment}…`);
         continue;
       }
       const rest = this.cookies.mask(maskText(cut.rest, values));
       others.push({ kept: cut.kept, rest: cut.rest.length > PAST_CUT ? `${rest.slice(0, -UNSURE_END)}…` : rest });
     }
-    const longestFirst = [...stubs].sort((a, b) => b.length - a.length);
-    return { ...(stubs.size > 0 ? (maskValues(result, longestFirst, false) as PageResult) : result), cuts: others };
+    const longestFirst = [...fragments].sort((a, b) => b.length - a.length);
+    return { ...(fragments.size > 0 ? (maskValues(result, longestFirst, false) as PageResult) : result), cuts: others };
   }
 
   /** The address of a link that the daemon was told of, with any secret that was masked in it. */

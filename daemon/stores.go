@@ -6,8 +6,8 @@ import (
 	"bsk/daemon/internal/journal"
 )
 
-// openBooks takes up the journal and the sessions that an earlier daemon left.
-func (d *daemon) openBooks() (closeBooks func(), err error) {
+// openStores takes up the journal and the sessions that an earlier daemon left.
+func (d *daemon) openStores() (closeStores func(), err error) {
 	if d.pipeline.Journal, err = journal.Open(filepath.Join(d.State, "journal.db"), d.log); err != nil {
 		return nil, err
 	}
