@@ -43,9 +43,18 @@ func query(t *testing.T, dir string, filter Filter) (records []Record, seqs []ui
 	return records, seqs
 }
 
+// verifyAtStart checks a trail as a daemon that has just started does.
+func verifyAtStart(t *testing.T, dir string) (Verification, error) {
+	t.Helper()
+	l := open(t, dir)
+	v, err := l.Verify()
+	must(t, l.Close())
+	return v, err
+}
+
 func wantIntact(t *testing.T, dir string, records int) {
 	t.Helper()
-	if v, err := Verify(dir); err != nil || v.Records != records || len(v.Problems) > 0 {
+	if v, err := verifyAtStart(t, dir); err != nil || v.Records != records || len(v.Problems) > 0 {
 		t.Errorf("got %+v, %v; want %d intact records", v, err, records)
 	}
 }

@@ -27,19 +27,6 @@ func (p Problem) String() string {
 	return fmt.Sprintf("%s line %d: %s", p.File, p.Line, p.Message)
 }
 
-// Verify checks a trail that no Log is writing.
-func Verify(dir string) (Verification, error) {
-	h, err := readHead(dir)
-	if errors.Is(err, errNoHead) {
-		v, err := verify(dir, nil)
-		v.Problems = append(v.Problems, Problem{File: headName, Message: errNoHead.Error()})
-		return v, err
-	} else if err != nil {
-		return Verification{}, err
-	}
-	return verify(dir, &h)
-}
-
 // Verify checks the trail against what the log remembers, which nobody can edit.
 func (l *Log) Verify() (Verification, error) {
 	l.sweeping.Lock()
@@ -47,33 +34,30 @@ func (l *Log) Verify() (Verification, error) {
 	l.mu.Lock()
 	h := l.head
 	l.mu.Unlock()
-	return verify(l.dir, &h)
+	return verify(l.dir, h)
 }
 
-// verifier walks the chain. Its head is nil if that was lost.
+// verifier walks the chain.
 type verifier struct {
 	Verification
-	head     *head
+	head     head
 	previous link    // its Hash is empty after a line that cannot be trusted
 	at       Problem // the place of the current line
 }
 
-func verify(dir string, h *head) (Verification, error) {
+func verify(dir string, h head) (Verification, error) {
 	segments, err := listSegments(dir)
 	if err != nil {
 		return Verification{}, err
 	}
-	v := verifier{head: h}
-	if h != nil {
-		v.previous = h.Pruned
-	}
+	v := verifier{head: h, previous: h.Pruned}
 	for _, s := range segments {
 		v.at = Problem{File: s.name()}
 		if err := readSegment(s.path(dir), 0, v.check); err != nil {
 			return Verification{}, err
 		}
 	}
-	if h != nil && v.previous.Seq < h.Last.Seq {
+	if v.previous.Seq < h.Last.Seq {
 		v.at = Problem{File: headName}
 		v.report("%s missing from the end", recordsAre(v.previous.Seq+1, h.Last.Seq))
 	}
@@ -92,7 +76,7 @@ func (v *verifier) check(l line) error {
 		v.previous = link{Seq: v.previous.Seq + 1}
 	case l.err != nil:
 		v.report("%v", l.err)
-	case v.head != nil && v.Records == 0 && l.record.Seq <= v.head.Pruned.Seq: // left by an interrupted Prune
+	case v.Records == 0 && l.record.Seq <= v.head.Pruned.Seq: // left by an interrupted Prune
 	default:
 		v.checkLink(l.record)
 	}
@@ -101,7 +85,6 @@ func (v *verifier) check(l line) error {
 
 func (v *verifier) checkLink(r Record) {
 	switch next := v.previous.Seq + 1; {
-	case v.head == nil && v.Records == 0:
 	case r.Seq > next:
 		v.report("%s missing", recordsAre(next, r.Seq-1))
 	case r.Seq < next:
@@ -109,7 +92,7 @@ func (v *verifier) checkLink(r Record) {
 	case v.previous.Hash != "" && r.Prev != v.previous.Hash:
 		v.report("record %d does not follow from the one before, which was replaced", r.Seq)
 	}
-	if v.head != nil && r.Seq == v.head.Last.Seq && r.Hash != v.head.Last.Hash {
+	if r.Seq == v.head.Last.Seq && r.Hash != v.head.Last.Hash {
 		v.report("record %d was replaced", r.Seq)
 	}
 	if r.Kind == HeadLost {

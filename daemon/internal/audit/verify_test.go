@@ -62,7 +62,7 @@ func TestVerifyFindsTampering(t *testing.T) {
 			dir := trail(t)
 			rewrite(t, filepath.Join(dir, tt.file), tt.change)
 			for _, when := range []string{"at once", "after more records"} {
-				if v, err := Verify(dir); err != nil || !strings.Contains(fmt.Sprint(v.Problems), tt.want) {
+				if v, err := verifyAtStart(t, dir); err != nil || !strings.Contains(fmt.Sprint(v.Problems), tt.want) {
 					t.Errorf("%s: got %v, %v; want %q", when, v.Problems, err, tt.want)
 				}
 				must(t, open(t, dir, click).Close())
