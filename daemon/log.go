@@ -5,6 +5,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"sync"
 
 	"bsk/daemon/internal/redact"
@@ -47,8 +48,11 @@ func (l *logFile) open() (err error) {
 	if l.file, err = os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
 		return err
 	}
-	l.size, err = l.file.Seek(0, io.SeekEnd)
-	return err
+	if l.size, err = l.file.Seek(0, io.SeekEnd); err != nil {
+		return err
+	}
+	// A daemon that a command started has no standard error.
+	return debug.SetCrashOutput(l.file, debug.CrashOptions{})
 }
 
 func (l *logFile) close() {
