@@ -217,14 +217,16 @@ func TestSecretsAreMasked(t *testing.T) {
 		t,
 		`<table><tr><td><input aria-label=A id=p type=password value=short><td><input aria-label=B type=password value=a-much-longer-secret>
 		<td><input aria-label=C value="4111 1111 1111 1111"><td><input aria-label=D autocomplete=one-time-code value=918273>
-		<td><label>Security code <input value=7391></label></table>`,
+		<td><label>Security code <input value=7391></label><td><input aria-label=E autocomplete=new-password value=shown-in-clear></table>
+		<input aria-label=Fruit role=combobox autocomplete=new-password value=Grape>`,
 	)
-	rig.Equal(t, strings.Count(a.Do("snapshot"), `="•••"`), 5)
+	rig.Equal(t, strings.Count(a.Do("snapshot"), `="•••"`), 6)
+	rig.Contains(t, a.Do("snapshot"), `combobox "Fruit" [default] ="Grape"`)
 	a.Eval(`p.type = "text"`)
 	for _, args := range [][]string{{"snapshot", "--hidden"}, {"observe", "--selector", "#p"}, {"extract", "table"}, {"get-html"}} {
 		text := a.Do(args...)
 		rig.Contains(t, text, "•••")
-		rig.Lacks(t, text, "short", "longer", "4111", "918273", "7391", "••••")
+		rig.Lacks(t, text, "short", "longer", "4111", "918273", "7391", "in-clear", "••••")
 	}
 	rig.Contains(t, a.Do("find", "918273"), "(no matches)")
 }

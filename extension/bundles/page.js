@@ -1342,7 +1342,7 @@ ${text}`;
 
   // src/page/sensitive.ts
   var MASK = "\u2022\u2022\u2022";
-  var AUTOCOMPLETE = /\b(cc-number|cc-csc|one-time-code|current-password|new-password)\b/i;
+  var AUTOCOMPLETE = /\b(cc-number|cc-csc|one-time-code|current-password)\b/i;
   var NAMED = /pass(word|wd|code|phrase)|card.?(number|num|no\b)|cc.?num|\b(cvv2?|cvc2?|csc|otp|totp|2fa|mfa|pin)\b|one.?time|(security|verification|auth\w*|sms|recovery).?code|密码|验证码|卡号|安全码/i;
   var known = /* @__PURE__ */ new WeakSet();
   function markSensitive(element) {
@@ -1360,7 +1360,9 @@ ${text}`;
     if (!(element instanceof HTMLInputElement) || /^(checkbox|radio|submit|button|reset|image|file)$/.test(element.type))
       return false;
     const names = [element.name, element.id, element.ariaLabel, element.placeholder, labelsOf(element)[0]?.textContent];
-    const sensitive = element.type === "password" || AUTOCOMPLETE.test(element.getAttribute("autocomplete") ?? "") || NAMED.test(names.join(" | ").replace(/_|(?<=[a-z])(?=[A-Z])/g, " ")) || /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
+    const autocomplete = element.getAttribute("autocomplete") ?? "";
+    const sensitive = element.type === "password" || AUTOCOMPLETE.test(autocomplete) || // Widgets that offer a list of their own say this to keep the browser's list away.
+    /\bnew-password\b/i.test(autocomplete) && element.role !== "combobox" || NAMED.test(names.join(" | ").replace(/_|(?<=[a-z])(?=[A-Z])/g, " ")) || /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
     if (sensitive) known.add(element);
     return sensitive || isCardNumber(element.value);
   }
