@@ -111,13 +111,13 @@ func (d *daemon) do(name, params string, parts ...string) string {
 	return result
 }
 
-func (d *daemon) fails(name, params, reason string) *client.Error {
+func (d *daemon) fails(name, params, reason string) client.Error {
 	d.t.Helper()
 	_, failure := d.as("sandbox", name, params)
 	if failure == nil || failure.Reason() != reason {
 		d.t.Fatalf("%s %s: got %v, want %q", name, params, failure, reason)
 	}
-	return failure
+	return *failure
 }
 
 func TestInputIsSentOnlyToTheDocumentThatWasJudged(t *testing.T) {
@@ -187,7 +187,7 @@ func TestOnlyLookingOrResolvingLiftsTheBlockAfterAnUnknownEffect(t *testing.T) {
 func TestADeniedSitesTabIsNeitherNamedNorLent(t *testing.T) {
 	d := newDaemon(t, `deny = ["bank.test"]`)
 	failure := d.fails("tab borrow", `{"tab": 2}`, "site_denied")
-	said := d.do("tab list", "", "(hidden by policy)") + fmt.Sprint(*failure)
+	said := d.do("tab list", "", "(hidden by policy)") + fmt.Sprint(failure)
 	if strings.Contains(said, "bank.test") || strings.Contains(said, "Savings") || d.browser.Asked(protocol.TabBorrow.Name) > 0 {
 		t.Errorf("the agent was told: %s", said)
 	}

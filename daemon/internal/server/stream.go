@@ -46,6 +46,7 @@ func replyFrame(result any, failure *client.Error, limit int) []byte {
 		if err == nil && len(payload) <= limit {
 			return wire.Append(nil, wire.KindReply, payload)
 		}
+		//nolint:forbidigo // the command is over, and what it did was in the result
 		failure = client.Errorf(client.ProtocolError, "the result cannot be sent: it is not valid, or over %d bytes", limit).
 			WithReason("reply_too_large").WithEffect(client.EffectUnknown).WithHint("ask for less")
 	}

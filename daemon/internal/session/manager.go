@@ -39,7 +39,7 @@ type Manager struct {
 	// Resumed, if set, is called when a session has its browser again.
 	Resumed func(context.Context, *Session)
 
-	claims   ownership.Table
+	claims ownership.Table
 	starts starts
 
 	mu       sync.Mutex

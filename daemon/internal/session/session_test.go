@@ -52,23 +52,27 @@ func (d daemon) start(caller sidecar.Caller, p client.StartSessionParams) *sessi
 	return s
 }
 
-func (d daemon) findFails(caller sidecar.Caller, id client.SessionID, reason string) *client.Error {
+// find looks a session up, and wants the reason of the failure, or "" for none. It returns the failure's data.
+func (d daemon) find(caller sidecar.Caller, id client.SessionID, reason string) map[string]any {
 	d.t.Helper()
 	_, err := d.Find(caller.Principal, id, "default")
 	if client.ReasonOf(err) != reason {
 		d.t.Fatalf("finding %q: got %v, want %q", id, err, reason)
 	}
-	return client.AsError(err)
+	if err == nil {
+		return nil
+	}
+	return client.AsError(err).Data
 }
 
 func TestASessionIsFoundOnlyByItsOwnPrincipal(t *testing.T) {
 	d := newDaemon(t)
 	first := d.start(agent, client.StartSessionParams{})
-	d.findFails(agent, "", "")
-	d.findFails(other, first.ID(), "session_not_found")
-	d.findFails(sidecar.Caller{Principal: sidecar.Host}, first.ID(), "session_not_found")
+	d.find(agent, "", "")
+	d.find(other, first.ID(), "session_not_found")
+	d.find(sidecar.Caller{Principal: sidecar.Host}, first.ID(), "session_not_found")
 	d.start(agent, client.StartSessionParams{})
-	d.findFails(agent, "", "session_required")
+	d.find(agent, "", "session_required")
 	implicit, _ := d.Implicit(t.Context(), agent, "default", "")
 	again, _ := d.Implicit(t.Context(), agent, "default", "")
 	if found, err := d.Find(agent.Principal, "", "default"); found != implicit || again != implicit || err != nil {
@@ -105,10 +109,10 @@ func TestALeaseRunsOnlyWhileTheSessionIsIdleAndNotHeld(t *testing.T) {
 		linktest.Emit(d.browser, string(s.ID()), protocol.SessionChanged, protocol.SessionState{Held: protocol.HeldByStop})
 		leave()
 		time.Sleep(5 * time.Second)
-		d.findFails(agent, s.ID(), "")
+		d.find(agent, s.ID(), "")
 		linktest.Emit(d.browser, string(s.ID()), protocol.SessionChanged, protocol.SessionState{})
 		time.Sleep(3 * time.Second)
-		if ended := d.findFails(agent, s.ID(), "session_not_found").Data["ended"]; ended != "lease_expired" {
+		if ended := d.find(agent, s.ID(), "session_not_found")["ended"]; ended != "lease_expired" {
 			t.Errorf("it ended as %v", ended)
 		}
 		if ends := gatetest.Records(t, d.Trail, audit.SessionEnd); len(ends) != 1 || ends[0].Release != audit.Leaked {
@@ -146,12 +150,12 @@ func TestASessionThatCannotReturnATabGoesOn(t *testing.T) {
 	if _, err := d.Stop(t.Context(), s, "test"); client.ReasonOf(err) != "cleanup_failed" {
 		t.Errorf("stopping: %v", err)
 	}
-	d.findFails(agent, s.ID(), "")
+	d.find(agent, s.ID(), "")
 	d.browser.Answer(protocol.SessionClose.Name, protocol.Closed{Returned: []int{7}})
 	if _, err := d.Stop(t.Context(), s, "test"); err != nil {
 		t.Error(err)
 	}
-	d.findFails(agent, s.ID(), "session_not_found")
+	d.find(agent, s.ID(), "session_not_found")
 	borrows, returns := gatetest.Records(t, d.Trail, audit.Borrow), gatetest.Records(t, d.Trail, audit.Return)
 	if len(borrows) != 1 || len(returns) != 1 {
 		t.Errorf("on record: %+v and %+v", borrows, returns)
@@ -165,7 +169,7 @@ func TestTheNextDaemonKeepsOnlySessionsThatTheBrowserStillHas(t *testing.T) {
 		t.Fatal(err)
 	}
 	next := boot(t, d.Trail, d.Dir, string(kept.ID()))
-	next.findFails(agent, kept.ID(), "")
-	next.findFails(agent, lost.ID(), "session_not_found")
-	next.findFails(agent, "next", "store_unreadable")
+	next.find(agent, kept.ID(), "")
+	next.find(agent, lost.ID(), "session_not_found")
+	next.find(agent, "next", "store_unreadable")
 }

@@ -14,7 +14,7 @@ import (
 	"bsk/extension/protocol"
 )
 
-// Silence, as a handler's result, leaves the request unanswered.
+// Silence is the result with which a handler leaves a request unanswered.
 var Silence = new(struct{ unanswered bool })
 
 // Browser answers each operation with its handler, or else with nothing.
