@@ -97,8 +97,12 @@ func (s Session) Press(ctx context.Context, p PressParams) (PressResult, error) 
 
 // SelectParams are the parameters of [Session.Select].
 type SelectParams struct {
-	Target Target   `json:"target" arg:"TARGET" required:"true"`
-	Values []string `json:"values" flag:"value" required:"true" help:"an option's value or label; repeat for several"`
+	Target Target `json:"target" arg:"TARGET" required:"true"`
+	// Values, Labels and OptionValues together name all that is to be chosen. A text in Values that is
+	// one option's label and another's value is refused.
+	Values       []string `json:"values" flag:"value" either:"true" help:"an option's value or label; repeat for several"`
+	Labels       []string `json:"labels,omitempty" flag:"label" either:"true" help:"an option's label only"`
+	OptionValues []string `json:"option_values,omitempty" flag:"option-value" either:"true" help:"an option's value only"`
 }
 
 // SelectResult is the result of [Session.Select].
@@ -110,7 +114,7 @@ type SelectResult struct {
 	Report
 }
 
-// Select chooses options in a select element or a custom dropdown.
+// Select makes the given options, and no others, the chosen ones of a select element or a custom dropdown.
 func (s Session) Select(ctx context.Context, p SelectParams) (SelectResult, error) {
 	return run[SelectResult](ctx, s, Call{Command: "select", Params: p})
 }

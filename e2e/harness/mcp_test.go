@@ -53,6 +53,7 @@ func TestAnMCPClientDoesATaskFromASandbox(t *testing.T) {
 
 	page := b.do("bsk_page", args{"action": "open", "url": start})
 	b.do("bsk_interact", args{"action": "fill", "target": rig.RefIn(t, page, `textbox "Title"`), "value": "Dune", "submit": nil})
+	b.do("bsk_interact", args{"action": "select", "target": `combobox "Weeks"`, "labels": []string{"1"}})
 	b.do("bsk_interact", args{"action": "select", "target": `combobox "Weeks"`, "values": []string{"2"}})
 	rig.Contains(
 		t,

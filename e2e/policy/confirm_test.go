@@ -20,6 +20,7 @@ const shop = `<h1>Checkout</h1>
 <form onsubmit="return false"><input type="search" aria-label="Search"><button>Search</button></form>
 <form onsubmit="return false"><input type="password" aria-label="Password"><button>Sign in</button></form>
 <div id="around" style="width: fit-content"><iframe srcdoc="<button style='width: 100%; height: 90vh'>Pay now</button>"></iframe></div>
+<div id="wrapper" aria-label="Next" style="display: inline-flex"><button onclick="fetch('/pay', {method: 'POST'})">Pay now</button></div>
 <button>Save draft</button><button>Close ticket</button>`
 
 func payments(a *rig.Agent) int { return len(a.Site.Requests("POST", "/pay")) }
@@ -45,7 +46,7 @@ func TestWithNobodyToAskEveryWayToPayFailsClosed(t *testing.T) {
 	// Masking what was typed as a password must not hide the button's words from the judge.
 	a.Do("fill", `textbox "Password"`, "--value", "Pay now", "--submit")
 
-	for _, target := range []string{"#pay", "#icon", "#also", "#chinese", "#ok", "iframe", "#around"} {
+	for _, target := range []string{"#pay", "#icon", "#also", "#chinese", "#ok", "iframe", "#around", "#wrapper"} {
 		unasked("click", target)
 	}
 	unasked("press", "Enter", "--selector", "[aria-label=Coupon]")

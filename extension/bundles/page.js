@@ -1635,6 +1635,170 @@ ${text}`;
     return { ...itemOf(element), url: location.href, control: controlOf(element) };
   }
 
+  // src/page/act/destination.ts
+  var ROWS2 = "tr, li, [role=row], [role=listitem]";
+  var KEYS = /^(id|href|data-(.+-)?(id|key|path))$/;
+  var MAX_LEVELS4 = 5;
+  var MAX_TEXTS = 20;
+  var wordsOf = (text) => text.toLowerCase().match(/\p{L}+|\p{N}+/gu) ?? [];
+  var isNumber = (word) => /\p{N}/u.test(word);
+  function textsOf2(element) {
+    const texts = [element.ariaLabel ?? ""];
+    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    while (texts.length < MAX_TEXTS && walker.nextNode()) {
+      const text = tidy(walker.currentNode.nodeValue ?? "");
+      if (text) texts.push(text);
+    }
+    return texts;
+  }
+  var vocabularyOf = (elements) => new Set(elements.flatMap(textsOf2).flatMap(wordsOf));
+  function peersOf(element) {
+    const [role, kind] = [roleOf(element), element.classList[0]];
+    const isPeer = (other) => other?.localName === element.localName && (kind !== void 0 && other.classList[0] === kind || role !== "" && roleOf(other) === role);
+    return [element.previousElementSibling, element.nextElementSibling].filter(isPeer);
+  }
+  function signOf(row) {
+    const peers = peersOf(row).map((peer) => vocabularyOf([peer]));
+    const texts = textsOf2(row).map(wordsOf);
+    const tells = (words2) => words2.length > 0 && peers.every((peer) => words2.some((word) => !peer.has(word)));
+    return texts.map((words2) => words2.filter((word) => !isNumber(word))).find(tells) ?? texts.find(tells) ?? [];
+  }
+  var keysOf = (element) => [...element.attributes].filter(({ name }) => KEYS.test(name)).map(({ name, value }) => [name, value]);
+  var Row = class {
+    constructor(element) {
+      this.element = element;
+      this.sign = signOf(element);
+      this.words = vocabularyOf([element]);
+    }
+    /** Whether it has lost its sign for words of its own. A "Drop here" on every row is not that. */
+    isRecycled() {
+      const now = vocabularyOf([this.element]);
+      if (this.sign.every((word) => now.has(word))) return false;
+      const peers = peersOf(this.element);
+      const isPrompt = peers.length > 0 && peers.every((peer) => peer.textContent === this.element.textContent);
+      return !isPrompt && now.difference(this.words).size > 0;
+    }
+  };
+  var Destination = class {
+    constructor(element) {
+      this.element = element;
+      this.path = location.pathname;
+      /** Once the pointer is over it, a page may redraw it to show what a drop would do. */
+      this.reached = false;
+      this.watching = new AbortController();
+      const around2 = lineage(element).take(MAX_LEVELS4).toArray();
+      const row = around2.find((part) => (part.matches(ROWS2) || peersOf(part).length > 0) && signOf(part).length > 0);
+      const outer = around2.find((part) => part !== row && part.matches(ROWS2));
+      this.rows = [row, outer].flatMap((part) => part ? new Row(part) : []);
+      this.keys = [element, ...this.rows.map((one) => one.element)].flatMap(
+        (part) => keysOf(part).map(([name, value]) => [part, name, value])
+      );
+      this.holder = row ? null : parentOf(element);
+    }
+    /** Returns the element, unless it has gone or stands for another record. */
+    check() {
+      const { element } = this;
+      if (!element.isConnected) throw new Stopped("ref_not_found", "is no longer on the page");
+      const rekeyed = this.keys.some(([part, name, value]) => (part.getAttribute(name) ?? value) !== value);
+      const recycled = this.rows.some((row) => isWithin(element, row.element) && row.isRecycled());
+      if (rekeyed || recycled || location.pathname !== this.path)
+        throw new Stopped("ref_not_found", "now stands for something else", [itemOf(element)]);
+      return element;
+    }
+    /** Notes when the pointer comes onto the element, or into the box that a lone one is the placeholder of. */
+    watch(point) {
+      const area = this.holder && this.holder !== document.body ? this.holder : this.element;
+      const arrive = (event) => {
+        const { clientX, clientY, isTrusted } = event;
+        const { left, right, top: top2, bottom } = area.getBoundingClientRect();
+        const within2 = (x, y) => left <= x && x <= right && top2 <= y && y <= bottom;
+        const near = within2(clientX, clientY) || Math.hypot(clientX - point.x, clientY - point.y) < 1;
+        if (this.reached || !isTrusted || !near) return;
+        try {
+          this.check();
+          this.reached = true;
+        } catch {
+        }
+      };
+      for (const type of ["pointerover", "pointermove", "dragenter", "dragover"])
+        addEventListener(type, arrive, { capture: true, signal: this.watching.signal });
+    }
+    checkDrop() {
+      this.dismiss();
+      if (!this.reached) this.check();
+    }
+    dismiss() {
+      this.watching.abort();
+    }
+  };
+  var held;
+  function holdDestination(element) {
+    held?.dismiss();
+    held = new Destination(element);
+  }
+  function heldDestination() {
+    if (!held) throw new Stopped("ref_not_found", "belongs to a page that has gone");
+    return held;
+  }
+  function checkDrop() {
+    heldDestination().checkDrop();
+    return {};
+  }
+
+  // src/page/act/hovered.ts
+  var MAX_LEVELS5 = 3;
+  var MAX_ICON_PX = 64;
+  var hasText = (element) => element instanceof HTMLElement && /[\p{L}\p{N}]/u.test(element.innerText);
+  function isIcon2(hit) {
+    if (!hit || hit.matches("input, textarea, select, canvas, iframe")) return false;
+    if (hit instanceof SVGElement || hit instanceof HTMLImageElement) return true;
+    return hit.clientWidth <= MAX_ICON_PX && hit.clientHeight <= MAX_ICON_PX && !hasText(hit);
+  }
+  var Hovered = class {
+    constructor(element, point, witness, gesture) {
+      this.element = element;
+      this.point = point;
+      /** The pointer has come onto the element, and it was still the one that was aimed at. */
+      this.entered = false;
+      this.address = location.href;
+      this.watching = new AbortController();
+      this.role = roleOf(element);
+      this.name = nameOf(element, this.role || "clickable");
+      this.destination = destinationOf(element);
+      this.marks = rowMarks(element);
+      this.around = lineage(element).take(MAX_LEVELS5 + 1).toArray();
+      this.neighbours = this.around.flatMap((part) => [part.previousElementSibling ?? [], part.nextElementSibling ?? []].flat()).filter(isVisible);
+      this.beneath = document.elementsFromPoint(point.x, point.y);
+      const enter = ({ isTrusted }) => {
+        forgetRows();
+        this.entered ||= isTrusted && (witness.mutations === 0 || rowHolds(element, this.marks));
+        if (this.entered && gesture === "move") witness.delivery = "delivered";
+      };
+      element.addEventListener("pointerover", enter, { capture: true, signal: this.watching.signal });
+    }
+    dismiss() {
+      this.watching.abort();
+    }
+    /** Returns the element, or its stand-in under the pointer, if that still means the same. */
+    successor() {
+      const { element, point } = this;
+      const scope = this.around.findLast((part) => part.isConnected);
+      const isStandIn = (other) => this.entered && scope !== void 0 && isWithin(other, scope) && !this.beneath.includes(other) && !this.neighbours.some((neighbour) => isWithin(other, neighbour));
+      const stays = element.isConnected && isVisible(element);
+      const candidates2 = stays ? [element] : lineage(elementAt(point.x, point.y)).filter(isStandIn).toArray();
+      const found = candidates2.find((candidate) => this.meansTheSame(candidate));
+      if (found) return found;
+      if (!stays) throw new Stopped("element_not_visible", "went away when the pointer came onto it");
+      throw new Stopped("ref_not_found", "now stands for something else");
+    }
+    meansTheSame(other) {
+      const name = nameOf(other, this.role || "clickable");
+      const mayGrow = !isControl(other) || !hasText(other);
+      const named = name === this.name || this.entered && mayGrow && (name.includes(this.name) || name === "");
+      return named && roleOf(other) === this.role && destinationOf(other) === this.destination && location.href === this.address && rowHolds(other, this.marks);
+    }
+  };
+
   // src/page/act/state.ts
   var MAX_CANVAS_PIXELS = 4e6;
   function activeElement() {
@@ -1935,16 +2099,24 @@ ${text}`;
     const [width, height] = [Math.min(box.right, innerWidth) - x, Math.min(box.bottom, innerHeight) - y];
     return width > 0 && height > 0 ? { x, y, width, height } : void 0;
   }
+  function frameOf(element) {
+    const unseen = isChooser(element) && element.getBoundingClientRect().width <= 1;
+    const frame = unseen ? choiceOf(element).frame : void 0;
+    return frame ? [frame] : [];
+  }
   function surfacesOf(element) {
     const own2 = isRendered(element) && boxesOf(element).length > 0 ? [element] : [];
-    return [...own2, ...visibleLabels(element)];
+    return [...frameOf(element), ...own2, ...visibleLabels(element)];
+  }
+  function isSeparate(part, target) {
+    const control = part instanceof HTMLLabelElement && part.control || part;
+    return isControl(control) && control !== target && !(roleOf(target) === "combobox" && control.localName === "input");
   }
   function reaches(hit, target, gesture) {
-    const surfaces = [target, ...visibleLabels(target)];
+    const surfaces = [target, ...frameOf(target), ...visibleLabels(target)];
     for (const element of lineage(hit)) {
       if (surfaces.includes(element)) return true;
-      const separate = isControl(element) && !(roleOf(target) === "combobox" && element.localName === "input");
-      if (gesture === "press" && separate) break;
+      if (gesture === "press" && isSeparate(element, target)) break;
     }
     return hit !== null && isControl(hit) && isWithin(target, hit);
   }
@@ -1981,6 +2153,38 @@ ${text}`;
     const [spot] = candidates(element, args);
     throw covered(spot ? elementAt(spot.x, spot.y) : null);
   }
+  function areaOf(element) {
+    return boxesOf(element).reduce((sum, { width, height }) => sum + width * height, 0);
+  }
+  function fillerOf(element, args) {
+    const fillers = /* @__PURE__ */ new Set();
+    for (const { x, y } of args.gesture === "press" ? candidates(element, args) : []) {
+      const hit = elementAt(x, y);
+      if (!isWithin(hit, element) || reaches(hit, element, "press")) return void 0;
+      const path = lineage(hit).toArray();
+      fillers.add(path.slice(0, path.indexOf(element)).findLast((part) => isSeparate(part, element)) ?? element);
+    }
+    const [filler] = fillers;
+    if (!filler || fillers.size === 1 && areaOf(filler) >= areaOf(element) / 2) return filler;
+    throw new Stopped("ambiguous_target", "has no spot to press but on a control inside it", [...fillers].map(itemOf));
+  }
+  function findTarget(element, args) {
+    if (args.gesture === "press" && isDisabled(element)) throw new Stopped("element_disabled", "is disabled");
+    let filler = fillerOf(element, args);
+    try {
+      if (!filler) return [element, findPoint(element, args)];
+    } catch (error) {
+      filler = fillerOf(element, args);
+      if (!filler) throw error;
+    }
+    const [outer, inner] = [element.getBoundingClientRect(), filler.getBoundingClientRect()];
+    const shifted = (offset, by) => offset === void 0 ? void 0 : offset + by;
+    return findTarget(filler, {
+      ...args,
+      offsetX: shifted(args.offsetX, outer.x - inner.x),
+      offsetY: shifted(args.offsetY, outer.y - inner.y)
+    });
+  }
   function checkUncovered(field) {
     try {
       findPoint(field, { gesture: "move" });
@@ -2009,7 +2213,7 @@ ${text}`;
     }
   }
   function expectation(gesture, isRight, isClick) {
-    if (gesture === "look") return void 0;
+    if (gesture === "look" || gesture === "drop") return void 0;
     const [first, ...rest] = EVENTS[gesture];
     const clicks = gesture === "press" && isClick ? (event) => CLICKS.includes(event.type) && isClick(event) : void 0;
     return { first, rest, isRight: (event) => isRight(event), isClick: clicks };
@@ -2018,24 +2222,34 @@ ${text}`;
     const view = window === top ? visualViewport : null;
     return { x: x - (view?.offsetLeft ?? 0), y: y - (view?.offsetTop ?? 0) };
   }
+  var hovered;
+  function targetOf(args) {
+    if (!args.again) return locate(args);
+    if (args.gesture === "drop") return heldDestination().check();
+    if (!hovered) throw new Stopped("ref_not_found", "belongs to a page that has gone");
+    return hovered.successor();
+  }
   async function aim(args) {
     if (!hasElement(args)) {
       arm(expectation(args.gesture, () => true));
       const box2 = { x: 0, y: 0, width: innerWidth, height: innerHeight };
       return { element: { url: location.href }, point: { x: innerWidth / 2, y: innerHeight / 2 }, box: box2 };
     }
-    const element = locate(args);
-    if (args.gesture === "press" && isDisabled(element)) throw new Stopped("element_disabled", "is disabled");
-    let point = findPoint(element, args);
+    if (args.again) {
+      await afterFrame();
+      forgetRows();
+    }
+    let [element, point] = findTarget(targetOf(args), args);
     if (!hasStayedPut(element) || isAnimated(element)) {
       await awaitStill(element);
-      point = findPoint(locate(args), args);
+      [element, point] = findTarget(targetOf(args), args);
     }
     const described2 = describe(element);
     const pinned = { document: numbering().document, node: described2.node };
     const isRight = (event) => {
       try {
-        return reaches(elementAt(event.clientX, event.clientY), locate(pinned), args.gesture);
+        const target = args.gesture === "wheel" && hovered?.entered ? element : locate(pinned);
+        return reaches(elementAt(event.clientX, event.clientY), target, args.gesture);
       } catch {
         return false;
       }
@@ -2044,13 +2258,18 @@ ${text}`;
       const [innermost] = event.composedPath();
       return innermost instanceof Element && (element.getRootNode() !== document || reaches(innermost, element, "move"));
     };
-    arm(expectation(args.gesture, isRight, isClick), element);
+    const witness = arm(expectation(args.gesture, isRight, isClick), element);
+    hovered?.dismiss();
+    hovered = args.gesture === "drop" || args.gesture === "look" ? void 0 : new Hovered(element, point, witness, args.gesture);
+    if (args.gesture === "drop" && args.again) heldDestination().watch(point);
+    else if (args.gesture === "drop") holdDestination(element);
+    const hit = args.gesture === "press" ? elementAt(point.x, point.y) : null;
     const box = visiblePart((surfacesOf(element)[0] ?? element).getBoundingClientRect()) ?? {
       ...point,
       width: 0,
       height: 0
     };
-    return { element: described2, point: forInput(point), box };
+    return { element: described2, point: forInput(point), box, overIcon: isIcon2(hit) && !hit?.matches(":hover") };
   }
   function distortion(element) {
     let matrix = new DOMMatrix().scale(element.currentCSSZoom);
@@ -2143,17 +2362,17 @@ ${text}`;
     const digits = text.replace(/\p{Sc}|\s/gu, "");
     return /^[-+]?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$/.test(digits) ? Number(digits.replaceAll(",", "")) : Number.NaN;
   }
-  function compare(given, held) {
-    if (given === held) return "exact";
-    if (given.startsWith(held)) return given.trimEnd() === held ? "reformatted" : "different";
-    const fractional = /^\s*-|^\D*\d[\d,]*\.\d+\s*$/.test(given) || /^\D*\d[\d,]*\.\d{1,2}\s*$/.test(held);
-    const sameAmount = amount(given) === amount(held) && (fractional || /\p{Sc}|,/u.test(held));
+  function compare(given, held2) {
+    if (given === held2) return "exact";
+    if (given.startsWith(held2)) return given.trimEnd() === held2 ? "reformatted" : "different";
+    const fractional = /^\s*-|^\D*\d[\d,]*\.\d+\s*$/.test(given) || /^\D*\d[\d,]*\.\d{1,2}\s*$/.test(held2);
+    const sameAmount = amount(given) === amount(held2) && (fractional || /\p{Sc}|,/u.test(held2));
     if (sameAmount) return "reformatted";
     if (fractional && !Number.isNaN(amount(given))) return "different";
     const bare = (text) => text.replace(SEPARATORS, "").toLowerCase();
     const plain = (text) => withSingleSpaces(text).toLowerCase();
     const grouped = /\d/.test(given) && !/\p{Ll}{3}/u.test(given);
-    return (grouped ? bare(given) === bare(held) : plain(given) === plain(held)) ? "reformatted" : "different";
+    return (grouped ? bare(given) === bare(held2) : plain(given) === plain(held2)) ? "reformatted" : "different";
   }
 
   // src/account-keys.ts
@@ -2256,9 +2475,9 @@ ${text}`;
     const editor = codeEditorAround(target);
     if (editor) return editor;
     if (isTextInput(target) || isEditingHost(target)) return target;
-    const labelled = target instanceof HTMLLabelElement && target.control ? [target.control] : [];
+    const labelled2 = target instanceof HTMLLabelElement && target.control ? [target.control] : [];
     const inside = [...(shadowOf(target) ?? target).querySelectorAll("input, textarea, [contenteditable]")];
-    const [only, second] = [.../* @__PURE__ */ new Set([...labelled, ...inside])].filter(
+    const [only, second] = [.../* @__PURE__ */ new Set([...labelled2, ...inside])].filter(
       (e) => (isTextInput(e) || isEditingHost(e)) && e.checkVisibility()
     );
     if (!only || second) throw new Stopped("target_not_fillable", "is not a text field");
@@ -2382,11 +2601,11 @@ ${text}`;
   function readBack() {
     const done = current();
     if (!done.field.isConnected) throw new Stopped("document_gone", "the field was replaced");
-    const held = heldText(done);
-    const appended = done.append && done.kind === "rich" && held.endsWith(done.text) && unspaced(held) === unspaced(done.expected);
-    const verdict = appended ? "exact" : compare(done.expected, held);
+    const held2 = heldText(done);
+    const appended = done.append && done.kind === "rich" && held2.endsWith(done.text) && unspaced(held2) === unspaced(done.expected);
+    const verdict = appended ? "exact" : compare(done.expected, held2);
     const reformatted = verdict === "reformatted" && done.kind !== "code";
-    return { exact: verdict === "exact", reformatted, value: shownValue(done.field, held) };
+    return { exact: verdict === "exact", reformatted, value: shownValue(done.field, held2) };
   }
 
   // src/time.ts
@@ -2424,50 +2643,285 @@ ${text}`;
     return {};
   }
 
+  // src/page/act/face.ts
+  var LISTS = "[role=listbox], [role=menu], [role=tree]";
+  var FIELDS3 = "input:not([type=hidden], [aria-hidden=true]), textarea, select, [role=combobox], [aria-haspopup]";
+  var CROSS = /^([×✕✖⨯x]|remove)$/i;
+  var MAX_TEXT3 = 2e3;
+  var MAX_LEVELS6 = 3;
+  var MAX_ELEMENTS = 500;
+  var hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
+  var widthOf = (element) => element?.getBoundingClientRect().width ?? 0;
+  var isCross = (element) => CROSS.test(tidy(element.textContent));
+  function linesOf2(element, leaveOut = () => false) {
+    const skips = (part) => part !== element && (leaveOut(part) || isCross(part) && hasWords(element.textContent.replace(part.textContent, "")));
+    const text = seenText(element, MAX_TEXT3, (part) => skips(part) ? "\n" : void 0);
+    return text.split(/[\n×✕]/).map(tidy).filter(Boolean);
+  }
+  function removerOf(chip, sure) {
+    const parts = [...chip.querySelectorAll("*")].filter(
+      (part) => isVisible(part) && !part.closest("a[href]:not([href^='#'])")
+    );
+    const isMute = (part) => isCross(part) || !hasWords(seenText(part, MAX_TEXT3));
+    const last = childrenOf(chip).findLast(
+      (node) => node instanceof Element ? isVisible(node) : tidy(node.textContent ?? "")
+    );
+    return parts.findLast((part) => part.matches("button, [role=button]") && isMute(part)) ?? parts.findLast(isCross) ?? (!sure && last instanceof Element && isMute(last) ? last : void 0);
+  }
+  function outermost(root, passes, skips) {
+    const found = [];
+    const pending = childrenOf(root).reverse();
+    for (let seen2 = 0; pending.length > 0 && seen2 < MAX_ELEMENTS; seen2++) {
+      const node = pending.pop();
+      if (!(node instanceof Element) || skips(node) || styleOf(node).display === "none") continue;
+      if (passes(node)) found.push(node);
+      else pending.push(...childrenOf(node).reverse());
+    }
+    return found;
+  }
+  function surroundingsOf(control, isList) {
+    const isOther = (field) => !isWithin(field, control) && !isWithin(control, field) && isVisible(field) && !lineage(field).some(isList);
+    let widest = control;
+    for (const element of lineage(control).drop(1).take(MAX_LEVELS6)) {
+      if (Iterator.from(element.querySelectorAll(FIELDS3)).some(isOther)) break;
+      widest = element;
+    }
+    return widest;
+  }
+  function faceOf(control, list, candidates2) {
+    if (control.matches("[role=listbox]") && !control.hasAttribute("aria-expanded")) return { face: [], chips: [] };
+    const choice = isChooser(control) ? choiceOf(control) : void 0;
+    const frame = choice?.frame ?? control;
+    const floats2 = (element) => /absolute|fixed/.test(styleOf(element).position) && candidates2.some((option) => isWithin(option, element));
+    const isList = (element) => !isWithin(control, element) && (element === list || element.matches(`${LISTS}, [role=option], [role^=menuitem]`) || floats2(element));
+    const isChip2 = (element) => {
+      if (isWithin(control, element) || isOrHoldsField(element) || linesOf2(element).length !== 1) return false;
+      const inside = isWithin(element, frame);
+      if (inside ? widthOf(element) >= 0.9 * widthOf(frame) : widthOf(element) >= 0.9 * widthOf(parentOf(element)))
+        return false;
+      const remover = removerOf(element, true);
+      const holdsOne = remover !== void 0 && element.querySelectorAll(remover.localName === "button" ? "button" : "[role=button]").length <= 2;
+      return holdsOne && parentOf(remover) === element || isBox(element) && (inside || holdsOne);
+    };
+    const surroundings = surroundingsOf(frame, isList);
+    const chips = outermost(surroundings, isChip2, isList);
+    const face = chips.map((chip) => {
+      const remover = removerOf(chip, false);
+      return { text: linesOf2(chip).join(" "), chip: true, remover: remover && itemOf(remover) };
+    });
+    const isApart = (part) => isList(part) || chips.includes(part) || candidates2.includes(part);
+    const inChips = new Set(face.map(({ text }) => text));
+    const texts = choice ? choice.chosen.filter((text) => !inChips.has(text)) : linesOf2(control, isApart);
+    face.push(...texts.map((text) => ({ text })));
+    for (const input of [control, ...control.querySelectorAll("input")]) {
+      if (!isTextInput(input) || !input.value || !isVisible(input) || input.ariaHidden === "true" || lineage(input).some(isList))
+        continue;
+      face.push({ text: clip(tidy(shownValue(input, input.value, MAX_TEXT3)), MAX_TEXT3), typed: !input.readOnly });
+    }
+    return { face, chips };
+  }
+  function isOrHoldsField(element) {
+    return element.matches(FIELDS3) || Iterator.from(element.querySelectorAll(FIELDS3)).some(isVisible);
+  }
+
+  // src/page/act/dropdown.ts
+  var OPTION = "[role=option], [role^=menuitem], [role=treeitem]";
+  var TICKABLE = "[aria-checked], [aria-pressed], input[type=checkbox], input[type=radio]";
+  var TICKED = "input:checked, [aria-checked=true], [aria-pressed=true], [data-state=checked], [data-checked]:not([data-checked=false])";
+  var TICKS = /[✓✔☑✅]\uFE0F?/gu;
+  var MAX_LEVELS7 = 8;
+  var roleOrClickable = (element) => roleOf(element) || "clickable";
+  var nameOfOption = (option) => nameOf(option, roleOrClickable(option));
+  var labelOf2 = (option) => tidy(nameOfOption(option).replace(TICKS, "").replace("\u2610", ""));
+  var valueOfOption = (option) => option.getAttribute("data-value") ?? option.getAttribute("value") ?? "";
+  var isOrHolds2 = (element, selector) => element.matches(selector) || element.querySelector(selector) !== null;
+  function hasClass(element, word) {
+    return [...element.classList].some((name) => new RegExp(`(^|(?<!not|un|non)[-_])${word}$`, "i").test(name));
+  }
+  function elementsOf(nodes) {
+    return nodes.flatMap((node) => {
+      try {
+        return locate({ document: numbering().document, node });
+      } catch (error) {
+        if (error instanceof Stopped) return [];
+        throw error;
+      }
+    });
+  }
+  function listOf(option, all) {
+    const around2 = lineage(option).drop(1).take(MAX_LEVELS7).toArray();
+    const lists = roleOf(option).endsWith("radio") ? `${LISTS}, [role=group], [role=radiogroup]` : LISTS;
+    return around2.find((element) => element.matches(lists)) ?? around2.find((element) => /absolute|fixed/.test(styleOf(element).position)) ?? around2.find((element) => all.some((other) => other !== option && isWithin(other, element)));
+  }
+  function withDrawnTick(options) {
+    const isShown2 = (icon) => icon.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+    const iconsOf = (option) => [...option.querySelectorAll("svg")];
+    const hidden = new Set(options.flatMap(iconsOf).flatMap((icon) => isShown2(icon) ? [] : icon.innerHTML));
+    const ticked = (option) => !option.matches(":hover") && iconsOf(option).some((icon) => isShown2(icon) && hidden.has(icon.innerHTML));
+    return options.filter(ticked);
+  }
+  function marksOf(options, sure) {
+    const drawn = withDrawnTick(options);
+    const ticked = options.filter(
+      (option) => isOrHolds2(option, TICKED) || hasClass(option, "checked") || nameOfOption(option).search(TICKS) >= 0
+    );
+    if (ticked.length > 0 || options.some((option) => isOrHolds2(option, TICKABLE))) return { ticked, highlighted: [] };
+    const declares = options.some((option) => option.ariaSelected === "true");
+    const selected = options.filter(
+      (option) => declares ? option.ariaSelected === "true" : hasClass(option, "selected")
+    );
+    if (sure || selected.length > 1) return { ticked: selected.length > 0 ? selected : drawn, highlighted: [] };
+    return { ticked: drawn, highlighted: selected };
+  }
+  function expandedOf(control) {
+    if (control.localName === "summary") return control.parentElement?.hasAttribute("open");
+    const says = control.hasAttribute("aria-expanded") ? control : control.querySelector("[aria-expanded]");
+    return says ? says.ariaExpanded === "true" : void 0;
+  }
+  var DropdownReader = class {
+    constructor(wanted) {
+      this.wanted = wanted;
+    }
+    read(control, candidates2) {
+      const found = elementsOf(candidates2).filter((element) => element !== control);
+      const { face, chips } = faceOf(control, this.list, found);
+      const options = withoutParts(found.filter((element) => !chips.some((chip) => isWithin(element, chip))));
+      const own2 = this.ownAmong(options);
+      const multiple = own2[0]?.closest("[aria-multiselectable=true]") != null;
+      const { ticked, highlighted } = marksOf(own2, multiple || roleOf(control) === "listbox");
+      const describeOption = (option) => ({
+        item: itemOf(option),
+        label: labelOf2(option),
+        value: valueOfOption(option),
+        disabled: isDisabled(option),
+        ticked: ticked.includes(option),
+        highlighted: highlighted.includes(option)
+      });
+      const expanded = expandedOf(control);
+      return {
+        item: itemOf(control),
+        expanded: expanded === true,
+        open: expanded === true || own2.length > 0 || this.list === void 0 && expanded === void 0 && options.length > 0,
+        multiple: multiple || own2.some((option) => isOrHolds2(option, "input[type=checkbox], [role$=checkbox]")),
+        showsChoice: control.matches("input, [role=combobox], [aria-haspopup=listbox]"),
+        face,
+        options: options.map(describeOption)
+      };
+    }
+    /** Other controls may have appeared with the options, and their ticks are no choices. */
+    ownAmong(options) {
+      const isWanted = (option) => this.wanted.some(
+        ({ text, isLabel }) => isLabel ? labelOf2(option).toLowerCase() === tidy(text).toLowerCase() : valueOfOption(option) === text
+      );
+      const declared = options.filter((option) => option.matches(OPTION));
+      const known2 = this.list !== void 0 && isVisible(this.list);
+      const isKin = (option) => this.role === void 0 || roleOf(option) === this.role;
+      const anchor = known2 ? void 0 : [...declared, ...options].find((option) => isWanted(option) && isKin(option));
+      if (anchor) [this.list, this.role] = [listOf(anchor, options) ?? anchor, roleOf(anchor)];
+      const { list } = this;
+      return list && (known2 || anchor) ? options.filter((option) => isKin(option) && isWithin(option, list)) : declared;
+    }
+  };
+  function withoutParts(options) {
+    const all = new Set(options);
+    const isPart = (element) => {
+      const whole = lineage(element).drop(1).take(MAX_LEVELS7).find((ancestor) => all.has(ancestor));
+      return whole !== void 0 && !element.matches(OPTION) && (whole.matches(OPTION) || labelOf2(whole) === labelOf2(element));
+    };
+    return options.filter((element) => !isPart(element));
+  }
+
+  // src/page/act/redrawn.ts
+  var TRAITS = [
+    (element) => element.id,
+    (element) => element.getAttribute("name"),
+    (element) => nameOf(element, roleOf(element))
+  ];
+  function follow(element) {
+    const [role, marks, around2] = [roleOf(element), rowMarks(element), lineage(element).drop(1).toArray()];
+    const traits = TRAITS.map((trait) => trait(element));
+    const root = element.getRootNode();
+    const kinIn = (scope) => [...scope.querySelectorAll(CSS.escape(element.localName))].filter((other) => roleOf(other) === role);
+    const earlier = kinIn(root);
+    const wasThere = new Set(earlier);
+    const likeness = (other) => TRAITS.map((trait, i) => !!traits[i] && trait(other) === traits[i]);
+    return () => {
+      const holdsRow = (other) => rowHolds(other, marks);
+      if (element.isConnected) {
+        const heirs = holdsRow(element) ? [] : kinIn(root).filter(holdsRow);
+        return heirs.length === 1 ? heirs[0] : element;
+      }
+      const scope = around2.find((ancestor) => ancestor.isConnected);
+      if (!scope) return void 0;
+      const now = kinIn(scope.getRootNode() === root || !root.isConnected ? scope.shadowRoot ?? scope : root);
+      const fresh = now.filter((other) => !wasThere.has(other) && isVisible(other));
+      let found = fresh.filter(holdsRow);
+      if (found.length === 0) found = fresh.filter((other) => likeness(other)[0]);
+      if (found.length === 1 && found[0]?.className === element.className) return found[0];
+      if (traits.some(Boolean)) found = found.filter((other) => likeness(other).includes(true));
+      for (const i of TRAITS.keys()) {
+        const alike = found.filter((other) => likeness(other)[i]);
+        if (alike.length > 0) found = alike;
+      }
+      if (found.length <= 1) return found[0];
+      const all = kinIn(root);
+      return found.find((other) => all.length === earlier.length && other === all[earlier.indexOf(element)]);
+    };
+  }
+
   // src/page/act/select.ts
   var MAX_LISTED = 20;
+  var choosing;
   var summary = (option) => ({ value: option.value, label: tidy(option.label) });
-  function optionFor(select2, wanted) {
+  var listed = (options) => options.slice(0, MAX_LISTED).map((option) => ({ role: "option", name: tidy(option.label), value: option.value }));
+  function labelled(all, text) {
+    const exact = all.filter((option) => tidy(option.label) === tidy(text));
+    return exact.length > 0 ? exact : all.filter((option) => tidy(option.label).toLowerCase() === tidy(text).toLowerCase());
+  }
+  function optionFor(select2, { text, isLabel, isValue }) {
     const all = [...select2.options];
-    const byValue = all.filter((option2) => option2.value === wanted).slice(0, 1);
-    const byLabel = all.filter((option2) => tidy(option2.label) === tidy(wanted));
-    const loosely = all.filter((option2) => tidy(option2.label).toLowerCase() === tidy(wanted).toLowerCase());
-    const matches2 = [byValue, byLabel, loosely].find((found) => found.length > 0) ?? [];
-    const list = (options) => options.slice(0, MAX_LISTED).map((option2) => ({ role: "option", name: tidy(option2.label), value: option2.value }));
+    const byLabel = isLabel ? labelled(all, text) : [];
+    const valued = isValue ? all.filter((option2) => option2.value === text) : [];
+    const byValue = valued.find((option2) => byLabel.includes(option2)) ?? valued[0];
+    if (byValue && byLabel.length > 0 && !byLabel.includes(byValue)) {
+      const both = listed([...byLabel.slice(0, 1), byValue]);
+      throw new Stopped("option_ambiguous", "has one option with that label, and another with that value:", both);
+    }
+    const matches2 = byValue ? [byValue] : byLabel;
     const [option] = matches2;
-    if (!option) throw new Stopped("option_not_found", "has no such option. It has", list(all));
+    if (!option) throw new Stopped("option_not_found", "has no such option. It has", listed(all));
     if (matches2.length > 1)
-      throw new Stopped("option_not_found", "has several options of that label. Give the value of", list(matches2));
-    if (option.matches(":disabled")) throw new Stopped("option_not_found", "does not allow", list(matches2));
+      throw new Stopped("option_not_found", "has several options of that label. Give the value of", listed(matches2));
+    if (option.matches(":disabled")) throw new Stopped("option_not_found", "does not allow", listed(matches2));
     return option;
   }
-  function wantedOptions(select2, values) {
-    if (!select2.multiple && values.length > 1) throw new Stopped("single_select_value_count", "takes one value");
-    return values.map((value) => optionFor(select2, value));
+  function wantedOptions(select2, names) {
+    checkUsable(select2);
+    checkUncovered(select2);
+    if (!select2.multiple && names.length > 1) throw new Stopped("single_select_value_count", "takes one value");
+    return [...new Set(names.map((name) => optionFor(select2, name)))];
   }
-  function listOptions(args) {
+  function checkDropdown(element) {
+    const opens = element.matches(
+      "[role=combobox], [role=listbox], [role=menu], [aria-haspopup], [aria-expanded], summary"
+    );
+    const ordinary = element.matches("a[href], button, input, [role=button], [role=link]") || isTextInput(element);
+    if (!opens && (ordinary || !element.querySelector("li, option, [role], [class*=item], [class*=option]")))
+      throw new Stopped("target_not_select", "is neither a select element nor a dropdown");
+  }
+  function beginSelect(args) {
     const element = locate(args);
-    if (!(element instanceof HTMLSelectElement)) {
-      const opens = element.matches(
-        "[role=combobox], [role=listbox], [role=menu], [aria-haspopup], [aria-expanded], summary"
-      );
-      const ordinary = element.matches("a[href], button, input, [role=button], [role=link]") || isTextInput(element);
-      if (!opens && (ordinary || !element.querySelector("li, option, [role], [class*=item], [class*=option]"))) {
-        throw new Stopped("target_not_select", "is neither a select element nor a dropdown");
-      }
-      return { element: describe(element), wanted: [], selected: [] };
-    }
-    const selected = Array.from(element.selectedOptions, summary);
-    if (args.values.length > 0) {
-      checkUsable(element);
-      checkUncovered(element);
-    }
-    const wanted = wantedOptions(element, args.values).map(summary);
-    return { element: describe(element), native: true, multiple: element.multiple, wanted, selected };
+    const native = element instanceof HTMLSelectElement;
+    if (!native) checkDropdown(element);
+    const options = native ? wantedOptions(element, args.wanted) : [];
+    const wanted = options.map(summary);
+    choosing = { element, find: follow(element), options, wanted, dropdown: new DropdownReader(args.wanted) };
+    return { element: describe(element), native, multiple: native && element.multiple, wanted };
   }
-  function chooseOptions(args) {
-    const select2 = locate(args);
-    const wanted = wantedOptions(select2, args.values);
+  var gone = () => new Stopped("ref_not_found", "is no longer on the page");
+  function chooseOptions() {
+    const [select2, wanted = []] = [choosing?.element, choosing?.options];
+    if (!(select2 instanceof HTMLSelectElement) || !select2.isConnected) throw gone();
     arm(void 0, select2).delivery = "delivered";
     select2.focus();
     for (const option of select2.options)
@@ -2475,6 +2929,24 @@ ${text}`;
     select2.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
     select2.dispatchEvent(new Event("change", { bubbles: true }));
     return {};
+  }
+  function counterpart(wanted, select2) {
+    const all = [...select2.options];
+    const byLabel = all.filter((option) => tidy(option.label) === wanted.label);
+    const byValue = (byLabel.length > 0 ? byLabel : all).filter((option) => option.value === wanted.value);
+    return byValue.length > 0 ? byValue : byLabel.length === 1 ? byLabel : [];
+  }
+  function readSelected() {
+    const select2 = choosing?.find();
+    if (!choosing || !(select2 instanceof HTMLSelectElement)) throw gone();
+    const [{ wanted }, selected] = [choosing, [...select2.selectedOptions]];
+    const isSelected2 = (option) => counterpart(option, select2).some((one) => one.selected);
+    return { options: selected.map(summary), asWanted: selected.length === wanted.length && wanted.every(isSelected2) };
+  }
+  function readDropdown({ candidates: candidates2 }) {
+    const control = choosing?.find();
+    if (!choosing || !control) throw gone();
+    return choosing.dropdown.read(control, candidates2);
   }
 
   // src/page/act/settle.ts
@@ -2718,7 +3190,7 @@ ${value}
 
   // src/page/read/virtual.ts
   var SIZED = '[style*="height"], [style*="padding"]';
-  var MAX_LEVELS4 = 4;
+  var MAX_LEVELS8 = 4;
   var MIN_ROWS = { box: 3, page: 5 };
   var MIN_FILL = 0.7;
   var hasContent = (element) => !matches(element, "style, script") && (/\S/.test(element.textContent) || element.shadowRoot !== null || element.querySelector("img") !== null);
@@ -2733,7 +3205,7 @@ ${value}
   }
   function rowsIn(region) {
     let [best, level] = [[], [region]];
-    for (let depth = 0; depth < MAX_LEVELS4 && best.length < MIN_ROWS.box && level.length <= 8; depth++) {
+    for (let depth = 0; depth < MAX_LEVELS8 && best.length < MIN_ROWS.box && level.length <= 8; depth++) {
       const families = level.map((parent) => elementsIn(parent).filter(hasContent));
       for (const group of families.flatMap((family) => [...Map.groupBy(family, (row) => row.localName).values()]))
         if (group.length > best.length) best = group;
@@ -2754,7 +3226,7 @@ ${value}
     return best;
   }
   function filledIn(region, rows) {
-    const path = lineage(parentOf(rows[0])).take(MAX_LEVELS4).toArray();
+    const path = lineage(parentOf(rows[0])).take(MAX_LEVELS8).toArray();
     const holders = path.slice(0, path.indexOf(region) + 1);
     const parts = holders.flatMap(elementsIn).filter((part) => !holders.includes(part) && hasContent(part));
     let [filled2, bottom] = [0, Number.NEGATIVE_INFINITY];
@@ -2770,7 +3242,7 @@ ${value}
     const region = lineage(sized).take(3).find(hasContent);
     if (!region || matches(region, "html, body")) return void 0;
     const scrolls = (box) => box.scrollHeight > box.clientHeight + 1 && !/visible|clip/.test(styleOf(box).overflowY) && !matches(box, "html, body");
-    const scroller = lineage(region).take(MAX_LEVELS4 + 2).find(scrolls);
+    const scroller = lineage(region).take(MAX_LEVELS8 + 2).find(scrolls);
     const view = scroller?.clientHeight ?? innerHeight;
     const full = region === scroller ? region.scrollHeight : region.getBoundingClientRect().height;
     if (view === 0 || full <= view) return void 0;
@@ -2788,7 +3260,7 @@ ${value}
     return { rows, total: rows.length + Math.round(missing * stretch.count / stretch.lines) };
   }
   function standsForRows(sized, region, rows) {
-    const path = lineage(rows[0] ?? null).take(MAX_LEVELS4 + 1).toArray();
+    const path = lineage(rows[0] ?? null).take(MAX_LEVELS8 + 1).toArray();
     if (path.slice(0, path.indexOf(region) + 1).some(isPlaced) && region === sized) return true;
     if (region === sized || sized.childElementCount > 1 || isPicture(sized)) return false;
     return path.slice(0, path.indexOf(region)).some(isPlaced) || isRegular(rows);
@@ -2805,7 +3277,7 @@ ${value}
   var SIGNS = `[aria-rowcount], [aria-colcount], [aria-setsize], ${TERMINAL}, ${SIZED}`;
   var SETS = "ul, ol, [role=list], [role=listbox], [role=tree], [role=feed], [role=menu], [role=grid], [role=treegrid]";
   var MAX_START = 40;
-  var MAX_LEVELS5 = 3;
+  var MAX_LEVELS9 = 3;
   var UNKNOWN = -1;
   var count3 = (stated) => Number.isSafeInteger(stated) && stated > 0 ? stated : 0;
   function ofTable(table) {
@@ -2815,8 +3287,8 @@ ${value}
       all.findIndex((row) => !isHeader(row)),
       0
     );
-    const widthOf = (row) => cellsOf(row).reduce((sum, cell) => sum + spanOf(cell, "col"), 0);
-    const width = Math.max(0, ...all.slice(0, headers + 3).map(widthOf));
+    const widthOf2 = (row) => cellsOf(row).reduce((sum, cell) => sum + spanOf(cell, "col"), 0);
+    const width = Math.max(0, ...all.slice(0, headers + 3).map(widthOf2));
     const [rowCount, columnCount] = [Number(table.ariaRowCount), Number(table.ariaColCount)];
     const found = [];
     const of = { whole: table, rows: all.flat() };
@@ -2840,7 +3312,7 @@ ${value}
     const run = sign instanceof HTMLFormElement ? void 0 : virtualRun(sign);
     const first = run?.rows[0];
     if (!run || !first) return [];
-    const whole = lineage(first).drop(1).take(MAX_LEVELS5).find(isTable) ?? parentOf(first) ?? sign;
+    const whole = lineage(first).drop(1).take(MAX_LEVELS9).find(isTable) ?? parentOf(first) ?? sign;
     return [{ ...run, whole, unit: "rows", shown: run.rows.length, estimated: true, scrolls: true }];
   }
   function find(signs) {
@@ -2872,8 +3344,8 @@ ${value}
     return find(signs).map(described);
   }
   function excerptsIn(subject) {
-    const around2 = lineage(subject).take(2 * MAX_LEVELS5).toArray();
-    const near = around2.slice(0, MAX_LEVELS5).flatMap((top2) => [...Element.prototype.querySelectorAll.call(top2, SIGNS)]);
+    const around2 = lineage(subject).take(2 * MAX_LEVELS9).toArray();
+    const near = around2.slice(0, MAX_LEVELS9).flatMap((top2) => [...Element.prototype.querySelectorAll.call(top2, SIGNS)]);
     const signs = /* @__PURE__ */ new Set([...around2.filter((element) => matches(element, SIGNS)), ...near]);
     const isInside = ({ whole, rows }) => isWithin(whole, subject) || rows.filter((row) => isWithin(row, subject)).length > 1;
     return find([...signs]).filter(isInside).map(described);
@@ -3477,7 +3949,7 @@ ${value}
       const first = this.controls.length;
       const inner = this.inside(visit);
       const onlyControls = inner.length > 0 && inner.every((line) => line.items.every((part) => part.node || part.role === "img"));
-      if (onlyControls && areaOf(this.controls.slice(first).map(([, control]) => control)) > areaOf([element]) / 2) {
+      if (onlyControls && areaOf2(this.controls.slice(first).map(([, control]) => control)) > areaOf2([element]) / 2) {
         this.controls.splice(first - 1, 1);
         this.out.adopt(void 0, inner);
       } else {
@@ -3512,7 +3984,7 @@ ${value}
     const said = lettersOf(name);
     return text.split(/\s/).every((word) => said.includes(lettersOf(word)));
   }
-  function areaOf(elements) {
+  function areaOf2(elements) {
     const boxes = elements.map((element) => element.getBoundingClientRect());
     return boxes.reduce((sum, { width, height }) => sum + width * height, 0);
   }
@@ -3561,7 +4033,7 @@ ${value}
   }
 
   // src/page/read/extract.ts
-  var MAX_ELEMENTS = 1e5;
+  var MAX_ELEMENTS2 = 1e5;
   var MAX_COLUMNS = 200;
   var MAX_CELL = 1e4;
   var MAX_CHARS = 16e6;
@@ -3717,7 +4189,7 @@ ${value}
   }
   function extract({ root, list, itemSelector, shape, maxRows }) {
     const target = root && locate(root);
-    const roots = target ? [target] : findOverlay(MAX_ELEMENTS)?.roots ?? [document.body ?? document.documentElement];
+    const roots = target ? [target] : findOverlay(MAX_ELEMENTS2)?.roots ?? [document.body ?? document.documentElement];
     const reader = new Reader(maxRows);
     const none = (what) => new Stopped("nothing_to_extract", `shows no ${what}`);
     if (!list) {
@@ -3739,7 +4211,7 @@ ${value}
 
   // src/page/read/hover.ts
   var MENU_ITEMS = "a[href], button, [role=menuitem], [role=button], [role=option]";
-  var MAX_ELEMENTS2 = 2e4;
+  var MAX_ELEMENTS3 = 2e4;
   var MAX_HEIGHT = 120;
   function isConcealed(element) {
     const { display, visibility, opacity, overflowY } = getComputedStyle(element);
@@ -3759,7 +4231,7 @@ ${value}
   function hoverTitles() {
     const titles = /* @__PURE__ */ new Set();
     const pending = document.body ? [document.body] : [];
-    for (let visited = 0; pending.length > 0 && visited < MAX_ELEMENTS2; visited++) {
+    for (let visited = 0; pending.length > 0 && visited < MAX_ELEMENTS3; visited++) {
       const element = pending.pop();
       const declared = (element.getAttribute("aria-haspopup") ?? "false") !== "false";
       if (declared && element.ariaExpanded !== "true" || hasHoverListener(element)) titles.add(element);
@@ -3880,9 +4352,9 @@ ${value}
   }
 
   // src/page/record/subject.ts
-  var MAX_ELEMENTS3 = 1e5;
-  var MAX_LEVELS6 = 12;
-  var MAX_TEXT3 = 60;
+  var MAX_ELEMENTS4 = 1e5;
+  var MAX_LEVELS10 = 12;
+  var MAX_TEXT4 = 60;
   function isChecked(element) {
     return element instanceof HTMLInputElement ? element.checked : element.ariaChecked === "true";
   }
@@ -3893,8 +4365,8 @@ ${value}
   function describeAround(start) {
     forgetRows();
     try {
-      const controls = capture({ maxElements: MAX_ELEMENTS3 }).lines.flatMap((line) => line.items).filter((item) => item.node);
-      for (const inner of lineage(start).take(MAX_LEVELS6)) {
+      const controls = capture({ maxElements: MAX_ELEMENTS4 }).lines.flatMap((line) => line.items).filter((item) => item.node);
+      for (const inner of lineage(start).take(MAX_LEVELS10)) {
         if (inner.localName === "body" && !inner.isContentEditable) break;
         const element = inner instanceof HTMLLabelElement && inner.control || inner;
         const { node } = itemOf(element);
@@ -3902,7 +4374,7 @@ ${value}
         if (item) return { element, subject: subjectOf(element, item, controls), isControl: true };
       }
       const { role = "", name = "" } = itemOf(start);
-      const subject = { key: "", role, name: clip(tidy(name), MAX_TEXT3), context: "", origin, unmatched: true };
+      const subject = { key: "", role, name: clip(tidy(name), MAX_TEXT4), context: "", origin, unmatched: true };
       return { element: start, subject, isControl: false };
     } finally {
       forgetRows();
@@ -4081,6 +4553,7 @@ ${value}
     outOfFrame: outOfFrame2,
     aim,
     aimThrough,
+    checkDrop,
     focus,
     moveFocus: focus,
     watch: () => {
@@ -4092,8 +4565,10 @@ ${value}
     noteHeld,
     writeValue,
     readBack,
-    listOptions,
+    beginSelect,
     chooseOptions,
+    readSelected,
+    readDropdown,
     checkUpload,
     stageFile,
     giveFiles,

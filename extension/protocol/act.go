@@ -6,6 +6,8 @@ var (
 	Aim = function[AimArgs, Aimed]("aim")
 	// AimThrough carries a point in a child frame into this one, and checks that nothing covers it.
 	AimThrough = function[ThroughArgs, Point]("aimThrough")
+	// CheckDrop refuses if the destination of a drag has gone or been recycled before the pointer reached it.
+	CheckDrop = function[Empty, Empty]("checkDrop")
 	// Focus moves the page's focus, if it is given an element, and arms the witness for keys.
 	Focus = function[FocusArgs, Focused]("focus")
 	// MoveFocus is Focus, for when moving the focus is the action's input.
@@ -30,11 +32,12 @@ const (
 	Press Gesture = "press"
 	Move  Gesture = "move"
 	Wheel Gesture = "wheel"
+	Drop  Gesture = "drop" // the end of a drag
 	Look  Gesture = "look" // none: the element only has to be in view
 )
 
 // Values lists the gestures, for the generator.
-func (Gesture) Values() []Gesture { return []Gesture{Press, Move, Wheel, Look} }
+func (Gesture) Values() []Gesture { return []Gesture{Press, Move, Wheel, Drop, Look} }
 
 // AimArgs say what to aim at. Without an element, it is the middle of the viewport.
 type AimArgs struct {
@@ -43,6 +46,8 @@ type AimArgs struct {
 	// OffsetX and OffsetY choose the point, from the element's top left corner.
 	OffsetX *float64 `json:"offsetX,omitempty"`
 	OffsetY *float64 `json:"offsetY,omitempty"`
+	// Again aims at the element of the last such aim, through what the pointer has done to it since.
+	Again bool `json:"again,omitempty"`
 }
 
 // Element is the target of an action.
@@ -58,6 +63,8 @@ type Aimed struct {
 	Element Element `json:"element"`
 	Point   Point   `json:"point"`
 	Box     Box     `json:"box"` // the visible part
+	// OverIcon says that the pointer is about to come onto an icon.
+	OverIcon bool `json:"overIcon,omitempty"`
 }
 
 // ThroughArgs are an iframe element and a point in its content.

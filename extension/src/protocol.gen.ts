@@ -17,12 +17,14 @@ export interface AimArgs {
   gesture: Gesture;
   offsetX?: number;
   offsetY?: number;
+  again?: boolean;
 }
 
 export interface Aimed {
   element: Element;
   point: Point;
   box: Box;
+  overIcon?: boolean;
 }
 
 export interface Answer {
@@ -69,6 +71,13 @@ export interface Challenge {
 export interface Choice {
   id: string;
   label: string;
+}
+
+export interface Chooser {
+  element: Element;
+  native: boolean;
+  multiple: boolean;
+  wanted: Option[];
 }
 
 export interface Claim {
@@ -159,6 +168,20 @@ export interface DownloadRef {
   guid: string;
 }
 
+export interface Dropdown {
+  item: Item;
+  expanded: boolean;
+  open: boolean;
+  multiple: boolean;
+  showsChoice: boolean;
+  face: FaceText[];
+  options: ListedOption[];
+}
+
+export interface DropdownArgs {
+  candidates: number[];
+}
+
 export interface Element {
   node?: number;
   role?: string;
@@ -226,6 +249,13 @@ export interface Extracted {
   cut?: string;
   excerpts?: Excerpt[];
   busy?: boolean;
+}
+
+export interface FaceText {
+  text: string;
+  typed?: boolean;
+  chip?: boolean;
+  remover?: Item;
 }
 
 export interface FailedTab {
@@ -304,7 +334,7 @@ export interface FramedBoxes {
   boxes: Box[];
 }
 
-export type Gesture = "press" | "move" | "wheel" | "look";
+export type Gesture = "press" | "move" | "wheel" | "drop" | "look";
 
 export interface Grant {
   browserId: string;
@@ -399,6 +429,15 @@ export interface LinkToOpen {
   tabId: number;
   operation: string;
   link: Link;
+}
+
+export interface ListedOption {
+  value: string;
+  label: string;
+  item: Item;
+  disabled?: boolean;
+  ticked?: boolean;
+  highlighted?: boolean;
 }
 
 export interface Listening {
@@ -522,12 +561,10 @@ export interface Option {
   label: string;
 }
 
-export interface Options {
-  element: Element;
-  native?: boolean;
-  multiple?: boolean;
-  wanted: Option[];
-  selected: Option[];
+export interface OptionName {
+  text: string;
+  isLabel?: boolean;
+  isValue?: boolean;
 }
 
 export interface Outline {
@@ -562,6 +599,7 @@ export interface PageCalls {
 export interface PageFunctions {
   "aim": { args: AimArgs; result: Aimed };
   "aimThrough": { args: ThroughArgs; result: Point };
+  "checkDrop": { args: Record<string, never>; result: Record<string, never> };
   "focus": { args: FocusArgs; result: Focused };
   "moveFocus": { args: FocusArgs; result: Focused };
   "watch": { args: Record<string, never>; result: Record<string, never> };
@@ -586,8 +624,10 @@ export interface PageFunctions {
   "hoverTitles": { args: Record<string, never>; result: Item[] };
   "record": { args: Listening; result: Record<string, never> };
   "whereabouts": { args: Locator; result: Place };
-  "listOptions": { args: SelectArgs; result: Options };
-  "chooseOptions": { args: SelectArgs; result: Record<string, never> };
+  "beginSelect": { args: SelectArgs; result: Chooser };
+  "chooseOptions": { args: Record<string, never>; result: Record<string, never> };
+  "readSelected": { args: Record<string, never>; result: Selected };
+  "readDropdown": { args: DropdownArgs; result: Dropdown };
 }
 
 export interface PageResult {
@@ -737,7 +777,12 @@ export interface SelectArgs {
   node?: number;
   selector?: string;
   shownRoute?: number;
-  values: string[];
+  wanted: OptionName[];
+}
+
+export interface Selected {
+  options: Option[];
+  asWanted: boolean;
 }
 
 export interface Selection {

@@ -25,6 +25,7 @@ import (
 //	hidden    a flag that is accepted but not shown
 //	default   what an unset field means
 //	required  it must be given
+//	either    it or another field with this tag must be given
 //	enum      the values allowed
 //	min, max  bounds of a number, or of the length of a text or a list
 //
@@ -226,14 +227,16 @@ func (p Param) check() error {
 
 // Normalize fills in defaults and checks every field. The daemon calls it on all that it receives.
 func Normalize(params any) error {
-	for _, p := range Params(params) {
+	all := Params(params)
+	hasEither := slices.ContainsFunc(all, func(p Param) bool { return p.Tag.Get("either") != "" && p.IsSet() })
+	for _, p := range all {
 		var err error
 		switch {
 		case p.IsSet():
 			err = p.check()
 		case p.String() != "":
 			err = p.Set(p.String())
-		case p.Required() && p.JSONName() != "-":
+		case p.Required() && p.JSONName() != "-", p.Tag.Get("either") != "" && !hasEither:
 			err = fmt.Errorf("is required")
 		}
 		if err != nil {

@@ -43,7 +43,7 @@ func (actor *Actor) drag(ctx context.Context, p client.DragParams) (none client.
 	}
 	drag := &dragging{action: actor.newAction(intent.Drag)}
 	if p.To != "" {
-		if _, err := destination.findDropPoint(ctx, p); err != nil {
+		if _, err := destination.findDropPoint(ctx, p, false); err != nil {
 			return none, err
 		}
 		destination.target.Ref, destination.target.Role = destination.element.Node, "" // that very element
@@ -65,13 +65,11 @@ func (actor *Actor) drag(ctx context.Context, p client.DragParams) (none client.
 	return result, err
 }
 
-// findDropPoint checks the destination, and leaves no witness that would stop the moves towards it.
-func (a *action) findDropPoint(ctx context.Context, p client.DragParams) (protocol.Point, error) {
+// findDropPoint checks the destination. Once the drag has begun, that may have changed its looks.
+func (a *action) findDropPoint(ctx context.Context, p client.DragParams, begun bool) (protocol.Point, error) {
 	var aimed protocol.Aimed
-	err := a.persist(ctx, a.target, a.aiming(protocol.AimArgs{Gesture: protocol.Move, OffsetX: p.ToOffsetX, OffsetY: p.ToOffsetY}, &aimed))
-	if err == nil {
-		_, _, err = tab.Run(ctx, a.tab, a.handle.Doc.Frame, protocol.Watch, protocol.Empty{})
-	}
+	args := protocol.AimArgs{Gesture: protocol.Drop, OffsetX: p.ToOffsetX, OffsetY: p.ToOffsetY, Again: begun}
+	err := a.persist(ctx, a.target, a.aiming(args, &aimed))
 	return aimed.Point, err
 }
 
@@ -84,11 +82,11 @@ func (g *dragging) perform(ctx context.Context, p client.DragParams, destination
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseLimit)
 		defer cancel()
 		if err != nil {
-			g.abort(ctx, source)
+			g.abort(ctx, g.at == source || p.To != "")
 		}
 		_ = g.tab.InterceptDrags(ctx, false)
 	}()
-	if err := g.input(ctx, g.move(), g.mouse.press(1)); err != nil {
+	if err := g.input(ctx, g.move(), g.press(1)); err != nil {
 		return err
 	}
 	var pressed receipt
@@ -98,6 +96,17 @@ func (g *dragging) perform(ctx context.Context, p client.DragParams, destination
 	if err := g.confirm(&pressed, ending{}); err != nil {
 		return err
 	}
+	if err := g.carry(ctx, p, destination); err != nil {
+		return partWay(err, "the drag was begun, and given up: ")
+	}
+	if g.native != nil {
+		return g.input(ctx, g.dragEvent("drop"), g.mouse.release(1))
+	}
+	return g.input(ctx, g.mouse.release(1))
+}
+
+// carry takes what has been picked up to where it is to be dropped.
+func (g *dragging) carry(ctx context.Context, p client.DragParams, destination *action) (err error) {
 	if err := watch.Sleep(ctx, p.Hold.Duration()); err != nil {
 		return err
 	}
@@ -107,17 +116,15 @@ func (g *dragging) perform(ctx context.Context, p client.DragParams, destination
 		if err := g.glide(ctx, protocol.Point{X: from.X + 8, Y: from.Y + 8}, 0); err != nil {
 			return err
 		}
-		if to, err = destination.findDropPoint(ctx, p); err != nil {
+		if to, err = destination.findDropPoint(ctx, p, true); err != nil {
 			return err
 		}
 	}
-	if err := g.glide(ctx, to, p.Duration.Duration()); err != nil {
+	if err := g.glide(ctx, to, p.Duration.Duration()); err != nil || p.To == "" {
 		return err
 	}
-	if g.native != nil {
-		return g.input(ctx, g.dragEvent("drop"), g.mouse.release(1))
-	}
-	return g.input(ctx, g.mouse.release(1))
+	_, _, err = tab.Run(ctx, g.tab, destination.handle.Doc.Frame, protocol.CheckDrop, protocol.Empty{})
+	return g.reader.Explain(ctx, destination.target, err)
 }
 
 func (g *dragging) glide(ctx context.Context, to protocol.Point, duration time.Duration) error {
@@ -153,14 +160,14 @@ func (g *dragging) dragEvent(kind string) protocol.Command {
 	}
 }
 
-// abort puts down what was picked up. A release where the press was would be a click, so a drag
-// that never moved is let go outside the page.
-func (g *dragging) abort(ctx context.Context, source protocol.Point) {
+// abort puts down what was picked up. With outside, it is let go outside the page, since a release
+// where the pointer is would be a click, or a drop on the wrong element.
+func (g *dragging) abort(ctx context.Context, outside bool) {
 	g.permit.Doubt() // the page may take that for a drop
 	if g.native != nil {
 		g.letGo(ctx, g.dragEvent("dragCancel"))
 	}
-	if g.at == source {
+	if outside {
 		g.at = protocol.Point{X: -1, Y: -1}
 	}
 	g.letGo(ctx, g.mouse.release(1))

@@ -2,7 +2,7 @@ package act
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +19,12 @@ import (
 
 const maxListedOptions = 20
 
+// The ways in which a dropdown can be lost from sight.
+var (
+	errPageLeft     = errors.New("the dropdown's page has gone")
+	errDropdownGone = errors.New("the dropdown has gone")
+)
+
 // dropdown drives a list of options that a page draws itself, with the clicks that a person would make.
 type dropdown struct {
 	*action
@@ -26,138 +32,403 @@ type dropdown struct {
 	closed map[int]bool
 	opened bool
 	events []client.Effect
-	// unconfirmed are the options whose click changed nothing that an outline shows, such as only a tick.
-	unconfirmed []protocol.Item
+
+	// page and now are what the last look saw. first is the dropdown before anything was done.
+	page       outline.Page
+	now, first protocol.Dropdown
+	// labels are those of all the options that have been seen.
+	labels []string
+	// multiple is set once it is known to take several choices, and marks once it has marked an option.
+	multiple, marks bool
+	// revisited is set once the list has been seen after a choice, and hides if it then left that choice out.
+	revisited, hides bool
+
+	// wanted are the options that have been found so far, and clicked the labels of those that took a click.
+	wanted  []protocol.Option
+	clicked []string
+	// field is the input that was searched in, as it was before.
+	field protocol.Item
+	// searching says that the text of the input may be no more than a search.
+	searching bool
 }
 
-// selectCustom chooses options of a dropdown, by their labels.
-func (a *action) selectCustom(ctx context.Context, labels []string) (none client.SelectResult, _ error) {
-	d := &dropdown{action: a, closed: map[int]bool{}}
+// selectCustom makes the named options the chosen ones of a dropdown.
+func (a *action) selectCustom(ctx context.Context, names []protocol.OptionName) (none client.SelectResult, _ error) {
+	d := &dropdown{action: a, closed: map[int]bool{}, multiple: len(names) > 1, searching: true}
 	if a.before != nil {
 		for _, item := range a.before.Controls() {
 			d.closed[item.Node] = true
 		}
 	}
-	result := client.SelectResult{Used: a.used(), Multiple: len(labels) > 1}
-	for _, label := range labels {
-		chosen, err := d.choose(ctx, label)
-		if err != nil {
-			return none, err
-		}
-		result.SelectedLabels = append(result.SelectedLabels, chosen)
+	complete, err := d.adjust(ctx, names)
+	var marked []string
+	if err == nil {
+		marked, err = d.finish(ctx)
 	}
-	result.SelectedValues = result.SelectedLabels
-	if err := d.close(ctx); err != nil {
+	if err != nil && !errors.Is(err, errPageLeft) && !errors.Is(err, errDropdownGone) {
+		if d.opened || len(d.clicked) > 0 {
+			err = partWay(err, "")
+		}
 		return none, err
 	}
 	effects, err := a.conclude(ctx, ending{unwitnessed: true})
-	result.Effects = append(d.events, tab.WithoutNoChange(effects)...)
-	if err == nil {
-		err = d.confirmShown(effects)
+	if err != nil {
+		return none, err
 	}
-	return result, err
+	effects = append(d.events, tab.WithoutNoChange(effects)...)
+	result := a.selection(d.wanted, d.multiple, effects)
+	switch err := d.look(ctx); {
+	case (errors.Is(err, errPageLeft) || errors.Is(err, errDropdownGone)) && !complete:
+		return none, choiceFailed(effects, "%s went away before the choice was complete; %q had been clicked", a.target.Text, d.clicked)
+	case errors.Is(err, errPageLeft):
+		return result, nil
+	case errors.Is(err, errDropdownGone):
+		return a.withoutControl(ctx, result)
+	case err != nil:
+		return none, err
+	}
+	return d.judge(result, marked)
 }
 
-// confirmShown fails unless the page, with the dropdown closed, newly shows each unconfirmed option.
-func (d *dropdown) confirmShown(effects []client.Effect) error {
-	for _, option := range d.unconfirmed {
-		shows := func(e client.Effect) bool {
-			itself := strings.Contains(e.Text, fmt.Sprintf("@e%d ", option.Node))
-			return e.Kind == client.EffectAdded && !itself && strings.Contains(e.Text, printable.Quote(option.Name))
+// judge compares the end state with what was wanted. marked is what the list showed when it was last open.
+func (d *dropdown) judge(wanted client.SelectResult, marked []string) (none client.SelectResult, _ error) {
+	shown := d.face()
+	chosen := d.chosen()
+	if !shown.tells() {
+		if d.now.Open {
+			marked = d.marked()
 		}
-		if !slices.ContainsFunc(effects, shows) {
-			return client.Errorf(client.CDPFailed, "%s was clicked, but nothing shows that it was chosen", outline.BriefItem(option, d.tab.MaskLong)).
-				WithReason("select_value_mismatch").
-				WithHint("see `bsk observe`")
+		if len(marked) == 0 {
+			marked = echoed(d.before, d.page, d.wantedLabels(), d.labels)
+		}
+		chosen = distinct(slices.Concat(chosen, marked))
+	}
+	// What a face leaves out, only the list can tell.
+	untold := len(chosen) == 0 || shown.partial && len(chosen) == len(shown.chosen)
+	switch {
+	case !untold && sameSet(chosen, wanted.SelectedLabels), untold && hasNavigated(wanted.Effects):
+		return wanted, nil
+	case !untold:
+		wanted.SelectedLabels = chosen
+		return none, d.notKept(wanted)
+	}
+	var texts []string
+	for _, part := range d.now.Face {
+		texts = append(texts, part.Text)
+	}
+	return none, choiceFailed(wanted.Effects, "nothing shows that %s has chosen %q and no more: it now shows %s",
+		d.target.Text, wanted.SelectedLabels, printable.Quote(printable.Clip(strings.Join(texts, " "), 200)))
+}
+
+// adjust chooses what is missing, and then takes back what is too much: a dropdown of one choice has
+// by then done that itself. complete says that every wanted option has had its click.
+func (d *dropdown) adjust(ctx context.Context, names []protocol.OptionName) (complete bool, err error) {
+	if err := d.look(ctx); err != nil {
+		return false, err
+	}
+	d.first = d.now
+	if len(names) > 1 { // a name that is wrong must be found out before anything is chosen
+		for _, name := range names {
+			if _, err := d.find(ctx, name); err != nil {
+				return false, err
+			}
 		}
 	}
+	for i, name := range names {
+		option, err := d.find(ctx, name)
+		if err != nil {
+			return false, err
+		}
+		if name.IsLabel {
+			option.Value = option.Label
+		}
+		if slices.Contains(d.wantedLabels(), option.Label) {
+			continue
+		}
+		d.wanted = append(d.wanted, option.Option)
+		if err := d.choose(ctx, option); err != nil {
+			return i == len(names)-1, err
+		}
+	}
+	if len(d.clicked) > 0 && !d.now.Open && (d.multiple || d.face().partial) && !d.face().tells() {
+		if err := d.open(ctx); err != nil {
+			return true, err
+		}
+	}
+	var tried []string
+	for len(without(d.wantedLabels(), d.chosen())) == 0 {
+		extra := without(d.chosen(), slices.Concat(d.wantedLabels(), tried))
+		if len(extra) == 0 {
+			break
+		}
+		tried, d.multiple = append(tried, extra[0]), true
+		if err := d.unchoose(ctx, extra[0]); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// finish closes the dropdown. If nothing then says what it has chosen, it looks into the list once more.
+func (d *dropdown) finish(ctx context.Context) (marked []string, _ error) {
+	if err := d.close(ctx); err != nil || d.face().tells() || d.now.Open || hasNavigated(d.events) {
+		return nil, err
+	}
+	if !d.marks && len(echoed(d.before, d.page, d.wantedLabels(), d.labels)) > 0 {
+		return nil, nil
+	}
+	err := d.open(ctx)
+	if d.revisited = true; isObstructed(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	marked = d.marked()
+	return marked, d.close(ctx)
+}
+
+// look reads the dropdown as it is now.
+func (d *dropdown) look(ctx context.Context) error {
+	err := d.tab.OnSteadyPage(ctx, func() (err error) {
+		d.page, err = d.reader.Capture(ctx, read.Options{MaxElements: read.MaxElements})
+		return err
+	})
+	var now protocol.Dropdown
+	var doc *tab.Document
+	if err == nil {
+		now, doc, err = tab.Run(ctx, d.tab, d.handle.Doc.Frame, protocol.ReadDropdown, protocol.DropdownArgs{Candidates: d.candidates()})
+	}
+	_, refused := errors.AsType[*tab.Obstacle](err)
+	switch reason := tab.ReasonOf(err); {
+	case reason == tab.ReasonLoading, reason == tab.ReasonClosed, (err == nil || refused) && doc != d.handle.Doc:
+		return errPageLeft
+	case refused:
+		return errDropdownGone
+	case err != nil:
+		return err
+	}
+	now.Item = doc.Published(now.Item)
+	for i, option := range now.Options {
+		now.Options[i].Item = doc.Published(option.Item)
+		d.marks = d.marks || option.Ticked || option.Highlighted
+		if option.Label != "" && !slices.Contains(d.labels, option.Label) {
+			d.labels = append(d.labels, option.Label)
+		}
+	}
+	for _, part := range now.Face {
+		if part.Remover != nil {
+			*part.Remover = doc.Published(*part.Remover)
+		}
+	}
+	if len(d.clicked) > 0 && now.Open && len(now.Options) > 0 {
+		isClicked := func(option protocol.ListedOption) bool { return slices.Contains(d.clicked, option.Label) }
+		d.revisited, d.hides = true, !slices.ContainsFunc(now.Options, isClicked)
+	}
+	d.now, d.multiple = now, d.multiple || now.Multiple
 	return nil
 }
 
-// options returns the choices on the page that belong to the dropdown: those under it, those that
+// candidates returns the nodes that may be the dropdown's options: those under it, those that
 // appeared with it, and, if it is open, anything that calls itself an option.
-func (d *dropdown) options(ctx context.Context) (options []protocol.Item, expanded bool, _ error) {
-	var page outline.Page
-	err := d.tab.OnSteadyPage(ctx, func() (err error) {
-		page, err = d.reader.Capture(ctx, read.Options{MaxElements: read.MaxElements})
-		return err
-	})
-	depth := -1
-	var elsewhere []protocol.Item
-	for _, line := range page.Lines {
+func (d *dropdown) candidates() []int {
+	depth, expanded := -1, false
+	own, elsewhere := []int{}, []int{}
+	for _, line := range d.page.Lines {
 		if line.Depth <= depth {
 			depth = -1
 		}
 		for _, item := range line.Items {
-			declared := item.Role == "option" || strings.HasPrefix(item.Role, "menuitem") || item.Role == "treeitem"
-			field := slices.Contains([]string{"textbox", "searchbox", "combobox", "listbox"}, item.Role)
-			switch {
-			case item.Node == d.element.Node:
+			if item.Node == d.element.Node || item.Node != 0 && item.Node == d.now.Item.Node {
 				depth, expanded = line.Depth, slices.Contains(item.States, "expanded")
-			case item.Node == 0 || field:
-			case declared && depth >= 0, d.opened && !d.closed[item.Node]:
-				options = append(options, item)
-			case declared:
-				elsewhere = append(elsewhere, item)
+				continue
+			}
+			inside, appeared := isOption(item) && depth >= 0, d.opened && !d.closed[item.Node]
+			field := slices.Contains([]string{"textbox", "searchbox", "combobox", "listbox"}, item.Role)
+			if item.Node == 0 || field || !inside && !appeared && !isOption(item) {
+				continue
+			}
+			switch handle, _, _ := d.tab.Refs.Find(item.Node); {
+			case handle.Doc != d.handle.Doc:
+			case inside || appeared:
+				own = append(own, handle.Node)
+			default:
+				elsewhere = append(elsewhere, handle.Node)
 			}
 		}
 	}
-	if len(options) == 0 && expanded {
-		options = elsewhere
+	// A list that was open already may cover the page, and the dropdown with it.
+	if len(own) == 0 && (expanded || !d.opened && d.now.Expanded) {
+		return elsewhere
 	}
-	return options, expanded, err
+	return own
 }
 
-func named(options []protocol.Item, label string) []protocol.Item {
-	label = strings.Join(strings.Fields(label), " ")
-	fits := func(option protocol.Item, same read.Comparison) bool { return same(option.Name, label) }
-	return read.BestMatches(options, strings.EqualFold, fits)
+func (d *dropdown) wantedLabels() (labels []string) {
+	for _, option := range d.wanted {
+		labels = append(labels, option.Label)
+	}
+	return labels
+}
+
+// face reads what the dropdown itself shows. A text that only resembles a label counts once a click has put it there.
+func (d *dropdown) face() face {
+	texts := slices.DeleteFunc(slices.Clone(d.now.Face), func(part protocol.FaceText) bool { return part.Typed && d.searching })
+	shown := readFace(texts, d.labels, d.multiple)
+	if len(d.clicked) == 0 {
+		return shown
+	}
+	for _, part := range texts {
+		isOld := slices.ContainsFunc(d.first.Face, func(old protocol.FaceText) bool { return old.Text == part.Text })
+		if !isOld && len(shown.chosen) == 0 {
+			shown.chosen = paraphrased(part.Text, d.labels, d.clicked)
+		}
+	}
+	// What it showed before and still does is a caption, unless the list leaves out what is chosen.
+	if len(shown.chosen) > 0 && (!d.revisited || d.hides) && keepsWords(d.first, texts, slices.Concat(d.labels, shown.chosen)) {
+		shown.partial = true
+	}
+	return shown
+}
+
+// chosen returns what is surely chosen: what the dropdown shows, and what its list ticks.
+func (d *dropdown) chosen() []string {
+	chosen := d.face().chosen
+	for _, option := range d.now.Options {
+		if option.Ticked {
+			chosen = append(chosen, option.Label)
+		}
+	}
+	return distinct(chosen)
+}
+
+// marked returns what the list says is chosen. A highlight may follow the pointer, and is believed only
+// where nothing else is meant to tell, or the dropdown's own text agrees.
+func (d *dropdown) marked() (labels []string) {
+	for _, option := range d.now.Options {
+		agrees := func(part protocol.FaceText) bool {
+			return (!part.Typed || !d.searching) && len(paraphrased(part.Text, d.labels, []string{option.Label})) > 0
+		}
+		if option.Ticked || option.Highlighted && (!d.now.ShowsChoice || d.multiple || slices.ContainsFunc(d.now.Face, agrees)) {
+			labels = append(labels, option.Label)
+		}
+	}
+	return labels
+}
+
+// listed returns the options that a name means. A dropdown does not show its values, so a text that may be either is a label.
+func (d *dropdown) listed(name protocol.OptionName) (found []protocol.ListedOption) {
+	var labels []string
+	for _, option := range d.now.Options {
+		labels = append(labels, option.Label)
+	}
+	label, known := labelLike(labels, strings.Join(strings.Fields(name.Text), " "))
+	for _, option := range d.now.Options {
+		if name.IsLabel && known && option.Label == label || !name.IsLabel && option.Value == name.Text && name.Text != "" {
+			found = append(found, option)
+		}
+	}
+	if slices.ContainsFunc(found, func(option protocol.ListedOption) bool { return isOption(option.Item) }) {
+		return slices.DeleteFunc(found, func(option protocol.ListedOption) bool { return !isOption(option.Item) })
+	}
+	return found
+}
+
+// unlisted returns the label of a choice that the list leaves out because it has been made.
+func (d *dropdown) unlisted(name protocol.OptionName) (string, bool) {
+	for _, part := range d.now.Face {
+		named, _ := members(part.Text, []string{strings.Join(strings.Fields(name.Text), " ")})
+		whole := strings.EqualFold(part.Text, strings.Join(named, ""))
+		alone := len(d.now.Face) == 1 && len(d.labels) > 0 && (whole || d.multiple)
+		if name.IsLabel && len(named) > 0 && !part.Typed && (part.Remover != nil && whole || alone) {
+			if whole {
+				return part.Text, true
+			}
+			return named[0], true
+		}
+	}
+	return "", false
 }
 
 // find opens the dropdown if need be, and waits for an option. A dropdown that searches is searched.
-func (d *dropdown) find(ctx context.Context, label string) (found, options []protocol.Item, err error) {
-	options, expanded, err := d.options(ctx)
-	if err == nil && len(named(options, label)) == 0 && !expanded && (len(options) == 0 || d.opened) {
-		d.opened = true
-		err = d.toggle(ctx)
+// An option that is chosen and no longer listed has no item.
+func (d *dropdown) find(ctx context.Context, name protocol.OptionName) (none protocol.ListedOption, err error) {
+	if len(d.listed(name)) == 0 && !d.now.Expanded && (!d.now.Open || len(d.now.Options) == 0) {
+		err = d.open(ctx)
 	}
-	searched := false
-	for deadline := time.Now().Add(patience); err == nil; err = watch.Sleep(ctx, tab.RetryInterval) {
-		if options, _, err = d.options(ctx); err != nil {
+	searched := !name.IsLabel
+	for deadline := time.Now().Add(patience); err == nil; err = d.look(ctx) {
+		found := d.listed(name)
+		if len(found) == 1 {
+			return found[0], nil
+		}
+		if label, isChosen := d.unlisted(name); isChosen && len(found) == 0 {
+			d.labels = distinct(append(d.labels, label))
+			return protocol.ListedOption{Option: protocol.Option{Label: label}}, nil
+		}
+		if len(found) > 1 || time.Now().After(deadline) {
+			return none, d.noSuchOption(ctx, name.Text, found)
+		}
+		if searched {
+			err = watch.Sleep(ctx, tab.RetryInterval)
+		} else {
+			searched, err = true, d.search(ctx, name.Text)
+			deadline = time.Now().Add(patience)
+		}
+		if err != nil {
 			break
 		}
-		if found = named(options, label); len(found) > 0 || time.Now().After(deadline) {
-			return found, options, nil
-		}
-		if !searched {
-			searched, err = true, d.search(ctx, label)
-			if deadline = time.Now().Add(patience); err != nil {
-				break
-			}
-		}
 	}
-	return nil, nil, err
+	return none, err
 }
 
-// search types the label, if opening the dropdown put the focus in a field of its own.
-func (d *dropdown) search(ctx context.Context, label string) error {
+// search types a text, if opening the dropdown put the focus in a field of its own.
+func (d *dropdown) search(ctx context.Context, text string) error {
 	focused, doc, err := tab.Run(ctx, d.tab, d.handle.Doc.Frame, protocol.Focus, protocol.FocusArgs{CheckOnly: true})
 	if err != nil || !focused.Editable {
 		return err
 	}
 	field := doc.Published(focused.Element.Item)
-	if field.Node != d.element.Node && d.closed[field.Node] && field.Role != "combobox" {
+	if field.Node != d.now.Item.Node && d.closed[field.Node] && field.Role != "combobox" {
 		return nil
 	}
-	_, err = d.fill(ctx, command.FillParams{FillParams: client.FillParams{Target: read.RefTarget(field), Value: &label}})
+	d.field, d.searching = field, true
+	_, err = d.fill(ctx, command.FillParams{FillParams: client.FillParams{Target: read.RefTarget(field), Value: &text}})
 	return err
 }
 
-func (d *dropdown) toggle(ctx context.Context) error {
-	result, err := d.click(ctx, client.ClickParams{Target: d.ref(), Button: "left", ClickCount: 1})
-	d.keep(result.Effects)
+func typedText(d protocol.Dropdown) string {
+	if i := slices.IndexFunc(d.Face, func(part protocol.FaceText) bool { return part.Typed }); i >= 0 {
+		return d.Face[i].Text
+	}
+	return ""
+}
+
+// use clicks a part of the dropdown, and looks at what came of it.
+func (d *dropdown) use(ctx context.Context, item protocol.Item) error {
+	result, err := d.click(ctx, client.ClickParams{Target: read.RefTarget(item), Button: "left", ClickCount: 1})
+	if d.keep(result.Effects); err != nil {
+		return err
+	}
+	return d.look(ctx)
+}
+
+func (d *dropdown) open(ctx context.Context) error {
+	if d.opened { // what a choice has put on the page is no option
+		for _, item := range d.page.Controls() {
+			d.closed[item.Node] = d.closed[item.Node] || !isOption(item) && !d.now.Open
+		}
+	}
+	wasOpened := d.opened
+	d.opened = true
+	err := d.use(ctx, d.now.Item)
+	if isObstructed(err) {
+		d.opened = wasOpened
+	}
 	return err
 }
+
+// isObstructed reports whether a click was not sent because its target is hidden, covered, disabled or moving.
+func isObstructed(err error) bool { return strings.HasPrefix(client.ReasonOf(err), "element_") }
 
 // keep holds on to a step's events. What changed on the page is told once, at the end.
 func (d *dropdown) keep(effects []client.Effect) {
@@ -167,63 +438,101 @@ func (d *dropdown) keep(effects []client.Effect) {
 	d.events = append(d.events, slices.DeleteFunc(effects, func(e client.Effect) bool { return !slices.Contains(kept, e.Kind) })...)
 }
 
-func isChosen(option protocol.Item) bool { return slices.Contains(option.States, "checked") }
-
-func (d *dropdown) choose(ctx context.Context, label string) (string, error) {
-	found, options, err := d.find(ctx, label)
-	if err != nil {
-		return "", err
+func (d *dropdown) choose(ctx context.Context, option protocol.ListedOption) error {
+	if option.Item.Node == 0 || slices.Contains(d.chosen(), option.Label) { // another click would take it back
+		return nil
 	}
-	if len(found) != 1 {
-		return "", d.noSuchOption(ctx, label, found, options)
+	typed := typedText(d.now)
+	d.clicked = append(d.clicked, option.Label)
+	if err := d.use(ctx, option.Item); err != nil {
+		return err
 	}
-	option := found[0]
-	if isChosen(option) { // another click would take it back
-		return option.Name, nil
+	// An input's text is a choice once the page has answered the click, by writing it or by closing the list.
+	d.searching = d.now.Open && typedText(d.now) == typed
+	// A mere highlight would have stayed under the pointer, so that was a tick, and the click has taken it off.
+	again := d.listed(protocol.OptionName{Text: option.Label, IsLabel: true})
+	if option.Highlighted && len(again) == 1 && !again[0].Highlighted && !slices.Contains(d.chosen(), option.Label) && !d.face().tells() {
+		d.multiple = true
+		return d.use(ctx, again[0].Item)
 	}
-	result, err := d.click(ctx, client.ClickParams{Target: read.RefTarget(option), Button: "left", ClickCount: 1})
-	if err == nil && len(tab.WithoutNoChange(slices.Clone(result.Effects))) == 0 && !slices.Contains(option.States, "selected") {
-		d.unconfirmed = append(d.unconfirmed, option)
-	}
-	d.keep(result.Effects)
-	return option.Name, err
+	return nil
 }
 
-func (d *dropdown) noSuchOption(ctx context.Context, label string, found, options []protocol.Item) error {
-	failure := client.Errorf(client.InvalidParams, "%s has no option %s", d.target.Text, printable.Quote(label)).
-		WithReason("option_not_found").WithHint("nothing was chosen; give an option's whole label")
-	if len(found) > 1 {
-		failure.Message = d.target.Text + " has several options of that label:"
-		return d.reader.WithCandidates(failure, found).WithHint("the dropdown is open: click one of those refs")
-	}
-	if len(options) > 0 {
-		names := make([]protocol.Item, min(len(options), maxListedOptions))
-		for i := range names {
-			names[i].Name = options[i].Name
+// unchoose takes a choice back, by its chip or else by its option. Where neither can, the end state will tell.
+func (d *dropdown) unchoose(ctx context.Context, label string) error {
+	name := protocol.OptionName{Text: label, IsLabel: true}
+	byOption := func() error {
+		if found := d.listed(name); len(found) == 1 && !found[0].Disabled {
+			return d.use(ctx, found[0].Item)
 		}
+		return nil
+	}
+	wasListed := len(d.listed(name)) > 0
+	if err := byOption(); err != nil || !slices.Contains(d.chosen(), label) {
+		return err
+	}
+	isChip := func(part protocol.FaceText) bool { return part.Remover != nil && strings.EqualFold(part.Text, label) }
+	if slices.ContainsFunc(d.now.Face, isChip) {
+		if err := d.close(ctx); err != nil { // an open list may cover the chips
+			return err
+		}
+		if i := slices.IndexFunc(d.now.Face, isChip); i >= 0 {
+			return d.use(ctx, *d.now.Face[i].Remover)
+		}
+		return nil
+	}
+	if wasListed {
+		return nil
+	}
+	if _, err := d.find(ctx, name); client.ReasonOf(err) == "option_not_found" {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return byOption()
+}
+
+func (d *dropdown) noSuchOption(ctx context.Context, text string, found []protocol.ListedOption) error {
+	failure := client.Errorf(client.InvalidParams, "%s has no option %s", d.target.Text, printable.Quote(text)).WithReason("option_not_found")
+	var items []protocol.Item
+	if len(found) > 1 {
+		for _, option := range found {
+			items = append(items, option.Item)
+		}
+		failure.Message = d.target.Text + " has several options of that label:"
+		return d.reader.WithCandidates(failure, items).WithHint("the dropdown is open: click one of those refs")
+	}
+	if failure.Hint = "give an option's whole label"; len(d.clicked) == 0 {
+		failure.Hint = "nothing was chosen; " + failure.Hint
+	}
+	for _, label := range d.labels[:min(len(d.labels), maxListedOptions)] {
+		items = append(items, protocol.Item{Name: label})
+	}
+	if len(items) > 0 {
 		failure.Message += ". It has"
-		failure = d.reader.WithCandidates(failure, names)
+		failure = d.reader.WithCandidates(failure, items)
 	}
 	_ = d.close(ctx)
+	if was := typedText(d.first); d.field.Node != 0 && typedText(d.now) == text && was != text { // the search must not pass for a choice
+		if d.search(ctx, was) == nil && d.look(ctx) == nil {
+			_ = d.close(ctx)
+		}
+	}
 	return failure
 }
 
 // close shuts a dropdown that we opened and that has stayed open. Some save only then.
 func (d *dropdown) close(ctx context.Context) error {
-	if _, expanded, err := d.options(ctx); err != nil || !expanded || !d.opened {
-		return nil // the choice is made, and a page that has gone needs no closing
+	if !d.now.Expanded || !d.opened {
+		return nil
 	}
 	result, err := d.press(ctx, client.PressParams{Key: "Escape"})
 	if d.keep(result.Effects); err != nil {
 		return err
 	}
 	// A click on an option may have taken the focus from what listens for Escape.
-	if options, expanded, err := d.options(ctx); err != nil || !expanded || !slices.ContainsFunc(options, d.wasListed) {
-		return nil
+	if err := d.look(ctx); err != nil || !d.now.Expanded || len(d.now.Options) == 0 || d.face().tells() {
+		return err
 	}
-	return d.toggle(ctx)
-}
-
-func (d *dropdown) wasListed(item protocol.Item) bool {
-	return slices.ContainsFunc(d.unconfirmed, func(option protocol.Item) bool { return option.Node == item.Node })
+	return d.use(ctx, d.now.Item)
 }

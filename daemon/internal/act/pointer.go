@@ -41,6 +41,7 @@ type mouse struct {
 	at        protocol.Point
 	modifiers keys.Modifiers
 	button    string
+	overIcon  bool
 }
 
 func (m mouse) event(e mouseEvent) protocol.Command {
@@ -91,7 +92,7 @@ func (a *action) point(ctx context.Context, target client.Target, args protocol.
 	}
 	var aimed protocol.Aimed
 	err = a.ready(ctx, target, a.aiming(args, &aimed))
-	return mouse{at: aimed.Point, modifiers: modifiers, button: "left"}, err
+	return mouse{at: aimed.Point, modifiers: modifiers, button: "left", overIcon: aimed.OverIcon}, err
 }
 
 // click clicks an element.
@@ -101,16 +102,15 @@ func (actor *Actor) click(ctx context.Context, p client.ClickParams) (none clien
 		return none, err
 	}
 	a := actor.newAction(intent.Click)
-	m, err := a.point(ctx, p.Target, protocol.AimArgs{Gesture: protocol.Press, OffsetX: x, OffsetY: y}, p.Held)
+	args := protocol.AimArgs{Gesture: protocol.Press, OffsetX: x, OffsetY: y}
+	m, err := a.point(ctx, p.Target, args, p.Held)
 	if err != nil {
 		return none, err
 	}
 	m.button = p.Button
-	if err := a.input(ctx, m.clicks(p.ClickCount)...); err != nil {
-		return none, err
-	}
+	effects, err := a.clickAt(ctx, &m, args, p.ClickCount)
 	result := client.PointerResult{Used: a.used(), Point: reported(m.at)}
-	result.Effects, err = a.conclude(ctx, ending{patience: clickPatience})
+	result.Effects = effects
 	return result, err
 }
 

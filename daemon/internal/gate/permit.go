@@ -47,6 +47,9 @@ func (p *Permit) Landed() { p.landed, p.unanswered = true, 0 }
 // Stopped notes that the page script kept all of the input from the page.
 func (p *Permit) Stopped() { p.stopped = true }
 
+// WasStopped reports whether none of the input has reached the page, though it was sent.
+func (p *Permit) WasStopped() bool { return p.stopped }
+
 // Doubt notes that the page does not show whether input that the browser took has reached it.
 func (p *Permit) Doubt() { p.doubted = true }
 

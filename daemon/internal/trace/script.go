@@ -49,7 +49,7 @@ func Script(p client.ReplayParams) ([]Action, error) {
 	for i, step := range steps {
 		if value, set := given[step.Variable]; set {
 			_, secret := p.Secrets[step.Variable]
-			step.Value, step.To, step.Selection = &value, value, []client.TraceOption{{Value: value}}
+			step.Value, step.To, step.Selection = &value, value, nil
 			step.Redacted = step.Redacted || secret
 		}
 		step.Tab = cmp.Or(step.Tab, 1)
@@ -119,6 +119,23 @@ func (a *Action) prepare() error {
 	return nil
 }
 
+// selection goes by labels, which are what the person chose: a value may be an id, which can change.
+// A variable's text may be either.
+func selection(step client.TraceStep, ref client.Target) *client.SelectParams {
+	p := &client.SelectParams{Target: ref}
+	for _, option := range step.Selection {
+		if option.Label != "" {
+			p.Labels = append(p.Labels, option.Label)
+		} else {
+			p.OptionValues = append(p.OptionValues, option.Value)
+		}
+	}
+	if len(step.Selection) == 0 && step.Value != nil {
+		p.Values = []string{*step.Value}
+	}
+	return p
+}
+
 func (a *Action) translate() error {
 	step, held := a.TraceStep, client.Held{Modifiers: a.Modifiers}
 	as := func(spec *command.Spec, params func(ref client.Target) any) { a.Command, a.Params = spec, params }
@@ -142,12 +159,7 @@ func (a *Action) translate() error {
 			return errors.New(`needs a "value"`)
 		}
 	case "select":
-		// A label is what the person chose. A value may be an id, which can change.
-		var options []string
-		for _, option := range step.Selection {
-			options = append(options, cmp.Or(option.Label, option.Value))
-		}
-		as(command.Select.Spec, func(ref client.Target) any { return &client.SelectParams{Target: ref, Values: options} })
+		as(command.Select.Spec, func(ref client.Target) any { return selection(step, ref) })
 	case "press":
 		as(command.Press.Spec, func(ref client.Target) any { return &client.PressParams{Target: ref, Key: step.Key, Held: held} })
 	case "scroll":

@@ -50,7 +50,7 @@ func TestEachStepBecomesItsCommand(t *testing.T) {
 		[]string{"click", `"e9"`, `"right"`, `"click_count":2`, `["shift"]`},
 		[]string{"hover", `"e9"`},
 		[]string{"fill", `"Dune"`},
-		[]string{"select", `["Large","8"]`},
+		[]string{"select", `"labels":["Large"]`, `"option_values":["8"]`},
 		[]string{"press", `"Enter"`},
 		[]string{"wheel", `"delta_y":120`},
 		[]string{"dialog accept", `"yes"`},
@@ -71,7 +71,7 @@ func TestVariablesReplaceRecordedValues(t *testing.T) {
 		[]string{"navigate", `"https://other.test/"`},
 		[]string{"fill", `"1234"`, `"secret":true`},
 		[]string{"fill", `"open"`, `"secret":true`},
-		[]string{"select", `["Small"]`})
+		[]string{"select", `"values":["Small"]`})
 	p.Values["title"] = "Emma"
 	if _, err := Script(p); client.ReasonOf(err) != "unknown_variable" {
 		t.Errorf("with a variable that the trace lacks: %v", err)

@@ -3,11 +3,12 @@
 import { type Batch, OTHER_DOCUMENT } from "../batch";
 import type { PageCall, PageFunctions, PageResult } from "../protocol.gen";
 import { aim, aimThrough } from "./act/aim";
+import { checkDrop } from "./act/destination";
 import { checkUpload, dropFiles, giveFiles, stageFile } from "./act/files";
 import { beginFill, noteHeld, readBack, writeValue } from "./act/fill";
 import { focus } from "./act/focus";
 import { scrollThrough } from "./act/scroll";
-import { chooseOptions, listOptions } from "./act/select";
+import { beginSelect, chooseOptions, readDropdown, readSelected } from "./act/select";
 import { settle } from "./act/settle";
 import { arm } from "./act/witness";
 import { cover, survey, surveyedFrame, uncover } from "./cover";
@@ -45,6 +46,7 @@ const functions: Functions = {
   outOfFrame,
   aim,
   aimThrough,
+  checkDrop,
   focus,
   moveFocus: focus,
   watch: () => {
@@ -56,8 +58,10 @@ const functions: Functions = {
   noteHeld,
   writeValue,
   readBack,
-  listOptions,
+  beginSelect,
   chooseOptions,
+  readSelected,
+  readDropdown,
   checkUpload,
   stageFile,
   giveFiles,

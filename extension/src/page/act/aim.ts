@@ -4,12 +4,15 @@ import type { AimArgs, Aimed, Box, Gesture, Point, ThroughArgs } from "../../pro
 import { boxesOf, elementAt, isRendered, isVisible, isWithin, lineage, visibleLabels } from "../dom";
 import { hasElement, itemOf, locate, numbering } from "../nodes";
 import { Stopped } from "../obstacle";
+import { choiceOf, isChooser } from "../read/choice";
 import { isControl, roleOf } from "../read/roles";
 import { forgetRows } from "../read/rows";
 import { isDisabled } from "../read/states";
 import { hasStayedPut } from "../stillness";
-import { nextFrame } from "../waits";
+import { afterFrame, nextFrame } from "../waits";
 import { describe } from "./describe";
+import { heldDestination, holdDestination } from "./destination";
+import { Hovered, isIcon } from "./hovered";
 import { arm, type Expectation } from "./witness";
 
 /** Where in a box to try, as fractions of its size. */
@@ -26,7 +29,7 @@ const SPOTS = [
 const ALIGNMENTS: ScrollLogicalPosition[] = ["center", "end", "start"];
 const CLICKS = ["click", "auxclick", "contextmenu"];
 
-const EVENTS: Record<Exclude<Gesture, "look">, [first: string, ...rest: string[]]> = {
+const EVENTS: Record<Exclude<Gesture, "look" | "drop">, [first: string, ...rest: string[]]> = {
   press: ["pointerdown", "mousedown", "pointerup", "mouseup", "dblclick", ...CLICKS],
   move: ["pointermove", "mousemove"],
   wheel: ["wheel"],
@@ -38,20 +41,32 @@ function visiblePart(box: DOMRect): Box | undefined {
   return width > 0 && height > 0 ? { x, y, width, height } : undefined;
 }
 
-/** What a person would point at to use an element: itself, or its label. */
+/** A combobox that does not search keeps its input out of sight, and is used by the box around it. */
+function frameOf(element: Element): Element[] {
+  const unseen = isChooser(element) && element.getBoundingClientRect().width <= 1;
+  const frame = unseen ? choiceOf(element).frame : undefined;
+  return frame ? [frame] : [];
+}
+
+/** What a person would point at to use an element: itself, its box, or its label. */
 function surfacesOf(element: Element): Element[] {
   const own = isRendered(element) && boxesOf(element).length > 0 ? [element] : [];
-  return [...own, ...visibleLabels(element)];
+  return [...frameOf(element), ...own, ...visibleLabels(element)];
+}
+
+/** Whether a press on a part of the target would be the part's own business. */
+function isSeparate(part: Element, target: Element): boolean {
+  const control = (part instanceof HTMLLabelElement && part.control) || part;
+  // The field inside a combobox is a part of it.
+  return isControl(control) && control !== target && !(roleOf(target) === "combobox" && control.localName === "input");
 }
 
 /** Whether a press on hit is a press on the target, and not on another control inside it. */
 function reaches(hit: Element | null, target: Element, gesture: Gesture): boolean {
-  const surfaces = [target, ...visibleLabels(target)];
+  const surfaces = [target, ...frameOf(target), ...visibleLabels(target)];
   for (const element of lineage(hit)) {
     if (surfaces.includes(element)) return true;
-    // The field inside a combobox is a part of it.
-    const separate = isControl(element) && !(roleOf(target) === "combobox" && element.localName === "input");
-    if (gesture === "press" && separate) break;
+    if (gesture === "press" && isSeparate(element, target)) break;
   }
   // Some buttons let the pointer through their icon and their text.
   return hit !== null && isControl(hit) && isWithin(target, hit);
@@ -97,6 +112,44 @@ function findPoint(element: Element, args: AimArgs): Point {
   throw covered(spot ? elementAt(spot.x, spot.y) : null);
 }
 
+function areaOf(element: Element): number {
+  return boxesOf(element).reduce((sum, { width, height }) => sum + width * height, 0);
+}
+
+/** The control that leaves no room to press the element around it. Among several, none is chosen. */
+function fillerOf(element: Element, args: AimArgs): Element | undefined {
+  const fillers = new Set<Element>();
+  for (const { x, y } of args.gesture === "press" ? candidates(element, args) : []) {
+    const hit = elementAt(x, y);
+    if (!isWithin(hit, element) || reaches(hit, element, "press")) return undefined;
+    const path = lineage(hit).toArray();
+    fillers.add(path.slice(0, path.indexOf(element)).findLast((part) => isSeparate(part, element)) ?? element);
+  }
+  const [filler] = fillers;
+  if (!filler || (fillers.size === 1 && areaOf(filler) >= areaOf(element) / 2)) return filler;
+  throw new Stopped("ambiguous_target", "has no spot to press but on a control inside it", [...fillers].map(itemOf));
+}
+
+/** A press on a mere wrapper is one on the control that fills it, and is judged as that. */
+function findTarget(element: Element, args: AimArgs): [Element, Point] {
+  if (args.gesture === "press" && isDisabled(element)) throw new Stopped("element_disabled", "is disabled");
+  let filler = fillerOf(element, args);
+  try {
+    if (!filler) return [element, findPoint(element, args)];
+  } catch (error) {
+    filler = fillerOf(element, args); // it is in view by now
+    if (!filler) throw error;
+  }
+  const [outer, inner] = [element.getBoundingClientRect(), filler.getBoundingClientRect()];
+  const shifted = (offset: number | undefined, by: number): number | undefined =>
+    offset === undefined ? undefined : offset + by;
+  return findTarget(filler, {
+    ...args,
+    offsetX: shifted(args.offsetX, outer.x - inner.x),
+    offsetY: shifted(args.offsetY, outer.y - inner.y),
+  });
+}
+
 /** For input by keys: a person could not type into a field behind a dialog either. */
 export function checkUncovered(field: Element): void {
   try {
@@ -139,7 +192,7 @@ function expectation(
   isRight: (event: MouseEvent) => boolean,
   isClick?: (event: MouseEvent) => boolean,
 ): Expectation | undefined {
-  if (gesture === "look") return undefined;
+  if (gesture === "look" || gesture === "drop") return undefined;
   const [first, ...rest] = EVENTS[gesture];
   const clicks =
     gesture === "press" && isClick
@@ -154,25 +207,38 @@ function forInput({ x, y }: Point): Point {
   return { x: x - (view?.offsetLeft ?? 0), y: y - (view?.offsetTop ?? 0) };
 }
 
+/** The target of the last aim that pointer input was to follow. */
+let hovered: Hovered | undefined;
+
+function targetOf(args: AimArgs): Element {
+  if (!args.again) return locate(args);
+  if (args.gesture === "drop") return heldDestination().check();
+  if (!hovered) throw new Stopped("ref_not_found", "belongs to a page that has gone");
+  return hovered.successor();
+}
+
 export async function aim(args: AimArgs): Promise<Aimed> {
   if (!hasElement(args)) {
     arm(expectation(args.gesture, () => true));
     const box = { x: 0, y: 0, width: innerWidth, height: innerHeight };
     return { element: { url: location.href }, point: { x: innerWidth / 2, y: innerHeight / 2 }, box };
   }
-  const element = locate(args);
-  if (args.gesture === "press" && isDisabled(element)) throw new Stopped("element_disabled", "is disabled");
-  let point = findPoint(element, args);
+  if (args.again) {
+    await afterFrame(); // the page's turn to answer the pointer
+    forgetRows();
+  }
+  let [element, point] = findTarget(targetOf(args), args);
   if (!hasStayedPut(element) || isAnimated(element)) {
     await awaitStill(element);
-    point = findPoint(locate(args), args);
+    [element, point] = findTarget(targetOf(args), args);
   }
 
   const described = describe(element);
   const pinned = { document: numbering().document, node: described.node };
   const isRight = (event: MouseEvent): boolean => {
     try {
-      return reaches(elementAt(event.clientX, event.clientY), locate(pinned), args.gesture);
+      const target = args.gesture === "wheel" && hovered?.entered ? element : locate(pinned);
+      return reaches(elementAt(event.clientX, event.clientY), target, args.gesture);
     } catch {
       return false; // it has gone, or means something else now
     }
@@ -182,13 +248,19 @@ export async function aim(args: AimArgs): Promise<Aimed> {
     const [innermost] = event.composedPath();
     return innermost instanceof Element && (element.getRootNode() !== document || reaches(innermost, element, "move"));
   };
-  arm(expectation(args.gesture, isRight, isClick), element);
+  const witness = arm(expectation(args.gesture, isRight, isClick), element);
+  hovered?.dismiss();
+  hovered =
+    args.gesture === "drop" || args.gesture === "look" ? undefined : new Hovered(element, point, witness, args.gesture);
+  if (args.gesture === "drop" && args.again) heldDestination().watch(point);
+  else if (args.gesture === "drop") holdDestination(element);
+  const hit = args.gesture === "press" ? elementAt(point.x, point.y) : null;
   const box = visiblePart((surfacesOf(element)[0] ?? element).getBoundingClientRect()) ?? {
     ...point,
     width: 0,
     height: 0,
   };
-  return { element: described, point: forInput(point), box };
+  return { element: described, point: forInput(point), box, overIcon: isIcon(hit) && !hit?.matches(":hover") };
 }
 
 /** How an element's own coordinates are scaled and turned on their way to the viewport. */

@@ -30,7 +30,7 @@ function isOutlined(element: Element): boolean {
   return style.borderBottomWidth !== "0px" || style.boxShadow !== "none";
 }
 
-const isBox = (element: Element): boolean =>
+export const isBox = (element: Element): boolean =>
   isOutlined(element) || styleOf(element).backgroundColor !== "rgba(0, 0, 0, 0)";
 
 /** The outline may be a layer of its own. */
