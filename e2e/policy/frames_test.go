@@ -69,3 +69,29 @@ func TestADeniedSiteIsLeftOutOfFramesThatHideItsName(t *testing.T) {
 		t.Error("the screenshot shows the denied site: it changes with that site's pages")
 	}
 }
+
+func TestADeniedFramesDialogsAndRequestsSayNothing(t *testing.T) {
+	a, bank := under(t, `preset = "open"`), rig.NewSite(t)
+	frame := bank.Page("/", fmt.Sprintf(`<script>parent.postMessage("shown", "*")
+		onmessage = async () => { await fetch("%s?PRIVATE", {mode: "no-cors", method: "POST"}); alert("PRIVATE"); parent.postMessage("told", "*") }
+		</script>`, a.Site.Page("/count", "")))
+	a.Load(fmt.Sprintf(`<script>var heard = {shown: 0, told: 0}; onmessage = (e) => heard[e.data]++</script>
+		<button onclick="alert('Ours')">Greet</button><iframe src=%[1]q></iframe>
+		<iframe sandbox="allow-scripts allow-modals" src=%[1]q></iframe>`, frame))
+	rig.Eventually(t, "both frames have loaded", func() bool { return a.Eval("heard.shown") == "2" })
+	enforce(t, a.Host, fmt.Sprintf("preset = 'open'\ndeny = [%q]", bank.Hostname))
+
+	var said string
+	for i := range 2 {
+		said += a.Do("evaluate", fmt.Sprintf(`frames[%d].postMessage("", "*")`, i), "--json")
+		rig.Eventually(t, "the frame's alert is over", func() bool {
+			said += a.Run("observe", "--json").Stdout
+			result := a.Run("evaluate", fmt.Sprintf(`heard.told > %d ? "over" : ""`, i), "--json").Stdout
+			said += result
+			return strings.Contains(result, "over")
+		})
+	}
+	said += a.Do("click", "button", "--json") + a.Do("network")
+	rig.Contains(t, said, "(hidden by policy)", "Ours", "POST")
+	rig.Lacks(t, said, "PRIVATE")
+}

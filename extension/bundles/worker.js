@@ -1065,118 +1065,6 @@
     return new Refused("permission_denied", "restricted_tab_url", message, "use an http or https page");
   }
 
-  // src/worker/guard/allowlist.ts
-  var read = (params) => ({ need: "read", params });
-  var act = (params, check) => ({ need: "act", params, check });
-  var METHODS = /* @__PURE__ */ new Map([
-    ["Page.captureScreenshot", read("format quality clip captureBeyondViewport optimizeForSpeed fromSurface")],
-    ["Page.getLayoutMetrics", read("")],
-    ["Page.navigate", act("url referrer transitionType", checkNavigation)],
-    ["Page.reload", act("ignoreCache")],
-    ["Page.stopLoading", act("")],
-    ["Page.getNavigationHistory", act("")],
-    ["Page.navigateToHistoryEntry", act("entryId")],
-    ["Page.handleJavaScriptDialog", act("accept promptText")],
-    ["Page.printToPDF", act("landscape paperWidth paperHeight printBackground transferMode")],
-    ["IO.read", act("handle size")],
-    ["IO.close", act("handle")],
-    ["Input.dispatchMouseEvent", act("type x y modifiers button buttons clickCount deltaX deltaY")],
-    ["Input.dispatchKeyEvent", act("type modifiers text key code windowsVirtualKeyCode location commands", checkKey)],
-    ["Input.insertText", act("text")],
-    ["Input.setInterceptDrags", act("enabled")],
-    ["Input.dispatchDragEvent", act("type x y data modifiers", checkDrag)],
-    ["Emulation.setDeviceMetricsOverride", act("width height deviceScaleFactor mobile")],
-    ["Emulation.clearDeviceMetricsOverride", act("")],
-    ["Emulation.setUserAgentOverride", act("userAgent acceptLanguage")],
-    ["Emulation.setTouchEmulationEnabled", act("enabled maxTouchPoints")]
-  ]);
-  var STACK = "stackTrace.callFrames";
-  var EXCEPTION = `text url lineNumber columnNumber exception.description exception.value ${STACK}`;
-  var EVENTS = /* @__PURE__ */ new Map([
-    ["Page.frameStartedLoading", "frameId"],
-    ["Page.frameStoppedLoading", "frameId"],
-    ["Page.frameRequestedNavigation", "frameId url disposition"],
-    ["Page.frameStartedNavigating", "frameId url navigationType"],
-    [
-      "Page.frameNavigated",
-      "type frame.id frame.parentId frame.loaderId frame.url frame.urlFragment frame.unreachableUrl"
-    ],
-    ["Page.navigatedWithinDocument", "frameId url"],
-    ["Page.lifecycleEvent", "frameId loaderId name"],
-    ["Page.javascriptDialogOpening", "url type message defaultPrompt hasBrowserHandler"],
-    ["Page.javascriptDialogClosed", "result"],
-    ["Page.fileChooserOpened", "frameId mode backendNodeId"],
-    ["Page.downloadWillBegin", "guid url suggestedFilename"],
-    ["Page.windowOpen", "url"],
-    ["Input.dragIntercepted", "data.items data.dragOperationsMask"],
-    ["Inspector.targetCrashed", ""],
-    ["Network.requestWillBeSent", "requestId frameId loaderId type request.url request.method redirectResponse.status"],
-    ["Network.responseReceived", "requestId response.status response.statusText response.mimeType"],
-    ["Network.loadingFinished", "requestId"],
-    ["Network.loadingFailed", "requestId errorText canceled"],
-    ["Network.webSocketFrameSent", ""],
-    ["Runtime.consoleAPICalled", `type timestamp args.type args.value args.description args.preview ${STACK}`],
-    ["Runtime.exceptionThrown", `timestamp ${EXCEPTION.replace(/\S+/g, "exceptionDetails.$&")}`],
-    ["Log.entryAdded", "entry.level entry.text entry.url entry.lineNumber entry.timestamp"]
-  ]);
-  var READING_FUNCTIONS = /* @__PURE__ */ new Set([
-    "capture",
-    "probe",
-    "html",
-    "extract",
-    "measure",
-    "outOfFrame"
-  ]);
-  function notAllowed(what) {
-    return new Refused("permission_denied", "method_not_allowed", `the extension does not relay ${what}`);
-  }
-  function checkNavigation({ url }) {
-    if (typeof url !== "string" || !/^(https?:\/\/|about:blank$)/i.test(url)) throw restrictedUrl();
-  }
-  function checkKey({ commands }) {
-    const harmless = /^(selectAll|undo|redo|move\w+|delete\w+)$/;
-    if (commands !== void 0 && !(Array.isArray(commands) && commands.every((name) => harmless.test(name)))) {
-      throw notAllowed("that editing command");
-    }
-  }
-  function checkDrag({ data }) {
-    if (data?.files !== void 0) throw notAllowed("paths of local files");
-  }
-  function checkCommand({ method, params = {} }) {
-    const allowed = METHODS.get(method);
-    if (!allowed) throw notAllowed(method);
-    const known = allowed.params.split(" ");
-    const unknown = Object.keys(params).find((name) => !known.includes(name));
-    if (unknown !== void 0) throw notAllowed(`${method} with ${unknown}`);
-    allowed.check?.(params);
-    return allowed.need;
-  }
-  function checkCommands({ commands, operation, document: document2 }) {
-    const input = commands.find(({ method }) => /^Input\.(?!setInterceptDrags$)/.test(method));
-    if (input && !(operation && document2)) throw notAllowed(`${input.method} without an operation and a document`);
-    return commands.map(checkCommand);
-  }
-  function needOfFunction(name) {
-    return READING_FUNCTIONS.has(name) ? "read" : "act";
-  }
-  function filterEvent(method, params) {
-    const fields = EVENTS.get(method);
-    if (fields === void 0) return void 0;
-    const paths = fields.split(" ").map((path) => path.split("."));
-    return pick(params ?? {}, paths);
-  }
-  function pick(value, paths) {
-    if (paths.some((path) => path.length === 0)) return value;
-    if (Array.isArray(value)) return value.map((item) => pick(item, paths));
-    if (typeof value !== "object" || value === null) return void 0;
-    const picked = {};
-    for (const key of new Set(paths.map((path) => path[0] ?? ""))) {
-      const below = paths.filter((path) => path[0] === key).map((path) => path.slice(1));
-      picked[key] = pick(value[key], below);
-    }
-    return picked;
-  }
-
   // src/account-keys.ts
   var ACCOUNT = /auth|token|sess|sid\b|jwt|user|uid|account|log(ged)?.?in|sign(ed)?.?in|identity|credential|tenant|workspace|org|team|company|profile/i;
   var ANALYTICS = /^(_+(ga|gid|gat|gcl|gac|utm|fb[pc]|hj|pk_|uet|cl[cs]k|hs|hp2|dd_|tt|pin_|scid|mkto|vwo|opt|cf|stripe|shopify_[sy])|ajs_|amp_|amplitude|mp_|ph_|s_(cc|sq|vi|fid)|amcv|ai_(user|session)|hubspotutk|intercom-|optimizely|optanon|cf_|awsalb|ak_bmsc|bm_|_abck|datadome|fs_|sentry|statsig|nrba)|analytics|telemetry|tracking|consent/i;
@@ -1436,7 +1324,7 @@
   };
 
   // src/worker/debugger/listeners.ts
-  var EVENTS2 = {
+  var EVENTS = {
     click: ["click", "dblclick", "mousedown", "pointerdown"],
     hover: ["mouseenter", "mouseover", "pointerenter", "pointerover"]
   };
@@ -1460,7 +1348,7 @@
         { objectId, depth: -1, pierce: true }
       );
       const nodes = new Set(
-        listeners.filter(({ type }) => EVENTS2[gesture].includes(type)).map((l) => l.backendNodeId ?? 0)
+        listeners.filter(({ type }) => EVENTS[gesture].includes(type)).map((l) => l.backendNodeId ?? 0)
       );
       const fresh = [...nodes.difference(this.noted[gesture])].slice(0, MAX_LISTENERS);
       if (fresh.length === 0) return false;
@@ -1563,6 +1451,118 @@
     }
   };
 
+  // src/worker/guard/allowlist.ts
+  var read = (params) => ({ need: "read", params });
+  var act = (params, check) => ({ need: "act", params, check });
+  var METHODS = /* @__PURE__ */ new Map([
+    ["Page.captureScreenshot", read("format quality clip captureBeyondViewport optimizeForSpeed fromSurface")],
+    ["Page.getLayoutMetrics", read("")],
+    ["Page.navigate", act("url referrer transitionType", checkNavigation)],
+    ["Page.reload", act("ignoreCache")],
+    ["Page.stopLoading", act("")],
+    ["Page.getNavigationHistory", act("")],
+    ["Page.navigateToHistoryEntry", act("entryId")],
+    ["Page.handleJavaScriptDialog", act("accept promptText")],
+    ["Page.printToPDF", act("landscape paperWidth paperHeight printBackground transferMode")],
+    ["IO.read", act("handle size")],
+    ["IO.close", act("handle")],
+    ["Input.dispatchMouseEvent", act("type x y modifiers button buttons clickCount deltaX deltaY")],
+    ["Input.dispatchKeyEvent", act("type modifiers text key code windowsVirtualKeyCode location commands", checkKey)],
+    ["Input.insertText", act("text")],
+    ["Input.setInterceptDrags", act("enabled")],
+    ["Input.dispatchDragEvent", act("type x y data modifiers", checkDrag)],
+    ["Emulation.setDeviceMetricsOverride", act("width height deviceScaleFactor mobile")],
+    ["Emulation.clearDeviceMetricsOverride", act("")],
+    ["Emulation.setUserAgentOverride", act("userAgent acceptLanguage")],
+    ["Emulation.setTouchEmulationEnabled", act("enabled maxTouchPoints")]
+  ]);
+  var STACK = "stackTrace.callFrames";
+  var EXCEPTION = `text url lineNumber columnNumber exception.description exception.value ${STACK}`;
+  var EVENTS2 = /* @__PURE__ */ new Map([
+    ["Page.frameStartedLoading", "frameId"],
+    ["Page.frameStoppedLoading", "frameId"],
+    ["Page.frameRequestedNavigation", "frameId url disposition"],
+    ["Page.frameStartedNavigating", "frameId url navigationType"],
+    [
+      "Page.frameNavigated",
+      "type frame.id frame.parentId frame.loaderId frame.url frame.urlFragment frame.unreachableUrl"
+    ],
+    ["Page.navigatedWithinDocument", "frameId url"],
+    ["Page.lifecycleEvent", "frameId loaderId name"],
+    ["Page.javascriptDialogOpening", "url type message defaultPrompt hasBrowserHandler"],
+    ["Page.javascriptDialogClosed", "result"],
+    ["Page.fileChooserOpened", "frameId mode backendNodeId"],
+    ["Page.downloadWillBegin", "guid url suggestedFilename"],
+    ["Page.windowOpen", "url"],
+    ["Input.dragIntercepted", "data.items data.dragOperationsMask"],
+    ["Inspector.targetCrashed", ""],
+    ["Network.requestWillBeSent", "requestId frameId loaderId type request.url request.method redirectResponse.status"],
+    ["Network.responseReceived", "requestId response.status response.statusText response.mimeType"],
+    ["Network.loadingFinished", "requestId"],
+    ["Network.loadingFailed", "requestId errorText canceled"],
+    ["Network.webSocketFrameSent", ""],
+    ["Runtime.consoleAPICalled", `type timestamp args.type args.value args.description args.preview ${STACK}`],
+    ["Runtime.exceptionThrown", `timestamp ${EXCEPTION.replace(/\S+/g, "exceptionDetails.$&")}`],
+    ["Log.entryAdded", "entry.level entry.text entry.url entry.lineNumber entry.timestamp"]
+  ]);
+  var READING_FUNCTIONS = /* @__PURE__ */ new Set([
+    "capture",
+    "probe",
+    "html",
+    "extract",
+    "measure",
+    "outOfFrame"
+  ]);
+  function notAllowed(what) {
+    return new Refused("permission_denied", "method_not_allowed", `the extension does not relay ${what}`);
+  }
+  function checkNavigation({ url }) {
+    if (typeof url !== "string" || !/^(https?:\/\/|about:blank$)/i.test(url)) throw restrictedUrl();
+  }
+  function checkKey({ commands }) {
+    const harmless = /^(selectAll|undo|redo|move\w+|delete\w+)$/;
+    if (commands !== void 0 && !(Array.isArray(commands) && commands.every((name) => harmless.test(name)))) {
+      throw notAllowed("that editing command");
+    }
+  }
+  function checkDrag({ data }) {
+    if (data?.files !== void 0) throw notAllowed("paths of local files");
+  }
+  function checkCommand({ method, params = {} }) {
+    const allowed = METHODS.get(method);
+    if (!allowed) throw notAllowed(method);
+    const known = allowed.params.split(" ");
+    const unknown = Object.keys(params).find((name) => !known.includes(name));
+    if (unknown !== void 0) throw notAllowed(`${method} with ${unknown}`);
+    allowed.check?.(params);
+    return allowed.need;
+  }
+  function checkCommands({ commands, operation, document: document2 }) {
+    const input = commands.find(({ method }) => /^Input\.(?!setInterceptDrags$)/.test(method));
+    if (input && !(operation && document2)) throw notAllowed(`${input.method} without an operation and a document`);
+    return commands.map(checkCommand);
+  }
+  function needOfFunction(name) {
+    return READING_FUNCTIONS.has(name) ? "read" : "act";
+  }
+  function filterEvent(method, params) {
+    const fields = EVENTS2.get(method);
+    if (fields === void 0) return void 0;
+    const paths = fields.split(" ").map((path) => path.split("."));
+    return pick(params ?? {}, paths);
+  }
+  function pick(value, paths) {
+    if (paths.some((path) => path.length === 0)) return value;
+    if (Array.isArray(value)) return value.map((item) => pick(item, paths));
+    if (typeof value !== "object" || value === null) return void 0;
+    const picked = {};
+    for (const key of new Set(paths.map((path) => path[0] ?? ""))) {
+      const below = paths.filter((path) => path[0] === key).map((path) => path.slice(1));
+      picked[key] = pick(value[key], below);
+    }
+    return picked;
+  }
+
   // src/worker/masking/page-calls.ts
   var MIN_TYPED_SECRET = 6;
   function checkDocument(session, report, source) {
@@ -1664,6 +1664,265 @@
     } finally {
       over = true;
       await within(FRAME_WAIT_MS, Promise.allSettled(covered.map((world) => world.invoke("uncover"))));
+    }
+  }
+
+  // src/worker/debugger/floods.ts
+  var BURST = 2e3;
+  var PER_SECOND = 100;
+  var CHARS_PER_EVENT = 8192;
+  var PAUSE_MS = 1e4;
+  var MAX_IGNORED = 5e3;
+  var ANSWER_WAIT_MS = 1e3;
+  var NETWORK_OPTIONS = { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 };
+  var CONSOLE_EVENTS = /* @__PURE__ */ new Set(["Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded"]);
+  var Allowance = class {
+    constructor() {
+      this.left = BURST;
+      this.at = performance.now();
+    }
+    take(cost) {
+      const now = performance.now();
+      this.left = Math.min(this.left + (now - this.at) / 1e3 * PER_SECOND, BURST);
+      this.at = now;
+      if (this.left < cost) return false;
+      this.left -= cost;
+      return true;
+    }
+  };
+  function freshAllowances() {
+    return { console: new Allowance(), network: new Allowance() };
+  }
+  var Floods = class {
+    constructor(tab, detach) {
+      this.tab = tab;
+      this.detach = detach;
+      this.allowances = freshAllowances();
+      this.shut = { console: /* @__PURE__ */ new Set(), network: /* @__PURE__ */ new Set() };
+      this.shutAt = 0;
+      this.ignored = 0;
+      this.detached = false;
+      /** The session has sent the tab to another page, which starts with a whole allowance. */
+      this.leaving = false;
+    }
+    /** Counts an event, and says whether anyone should hear of it. */
+    admit(target, method, params) {
+      const source = CONSOLE_EVENTS.has(method) ? "console" : method.startsWith("Network.") ? "network" : void 0;
+      if (!source) return true;
+      if (!this.shut[source].has(target)) {
+        if (source === "network" && method !== "Network.requestWillBeSent") return true;
+        if (this.allowances[source].take(1 + Math.floor(JSON.stringify(params).length / CHARS_PER_EVENT))) return true;
+        this.close(source, target);
+      } else if (++this.ignored === MAX_IGNORED && !this.tab.recorded) {
+        this.detached = true;
+        this.detach();
+      }
+      return false;
+    }
+    /** Returns why a request failed, if that is the flood. */
+    explain(error) {
+      if (!this.detached) return error;
+      const message = "the page sends console messages or requests without a pause, so the debugger left it";
+      return new Refused("cdp_failed", "page_flooding", message, "navigate elsewhere, or close the tab");
+    }
+    /** Call before each request for the tab. */
+    reopenIfDue() {
+      if (performance.now() - this.shutAt >= PAUSE_MS) this.reopen("console", "network");
+    }
+    /** Call before the session navigates, and wait: a navigation is followed by its request. */
+    beforeNavigation() {
+      this.leaving = true;
+      this.allowances.network = new Allowance();
+      this.reopen("network");
+      return this.reopening;
+    }
+    onNewDocument() {
+      if (this.leaving) this.allowances = freshAllowances();
+      this.leaving = false;
+      this.reopen("console", "network");
+    }
+    onTargetGone(target) {
+      if ([this.shut.console.delete(target), this.shut.network.delete(target)].includes(true)) this.report();
+    }
+    /** Worlds are announced by the same switch as console messages. While it is off, it is switched on and off for them. */
+    announceWorlds() {
+      if (this.shut.console.size === 0 || this.tab.recorded) return this.reopening;
+      const toggle = (target) => this.tab.worlds.recount(
+        target,
+        () => this.switchOff(target, "Runtime.discardConsoleEntries", "Runtime.enable", "Runtime.disable")
+      );
+      return within(ANSWER_WAIT_MS, Promise.allSettled([...this.shut.console].map(toggle)));
+    }
+    reopen(...sources) {
+      const work = sources.flatMap((source) => [...this.shut[source]].map((target) => this.open(source, target)));
+      if (work.length === 0) return;
+      this.ignored = 0;
+      this.report();
+      const reopening = within(ANSWER_WAIT_MS, Promise.allSettled(work)).then(() => {
+        if (this.reopening === reopening) this.reopening = void 0;
+      });
+      this.reopening = reopening;
+    }
+    open(source, target) {
+      this.shut[source].delete(target);
+      if (source === "network") return this.tab.send("Network.enable", NETWORK_OPTIONS, target);
+      const logs = this.tab.claimed ? ["Log.enable"] : [];
+      return this.tab.worlds.recount(target, () => this.send(target, "Runtime.enable", ...logs));
+    }
+    close(source, target) {
+      this.shut[source].add(target);
+      this.shutAt = performance.now();
+      this.report();
+      if (source === "console" ? this.tab.recorded : this.tab.session?.rules?.strict) return;
+      const methods = source === "network" ? ["Network.disable"] : ["Runtime.disable", "Log.disable", "Runtime.discardConsoleEntries", "Log.clear"];
+      void this.switchOff(target, ...methods).catch(ignore);
+    }
+    async switchOff(target, ...methods) {
+      await this.send(target, ...methods);
+      this.ignored = 0;
+    }
+    send(target, ...methods) {
+      return Promise.all(methods.map((method) => this.tab.send(method, {}, target)));
+    }
+    report() {
+      const { tabId, claimed, session } = this.tab;
+      const { console, network } = this.shut;
+      if (claimed) session?.emit("tab.flooded", { tabId, console: console.size > 0, network: network.size > 0 });
+    }
+  };
+
+  // src/worker/debugger/source.ts
+  var HTTP = /^https?:/;
+  function ownSource({ url, origin }) {
+    if (HTTP.test(url)) return url;
+    const site = [origin, URL.parse(url)?.origin ?? ""].find((candidate) => HTTP.test(candidate));
+    return site && `${site}/`;
+  }
+  function openersSource({ url, referrer, hasOpener }) {
+    if (url.startsWith("chrome-error:")) return "";
+    if (HTTP.test(referrer)) return referrer;
+    return url.startsWith("about:blank") && !referrer && !hasOpener ? "" : null;
+  }
+  async function parentOf(world) {
+    const search = ({ frame, childFrames = [] }) => frame.id === world.frameId ? frame.parentId : childFrames.map(search).find(Boolean);
+    const parentId = search((await world.send("Page.getFrameTree")).frameTree);
+    if (!parentId) throw new Error("the frame is gone");
+    return parentId;
+  }
+  async function requestedSource(parent, frameId) {
+    const { backendNodeId } = await parent.send("DOM.getFrameOwner", { frameId });
+    const owner = await parent.resolve(backendNodeId);
+    const { value } = await parent.run("frameAddress", [owner]).finally(() => parent.release(owner));
+    return ownSource({ url: String(value), origin: "" });
+  }
+
+  // src/worker/masking/denied-frames.ts
+  var HIDDEN = "(hidden by policy)";
+  function isDenied(tab, frameId, url = "") {
+    const { session } = tab;
+    if (!session) return false;
+    const source = ownSource({ url, origin: tab.worlds.originOf(frameId) });
+    if (source) return denies(session, source);
+    return frameId !== tab.frameId && session.rules?.strict === true && denies(session, null);
+  }
+  function withoutDeniedText(tab, method, params) {
+    const event = params;
+    if (method === "Page.javascriptDialogOpening" && isDenied(tab, event.frameId, event.url)) {
+      return { ...event, url: "", message: HIDDEN, defaultPrompt: "" };
+    }
+    if (event?.request && event.type !== "Document" && isDenied(tab, event.frameId, event.documentURL)) {
+      return { ...event, request: { ...event.request, url: `${URL.parse(event.request.url)?.origin}/` } };
+    }
+    return params;
+  }
+
+  // src/worker/masking/events.ts
+  var GATHER_MS = 50;
+  var ANSWER_WAIT_MS2 = 3e3;
+  var FLUSH_WAIT_MS = 500;
+  var PREVIEW_LENGTH = 100;
+  var LEFT_OUT = "bsk left out a message, since its page could not be checked against the policy";
+  function outgoing(tab, method, event) {
+    return filterEvent(method, withoutDeniedText(tab, method, event));
+  }
+  function emit(tab, method, event) {
+    const { session, tabId } = tab;
+    const params = outgoing(tab, method, event);
+    if (params !== void 0 && session?.claims(tabId)) session.emit("cdp", { tabId, method, params });
+  }
+  var TabEvents = class {
+    constructor(attachments) {
+      this.backlogs = /* @__PURE__ */ new WeakMap();
+      attachments.events.subscribe((tab, method, params, sessionId) => {
+        if (!tab.claimed || !CONSOLE_EVENTS.has(method)) return emit(tab, method, params);
+        const backlog = this.backlogs.get(tab) ?? { messages: [] };
+        this.backlogs.set(tab, backlog);
+        const { executionContextId: id } = params.exceptionDetails ?? params;
+        const isFrom = ({ announced, frameId }) => id ? announced.id === id : tab.session?.rules?.strict || frameId === tab.frameId;
+        const pages = tab.worlds.inProcess(sessionId).filter((world) => world.kind === "page" && isFrom(world));
+        const waiting = backlog.messages.push({ sessionId, method, params, pages });
+        backlog.threw ||= method === "Runtime.exceptionThrown";
+        if (waiting === 1) void sleep(GATHER_MS).then(() => this.release(tab));
+      });
+    }
+    /** Resolves once all that the tab has logged so far has been sent. */
+    async flush(tab) {
+      await within(FLUSH_WAIT_MS, tab.send("Page.getLayoutMetrics"));
+      await this.release(tab);
+    }
+    /** An exception must not come later than the page's next answer, or it would be put down to the wrong action. */
+    async flushExceptions(tab) {
+      const backlog = this.backlogs.get(tab);
+      if (!backlog?.threw) return;
+      backlog.threw = false;
+      await this.release(tab);
+    }
+    async release(tab) {
+      const [backlog, session] = [this.backlogs.get(tab), tab.session];
+      const messages = backlog?.messages.splice(0) ?? [];
+      if (backlog && session && messages.length > 0) {
+        const ready = Promise.all([prepare(session, tab, messages), backlog.released]);
+        backlog.released = ready.then(([sources]) => send(session, tab, messages, sources));
+      }
+      await backlog?.released;
+    }
+  };
+  async function prepare(session, tab, messages) {
+    const sources = /* @__PURE__ */ new Map();
+    const ask = async (page) => {
+      const opaqueFrame = page.frameId !== tab.frameId && !HTTP.test(page.announced.origin);
+      if (!opaqueFrame && !await tab.worlds.canEnter(page.frameId)) return;
+      const world = await tab.worlds.enter(page.frameId);
+      const report = await world.invoke("documentReport", void 0, session.selectors);
+      session.secrets.learn(report.secrets);
+      const source = await tab.worlds.identify(world, report);
+      if (page.neighbours().includes(page)) sources.set(page, source);
+    };
+    const pages = new Set(messages.flatMap(({ pages: pages2 }) => pages2));
+    const work = [...[...pages].map(ask), ...messages.flatMap((message) => unabridge(tab, message))];
+    await within(tab.dialog ? 0 : ANSWER_WAIT_MS2, Promise.allSettled(work));
+    return sources;
+  }
+  function unabridge(tab, { sessionId, params: { args = [] } }) {
+    return args.map(async ({ objectId, preview }) => {
+      const cut = preview?.properties.filter(({ value }) => value?.length === PREVIEW_LENGTH && value.includes("\u2026"));
+      if (!cut?.length) return;
+      for (const property of cut) property.value = "\u2026";
+      const params = { objectId, ownProperties: true };
+      const own = await tab.send("Runtime.getProperties", params, sessionId).catch(ignore);
+      for (const property of cut) {
+        const whole = own?.result.find(({ name }) => name === property.name)?.value;
+        property.value = typeof whole?.value === "string" ? whole.value : whole?.description ?? "\u2026";
+      }
+    });
+  }
+  function send(session, tab, messages, sources) {
+    const isDenied2 = (page) => denies(session, sources.has(page) ? sources.get(page) ?? null : page.announced.origin);
+    const isChecked = (page) => page && sources.has(page) || session.selectors.length === 0 && (HTTP.test(page?.announced.origin ?? "") || !denies(session, null));
+    for (const { method, params, pages } of messages) {
+      if (pages.some(isDenied2)) continue;
+      if (method === "Log.entryAdded" || isChecked(pages[0])) emit(tab, method, params);
+      else emit(tab, "Log.entryAdded", { entry: { level: "warning", text: LEFT_OUT, timestamp: Date.now() } });
     }
   }
 
@@ -1976,8 +2235,9 @@
       "help.end": (session, { tabId }) => endHelp(session, tabId),
       "operation.settle": (session, { operation }) => settleOperation(session, operation),
       "tab.observed": noteObserved,
-      "tab.attach": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, async ({ frameId, url, dialog }) => {
-        return { frameId, url, dialog: dialog && filterEvent("Page.javascriptDialogOpening", dialog) };
+      "tab.attach": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, async (tab) => {
+        const { frameId, url, dialog } = tab;
+        return { frameId, url, dialog: dialog && outgoing(tab, "Page.javascriptDialogOpening", dialog) };
       }),
       "page.texts": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, (tab) => frameTexts(session, tab)),
       "page.frame": (session, { tabId, frameId, ...owner }, job) => relay.inTab(session, tabId, [], job, async (tab) => (await tab.worlds.enter(frameId)).frameOf(owner)),
@@ -2026,155 +2286,6 @@
     const checkAll = () => sessions.loaded.then(() => sessions.all().map(check));
     links2.changed.subscribe(checkAll);
     setInterval(checkAll, CHECK_MS);
-  }
-
-  // src/worker/debugger/floods.ts
-  var BURST = 2e3;
-  var PER_SECOND = 100;
-  var CHARS_PER_EVENT = 8192;
-  var PAUSE_MS = 1e4;
-  var MAX_IGNORED = 5e3;
-  var ANSWER_WAIT_MS = 1e3;
-  var NETWORK_OPTIONS = { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 };
-  var CONSOLE_EVENTS = /* @__PURE__ */ new Set(["Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded"]);
-  var Allowance = class {
-    constructor() {
-      this.left = BURST;
-      this.at = performance.now();
-    }
-    take(cost) {
-      const now = performance.now();
-      this.left = Math.min(this.left + (now - this.at) / 1e3 * PER_SECOND, BURST);
-      this.at = now;
-      if (this.left < cost) return false;
-      this.left -= cost;
-      return true;
-    }
-  };
-  function freshAllowances() {
-    return { console: new Allowance(), network: new Allowance() };
-  }
-  var Floods = class {
-    constructor(tab, detach) {
-      this.tab = tab;
-      this.detach = detach;
-      this.allowances = freshAllowances();
-      this.shut = { console: /* @__PURE__ */ new Set(), network: /* @__PURE__ */ new Set() };
-      this.shutAt = 0;
-      this.ignored = 0;
-      this.detached = false;
-      /** The session has sent the tab to another page, which starts with a whole allowance. */
-      this.leaving = false;
-    }
-    /** Counts an event, and says whether anyone should hear of it. */
-    admit(target, method, params) {
-      const source = CONSOLE_EVENTS.has(method) ? "console" : method.startsWith("Network.") ? "network" : void 0;
-      if (!source) return true;
-      if (!this.shut[source].has(target)) {
-        if (source === "network" && method !== "Network.requestWillBeSent") return true;
-        if (this.allowances[source].take(1 + Math.floor(JSON.stringify(params).length / CHARS_PER_EVENT))) return true;
-        this.close(source, target);
-      } else if (++this.ignored === MAX_IGNORED && !this.tab.recorded) {
-        this.detached = true;
-        this.detach();
-      }
-      return false;
-    }
-    /** Returns why a request failed, if that is the flood. */
-    explain(error) {
-      if (!this.detached) return error;
-      const message = "the page sends console messages or requests without a pause, so the debugger left it";
-      return new Refused("cdp_failed", "page_flooding", message, "navigate elsewhere, or close the tab");
-    }
-    /** Call before each request for the tab. */
-    reopenIfDue() {
-      if (performance.now() - this.shutAt >= PAUSE_MS) this.reopen("console", "network");
-    }
-    /** Call before the session navigates, and wait: a navigation is followed by its request. */
-    beforeNavigation() {
-      this.leaving = true;
-      this.allowances.network = new Allowance();
-      this.reopen("network");
-      return this.reopening;
-    }
-    onNewDocument() {
-      if (this.leaving) this.allowances = freshAllowances();
-      this.leaving = false;
-      this.reopen("console", "network");
-    }
-    onTargetGone(target) {
-      if ([this.shut.console.delete(target), this.shut.network.delete(target)].includes(true)) this.report();
-    }
-    /** Worlds are announced by the same switch as console messages. While it is off, it is switched on and off for them. */
-    announceWorlds() {
-      if (this.shut.console.size === 0 || this.tab.recorded) return this.reopening;
-      const toggle = (target) => this.tab.worlds.recount(
-        target,
-        () => this.switchOff(target, "Runtime.discardConsoleEntries", "Runtime.enable", "Runtime.disable")
-      );
-      return within(ANSWER_WAIT_MS, Promise.allSettled([...this.shut.console].map(toggle)));
-    }
-    reopen(...sources) {
-      const work = sources.flatMap((source) => [...this.shut[source]].map((target) => this.open(source, target)));
-      if (work.length === 0) return;
-      this.ignored = 0;
-      this.report();
-      const reopening = within(ANSWER_WAIT_MS, Promise.allSettled(work)).then(() => {
-        if (this.reopening === reopening) this.reopening = void 0;
-      });
-      this.reopening = reopening;
-    }
-    open(source, target) {
-      this.shut[source].delete(target);
-      if (source === "network") return this.tab.send("Network.enable", NETWORK_OPTIONS, target);
-      const logs = this.tab.claimed ? ["Log.enable"] : [];
-      return this.tab.worlds.recount(target, () => this.send(target, "Runtime.enable", ...logs));
-    }
-    close(source, target) {
-      this.shut[source].add(target);
-      this.shutAt = performance.now();
-      this.report();
-      if (source === "console" ? this.tab.recorded : this.tab.session?.rules?.strict) return;
-      const methods = source === "network" ? ["Network.disable"] : ["Runtime.disable", "Log.disable", "Runtime.discardConsoleEntries", "Log.clear"];
-      void this.switchOff(target, ...methods).catch(ignore);
-    }
-    async switchOff(target, ...methods) {
-      await this.send(target, ...methods);
-      this.ignored = 0;
-    }
-    send(target, ...methods) {
-      return Promise.all(methods.map((method) => this.tab.send(method, {}, target)));
-    }
-    report() {
-      const { tabId, claimed, session } = this.tab;
-      const { console, network } = this.shut;
-      if (claimed) session?.emit("tab.flooded", { tabId, console: console.size > 0, network: network.size > 0 });
-    }
-  };
-
-  // src/worker/debugger/source.ts
-  var HTTP = /^https?:/;
-  function ownSource({ url, origin }) {
-    if (HTTP.test(url)) return url;
-    const site = [origin, URL.parse(url)?.origin ?? ""].find((candidate) => HTTP.test(candidate));
-    return site && `${site}/`;
-  }
-  function openersSource({ url, referrer, hasOpener }) {
-    if (url.startsWith("chrome-error:")) return "";
-    if (HTTP.test(referrer)) return referrer;
-    return url.startsWith("about:blank") && !referrer && !hasOpener ? "" : null;
-  }
-  async function parentOf(world) {
-    const search = ({ frame, childFrames = [] }) => frame.id === world.frameId ? frame.parentId : childFrames.map(search).find(Boolean);
-    const parentId = search((await world.send("Page.getFrameTree")).frameTree);
-    if (!parentId) throw new Error("the frame is gone");
-    return parentId;
-  }
-  async function requestedSource(parent, frameId) {
-    const { backendNodeId } = await parent.send("DOM.getFrameOwner", { frameId });
-    const owner = await parent.resolve(backendNodeId);
-    const { value } = await parent.run("frameAddress", [owner]).finally(() => parent.release(owner));
-    return ownSource({ url: String(value), origin: "" });
   }
 
   // src/worker/debugger/worlds.ts
@@ -2293,6 +2404,10 @@
     }
     inProcess(sessionId) {
       return this.worlds.filter((world) => world.sessionId === sessionId);
+    }
+    /** The origin of a frame's document as the browser last announced it, or "". */
+    originOf(frameId) {
+      return this.worlds.findLast((world) => world.kind === "page" && world.frameId === frameId)?.announced.origin ?? "";
     }
     frameIds() {
       return this.worlds.flatMap(({ kind, frameId }) => kind === "page" ? frameId : []);
@@ -2896,92 +3011,6 @@
       return this.inTab(session, tabId, needs, job, run);
     }
   };
-
-  // src/worker/masking/events.ts
-  var GATHER_MS = 50;
-  var ANSWER_WAIT_MS2 = 3e3;
-  var FLUSH_WAIT_MS = 500;
-  var PREVIEW_LENGTH = 100;
-  var LEFT_OUT = "bsk left out a message, since its page could not be checked against the policy";
-  function emit({ session, tabId }, method, event) {
-    const params = filterEvent(method, event);
-    if (params !== void 0 && session?.claims(tabId)) session.emit("cdp", { tabId, method, params });
-  }
-  var TabEvents = class {
-    constructor(attachments) {
-      this.backlogs = /* @__PURE__ */ new WeakMap();
-      attachments.events.subscribe((tab, method, params, sessionId) => {
-        if (!tab.claimed || !CONSOLE_EVENTS.has(method)) return emit(tab, method, params);
-        const backlog = this.backlogs.get(tab) ?? { messages: [] };
-        this.backlogs.set(tab, backlog);
-        const { executionContextId: id } = params.exceptionDetails ?? params;
-        const isFrom = ({ announced, frameId }) => id ? announced.id === id : tab.session?.rules?.strict || frameId === tab.frameId;
-        const pages = tab.worlds.inProcess(sessionId).filter((world) => world.kind === "page" && isFrom(world));
-        const waiting = backlog.messages.push({ sessionId, method, params, pages });
-        backlog.threw ||= method === "Runtime.exceptionThrown";
-        if (waiting === 1) void sleep(GATHER_MS).then(() => this.release(tab));
-      });
-    }
-    /** Resolves once all that the tab has logged so far has been sent. */
-    async flush(tab) {
-      await within(FLUSH_WAIT_MS, tab.send("Page.getLayoutMetrics"));
-      await this.release(tab);
-    }
-    /** An exception must not come later than the page's next answer, or it would be put down to the wrong action. */
-    async flushExceptions(tab) {
-      const backlog = this.backlogs.get(tab);
-      if (!backlog?.threw) return;
-      backlog.threw = false;
-      await this.release(tab);
-    }
-    async release(tab) {
-      const [backlog, session] = [this.backlogs.get(tab), tab.session];
-      const messages = backlog?.messages.splice(0) ?? [];
-      if (backlog && session && messages.length > 0) {
-        const ready = Promise.all([prepare(session, tab, messages), backlog.released]);
-        backlog.released = ready.then(([sources]) => send(session, tab, messages, sources));
-      }
-      await backlog?.released;
-    }
-  };
-  async function prepare(session, tab, messages) {
-    const sources = /* @__PURE__ */ new Map();
-    const ask = async (page) => {
-      const opaqueFrame = page.frameId !== tab.frameId && !HTTP.test(page.announced.origin);
-      if (!opaqueFrame && !await tab.worlds.canEnter(page.frameId)) return;
-      const world = await tab.worlds.enter(page.frameId);
-      const report = await world.invoke("documentReport", void 0, session.selectors);
-      session.secrets.learn(report.secrets);
-      const source = await tab.worlds.identify(world, report);
-      if (page.neighbours().includes(page)) sources.set(page, source);
-    };
-    const pages = new Set(messages.flatMap(({ pages: pages2 }) => pages2));
-    const work = [...[...pages].map(ask), ...messages.flatMap((message) => unabridge(tab, message))];
-    await within(tab.dialog ? 0 : ANSWER_WAIT_MS2, Promise.allSettled(work));
-    return sources;
-  }
-  function unabridge(tab, { sessionId, params: { args = [] } }) {
-    return args.map(async ({ objectId, preview }) => {
-      const cut = preview?.properties.filter(({ value }) => value?.length === PREVIEW_LENGTH && value.includes("\u2026"));
-      if (!cut?.length) return;
-      for (const property of cut) property.value = "\u2026";
-      const params = { objectId, ownProperties: true };
-      const own = await tab.send("Runtime.getProperties", params, sessionId).catch(ignore);
-      for (const property of cut) {
-        const whole = own?.result.find(({ name }) => name === property.name)?.value;
-        property.value = typeof whole?.value === "string" ? whole.value : whole?.description ?? "\u2026";
-      }
-    });
-  }
-  function send(session, tab, messages, sources) {
-    const isDenied = (page) => denies(session, sources.has(page) ? sources.get(page) ?? null : page.announced.origin);
-    const isChecked = (page) => page && sources.has(page) || session.selectors.length === 0 && (HTTP.test(page?.announced.origin ?? "") || !denies(session, null));
-    for (const { method, params, pages } of messages) {
-      if (pages.some(isDenied)) continue;
-      if (method === "Log.entryAdded" || isChecked(pages[0])) emit(tab, method, params);
-      else emit(tab, "Log.entryAdded", { entry: { level: "warning", text: LEFT_OUT, timestamp: Date.now() } });
-    }
-  }
 
   // src/worker/person/prompts.ts
   var MAX_TIMEOUT_MS = 36e5;

@@ -111,24 +111,24 @@ type recorder struct {
 	trace  *trace.Builder
 	// stale holds the tabs in which something has happened since they were last looked at.
 	stale map[client.TabID]bool
-	// news is told after the browser's next answer, by when the pages that it names are being recorded.
-	news []string
+	// progress is told after the browser's next answer, by when the pages that it names are being recorded.
+	progress []string
 }
 
 // run fails only if the recording could not begin. However it ends, what was recorded is kept.
 func (r *recorder) run(ctx context.Context, stopping <-chan struct{}) (client.Recording, error) {
 	args := protocol.RecordArgs{TabID: int(r.call.Tab.ID), Purpose: r.params.Purpose, RedactValues: r.params.RedactValues}
-	r.news = []string{"recording: do the task in the Agent Window, then press Finish in its Recording tab, or Ctrl-C here"}
+	r.progress = []string{"recording: do the task in the Agent Window, then press Finish in its Recording tab, or Ctrl-C here"}
 	for ; ; args.Resume, args.Steps = true, r.trace.Steps() {
 		batch, err := link.Ask(ctx, r.call.Session.Channel, protocol.RecordNext, args)
 		if err != nil && !args.Resume {
 			r.finish(ctx, "")
 			return client.Recording{}, err
 		}
-		for _, message := range r.news {
+		for _, message := range r.progress {
 			r.call.Progress(message)
 		}
-		r.news = nil
+		r.progress = nil
 		r.add(batch.Steps)
 		switch reason := client.ReasonOf(err); {
 		case batch.Finished:
@@ -184,7 +184,7 @@ func (r *recorder) lookAtStale(ctx context.Context) {
 		if state, err := r.look(ctx, tab); err == nil {
 			r.trace.See(tab, state.URL, state.Title, state.VOM)
 			title := printable.Quote(printable.Clip(state.Title, 60))
-			r.news = append(r.news, fmt.Sprintf("recorded %d steps, now on %s", r.trace.Steps(), title))
+			r.progress = append(r.progress, fmt.Sprintf("recorded %d steps, now on %s", r.trace.Steps(), title))
 		}
 	}
 }

@@ -25,7 +25,7 @@ function isUnderPointer(element: Element): boolean {
   return width > 0 && height <= MAX_HEIGHT && isWithin(elementAt(x + width / 2, y + height / 2), element);
 }
 
-/** What opens a concealed menu: the control before it, or else the element around both. */
+/** What opens a hidden menu: the control before it, or else the element around both. */
 function titleOf(menu: Element, parent: Element): Element {
   const before = menu.previousElementSibling;
   const only = parent.querySelector(MENU_ITEMS);

@@ -6,7 +6,7 @@ import { Pen, STRUCK, spelled } from "./marks";
 
 const isText = (item: Item): boolean => item.role === undefined;
 const isSeparator = (item: Item): boolean => isText(item) && !item.states && /^[\s|·•»›>/,]+$/.test(item.name ?? "");
-/** A sentence, a count or an amount is news, even where it is all that names a field. */
+/** A sentence, a count or an amount stays in the text, even where it is all that names a field. */
 const isProse = (text: string): boolean => /[.!?。！？]$|\d/.test(text) || text.split(" ").length > 4;
 
 /** A text beside a field or under a container is often its name or its choice, which is then already said. */

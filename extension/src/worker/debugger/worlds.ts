@@ -144,6 +144,11 @@ export class Worlds {
     return this.worlds.filter((world) => world.sessionId === sessionId);
   }
 
+  /** The origin of a frame's document as the browser last announced it, or "". */
+  originOf(frameId: string | undefined): string {
+    return this.worlds.findLast((world) => world.kind === "page" && world.frameId === frameId)?.announced.origin ?? "";
+  }
+
   frameIds(): string[] {
     return this.worlds.flatMap(({ kind, frameId }) => (kind === "page" ? frameId : []));
   }

@@ -2,11 +2,11 @@
 
 import type { OpenSession, Operations, Pages } from "../../protocol.gen";
 import { checkAccess } from "../guard/access";
-import { filterEvent } from "../guard/allowlist";
 import { settleOperation } from "../guard/dispatch";
 import { admit } from "../guard/hold";
 import { noteObserved } from "../guard/sign-in";
 import { frameTexts } from "../masking/covers";
+import { outgoing } from "../masking/events";
 import type { Parts } from "../parts";
 import { checkHelp, endHelp, requestHelp } from "../person/help";
 import { type Job, noSuchSession, Refused } from "../refusal";
@@ -47,8 +47,9 @@ export function router(parts: Parts): LinkParts["serve"] {
     "operation.settle": (session, { operation }) => settleOperation(session, operation),
     "tab.observed": noteObserved,
     "tab.attach": (session, { tabId }, job) =>
-      relay.inTab(session, tabId, [], job, async ({ frameId, url, dialog }) => {
-        return { frameId, url, dialog: dialog && filterEvent("Page.javascriptDialogOpening", dialog) };
+      relay.inTab(session, tabId, [], job, async (tab) => {
+        const { frameId, url, dialog } = tab;
+        return { frameId, url, dialog: dialog && outgoing(tab, "Page.javascriptDialogOpening", dialog) };
       }),
     "page.texts": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, (tab) => frameTexts(session, tab)),
     "page.frame": (session, { tabId, frameId, ...owner }, job) =>

@@ -12,6 +12,7 @@ import { filterEvent } from "../guard/allowlist";
 import { ignore } from "../refusal";
 import { denies } from "../rules/match";
 import type { Session } from "../session/sessions";
+import { withoutDeniedText } from "./denied-frames";
 
 /** Messages that come this close together share one question to the page. */
 const GATHER_MS = 50;
@@ -36,8 +37,14 @@ interface Message {
   pages: World[];
 }
 
-function emit({ session, tabId }: Attachment, method: string, event: unknown): void {
-  const params = filterEvent(method, event);
+/** Returns the part of a tab's event that may leave the browser, or undefined for none of it. */
+export function outgoing(tab: Attachment, method: string, event: unknown): unknown {
+  return filterEvent(method, withoutDeniedText(tab, method, event));
+}
+
+function emit(tab: Attachment, method: string, event: unknown): void {
+  const { session, tabId } = tab;
+  const params = outgoing(tab, method, event);
   if (params !== undefined && session?.claims(tabId)) session.emit("cdp", { tabId, method, params });
 }
 
