@@ -174,3 +174,16 @@ func TestTakingChoicesBackLeavesOtherControlsAlone(t *testing.T) {
 	rig.Contains(t, a.Do("select", "#d", "--value", "Large"), "labels=[Large]")
 	rig.Equal(t, a.Eval("hits.filter((id) => id != 'd').join()"), "large")
 }
+
+func TestChipsBesideADropdownAreItsOwnOnlyIfItsListHasThem(t *testing.T) {
+	a := rig.Visit(
+		t,
+		`<div id=d role=combobox aria-label=Colour aria-expanded=false onclick="this.ariaExpanded = !(l.hidden = !l.hidden)">Add</div>
+		<ul id=l role=listbox hidden onclick="add(event.target.textContent); d.click()"><li role=option>Red<li role=option>Blue</ul>
+		<p id=chips></p><script>onkeydown = () => d.click();
+		const add = (x) => chips.insertAdjacentHTML("beforeend", "<span>" + x + "<button onclick='this.parentNode.remove()'>×</button></span>");
+		add("In stock"); add("Blue")</script>`,
+	)
+	rig.Contains(t, a.Do("select", "#d", "--value", "Red"), "labels=[Red]")
+	rig.Equal(t, a.Eval("chips.textContent"), "In stock×Red×")
+}

@@ -86,6 +86,7 @@ func TestADragGoesOnThroughWhatItChanges(t *testing.T) {
 		"the row":           {"f", `rank.textContent = 1; rank.before("Here: ")`},
 		"the state":         {"f", `f.ariaDisabled = f.ariaPressed = true`},
 		"all the names":     {"f", `for (const li of f.closest("ol").children) { li.firstChild.remove(); li.lastElementChild.textContent = "Drop here" }`},
+		"the reach":         {"f", `f.style.pointerEvents = "none"; f.parentNode.id = "f"`},
 		"a lone zone":       {"zone", `zone.textContent = "Drop here"`},
 		"a name on arrival": {"f", `f.onmouseover = () => f.firstChild.data = "Let go now"`},
 	} {

@@ -2118,7 +2118,8 @@ ${text}`;
       if (surfaces.includes(element)) return true;
       if (gesture === "press" && isSeparate(element, target)) break;
     }
-    return hit !== null && isControl(hit) && isWithin(target, hit);
+    if (!hit || !isWithin(target, hit)) return false;
+    return isControl(hit) || gesture === "drop" && getComputedStyle(target).pointerEvents === "none";
   }
   function candidates(element, { offsetX, offsetY }) {
     if (offsetX !== void 0 || offsetY !== void 0) {
@@ -2707,7 +2708,12 @@ ${text}`;
     const chips = outermost(surroundings, isChip2, isList);
     const face = chips.map((chip) => {
       const remover = removerOf(chip, false);
-      return { text: linesOf2(chip).join(" "), chip: true, remover: remover && itemOf(remover) };
+      return {
+        text: linesOf2(chip).join(" "),
+        chip: true,
+        beside: !isWithin(chip, frame),
+        remover: remover && itemOf(remover)
+      };
     });
     const isApart = (part) => isList(part) || chips.includes(part) || candidates2.includes(part);
     const inChips = new Set(face.map(({ text }) => text));
@@ -2734,7 +2740,6 @@ ${text}`;
   var nameOfOption = (option) => nameOf(option, roleOrClickable(option));
   var labelOf2 = (option) => tidy(nameOfOption(option).replace(TICKS, "").replace("\u2610", ""));
   var valueOfOption = (option) => option.getAttribute("data-value") ?? option.getAttribute("value") ?? "";
-  var isOrHolds2 = (element, selector) => element.matches(selector) || element.querySelector(selector) !== null;
   function hasClass(element, word) {
     return [...element.classList].some((name) => new RegExp(`(^|(?<!not|un|non)[-_])${word}$`, "i").test(name));
   }
@@ -2763,9 +2768,9 @@ ${text}`;
   function marksOf(options, sure) {
     const drawn = withDrawnTick(options);
     const ticked = options.filter(
-      (option) => isOrHolds2(option, TICKED) || hasClass(option, "checked") || nameOfOption(option).search(TICKS) >= 0
+      (option) => isOrHolds(option, TICKED) || hasClass(option, "checked") || nameOfOption(option).search(TICKS) >= 0
     );
-    if (ticked.length > 0 || options.some((option) => isOrHolds2(option, TICKABLE))) return { ticked, highlighted: [] };
+    if (ticked.length > 0 || options.some((option) => isOrHolds(option, TICKABLE))) return { ticked, highlighted: [] };
     const declares = options.some((option) => option.ariaSelected === "true");
     const selected = options.filter(
       (option) => declares ? option.ariaSelected === "true" : hasClass(option, "selected")
@@ -2802,7 +2807,7 @@ ${text}`;
         item: itemOf(control),
         expanded: expanded === true,
         open: expanded === true || own2.length > 0 || this.list === void 0 && expanded === void 0 && options.length > 0,
-        multiple: multiple || own2.some((option) => isOrHolds2(option, "input[type=checkbox], [role$=checkbox]")),
+        multiple: multiple || own2.some((option) => isOrHolds(option, "input[type=checkbox], [role$=checkbox]")),
         showsChoice: control.matches("input, [role=combobox], [aria-haspopup=listbox]"),
         face,
         options: options.map(describeOption)

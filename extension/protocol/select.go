@@ -72,6 +72,8 @@ type FaceText struct {
 	// Typed marks the text of an input, which may be a search as well as a choice.
 	Typed bool `json:"typed,omitempty"`
 	Chip  bool `json:"chip,omitempty"`
+	// Beside marks a chip that is near the dropdown but not in it, and so may be another control's.
+	Beside bool `json:"beside,omitempty"`
 	// Remover is the control that takes the chip away.
 	Remover *Item `json:"remover,omitempty"`
 }

@@ -255,6 +255,7 @@ export interface FaceText {
   text: string;
   typed?: boolean;
   chip?: boolean;
+  beside?: boolean;
   remover?: Item;
 }
 

@@ -68,8 +68,9 @@ function reaches(hit: Element | null, target: Element, gesture: Gesture): boolea
     if (surfaces.includes(element)) return true;
     if (gesture === "press" && isSeparate(element, target)) break;
   }
-  // Some buttons let the pointer through their icon and their text.
-  return hit !== null && isControl(hit) && isWithin(target, hit);
+  if (!hit || !isWithin(target, hit)) return false;
+  // Some buttons let the pointer through their icon and their text, and some lists through their rows during a drag.
+  return isControl(hit) || (gesture === "drop" && getComputedStyle(target).pointerEvents === "none");
 }
 
 function candidates(element: Element, { offsetX, offsetY }: AimArgs): Point[] {

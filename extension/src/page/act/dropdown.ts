@@ -4,6 +4,7 @@ import type { Dropdown, ListedOption, OptionName } from "../../protocol.gen";
 import { isVisible, isWithin, lineage, styleOf } from "../dom";
 import { itemOf, locate, numbering } from "../nodes";
 import { Stopped } from "../obstacle";
+import { isOrHolds } from "../read/choice";
 import { nameOf } from "../read/names";
 import { roleOf } from "../read/roles";
 import { isDisabled } from "../read/states";
@@ -22,8 +23,6 @@ const nameOfOption = (option: Element): string => nameOf(option, roleOrClickable
 const labelOf = (option: Element): string => tidy(nameOfOption(option).replace(TICKS, "").replace("☐", ""));
 const valueOfOption = (option: Element): string =>
   option.getAttribute("data-value") ?? option.getAttribute("value") ?? "";
-const isOrHolds = (element: Element, selector: string): boolean =>
-  element.matches(selector) || element.querySelector(selector) !== null;
 
 /** Whether a class is the word, or ends in it, as `item--selected` does. */
 function hasClass(element: Element, word: string): boolean {

@@ -107,7 +107,12 @@ export function faceOf(
   const chips = outermost(surroundings, isChip, isList);
   const face = chips.map((chip): FaceText => {
     const remover = removerOf(chip, false);
-    return { text: linesOf(chip).join(" "), chip: true, remover: remover && itemOf(remover) };
+    return {
+      text: linesOf(chip).join(" "),
+      chip: true,
+      beside: !isWithin(chip, frame),
+      remover: remover && itemOf(remover),
+    };
   });
 
   const isApart = (part: Element): boolean => isList(part) || chips.includes(part) || candidates.includes(part);

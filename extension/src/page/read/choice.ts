@@ -50,7 +50,7 @@ function wrappersOf(input: Element): Element[] {
   return end < 0 ? around : around.slice(0, end);
 }
 
-const isOrHolds = (node: Node, selector: string): boolean =>
+export const isOrHolds = (node: Node, selector: string): boolean =>
   node instanceof Element && (matches(node, selector) || node.querySelector(selector) !== null);
 
 function isChip(node: Node, frame: Element): boolean {
