@@ -108,6 +108,13 @@ func (e *Error) Effect() EffectState {
 	return EffectState(state)
 }
 
+// Receipt is what a failed action was seen to cause, if the error tells.
+func (e *Error) Receipt() (effects []Effect) {
+	encoded, _ := json.Marshal(e.Data["effects"])
+	_ = json.Unmarshal(encoded, &effects)
+	return effects
+}
+
 // WithHint says what to do next.
 func (e *Error) WithHint(format string, args ...any) *Error {
 	e.Hint = fmt.Sprintf(format, args...)

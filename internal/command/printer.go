@@ -58,8 +58,11 @@ func (p *Printer) Problem(format string, args ...any) {
 	_, _ = fmt.Fprintln(p.Stderr, printable.Line(fmt.Sprintf(format, args...)))
 }
 
-// Advise prints what to do about an error.
+// Advise prints what a failed action caused, and what to do about the error.
 func (p *Printer) Advise(err *client.Error) {
+	for _, effect := range err.Receipt() {
+		p.Problem("%s", effect.Text)
+	}
 	if err.Hint != "" {
 		p.Problem("hint: %s", err.Hint)
 	}

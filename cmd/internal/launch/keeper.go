@@ -46,6 +46,9 @@ func (p Profile) Keep(ctx context.Context, headless bool) error {
 	if err != nil {
 		return err
 	}
+	if err := p.keepDownloads(); err != nil {
+		return fmt.Errorf("set the profile's download folder: %w", err)
+	}
 
 	ctx, end := context.WithCancel(ctx)
 	defer end()

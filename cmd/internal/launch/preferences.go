@@ -1,0 +1,43 @@
+package launch
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"bsk/internal/atomicfile"
+)
+
+// keepDownloads has the browser download into the profile, and not among the person's own files. No
+// flag does that. The browser must not be running, or it would write its own preferences over these.
+func (p Profile) keepDownloads() error {
+	folder, path := filepath.Join(p.Dir, "Downloads"), filepath.Join(p.Dir, "Default", "Preferences")
+	if err := errors.Join(os.MkdirAll(folder, 0o700), os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
+		return err
+	}
+	stored, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	var preferences map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(stored))
+	decoder.UseNumber()
+	if decoder.Decode(&preferences) != nil || preferences == nil { // the browser too starts afresh from a damaged file
+		preferences = map[string]any{}
+	}
+	download, _ := preferences["download"].(map[string]any)
+	if download["default_directory"] == folder {
+		return nil
+	} else if download == nil {
+		download = map[string]any{}
+	}
+	download["default_directory"], preferences["download"] = folder, download
+	changed, err := json.Marshal(preferences)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(path, changed)
+}

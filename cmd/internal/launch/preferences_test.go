@@ -1,0 +1,32 @@
+package launch
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestTheDownloadFolderIsSetAndOtherPreferencesStay(t *testing.T) {
+	const fresh = `{"download":{"default_directory":%q}}`
+	for stored, want := range map[string]string{
+		"": fresh, "null": fresh, `{"download": `: fresh,
+		`{"a": [9007199254740993, 1.0], "download": {"default_directory": "/old", "x": true}}`: `{"a":[9007199254740993,1.0],` +
+			`"download":{"default_directory":%q,"x":true}}`,
+	} {
+		p := Profile{Dir: t.TempDir()}
+		path := filepath.Join(p.Dir, "Default", "Preferences")
+		if stored != "" {
+			_ = os.Mkdir(filepath.Dir(path), 0o700)
+			if err := os.WriteFile(path, []byte(stored), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if err := p.keepDownloads(); err != nil {
+			t.Fatal(err)
+		}
+		if got, _ := os.ReadFile(path); string(got) != fmt.Sprintf(want, filepath.Join(p.Dir, "Downloads")) {
+			t.Errorf("%q became %s", stored, got)
+		}
+	}
+}
