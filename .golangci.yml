@@ -31,6 +31,7 @@ linters:
           list-mode: lax
           deny: [{pkg: bsk/daemon/, desc: see "One path for input" in docs/architecture.md}]
           allow:
+            - bsk/daemon/internal/download$
             - bsk/daemon/internal/gate$
             - bsk/daemon/internal/intent$
             - bsk/daemon/internal/link$
@@ -49,6 +50,7 @@ linters:
           list-mode: lax
           deny: [{pkg: bsk/daemon/, desc: see "One path for input" in docs/architecture.md}]
           allow:
+            - bsk/daemon/internal/download$
             - bsk/daemon/internal/gate$
             - bsk/daemon/internal/intent$
             - bsk/daemon/internal/keys$

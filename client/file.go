@@ -81,7 +81,13 @@ func (s Session) Upload(ctx context.Context, p UploadParams, content io.Reader) 
 	return run[UploadResult](ctx, s, Call{Command: "upload", Params: p, Send: content})
 }
 
-// DownloadResult is the result of [Session.Download].
+// DownloadParams say which file to download: the one that a click on Target yields, or else one that has begun earlier.
+type DownloadParams struct {
+	Target Target `json:"target,omitempty" arg:"TARGET"`
+	ID     int    `json:"download_id,omitempty" flag:"id" min:"1" help:"without a target: which started download, as its receipt says"`
+}
+
+// DownloadResult is the result of [Session.Download] and [Session.FetchDownload].
 type DownloadResult struct {
 	Used
 	SuggestedFilename string `json:"suggested_filename"`
@@ -94,5 +100,14 @@ type DownloadResult struct {
 
 // Download clicks the target and writes the file that it yields to w.
 func (s Session) Download(ctx context.Context, target Target, w io.Writer) (DownloadResult, error) {
+	if target == "" {
+		return DownloadResult{}, Errorf(InvalidParams, "TARGET is required").WithEffect(EffectNone)
+	}
 	return run[DownloadResult](ctx, s, Call{Command: "download", Params: TargetParams{Target: target}, Receive: w})
+}
+
+// FetchDownload writes to w a file that an earlier action has begun to download. id is its
+// [Effect.DownloadID], or zero for the only one that has not been fetched.
+func (s Session) FetchDownload(ctx context.Context, id int, w io.Writer) (DownloadResult, error) {
+	return run[DownloadResult](ctx, s, Call{Command: "download", Params: DownloadParams{ID: id}, Receive: w})
 }

@@ -80,6 +80,8 @@ type Effect struct {
 	// Error is why a request got no answer, such as net::ERR_CONNECTION_RESET.
 	Error string `json:"error,omitempty"`
 	TabID TabID  `json:"tab_id,omitempty"`
+	// DownloadID names a download for [Session.FetchDownload].
+	DownloadID int `json:"download_id,omitempty"`
 }
 
 // Dialog is a JavaScript dialog.

@@ -132,7 +132,7 @@ func TestDownloadSavesTheExactBytes(t *testing.T) {
 		rig.Equal(t, bytes.Equal(saved, content), true)
 		rig.Must(t, os.WriteFile(out, []byte("kept"), 0o600))
 	}
-	leftovers, _ := filepath.Glob(filepath.Join(a.Host.Dir, "Downloads", "data*"))
+	leftovers, _ := filepath.Glob(filepath.Join(downloadFolder(a.Host), "data*"))
 	rig.Equal(t, len(leftovers), 0)
 
 	a.Eval("hits.length = 0")

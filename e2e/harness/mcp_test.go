@@ -32,6 +32,7 @@ func TestAnMCPClientDoesATaskFromASandbox(t *testing.T) {
 		"/renew",
 		`<h1>Renewed</h1><a href=/receipt>Receipt</a><input type=file aria-label=Card onchange="fetch('/card', {method: 'POST', body: this.files[0]})">`,
 	)
+	site.Page("/card", "")
 	site.Handle("/receipt", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Disposition", "attachment; filename=receipt.txt")
 		_, _ = w.Write([]byte("paid"))
@@ -75,6 +76,9 @@ func TestAnMCPClientDoesATaskFromASandbox(t *testing.T) {
 	rig.Must(t, err)
 
 	b.do("bsk_files", args{"action": "download", "target": `link "Receipt"`, "out": "receipt.txt"})
+	rig.Contains(t, b.do("bsk_interact", args{"action": "click", "target": `link "Receipt"`}), "--id 2")
+	rig.Contains(t, b.fails("bsk_files", args{"action": "download", "download_id": 1, "out": "again.txt"}), "download_not_found", "--id 2")
+	b.do("bsk_files", args{"action": "download", "download_id": 2, "out": "again.txt"})
 	b.do("bsk_files", args{"action": "upload", "target": `button "Card"`, "file": []string{"receipt.txt"}})
 	rig.Eventually(t, "the upload arrives", func() bool { return len(site.Requests("POST", "/card")) == 1 })
 	rig.Equal(t, site.Requests("POST", "/card")[0].Body, "paid")

@@ -1576,6 +1576,7 @@ ${text}`;
       name: labelOf(element, role),
       inputType: element instanceof HTMLInputElement ? element.type : void 0,
       href: element.getAttribute("href") ?? void 0,
+      hrefType: element instanceof HTMLAnchorElement && element.type || void 0,
       takesText: takesText2,
       submitsOnEnter,
       opaque: element.matches(FRAME) || element.querySelector(FRAME) !== null,
@@ -1878,20 +1879,23 @@ ${text}`;
     constructor(until) {
       this.countBefore = countPagesTimers();
       this.waited = 0;
+      /** Whether, when the next one was last asked for, any timer was still set or may have been. */
+      this.anyLeft = false;
       tell({ start: { longestMs: LONGEST_MS } });
       until.addEventListener("abort", () => tell({ stop: true }));
     }
     /** In how many milliseconds the next timer is due, if there is one that is worth the wait. */
     get nextMs() {
-      let [seen2, next] = [0, Number.POSITIVE_INFINITY];
+      let [seen2, next, lasting] = [0, Number.POSITIVE_INFINITY, 0];
       const hear = (event) => {
-        [seen2 = 0, next = 0] = String(event.detail).split(" ").map(Number);
+        [seen2 = 0, next = 0, lasting = 0] = String(event.detail).split(" ").map(Number);
       };
       addEventListener(TIMER_ANSWER, hear);
       tell({});
       removeEventListener(TIMER_ANSWER, hear);
       const now = performance.now();
       if (countPagesTimers() - this.countBefore > seen2) this.unknownDueAt ??= now + UNKNOWN_DELAY_MS;
+      this.anyLeft = lasting > 0 || Number.isFinite(next) || this.unknownDueAt !== void 0;
       if (this.unknownDueAt && this.unknownDueAt > now) next = Math.min(next, this.unknownDueAt - now);
       return this.waited + Math.max(next, 0) < BUDGET_MS ? Math.max(next, 0) : void 0;
     }
@@ -1923,6 +1927,7 @@ ${text}`;
       this.reshaped = false;
       this.restyled = false;
       this.stirred = false;
+      this.filesAsked = 0;
       this.invalid = /* @__PURE__ */ new Set();
       this.expiresAt = performance.now() + EXPIRY_MS;
       /** Until the first report it stands between the input and the page. Until it is dismissed, it watches. */
@@ -1942,6 +1947,9 @@ ${text}`;
         this.watch(root, "invalid", ({ target }) => target instanceof Element && this.invalid.add(target));
       }
       this.watch(window, "scroll", () => this.scrolls++);
+      this.watch(navigation, "navigate", (event) => {
+        if (event.downloadRequest !== null) this.filesAsked++;
+      });
       for (const type of ["input", "toggle", "scroll"]) {
         this.watch(window, type, () => {
           this.stirred = true;
@@ -2035,6 +2043,8 @@ ${text}`;
         invalid: invalid2,
         link: this.link,
         timersDue: this.timers.nextMs !== void 0,
+        timersLeft: this.timers.anyLeft,
+        filesAsked: this.filesAsked,
         ...this.state.changes()
       };
       this.link = void 0;
@@ -2309,6 +2319,7 @@ ${text}`;
 
   // src/page/act/files.ts
   var staged = [];
+  var given;
   function isFileInput(element) {
     return element instanceof HTMLInputElement && element.type === "file";
   }
@@ -2327,17 +2338,41 @@ ${text}`;
     staged[index].pieces.push(new Blob([decode(base64)]));
     return {};
   }
-  function takeStaged() {
+  function signature(files) {
+    return JSON.stringify([...files ?? []].map(({ name, size }) => [name, size]));
+  }
+  function previews() {
+    return [...document.querySelectorAll("[src^='blob:'], img[src^='data:']")];
+  }
+  function takeStaged(input) {
     if (staged.length === 0) throw new Stopped("file_input_not_activated", "asked for files in another frame");
     const transfer = new DataTransfer();
     for (const { name, type, pieces } of staged.splice(0)) transfer.items.add(new File(pieces, name, { type }));
+    given = { files: signature(transfer.files), input: input && new WeakRef(input), previews: new WeakSet(previews()) };
     return transfer;
+  }
+  function accepts(input, file) {
+    const [name, type] = [file.name.toLowerCase(), file.type.toLowerCase()];
+    const kinds = input.accept.toLowerCase().match(/(?<=^|,)\s*(\.[^,]+|[^,/]+\/[^,]+)/g) ?? [];
+    const fits = (kind) => {
+      if (kind.startsWith(".")) return name.endsWith(kind);
+      const [group, subtype = ""] = kind.split(/[/;]/);
+      if (!type || group === "*" || type === `${group}/${subtype}`) return true;
+      if (subtype === "*") return type.startsWith(`${group}/`);
+      return subtype.split(/[-+.]/).some((word) => name.endsWith(`.${word}`));
+    };
+    return kinds.length === 0 || kinds.some((kind) => fits(kind.trim()));
   }
   function giveFiles(locator, chosen) {
     const input = chosen ?? locate(locator);
     if (!isFileInput(input)) throw new Stopped("file_input_not_activated", "is not a file input");
     if (!input.multiple && staged.length > 1) throw new Stopped("too_many_files", "takes one file");
-    input.files = takeStaged().files;
+    const excluded = staged.find((file) => !accepts(input, file));
+    if (excluded) {
+      const [accepted, name] = [input.accept.slice(0, 200), excluded.name].map((text) => JSON.stringify(text));
+      throw new Stopped("file_not_accepted", `takes only ${accepted}, and so not ${name}`);
+    }
+    input.files = takeStaged(input).files;
     input.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
     input.dispatchEvent(new Event("change", { bubbles: true }));
     return {};
@@ -2356,6 +2391,18 @@ ${text}`;
     send2("dragover");
     return send2("drop");
   }
+  function readUpload() {
+    if (!given) return {};
+    const { files, input, previews: before } = given;
+    const inputs = [input?.deref(), ...document.querySelectorAll("input[type=file]")];
+    const holder = inputs.find((one) => one && signature(one.files) === files);
+    const { validity, validationMessage } = inputs[0] ?? {};
+    return {
+      held: holder !== void 0,
+      invalid: validity?.customError ? validationMessage : void 0,
+      previews: previews().filter((element) => !before.has(element)).length
+    };
+  }
 
   // src/page/act/compare.ts
   var SEPARATORS = /[\s\-()./,:+]/g;
@@ -2363,17 +2410,17 @@ ${text}`;
     const digits = text.replace(/\p{Sc}|\s/gu, "");
     return /^[-+]?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$/.test(digits) ? Number(digits.replaceAll(",", "")) : Number.NaN;
   }
-  function compare(given, held2) {
-    if (given === held2) return "exact";
-    if (given.startsWith(held2)) return given.trimEnd() === held2 ? "reformatted" : "different";
-    const fractional = /^\s*-|^\D*\d[\d,]*\.\d+\s*$/.test(given) || /^\D*\d[\d,]*\.\d{1,2}\s*$/.test(held2);
-    const sameAmount = amount(given) === amount(held2) && (fractional || /\p{Sc}|,/u.test(held2));
+  function compare(given2, held2) {
+    if (given2 === held2) return "exact";
+    if (given2.startsWith(held2)) return given2.trimEnd() === held2 ? "reformatted" : "different";
+    const fractional = /^\s*-|^\D*\d[\d,]*\.\d+\s*$/.test(given2) || /^\D*\d[\d,]*\.\d{1,2}\s*$/.test(held2);
+    const sameAmount = amount(given2) === amount(held2) && (fractional || /\p{Sc}|,/u.test(held2));
     if (sameAmount) return "reformatted";
-    if (fractional && !Number.isNaN(amount(given))) return "different";
+    if (fractional && !Number.isNaN(amount(given2))) return "different";
     const bare = (text) => text.replace(SEPARATORS, "").toLowerCase();
     const plain = (text) => withSingleSpaces(text).toLowerCase();
-    const grouped = /\d/.test(given) && !/\p{Ll}{3}/u.test(given);
-    return (grouped ? bare(given) === bare(held2) : plain(given) === plain(held2)) ? "reformatted" : "different";
+    const grouped = /\d/.test(given2) && !/\p{Ll}{3}/u.test(given2);
+    return (grouped ? bare(given2) === bare(held2) : plain(given2) === plain(held2)) ? "reformatted" : "different";
   }
 
   // src/account-keys.ts
@@ -4578,6 +4625,7 @@ ${value}
     stageFile,
     giveFiles,
     dropFiles,
+    readUpload,
     scrollThrough,
     highlight,
     record,

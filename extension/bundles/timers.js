@@ -11,13 +11,17 @@
     constructor(longestMs) {
       this.longestMs = longestMs;
       this.dueById = /* @__PURE__ */ new Map();
+      /** The timers that are not waited for, or may go on after that. */
+      this.lasting = /* @__PURE__ */ new Set();
       this.count = 0;
       this.firedAt = /* @__PURE__ */ new Map();
       this.restorers = [];
-      for (const name of ["setTimeout", "setInterval"]) this.wrap(name, (set, args) => this.set(set, args));
+      this.wrap("setTimeout", (set, args) => this.set(set, args));
+      this.wrap("setInterval", (set, args) => this.noteLasting(this.set(set, args)));
       for (const name of ["clearTimeout", "clearInterval"]) {
         this.wrap(name, (clear, [id]) => {
           this.dueById.delete(id);
+          this.lasting.delete(id);
           return clear(id);
         });
       }
@@ -35,14 +39,19 @@
       const [now, delay] = [performance.now(), Math.max(Number(wanted) || 0, 0)];
       const loops = now - (this.firedAt.get(delay) ?? -SAME_TURN_MS) < SAME_TURN_MS;
       this.count++;
-      if (typeof callback !== "function" || delay > this.longestMs) return set(...args);
+      if (typeof callback !== "function" || delay > this.longestMs) return this.noteLasting(set(...args));
       const apply = (run, self, given) => {
         this.dueById.delete(id);
         this.firedAt.set(delay, performance.now());
         return run.apply(self, given);
       };
       const id = set(new Proxy(callback, { apply }), wanted, ...rest);
-      if (!loops) this.dueById.set(id, now + delay);
+      if (loops) return this.noteLasting(id);
+      this.dueById.set(id, now + delay);
+      return id;
+    }
+    noteLasting(id) {
+      this.lasting.add(id);
       return id;
     }
     stop() {
@@ -58,7 +67,9 @@
       watch = start ? new Watch(start.longestMs) : void 0;
     } else if (watch) {
       const next = [...watch.dueById.values()].reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
-      dispatchEvent(new CustomEvent(TIMER_ANSWER, { detail: `${watch.count} ${next - performance.now()}` }));
+      dispatchEvent(
+        new CustomEvent(TIMER_ANSWER, { detail: `${watch.count} ${next - performance.now()} ${watch.lasting.size}` })
+      );
     }
   });
 })();

@@ -378,6 +378,9 @@
       this.currentTabId = 0;
       this.tabs = {};
       this.loans = {};
+      /** The browser's ids of its downloads that are yet to be fetched, by its own. */
+      this.downloads = {};
+      this.downloadCount = 0;
       this.unstored = new Unstored();
       Object.assign(this, fields);
       this.secrets = new Secrets(SECRETS_PREFIX + this.id, sessions.cookies);
@@ -489,6 +492,12 @@
   }
   function loadPairings() {
     return new Stored("pairings", { version: 1, servers: [] });
+  }
+  function loadLeftovers() {
+    return new Stored("leftovers", { version: 1, files: [] });
+  }
+  function writtenConfig() {
+    return fetch("config.json", { cache: "no-store" }).then((response) => response.json()).catch(ignore);
   }
   var Stored = class {
     constructor(key, defaults) {
@@ -716,10 +725,6 @@
     expectsDaemon() {
       return this.profile !== void 0 || super.expectsDaemon();
     }
-    /** The file that bsk writes beside the extension, and rewrites when the daemon's port changes. */
-    writtenConfig() {
-      return fetch("config.json", { cache: "no-store" }).then((response) => response.json()).catch(ignore);
-    }
     /** Starts over, after the person has paired or disconnected. */
     reconsider() {
       this.config = NO_CONFIG;
@@ -727,7 +732,7 @@
       this.changed.publish();
     }
     async dial() {
-      const config = await this.writtenConfig() ?? (await this.parts.pairings.value).local;
+      const config = await writtenConfig() ?? (await this.parts.pairings.value).local;
       if (!config) throw new LinkFailure("unpaired");
       this.config = config;
       this.profile = this.config.profile;
@@ -984,8 +989,7 @@
       return link.kind === "local" ? this.pairLocal(link) : this.pairServer(link);
     }
     async pairLocal({ port, key }) {
-      if (await this.local.writtenConfig())
-        return "bsk wrote out this extension, so it already knows this machine\u2019s daemon.";
+      if (await writtenConfig()) return "bsk wrote out this extension, so it already knows this machine\u2019s daemon.";
       await this.parts.pairings.save({ local: { port, key } });
       this.local.reconsider();
       return "";
@@ -1492,7 +1496,7 @@
     ["Page.javascriptDialogOpening", "url type message defaultPrompt hasBrowserHandler"],
     ["Page.javascriptDialogClosed", "result"],
     ["Page.fileChooserOpened", "frameId mode backendNodeId"],
-    ["Page.downloadWillBegin", "guid url suggestedFilename"],
+    ["Page.downloadWillBegin", ""],
     ["Page.windowOpen", "url"],
     ["Input.dragIntercepted", "data.items data.dragOperationsMask"],
     ["Inspector.targetCrashed", ""],
@@ -1917,10 +1921,10 @@
     });
   }
   function send(session, tab, messages, sources) {
-    const isDenied2 = (page) => denies(session, sources.has(page) ? sources.get(page) ?? null : page.announced.origin);
+    const isDenied3 = (page) => denies(session, sources.has(page) ? sources.get(page) ?? null : page.announced.origin);
     const isChecked = (page) => page && sources.has(page) || session.selectors.length === 0 && (HTTP.test(page?.announced.origin ?? "") || !denies(session, null));
     for (const { method, params, pages } of messages) {
-      if (pages.some(isDenied2)) continue;
+      if (pages.some(isDenied3)) continue;
       if (method === "Log.entryAdded" || isChecked(pages[0])) emit(tab, method, params);
       else emit(tab, "Log.entryAdded", { entry: { level: "warning", text: LEFT_OUT, timestamp: Date.now() } });
     }
@@ -2248,8 +2252,8 @@
       "link.open": (...request) => relay.openLink(...request),
       "record.next": (session, args) => recorder.next(session, args),
       "record.stop": (session) => recorder.stop(session),
-      "download.await": (session, ref, { signal }) => checkAccess(session, ref.tabId, "act").then(() => downloads.finished(ref, signal)),
-      "download.remove": (session, ref) => checkAccess(session, ref.tabId, "act").then(() => downloads.remove(ref))
+      "download.await": (session, { tabId, id }, { signal }) => checkAccess(session, tabId, "act").then(() => downloads.finished(session, id, signal)),
+      "download.remove": (session, { tabId, id }) => checkAccess(session, tabId, "act").then(() => downloads.remove(session, id))
     };
     return async (link, { op = "", session: id = "", args = {} }, job) => {
       if (op === "browser.open") return tabs.openUserTabs(args, link.profile);
@@ -3176,58 +3180,175 @@
     }
   };
 
+  // src/worker/session/leftovers.ts
+  async function removeDownload(id) {
+    await chrome.downloads.cancel(id).catch(ignore);
+    await chrome.downloads.removeFile(id).catch(ignore);
+    await chrome.downloads.erase({ id });
+  }
+  var MAX_MISSES = 20;
+  var Leftovers = class {
+    constructor(sessions) {
+      this.sessions = sessions;
+      /** It outlives the browser, whose crash ends sessions unheard. */
+      this.stored = loadLeftovers();
+      this.dedicated = writtenConfig().then((config) => config?.profile !== void 0);
+      sessions.changed.subscribe(() => void this.sweep());
+      void sessions.loaded.then(() => this.sweep());
+    }
+    /** Notes a file. Of a session's files, only the latest are kept. */
+    async add(session, { id, startTime }, kept) {
+      if (!await this.dedicated) return;
+      const { files } = await this.stored.value;
+      files.push({ session: session.id, id, startTime, misses: 0 });
+      await this.stored.save();
+      await this.delete(files.filter((file) => file.session === session.id).slice(0, session.ended ? void 0 : -kept));
+    }
+    async forget(id) {
+      const stored = await this.stored.value;
+      stored.files = stored.files.filter((file) => file.id !== id);
+      await this.stored.save();
+    }
+    async sweep() {
+      const open = this.sessions.all().map(({ id }) => id);
+      if (open.join() === this.sweptFor) return;
+      this.sweptFor = open.join();
+      const { files } = await this.stored.value;
+      await this.delete(files.filter(({ session }) => !this.sessions.get(session)));
+    }
+    async delete(files) {
+      for (const file of files) {
+        const [item] = await chrome.downloads.search({ id: file.id });
+        if (item?.startTime === file.startTime) await removeDownload(file.id);
+        await (item || ++file.misses >= MAX_MISSES ? this.forget(file.id) : this.stored.save());
+      }
+    }
+  };
+
   // src/worker/session/downloads.ts
   var REMEMBERED = 50;
-  var CLOCK_SLACK_MS = 5e3;
+  var SIGN_LASTS_MS = 5e3;
+  var NAME_WAIT_MS = 1e3;
   function failed(message) {
     return new Refused("cdp_failed", "download_capture_failed", message);
   }
+  async function isWatched(tabId) {
+    const tab = await chrome.tabs.get(tabId).catch(ignore);
+    if (!tab?.active || !/^(https?|blob):/.test(tab.url ?? "")) return false;
+    return (await chrome.windows.get(tab.windowId).catch(ignore))?.focused ?? false;
+  }
+  function isDenied2(session, { url, finalUrl }) {
+    return [url, finalUrl].some((one) => one.startsWith("blob:") ? denies(session, one) : refuses(session, one));
+  }
   var Downloads = class {
     constructor(attachments) {
-      this.begun = /* @__PURE__ */ new Map();
+      this.attachments = attachments;
+      this.signs = [];
+      /** The latest responses that were attachments or pages. The browser's own record may guess a type from the name. */
+      this.served = [];
       this.change = Promise.withResolvers();
+      this.onHeaders = ({
+        url,
+        responseHeaders = []
+      }) => {
+        const header = (wanted) => responseHeaders.find(({ name }) => name.toLowerCase() === wanted)?.value?.toLowerCase() ?? "";
+        const [type, attachment] = [header("content-type"), header("content-disposition").startsWith("attachment")];
+        this.served = this.served.filter((other) => other.url !== url).slice(-REMEMBERED);
+        if (attachment || type.includes("html")) this.served.push({ url, type, attachment });
+      };
+      /** The person's tabs count too, so that a download of theirs from the same address is not taken for a popup's. */
+      this.onAborted = ({ tabId, frameId, url, error }) => {
+        const session = this.sessions.holding(tabId);
+        if (this.attachments.get(tabId)?.claimed) return;
+        if (error === "net::ERR_ABORTED") this.note(tabId, url);
+        else if (frameId === 0 && session?.tabs[tabId] === "opened") session.emit("popup.failed", { tabId });
+      };
+      this.sessions = attachments.sessions;
+      this.leftovers = new Leftovers(this.sessions);
       chrome.downloads.onChanged.addListener(() => {
         this.change.resolve();
         this.change = Promise.withResolvers();
       });
-      attachments.events.subscribe(({ tabId }, method, { guid = "", url = "" }) => {
-        if (method !== "Page.downloadWillBegin") return;
-        this.begun.set(guid, { tabId, url, at: Date.now() });
-        for (const old of [...this.begun.keys()].slice(0, -REMEMBERED)) this.begun.delete(old);
+      chrome.downloads.onCreated.addListener((item) => this.onCreated(item));
+      attachments.events.subscribe(({ tabId }, method, { url = "", suggestedFilename = "" }) => {
+        if (method === "Page.downloadWillBegin") this.note(tabId, url, suggestedFilename);
       });
+      this.sessions.changed.subscribe(() => this.listenIfNeeded());
+      void this.sessions.loaded.then(() => this.listenIfNeeded());
     }
-    lookUp({ tabId, guid }) {
-      const download = this.begun.get(guid);
-      if (download?.tabId !== tabId) throw failed("this tab began no such download");
-      return download;
+    listenIfNeeded() {
+      const needed = this.sessions.all().length > 0;
+      if (needed === chrome.webNavigation.onErrorOccurred.hasListener(this.onAborted)) return;
+      chrome.webNavigation.onErrorOccurred[needed ? "addListener" : "removeListener"](this.onAborted);
+      const filter = {
+        urls: ["<all_urls>"],
+        types: ["main_frame", "sub_frame", "other"]
+      };
+      if (needed) chrome.webRequest.onHeadersReceived.addListener(this.onHeaders, filter, ["responseHeaders"]);
+      else chrome.webRequest.onHeadersReceived.removeListener(this.onHeaders);
     }
-    async itemOf(download) {
-      if (download.id !== void 0) return (await chrome.downloads.search({ id: download.id }))[0];
-      const taken = new Set([...this.begun.values()].map(({ id }) => id));
-      const startedAfter = new Date(download.at - CLOCK_SLACK_MS).toISOString();
-      const recent = await chrome.downloads.search({ startedAfter, orderBy: ["-startTime"] });
-      const item = recent.find(({ id, url, finalUrl }) => !taken.has(id) && [url, finalUrl].includes(download.url));
-      download.id = item?.id;
-      return item;
+    note(tabId, url, name) {
+      this.signs.push({ tabId, url, name, at: Date.now(), session: this.sessions.holding(tabId) });
+      this.signs = this.signs.slice(-REMEMBERED);
     }
-    async finished(ref, signal) {
-      for (const download = this.lookUp(ref); ; ) {
+    onCreated(item) {
+      const fits2 = ({ url, at }) => Date.now() - at < SIGN_LASTS_MS && [item.url, item.finalUrl].includes(url);
+      const fitting = this.signs.filter(fits2);
+      const sign2 = fitting.find(({ name }) => name !== void 0) ?? fitting[0];
+      if (!sign2) return;
+      this.signs = this.signs.filter(
+        (other) => other !== sign2 && !(fits2(other) && other.tabId === sign2.tabId && !other.name)
+      );
+      if (sign2.session) void this.adopt(sign2.session, sign2, item);
+    }
+    async adopt(session, { tabId, name }, item) {
+      const personHasIt2 = session.held || session.unstored.help || this.attachments.get(tabId)?.recorded;
+      if (personHasIt2 || session.tabs[tabId] === "stray" || isDenied2(session, item)) return;
+      const watched = isWatched(tabId);
+      const working = session.tabIds.some((id2) => this.attachments.get(id2)?.busy);
+      if (!working && await watched) return;
+      name ??= await within(NAME_WAIT_MS, this.nameOf(item));
+      const begun = { tabId, name, url: item.url.startsWith("data:") ? "data:" : item.url };
+      if (session.isRemote) return session.emit("download.begun", begun);
+      const id = ++session.downloadCount;
+      session.downloads[id] = item.id;
+      delete session.downloads[id - REMEMBERED];
+      session.emit("download.begun", { ...begun, id });
+      await session.store();
+      if (!await watched) await this.leftovers.add(session, item, REMEMBERED);
+    }
+    async nameOf({ id }) {
+      for (; ; ) {
         const changed = this.change.promise;
-        const item = await this.itemOf(download);
-        const danger = item && item.danger !== "safe" ? item.danger : void 0;
-        if (item?.state === "complete") return { path: item.filename, mime: item.mime, danger };
-        if (item?.state === "interrupted") throw failed(`the download broke off: ${item.error}`);
+        const [item] = await chrome.downloads.search({ id });
+        if (item?.filename || item?.state !== "in_progress") return item?.filename.split(/[/\\]/).at(-1);
+        await changed;
+      }
+    }
+    async finished(session, id, signal) {
+      for (const itemId = session.downloads[id]; ; ) {
+        const changed = this.change.promise;
+        const [item] = itemId === void 0 ? [] : await chrome.downloads.search({ id: itemId });
+        if (!item) throw failed("the browser has no such download of this session's");
+        if (isDenied2(session, item)) throw siteDenied();
+        const danger = item.danger === "safe" ? void 0 : item.danger;
+        if (item.state === "complete") {
+          const redirectedTo = item.finalUrl !== item.url && /^https?:/.test(item.finalUrl) ? item.finalUrl : void 0;
+          const served = this.served.find(({ url }) => url.split("#")[0] === item.finalUrl.split("#")[0]);
+          const { attachment, type: servedAs } = served ?? {};
+          return { path: item.filename, mime: item.mime, danger, redirectedTo, attachment, servedAs };
+        }
+        if (item.state === "interrupted") return { path: "", mime: item.mime, error: item.error };
         if (danger && danger !== "accepted")
           throw failed(`the browser holds the download back as "${danger}", for the person to decide`);
         await unlessAborted(changed, signal);
       }
     }
-    async remove(ref) {
-      const { id } = this.lookUp(ref);
-      if (id === void 0) return;
-      await chrome.downloads.cancel(id).catch(ignore);
-      await chrome.downloads.removeFile(id).catch(ignore);
-      await chrome.downloads.erase({ id });
+    async remove(session, id) {
+      const itemId = session.downloads[id];
+      if (itemId === void 0) return;
+      delete session.downloads[id];
+      await Promise.all([session.store(), removeDownload(itemId), this.leftovers.forget(itemId)]);
     }
   };
 

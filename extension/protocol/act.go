@@ -126,6 +126,10 @@ type Witnessed struct {
 	Scrolled bool     `json:"scrolled,omitempty"`
 	// TimersDue says that timers which the input has set off are yet to fire.
 	TimersDue bool `json:"timersDue,omitempty"`
+	// TimersLeft says that the page has set timers which an action does not wait for: long ones, or a loop.
+	TimersLeft bool `json:"timersLeft,omitempty"`
+	// FilesAsked counts the links with a download attribute that were followed. The debugger does not see their requests.
+	FilesAsked int `json:"filesAsked,omitempty"`
 	// Focused is the control that the focus has moved to, and Selection the selection if that has changed.
 	Focused   *Item      `json:"focused,omitempty"`
 	Selection *Selection `json:"selection,omitempty"`

@@ -15,7 +15,7 @@ var (
 	OpenLink = tabOp[LinkToOpen, Empty]("link.open")
 	// PageFrame returns the id of the frame inside an iframe element.
 	PageFrame = op[FrameOwner, string]("page.frame")
-	// DownloadAwait waits for a download that the tab began, and DownloadRemove deletes its file.
+	// DownloadAwait waits for a download of the session's to end, and DownloadRemove deletes its file.
 	DownloadAwait  = op[DownloadRef, Download]("download.await")
 	DownloadRemove = op[DownloadRef, Empty]("download.remove")
 )
@@ -25,6 +25,9 @@ var (
 	CDPEvent    = event[TabEvent]("cdp")
 	TabDetached = event[Detached]("tab.detached")
 	TabFlooded  = event[Flood]("tab.flooded")
+	// DownloadBegan, like PopupFailed, also comes from a tab that an action has opened.
+	DownloadBegan = event[BegunDownload]("download.begun")
+	PopupFailed   = event[TabRef]("popup.failed")
 	// WorkerRequested comes when such a request is sent, and again when it has a status or an error.
 	WorkerRequested = event[WorkerRequest]("worker.requested")
 )
@@ -167,15 +170,32 @@ type FrameOwner struct {
 	Locator
 }
 
-// DownloadRef names a download by the id in its Page.downloadWillBegin event.
-type DownloadRef struct {
+// BegunDownload is a download that a session's tab has begun.
+type BegunDownload struct {
+	// ID numbers the session's downloads from 1. A remote session's have none, since they cannot be fetched.
+	ID    int    `json:"id,omitempty"`
 	TabID int    `json:"tabId"`
-	GUID  string `json:"guid"`
+	Name  string `json:"name,omitempty"`
+	// URL is the address that was asked for, before any redirect.
+	URL string `json:"url"`
 }
 
-// Download is a finished download, on the browser's machine.
+// DownloadRef names one of a session's downloads, and the tab of the command that wants it.
+type DownloadRef struct {
+	TabID int `json:"tabId"`
+	ID    int `json:"id"`
+}
+
+// Download is a download that has ended, on the browser's machine.
 type Download struct {
 	Path   string `json:"path"`
 	MIME   string `json:"mime"`
 	Danger string `json:"danger,omitempty"`
+	// Error is why it broke off.
+	Error        string `json:"error,omitempty"`
+	RedirectedTo string `json:"redirectedTo,omitempty"`
+	// Attachment says that the server sent it as a file to save.
+	Attachment bool `json:"attachment,omitempty"`
+	// ServedAs is the server's word for the type of an attachment or a page, where MIME may be guessed from the name.
+	ServedAs string `json:"servedAs,omitempty"`
 }

@@ -10,12 +10,23 @@ var (
 	GiveFiles = input[Locator, Empty]("giveFiles")
 	// DropFiles drops the staged files on an element, and says whether the page took them.
 	DropFiles = input[Locator, bool]("dropFiles")
+	// ReadUpload says what has become of the files that the page was last given.
+	ReadUpload = function[Empty, UploadState]("readUpload")
 )
 
 // UploadTarget is an element that is to get files.
 type UploadTarget struct {
 	Element     Element `json:"element"`
 	IsFileInput bool    `json:"isFileInput,omitempty"`
+}
+
+// UploadState is what a document shows of the files that it was given.
+type UploadState struct {
+	// Held says that a file input has them, and Invalid is the page's objection to that input.
+	Held    bool   `json:"held,omitempty"`
+	Invalid string `json:"invalid,omitempty"`
+	// Previews counts the pictures and players that have come since, and show something from the page's memory.
+	Previews int `json:"previews,omitempty"`
 }
 
 // FilePiece is the next bytes of a file.

@@ -59,6 +59,8 @@ type Control struct {
 	Name      string `json:"name,omitempty"`
 	InputType string `json:"inputType,omitempty"`
 	Href      string `json:"href,omitempty"`
+	// HrefType is the type of file that a link says it leads to.
+	HrefType string `json:"hrefType,omitempty"`
 	// TakesText marks a field, where a click only places the caret.
 	TakesText bool `json:"takesText,omitempty"`
 	// Opaque marks a frame or what holds one, where a click may land on something that was not described.

@@ -44,6 +44,13 @@ export interface Authorize {
   leave?: boolean;
 }
 
+export interface BegunDownload {
+  id?: number;
+  tabId: number;
+  name?: string;
+  url: string;
+}
+
 export interface BorrowRequest {
   tabId: number;
   timeoutMs: number;
@@ -119,6 +126,7 @@ export interface Control {
   name?: string;
   inputType?: string;
   href?: string;
+  hrefType?: string;
   takesText?: boolean;
   opaque?: boolean;
   submitsOnEnter?: boolean;
@@ -161,11 +169,15 @@ export interface Download {
   path: string;
   mime: string;
   danger?: string;
+  error?: string;
+  redirectedTo?: string;
+  attachment?: boolean;
+  servedAs?: string;
 }
 
 export interface DownloadRef {
   tabId: number;
-  guid: string;
+  id: number;
 }
 
 export interface Dropdown {
@@ -214,6 +226,8 @@ export interface Events {
   "cdp": TabEvent;
   "tab.detached": Detached;
   "tab.flooded": Flood;
+  "download.begun": BegunDownload;
+  "popup.failed": TabRef;
   "worker.requested": WorkerRequest;
   "tab.returned": Returned;
   "tab.visited": Visit;
@@ -610,6 +624,7 @@ export interface PageFunctions {
   "stageFile": { args: FilePiece; result: Record<string, never> };
   "giveFiles": { args: Locator; result: Record<string, never> };
   "dropFiles": { args: Locator; result: boolean };
+  "readUpload": { args: Record<string, never>; result: UploadState };
   "beginFill": { args: FillArgs; result: Field };
   "noteHeld": { args: Record<string, never>; result: Record<string, never> };
   "writeValue": { args: Record<string, never>; result: boolean };
@@ -857,6 +872,12 @@ export interface ThroughArgs {
   gesture: Gesture;
 }
 
+export interface UploadState {
+  held?: boolean;
+  invalid?: string;
+  previews?: number;
+}
+
 export interface UploadTarget {
   element: Element;
   isFileInput?: boolean;
@@ -877,6 +898,8 @@ export interface Witnessed {
   mutated?: boolean;
   scrolled?: boolean;
   timersDue?: boolean;
+  timersLeft?: boolean;
+  filesAsked?: number;
   focused?: Item;
   selection?: Selection;
   scroll?: Scroll;

@@ -91,7 +91,7 @@ var Upload = define(Spec{
 
 // DownloadParams add the file to write.
 type DownloadParams struct {
-	client.TargetParams
+	client.DownloadParams
 	Out       string `json:"-" flag:"out" required:"true" help:"the file to write"`
 	Overwrite bool   `json:"-" flag:"overwrite" help:"replace it if it exists"`
 }
@@ -99,12 +99,14 @@ type DownloadParams struct {
 // Download saves what a click yields.
 var Download = define(Spec{
 	Name: "download", Group: Files, Access: DriveTab, Mutates: true, SendsFile: true, Timeout: transferTimeout,
-	Summary: "Click an element and save the file that it yields", Example: `download 'link "Report"' --out report.csv`,
+	Summary: "Click an element and save the file that it yields; without one, save a download that has started",
+	Example: `download 'link "Report"' --out report.csv`,
 }, func(out *Printer, _ DownloadParams, r client.DownloadResult) {
 	out.Raw(r.Path)
 }).Runs(func(ctx context.Context, env *Env, p DownloadParams) (client.DownloadResult, error) {
-	r, path, err := save(p.Out, p.Overwrite, func(w io.Writer) (client.DownloadResult, error) {
-		return env.Session.Download(ctx, p.Target, w)
+	r, path, err := save(p.Out, p.Overwrite, func(w io.Writer) (r client.DownloadResult, _ error) {
+		err := env.Session.Do(ctx, client.Call{Command: "download", Params: p.DownloadParams, Receive: w}, &r)
+		return r, err
 	})
 	r.Path = path
 	return r, err

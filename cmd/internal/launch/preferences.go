@@ -11,6 +11,9 @@ import (
 	"bsk/internal/atomicfile"
 )
 
+// allow is the browser's number for that content setting.
+const allow = 1
+
 // keepDownloads has the browser download into the profile, and not among the person's own files. No
 // flag does that. The browser must not be running, or it would write its own preferences over these.
 func (p Profile) keepDownloads() error {
@@ -28,16 +31,23 @@ func (p Profile) keepDownloads() error {
 	if decoder.Decode(&preferences) != nil || preferences == nil { // the browser too starts afresh from a damaged file
 		preferences = map[string]any{}
 	}
-	download, _ := preferences["download"].(map[string]any)
-	if download["default_directory"] == folder {
-		return nil
-	} else if download == nil {
-		download = map[string]any{}
+	section(preferences, "download")["default_directory"] = folder
+	// Otherwise the second file of a click waits for an answer that nobody may be there to give.
+	if content := section(section(preferences, "profile"), "default_content_setting_values"); content["automatic_downloads"] == nil {
+		content["automatic_downloads"] = allow
 	}
-	download["default_directory"], preferences["download"] = folder, download
 	changed, err := json.Marshal(preferences)
 	if err != nil {
 		return err
 	}
 	return atomicfile.Write(path, changed)
+}
+
+func section(parent map[string]any, name string) map[string]any {
+	child, ok := parent[name].(map[string]any)
+	if !ok {
+		child = map[string]any{}
+		parent[name] = child
+	}
+	return child
 }

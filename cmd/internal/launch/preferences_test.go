@@ -8,11 +8,14 @@ import (
 )
 
 func TestTheDownloadFolderIsSetAndOtherPreferencesStay(t *testing.T) {
-	const fresh = `{"download":{"default_directory":%q}}`
+	const (
+		fresh  = `{"download":{"default_directory":%q},"profile":{"default_content_setting_values":{"automatic_downloads":1}}}`
+		chosen = `"profile":{"default_content_setting_values":{"automatic_downloads":2}}}`
+	)
 	for stored, want := range map[string]string{
 		"": fresh, "null": fresh, `{"download": `: fresh,
-		`{"a": [9007199254740993, 1.0], "download": {"default_directory": "/old", "x": true}}`: `{"a":[9007199254740993,1.0],` +
-			`"download":{"default_directory":%q,"x":true}}`,
+		`{"a": [9007199254740993, 1.0], "download": {"default_directory": "/old", "x": true},` + chosen: `{"a":[9007199254740993,1.0],` +
+			`"download":{"default_directory":%q,"x":true},` + chosen,
 	} {
 		p := Profile{Dir: t.TempDir()}
 		path := filepath.Join(p.Dir, "Default", "Preferences")

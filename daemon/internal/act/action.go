@@ -40,6 +40,8 @@ type action struct {
 	element protocol.Element
 	// before is the page as it was, or nil if that is not known.
 	before *outline.Page
+	// receipt is what it caused, once it has concluded.
+	receipt *receipt
 	// witnesses are the frames that watch for the input, the target's first.
 	witnesses []tab.Frame
 	// batched are calls that wait to share the first round trip of a check.

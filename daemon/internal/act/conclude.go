@@ -27,8 +27,8 @@ type ending struct {
 	unwitnessed bool
 	// also are calls to make each time that the page has settled, so that their last answer is the end state.
 	also []*tab.Call
-	// inLinkTab gets the tab that a link to a new one was opened in.
-	inLinkTab func(*tab.Tab) error
+	// await, if set, waits for more than the action would, each time before it looks at the page again.
+	await func()
 }
 
 // conclude confirms that the input arrived, waits for what it set off, and says what that was.
@@ -42,12 +42,14 @@ func (a *action) conclude(ctx context.Context, end ending) ([]client.Effect, err
 		return nil, err
 	}
 	if r.seen.Link != nil {
-		if err := a.follow(ctx, *r.seen.Link, end.inLinkTab); err != nil {
+		if err := a.follow(ctx, *r.seen.Link); err != nil {
 			return nil, err
 		}
 	}
 	for round := 1; ; round++ {
-		a.tab.AwaitQuiet(ctx, a.began)
+		if a.tab.AwaitQuiet(ctx, a.began); end.await != nil {
+			end.await()
+		}
 		if err := context.Cause(ctx); client.ReasonOf(err) == link.ReasonLost {
 			return nil, err
 		}
@@ -65,7 +67,11 @@ func (a *action) conclude(ctx context.Context, end ending) ([]client.Effect, err
 			break
 		}
 	}
-	return a.effects(&r), nil
+	a.awaitFiles(ctx, &r)
+	effects := a.effects(&r)
+	a.receipt = &r
+	a.noteProspect(&r, effects)
+	return effects, nil
 }
 
 // settle waits for the DOM to come to rest and captures it. A page that has left is no error.

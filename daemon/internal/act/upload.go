@@ -8,12 +8,19 @@ import (
 	"io"
 	"mime"
 	"path"
+	"time"
 
 	"bsk/client"
 	"bsk/daemon/internal/intent"
 	"bsk/daemon/internal/read"
 	"bsk/daemon/internal/tab"
 	"bsk/extension/protocol"
+)
+
+const (
+	// An upload waits for the page's requests for sendPatience, and as long again as its bytes take at slowestRate a second.
+	sendPatience = 15 * time.Second
+	slowestRate  = 100 << 10
 )
 
 // Upload gives files to the page. Their bytes are all there before anything is clicked.
@@ -37,7 +44,7 @@ func (actor *Actor) Upload(ctx context.Context, p client.UploadParams, content i
 		return none, err
 	}
 
-	a, end := actor.newAction(intent.Upload), ending{patience: clickPatience, unwitnessed: true}
+	a := actor.newAction(intent.Upload)
 	switch {
 	case target.IsFileInput:
 		err = a.giveToInput(ctx, found.ref())
@@ -55,9 +62,37 @@ func (actor *Actor) Upload(ctx context.Context, p client.UploadParams, content i
 	for _, file := range p.Files {
 		result.FileNames = append(result.FileNames, file.Name)
 	}
-	effects, err := a.conclude(ctx, end)
-	result.Effects = tab.WithoutNoChange(effects)
+	result.Effects, err = a.concludeUpload(ctx, p.Files, result.FileNames)
 	return result, err
+}
+
+// concludeUpload waits for what the page sends, and fails unless the page is seen to have taken the files.
+func (a *action) concludeUpload(ctx context.Context, files []client.File, names []string) (_ []client.Effect, err error) {
+	u, limit := uploaded{names: names, page: a.element.URL}, time.Now().Add(sendPatience)
+	for _, file := range files {
+		limit = limit.Add(time.Duration(file.Size/slowestRate) * time.Second)
+	}
+	state := tab.NewCall(a.handle.Doc.Frame, protocol.ReadUpload, protocol.Empty{}, &u.state)
+	await := func() { u.unanswered = !a.tab.AwaitWrites(ctx, a.began, limit) }
+	if u.effects, err = a.conclude(
+		ctx,
+		ending{patience: clickPatience, unwitnessed: true, also: []*tab.Call{state}, await: await},
+	); err != nil {
+		return nil, err
+	}
+	if u.effects = tab.WithoutNoChange(u.effects); a.tab.Replaced() {
+		u.state = protocol.UploadState{}
+	}
+	if why := u.failure(); why != "" {
+		return nil, client.Errorf(client.CDPFailed, "the files were given, but %s", why).
+			WithReason("upload_failed").With("effects", u.effects).WithHint("see `bsk observe`")
+	}
+	if why := u.doubt(); why != "" {
+		a.permit.Doubt()
+		return nil, client.Errorf(client.CDPFailed, "the files were given, but %s", why).
+			WithReason("upload_outcome_unknown").With("effects", u.effects).WithHint("run `bsk observe` before you repeat it")
+	}
+	return u.effects, nil
 }
 
 func checkFiles(files []client.File) error {

@@ -53,7 +53,8 @@ func (p *Permit) WasStopped() bool { return p.stopped }
 // Doubt notes that the page does not show whether input that the browser took has reached it.
 func (p *Permit) Doubt() { p.doubted = true }
 
-func (p *Permit) effect() client.EffectState {
+// Effect is the most that its input may have done.
+func (p *Permit) Effect() client.EffectState {
 	switch {
 	case p.stopped:
 		return client.EffectNone
@@ -73,7 +74,7 @@ func (g *Gate) Effect() client.EffectState {
 	}
 	most := client.EffectNone
 	for _, permit := range g.permits {
-		if effect := permit.effect(); effect != client.EffectNone && most != client.EffectUnknown {
+		if effect := permit.Effect(); effect != client.EffectNone && most != client.EffectUnknown {
 			most = effect
 		}
 	}

@@ -28,5 +28,5 @@ func download(ctx context.Context, call *pipeline.Call, p command.DownloadParams
 	if err := call.Session.Channel.NeedsSameMachine(ctx, "download"); err != nil {
 		return none, err
 	}
-	return call.Tab.Actor.Download(ctx, p.TargetParams, call.Download)
+	return call.Tab.Actor.Download(ctx, p.DownloadParams, call.Download)
 }

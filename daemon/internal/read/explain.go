@@ -107,6 +107,8 @@ func classify(reason string) (client.Code, string) {
 		return client.PermissionDenied, "open or scroll to what holds it first"
 	case "element_moving":
 		return client.PermissionDenied, "try again when it has stopped"
+	case "file_not_accepted":
+		return client.InvalidParams, "the page was not given the files; choose ones of that kind"
 	case "page_unreadable":
 		return client.CDPFailed, "read a part of it with --selector, or use `bsk get-html`"
 	case "invalid_selector":

@@ -10,6 +10,7 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/audit"
+	"bsk/daemon/internal/download"
 	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/link"
 	"bsk/daemon/internal/policy"
@@ -33,8 +34,9 @@ type Session struct {
 	Trail     *audit.SessionTrail
 	Approvals gate.Approvals
 
-	manager *Manager
-	refs    *tab.Refs
+	manager   *Manager
+	refs      *tab.Refs
+	downloads download.Table
 	// life ends, with the reason as its cause, when the session does.
 	life context.Context
 	end  context.CancelCauseFunc
@@ -139,6 +141,9 @@ func (s *Session) onEvent(message protocol.Message) {
 		}
 	})
 	link.On(message, protocol.TabVisited, s.Trail.OnVisit)
+	link.On(message, protocol.TabVisited, func(event protocol.Visit) { s.downloads.OnPage(client.TabID(event.TabID)) })
+	link.On(message, protocol.PopupFailed, func(event protocol.TabRef) { s.downloads.OnPage(client.TabID(event.TabID)) })
+	link.On(message, protocol.DownloadBegan, s.onDownload)
 	link.On(message, protocol.RequestEnded, s.Trail.OnRequest)
 	link.On(message, protocol.TabOpened, s.onOpened)
 	link.On(message, protocol.TabReturned, s.onReturned)

@@ -1,15 +1,19 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"bsk/client"
 	"bsk/daemon/internal/act"
+	"bsk/daemon/internal/download"
 	"bsk/daemon/internal/link"
 	"bsk/daemon/internal/ownership"
 	"bsk/daemon/internal/read"
 	"bsk/daemon/internal/tab"
+	"bsk/daemon/internal/watch"
 	"bsk/extension/protocol"
 )
 
@@ -48,7 +52,7 @@ func (s *Session) Tab(ctx context.Context, id client.TabID, onlyRead bool) (*Tab
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.tabs[id] == nil {
-		t := tab.New(id, s.Channel, s.refs)
+		t := tab.New(id, s.Channel, s.refs, &s.downloads)
 		reader := read.New(t)
 		s.tabs[id] = &Tab{t, reader, act.New(t, reader, s)}
 	}
@@ -202,6 +206,23 @@ func (s *Session) onOpened(opened protocol.OpenedTab) {
 	if opener := s.knownTab(client.TabID(opened.OpenerID)); opener != nil {
 		opener.OnOpened(client.TabID(opened.TabID), opened.URL)
 	}
+}
+
+// onDownload tells of a download in the receipt of the tab whose action it came from.
+func (s *Session) onDownload(begun protocol.BegunDownload) {
+	page := ""
+	if from := s.knownTab(client.TabID(begun.TabID)); from != nil {
+		page = from.URL()
+	}
+	s.downloads.Add(begun, page, func(file download.File, toldIn client.TabID, leavesBlankTab bool) {
+		current := watch.Read(&s.mu, func() client.TabID { return s.current })
+		if tab := cmp.Or(s.knownTab(toldIn), s.knownTab(current)); tab != nil {
+			tab.AddEffect(time.Now(), file.Effect())
+		}
+		if leavesBlankTab && s.kind(file.Tab) == protocol.OpenedByAct {
+			go func() { _ = s.CloseTab(s.life, file.Tab) }()
+		}
+	})
 }
 
 // forget drops a tab that has closed.

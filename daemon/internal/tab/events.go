@@ -13,28 +13,24 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"bsk/client"
-	"bsk/internal/printable"
+	"bsk/daemon/internal/download"
 )
 
 // awaited are the latest events that a command may be waiting for.
 type awaited struct {
 	// loader is that of the document in which the last action began.
-	loader   cdp.LoaderID
-	chooser  *cdppage.EventFileChooserOpened
-	download *Download
+	loader  cdp.LoaderID
+	chooser *cdppage.EventFileChooserOpened
+	// download says that one has begun, and cause stands for the action in the table of downloads.
+	download bool
+	cause    *download.Cause
 	drag     *input.DragData
 	// popupsDue counts the tabs that the page has asked for and the browser has not yet announced.
 	popupsDue int
 }
 
-// Download is a download that has begun.
-type Download struct {
-	GUID              string `json:"guid"`
-	SuggestedFilename string `json:"suggestedFilename"`
-}
-
 // downloadWillBegin is deprecated, so the library lacks it. Its successor is closed to extensions.
-var downloadWillBegin = cdp.Event[Download]{Method: "Page.downloadWillBegin"}
+var downloadWillBegin = cdp.Event[cdp.Empty]{Method: "Page.downloadWillBegin"}
 
 type event struct {
 	method string
@@ -61,6 +57,8 @@ func (t *Tab) OnEvent(method string, params json.RawMessage) {
 		on(e, cdppage.LifecycleEvent, t.onLifecycle)
 		on(e, cdppage.FrameStoppedLoading, t.onStoppedLoading)
 
+		on(e, network.ResponseReceived, func(e *network.EventResponseReceived) { t.noteForDownloads(e.RequestID, e.Response) })
+		on(e, network.LoadingFinished, func(e *network.EventLoadingFinished) { t.noteForDownloads(e.RequestID, nil) })
 		on(e, network.RequestWillBeSent, t.onRequest)
 		on(e, network.ResponseReceived, t.onResponse)
 		on(e, network.LoadingFinished, func(e *network.EventLoadingFinished) { t.onRequestOver(e.RequestID, "") })
@@ -76,11 +74,7 @@ func (t *Tab) OnEvent(method string, params json.RawMessage) {
 		on(e, cdppage.FileChooserOpened, func(e *cdppage.EventFileChooserOpened) { t.awaited.chooser = e })
 		on(e, cdppage.WindowOpen, func(*cdppage.EventWindowOpen) { t.awaited.popupsDue++ })
 		on(e, input.DragIntercepted, func(e *input.EventDragIntercepted) { t.awaited.drag = e.Data })
-		on(e, downloadWillBegin, func(e *Download) {
-			t.awaited.download, t.load.requested = e, time.Time{}
-			text := "download started: " + printable.Quote(e.SuggestedFilename)
-			t.unreported.add(time.Now(), client.Effect{Kind: client.EffectDownload, Text: text})
-		})
+		on(e, downloadWillBegin, func(*cdp.Empty) { t.awaited.download, t.load.requested = true, time.Time{} })
 		if method == "Inspector.targetCrashed" {
 			t.broken = client.Errorf(client.CDPFailed, "the page in tab %d has crashed", t.ID).
 				WithReason(reasonCrashed).WithHint("run `bsk reload`, or navigate elsewhere")
@@ -90,6 +84,7 @@ func (t *Tab) OnEvent(method string, params json.RawMessage) {
 
 // OnOpened notes that the page opened another tab.
 func (t *Tab) OnOpened(id client.TabID, url string) {
+	t.Downloads.OnOpened(t.ID, id, url)
 	t.mu.Change(func() {
 		t.awaited.popupsDue = max(t.awaited.popupsDue-1, 0)
 		t.unreported.add(time.Now(), client.Effect{

@@ -17,9 +17,18 @@ import (
 	"bsk/extension/protocol"
 )
 
+// use sends a piece of input under its permit, as something that a download may follow from.
+func (t *Tab) use(permit *gate.Permit, send func() protocol.Dispatch) {
+	cause := t.beginCause(permit)
+	permit.Use(send)
+	if cause != nil {
+		t.Downloads.Sent(cause, permit.Effect() != client.EffectNone)
+	}
+}
+
 // send sends one piece of input, never twice, and tells its permit how far it got.
 func send[A, R any](ctx context.Context, t *Tab, permit *gate.Permit, op protocol.TabOp[A, R], args A) (result R, err error) {
-	permit.Use(func() protocol.Dispatch {
+	t.use(permit, func() protocol.Dispatch {
 		result, err = ask(ctx, t, op, args)
 		dispatch := link.DispatchOf(err)
 		switch client.ReasonOf(err) {
@@ -71,7 +80,7 @@ func Change[A, R any](
 	call := &Call{frame: Frame{ID: document.FrameID}, function: function.Name, args: args, backendNode: backendNode, result: result}
 	var dispatch protocol.Dispatch
 	var err error
-	permit.Use(func() protocol.Dispatch {
+	t.use(permit, func() protocol.Dispatch {
 		err = t.run(ctx, protocol.PageCalls{Operation: permit.Operation(), Document: &document}, call)
 		switch dispatch = link.DispatchOf(err); {
 		case err == nil && ReasonOf(call.Err()) == ReasonDocumentGone:
@@ -169,7 +178,7 @@ func (t *Tab) OpenLink(ctx context.Context, permit *gate.Permit, to protocol.Lin
 		return err
 	}
 	permit.Landed() // the browser answers only when the server has
-	t.await(ctx, commitWait, func() bool { return t.load.commits > 0 && t.load.url != "about:blank" || t.awaited.download != nil })
+	t.await(ctx, commitWait, func() bool { return t.load.commits > 0 && t.load.url != "about:blank" || t.awaited.download })
 	return nil
 }
 

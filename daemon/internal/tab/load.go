@@ -90,6 +90,7 @@ func (t *Tab) onNavigated(e *cdppage.EventFrameNavigated) {
 		t.broken = nil
 	}
 	t.leaveDocument(was.pending)
+	t.Downloads.OnNewDocument(t.ID)
 	t.noteNavigation(was)
 }
 

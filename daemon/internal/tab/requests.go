@@ -32,6 +32,8 @@ type request struct {
 	kind        network.ResourceType
 	began       time.Time
 	answered    bool
+	// failure is its line, if the page's own site has answered with an error.
+	failure string
 	// periodic says that it came at the same interval as the last such request.
 	periodic bool
 }

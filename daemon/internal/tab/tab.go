@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 
 	"bsk/client"
+	"bsk/daemon/internal/download"
 	"bsk/daemon/internal/link"
 	"bsk/daemon/internal/redact"
 	"bsk/daemon/internal/watch"
@@ -29,8 +30,10 @@ const (
 
 // Tab is what the daemon knows of one tab.
 type Tab struct {
-	ID   client.TabID
-	Refs *Refs
+	ID client.TabID
+	// Refs and Downloads are shared by the tabs of a session.
+	Refs      *Refs
+	Downloads *download.Table
 
 	browser link.Caller
 	// redactor is that of the latest command, and also serves the events that follow it.
@@ -64,8 +67,8 @@ type Tab struct {
 }
 
 // New returns a tab. It attaches on first use.
-func New(id client.TabID, browser link.Caller, refs *Refs) *Tab {
-	t := &Tab{ID: id, Refs: refs, browser: browser}
+func New(id client.TabID, browser link.Caller, refs *Refs, downloads *download.Table) *Tab {
+	t := &Tab{ID: id, Refs: refs, Downloads: downloads, browser: browser}
 	t.SetRedactor(redact.Redactor{})
 	return t
 }
@@ -88,6 +91,7 @@ func (t *Tab) OnDetached() {
 
 // OnClosed fails whatever is waiting for the tab.
 func (t *Tab) OnClosed() {
+	t.Downloads.OnClosed(t.ID)
 	t.mu.Change(func() {
 		t.broken = client.Errorf(client.NotFound, "tab %d has closed", t.ID).WithReason(ReasonClosed).WithHint("see `bsk tab list`")
 	})

@@ -1,9 +1,12 @@
 package tab
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 
 	"bsk/client"
 	"bsk/internal/printable"
@@ -48,4 +51,16 @@ func (t *Tab) ShortURL(address, base string) string {
 		}
 	}
 	return strings.ReplaceAll(printable.Line(printable.Clip(t.MaskLong(address), 200)), " ", "%20")
+}
+
+// SameSite reports whether two addresses are under one registered domain.
+func SameSite(a, b string) bool { return siteOf(a) != "" && siteOf(a) == siteOf(b) }
+
+func siteOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	site, _ := publicsuffix.EffectiveTLDPlusOne(parsed.Hostname())
+	return cmp.Or(site, parsed.Hostname())
 }

@@ -1,7 +1,7 @@
 // How the page script talks to the script in the page's own world: by events whose detail is a text.
 
 export const TIMER_QUESTION = "bsk-timers";
-/** Its detail is how many timers were set, and in how many milliseconds the next is due. */
+/** Its detail is how many timers were set, in how many milliseconds the next is due, and how many last longer. */
 export const TIMER_ANSWER = "bsk-timers-due";
 
 /** One with neither field asks for an answer. */

@@ -13,15 +13,19 @@ const SAME_TURN_MS = 20;
 /** Follows the timers that the page sets, until the first call of each. */
 class Watch {
   readonly dueById = new Map<unknown, number>();
+  /** The timers that are not waited for, or may go on after that. */
+  readonly lasting = new Set<unknown>();
   count = 0;
   private readonly firedAt = new Map<number, number>();
   private readonly restorers: (() => void)[] = [];
 
   constructor(readonly longestMs: number) {
-    for (const name of ["setTimeout", "setInterval"] as const) this.wrap(name, (set, args) => this.set(set, args));
+    this.wrap("setTimeout", (set, args) => this.set(set, args));
+    this.wrap("setInterval", (set, args) => this.noteLasting(this.set(set, args)));
     for (const name of ["clearTimeout", "clearInterval"] as const) {
       this.wrap(name, (clear, [id]) => {
         this.dueById.delete(id);
+        this.lasting.delete(id);
         return clear(id);
       });
     }
@@ -43,14 +47,20 @@ class Watch {
     const [now, delay] = [performance.now(), Math.max(Number(wanted) || 0, 0)];
     const loops = now - (this.firedAt.get(delay) ?? -SAME_TURN_MS) < SAME_TURN_MS;
     this.count++;
-    if (typeof callback !== "function" || delay > this.longestMs) return set(...args);
+    if (typeof callback !== "function" || delay > this.longestMs) return this.noteLasting(set(...args));
     const apply = (run: Callback, self: unknown, given: unknown[]): unknown => {
       this.dueById.delete(id);
       this.firedAt.set(delay, performance.now());
       return run.apply(self, given);
     };
     const id = set(new Proxy(callback as Callback, { apply }), wanted, ...rest);
-    if (!loops) this.dueById.set(id, now + delay);
+    if (loops) return this.noteLasting(id);
+    this.dueById.set(id, now + delay);
+    return id;
+  }
+
+  private noteLasting(id: unknown): unknown {
+    this.lasting.add(id);
     return id;
   }
 
@@ -70,6 +80,8 @@ addEventListener(TIMER_QUESTION, (event) => {
     watch = start ? new Watch(start.longestMs) : undefined;
   } else if (watch) {
     const next = [...watch.dueById.values()].reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
-    dispatchEvent(new CustomEvent(TIMER_ANSWER, { detail: `${watch.count} ${next - performance.now()}` }));
+    dispatchEvent(
+      new CustomEvent(TIMER_ANSWER, { detail: `${watch.count} ${next - performance.now()} ${watch.lasting.size}` }),
+    );
   }
 });

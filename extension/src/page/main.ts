@@ -4,7 +4,7 @@ import { type Batch, OTHER_DOCUMENT } from "../batch";
 import type { PageCall, PageFunctions, PageResult } from "../protocol.gen";
 import { aim, aimThrough } from "./act/aim";
 import { checkDrop } from "./act/destination";
-import { checkUpload, dropFiles, giveFiles, stageFile } from "./act/files";
+import { checkUpload, dropFiles, giveFiles, readUpload, stageFile } from "./act/files";
 import { beginFill, noteHeld, readBack, writeValue } from "./act/fill";
 import { focus } from "./act/focus";
 import { scrollThrough } from "./act/scroll";
@@ -66,6 +66,7 @@ const functions: Functions = {
   stageFile,
   giveFiles,
   dropFiles,
+  readUpload,
   scrollThrough,
   highlight,
   record,

@@ -1,6 +1,6 @@
 // What outlives the browser's process. Only the extension's own pages change it.
 
-import type { Preferences } from "../protocol.gen";
+import type { Config, Preferences } from "../protocol.gen";
 import { ignore } from "./refusal";
 
 /** What a server knows this browser by. */
@@ -22,6 +22,20 @@ export function loadSettings(): Stored<Preferences & { version: 1; instanceId: s
 /** The daemons that the person has paired. The local one stands in for config.json. */
 export function loadPairings(): Stored<{ version: 1; servers: ServerGrant[]; local?: { port: number; key: string } }> {
   return new Stored("pairings", { version: 1, servers: [] });
+}
+
+/** A session's download that has not been fetched. Misses counts how often the browser did not know it. */
+export type Leftover = { session: string; id: number; startTime: string; misses: number };
+
+export function loadLeftovers(): Stored<{ version: 1; files: Leftover[] }> {
+  return new Stored("leftovers", { version: 1, files: [] });
+}
+
+/** The file that bsk writes beside the extension, and rewrites when the daemon's port changes. */
+export function writtenConfig(): Promise<Config | undefined> {
+  return fetch("config.json", { cache: "no-store" })
+    .then((response) => response.json())
+    .catch(ignore);
 }
 
 class Stored<Value extends object> {

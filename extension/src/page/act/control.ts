@@ -22,6 +22,7 @@ export function controlOf(target: Element): Control {
     name: labelOf(element, role),
     inputType: element instanceof HTMLInputElement ? element.type : undefined,
     href: element.getAttribute("href") ?? undefined,
+    hrefType: (element instanceof HTMLAnchorElement && element.type) || undefined,
     takesText,
     submitsOnEnter,
     opaque: element.matches(FRAME) || element.querySelector(FRAME) !== null,

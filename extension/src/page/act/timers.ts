@@ -18,6 +18,8 @@ export class Timers {
   private readonly countBefore = countPagesTimers();
   private unknownDueAt: number | undefined;
   private waited = 0;
+  /** Whether, when the next one was last asked for, any timer was still set or may have been. */
+  anyLeft = false;
 
   constructor(until: AbortSignal) {
     tell({ start: { longestMs: LONGEST_MS } });
@@ -26,9 +28,9 @@ export class Timers {
 
   /** In how many milliseconds the next timer is due, if there is one that is worth the wait. */
   get nextMs(): number | undefined {
-    let [seen, next] = [0, Number.POSITIVE_INFINITY];
+    let [seen, next, lasting] = [0, Number.POSITIVE_INFINITY, 0];
     const hear = (event: Event): void => {
-      [seen = 0, next = 0] = String((event as CustomEvent).detail)
+      [seen = 0, next = 0, lasting = 0] = String((event as CustomEvent).detail)
         .split(" ")
         .map(Number);
     };
@@ -37,6 +39,7 @@ export class Timers {
     removeEventListener(TIMER_ANSWER, hear);
     const now = performance.now();
     if (countPagesTimers() - this.countBefore > seen) this.unknownDueAt ??= now + UNKNOWN_DELAY_MS;
+    this.anyLeft = lasting > 0 || Number.isFinite(next) || this.unknownDueAt !== undefined;
     if (this.unknownDueAt && this.unknownDueAt > now) next = Math.min(next, this.unknownDueAt - now);
     return this.waited + Math.max(next, 0) < BUDGET_MS ? Math.max(next, 0) : undefined;
   }

@@ -7,6 +7,8 @@ import { afterFrame, later, lull } from "../waits";
 import { PageState } from "./state";
 import { Timers } from "./timers";
 
+declare const navigation: EventTarget;
+
 /** What input is expected. */
 export interface Expectation {
   /** The event that decides. */
@@ -39,6 +41,7 @@ export class Witness {
   private reshaped = false;
   private restyled = false;
   private stirred = false;
+  private filesAsked = 0;
   private readonly invalid = new Set<Element>();
   private link: Link | undefined;
   private readonly expiresAt = performance.now() + EXPIRY_MS;
@@ -62,6 +65,9 @@ export class Witness {
       this.watch(root, "invalid", ({ target }) => target instanceof Element && this.invalid.add(target));
     }
     this.watch(window, "scroll", () => this.scrolls++);
+    this.watch(navigation, "navigate", (event) => {
+      if ((event as Event & { downloadRequest: string | null }).downloadRequest !== null) this.filesAsked++;
+    });
     for (const type of ["input", "toggle", "scroll"]) {
       this.watch(window, type, () => {
         this.stirred = true;
@@ -174,6 +180,8 @@ export class Witness {
       invalid,
       link: this.link,
       timersDue: this.timers.nextMs !== undefined,
+      timersLeft: this.timers.anyLeft,
+      filesAsked: this.filesAsked,
       ...this.state.changes(),
     };
     this.link = undefined;

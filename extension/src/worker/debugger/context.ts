@@ -12,12 +12,13 @@ export interface Debuggee {
 
 /** The fields of DevTools events that the extension itself reads. */
 export interface EventParams
-  extends Partial<Record<"sessionId" | "frameId" | "guid" | "url" | "name" | "payload" | "type" | "message", string>> {
+  extends Partial<Record<"sessionId" | "frameId" | "url" | "name" | "payload" | "type" | "message", string>> {
   frame?: { id: string; parentId?: string; url: string };
   context?: Announced & { name: string; auxData?: { frameId?: string; isDefault?: boolean } };
   executionContextUniqueId?: string;
   headers?: Record<string, string>;
   result?: boolean;
+  suggestedFilename?: string;
 }
 
 type Announced = { id: number; uniqueId: string; origin: string };

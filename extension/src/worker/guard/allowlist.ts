@@ -57,7 +57,7 @@ const EVENTS = new Map<string, string>([
   ["Page.javascriptDialogOpening", "url type message defaultPrompt hasBrowserHandler"],
   ["Page.javascriptDialogClosed", "result"],
   ["Page.fileChooserOpened", "frameId mode backendNodeId"],
-  ["Page.downloadWillBegin", "guid url suggestedFilename"],
+  ["Page.downloadWillBegin", ""],
   ["Page.windowOpen", "url"],
   ["Input.dragIntercepted", "data.items data.dragOperationsMask"],
   ["Inspector.targetCrashed", ""],

@@ -4,7 +4,7 @@ import { type PairedView, type PairingLink, parsePairingLink } from "../../ui/pa
 import type { LinkStatus } from "../../ui/state";
 import { messageOf } from "../refusal";
 import { LOCAL_LINK, type Session } from "../session/sessions";
-import { randomHex, type ServerGrant } from "../settings";
+import { randomHex, type ServerGrant, writtenConfig } from "../settings";
 import { Topic } from "../topic";
 import type { Link, LinkParts } from "./link";
 import { LocalLink } from "./local";
@@ -79,8 +79,7 @@ export class Links {
   }
 
   private async pairLocal({ port, key }: PairingLink & { kind: "local" }): Promise<string> {
-    if (await this.local.writtenConfig())
-      return "bsk wrote out this extension, so it already knows this machine’s daemon.";
+    if (await writtenConfig()) return "bsk wrote out this extension, so it already knows this machine’s daemon.";
     await this.parts.pairings.save({ local: { port, key } });
     this.local.reconsider();
     return "";

@@ -1,8 +1,7 @@
 // The link to the daemon on this machine.
 
 import { type Challenge, type Config, LINK_PATH, type Proof, type Welcome } from "../../protocol.gen";
-import { ignore } from "../refusal";
-import { hex, randomHex } from "../settings";
+import { hex, randomHex, writtenConfig } from "../settings";
 import { exchange, hello, next } from "./handshake";
 import { Link, LinkFailure } from "./link";
 
@@ -17,13 +16,6 @@ export class LocalLink extends Link {
     return this.profile !== undefined || super.expectsDaemon();
   }
 
-  /** The file that bsk writes beside the extension, and rewrites when the daemon's port changes. */
-  writtenConfig(): Promise<Config | undefined> {
-    return fetch("config.json", { cache: "no-store" })
-      .then((response) => response.json())
-      .catch(ignore);
-  }
-
   /** Starts over, after the person has paired or disconnected. */
   reconsider(): void {
     this.config = NO_CONFIG;
@@ -32,7 +24,7 @@ export class LocalLink extends Link {
   }
 
   protected async dial(): Promise<WebSocket> {
-    const config = (await this.writtenConfig()) ?? (await this.parts.pairings.value).local;
+    const config = (await writtenConfig()) ?? (await this.parts.pairings.value).local;
     if (!config) throw new LinkFailure("unpaired");
     this.config = config;
     this.profile = this.config.profile;

@@ -61,9 +61,10 @@ export function router(parts: Parts): LinkParts["serve"] {
     "link.open": (...request) => relay.openLink(...request),
     "record.next": (session, args) => recorder.next(session, args),
     "record.stop": (session) => recorder.stop(session),
-    "download.await": (session, ref, { signal }) =>
-      checkAccess(session, ref.tabId, "act").then(() => downloads.finished(ref, signal)),
-    "download.remove": (session, ref) => checkAccess(session, ref.tabId, "act").then(() => downloads.remove(ref)),
+    "download.await": (session, { tabId, id }, { signal }) =>
+      checkAccess(session, tabId, "act").then(() => downloads.finished(session, id, signal)),
+    "download.remove": (session, { tabId, id }) =>
+      checkAccess(session, tabId, "act").then(() => downloads.remove(session, id)),
   };
 
   return async (link, { op = "", session: id = "", args = {} }, job) => {

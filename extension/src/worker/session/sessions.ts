@@ -73,6 +73,9 @@ export class Session {
   rules?: Rules;
   /** The hosts that its frames have been on, under strict rules. */
   visited?: string[];
+  /** The browser's ids of its downloads that are yet to be fetched, by its own. */
+  downloads: Record<number, number> = {};
+  downloadCount = 0;
   activity?: { text: string; at: number };
   readonly unstored = new Unstored();
   readonly secrets: Secrets;
