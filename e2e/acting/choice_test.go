@@ -187,3 +187,10 @@ func TestChipsBesideADropdownAreItsOwnOnlyIfItsListHasThem(t *testing.T) {
 	rig.Contains(t, a.Do("select", "#d", "--value", "Red"), "labels=[Red]")
 	rig.Equal(t, a.Eval("chips.textContent"), "In stock×Red×")
 }
+
+func TestAnOptionWhoseRowChangesUnderThePointerIsChosen(t *testing.T) {
+	a := rig.Visit(t, `<div id=d role=combobox aria-label=Fruit aria-expanded=false onclick="this.ariaExpanded = !(l.hidden = !l.hidden)">None</div>
+		<ul id=l role=listbox hidden><li><i id=tip>Ripe</i>
+		<p role=option onmouseover="tip.textContent = 'Take it'" onclick="d.textContent = 'Pear'; d.click()">Pear</ul>`)
+	rig.Contains(t, a.Do("select", "#d", "--value", "Pear"), "labels=[Pear]")
+}

@@ -141,13 +141,14 @@ func (d *dropdown) adjust(ctx context.Context, names []protocol.OptionName) (com
 		if err != nil {
 			return false, err
 		}
-		if name.IsLabel {
-			option.Value = option.Label
-		}
 		if slices.Contains(d.wantedLabels(), option.Label) {
 			continue
 		}
-		d.wanted = append(d.wanted, option.Option)
+		wanted := option.Option
+		if name.IsLabel {
+			wanted.Value = wanted.Label
+		}
+		d.wanted = append(d.wanted, wanted)
 		if err := d.choose(ctx, option); err != nil {
 			return i == len(names)-1, err
 		}
@@ -258,6 +259,23 @@ func (d *dropdown) use(ctx context.Context, item protocol.Item) error {
 	return d.look(ctx)
 }
 
+// pick clicks an option. A list may redraw as its highlight follows the pointer, so an option whose
+// click did not reach the page is looked up once more.
+func (d *dropdown) pick(ctx context.Context, option protocol.ListedOption) error {
+	err := d.use(ctx, option.Item)
+	if reason := client.ReasonOf(err); reason != "target_changed" && reason != read.ReasonRefNotFound {
+		return err
+	}
+	if d.look(ctx) != nil {
+		return err
+	}
+	found := d.listed(protocol.OptionName{Text: option.Label, IsLabel: true})
+	if len(found) != 1 || found[0].Option != option.Option || found[0].Ticked != option.Ticked {
+		return err
+	}
+	return d.use(ctx, found[0].Item)
+}
+
 func (d *dropdown) open(ctx context.Context) error {
 	if d.opened { // what a choice has put on the page is no option
 		for _, item := range d.page.Controls() {
@@ -290,7 +308,7 @@ func (d *dropdown) choose(ctx context.Context, option protocol.ListedOption) err
 	}
 	typed := typedText(d.now)
 	d.clicked = append(d.clicked, option.Label)
-	if err := d.use(ctx, option.Item); err != nil {
+	if err := d.pick(ctx, option); err != nil {
 		return err
 	}
 	// An input's text is a choice once the page has answered the click, by writing it or by closing the list.
@@ -299,7 +317,7 @@ func (d *dropdown) choose(ctx context.Context, option protocol.ListedOption) err
 	again := d.listed(protocol.OptionName{Text: option.Label, IsLabel: true})
 	if option.Highlighted && len(again) == 1 && !again[0].Highlighted && !slices.Contains(d.chosen(), option.Label) && !d.face().tells() {
 		d.multiple = true
-		return d.use(ctx, again[0].Item)
+		return d.pick(ctx, again[0])
 	}
 	return nil
 }
@@ -318,7 +336,7 @@ func (d *dropdown) unchoose(ctx context.Context, label string) error {
 	}
 	// Beside a chip, an option without a tick may as well add another.
 	if found := d.listed(name); len(found) == 1 && !found[0].Disabled && (found[0].Ticked || !hasChip) {
-		if err := d.use(ctx, found[0].Item); err != nil {
+		if err := d.pick(ctx, found[0]); err != nil {
 			return err
 		}
 	}
