@@ -35,6 +35,8 @@ func TestATextThatIsALabelAndAnotherValueIsRefused(t *testing.T) {
 
 func TestAChoiceThatThePageUndoesIsAFailure(t *testing.T) {
 	for name, undo := range map[string]string{
+		"by a timer":        `setTimeout(() => this.value = 'Single', 60)`,
+		"by a new form":     `setTimeout(() => box.innerHTML = '<p><select name=room><option>Single<option>Double</select>', 60)`,
 		"after a 422":       `fetch('/refuse', {method: 'POST'}).then(() => this.value = 'Single')`,
 		"by a new element":  `this.outerHTML = '<select id=s><option>Single<option>Double</select>'`,
 		"by choosing twice": `this.multiple = true; for (const option of this.options) option.selected = true`,
@@ -136,6 +138,7 @@ func TestADropdownIsJudgedByHowItEnds(t *testing.T) {
 		"kept in a sentence": {"Room: any", `d.textContent = "Sleep in a " + x.toLowerCase() + " room"`, ""},
 		"kept and redrawn":   {"Single", `d.outerHTML = "<button id=d aria-haspopup=listbox>" + x + "</button>"`, ""},
 		"navigates":          {"Single", `location = "/next"`, ""},
+		"undone by a timer":  {"Single", `d.textContent = x; setTimeout(() => d.textContent = was, 60)`, `now has ["Single"]`},
 		"undone to nothing":  {"Choose", `d.textContent = x; fetch("/next").then(() => d.textContent = was)`, `now shows "Choose"`},
 		"another one taken":  {"Single", `d.textContent = "Double deluxe"`, `now has ["Double deluxe"]`},
 		"ignored":            {"Double deluxe", ``, `now has ["Double deluxe"]`},
@@ -189,8 +192,11 @@ func TestChipsBesideADropdownAreItsOwnOnlyIfItsListHasThem(t *testing.T) {
 }
 
 func TestAnOptionWhoseRowChangesUnderThePointerIsChosen(t *testing.T) {
-	a := rig.Visit(t, `<div id=d role=combobox aria-label=Fruit aria-expanded=false onclick="this.ariaExpanded = !(l.hidden = !l.hidden)">None</div>
+	a := rig.Visit(
+		t,
+		`<div id=d role=combobox aria-label=Fruit aria-expanded=false onclick="this.ariaExpanded = !(l.hidden = !l.hidden)">None</div>
 		<ul id=l role=listbox hidden><li><i id=tip>Ripe</i>
-		<p role=option onmouseover="tip.textContent = 'Take it'" onclick="d.textContent = 'Pear'; d.click()">Pear</ul>`)
+		<p role=option onmouseover="tip.textContent = 'Take it'" onclick="d.textContent = 'Pear'; d.click()">Pear</ul>`,
+	)
 	rig.Contains(t, a.Do("select", "#d", "--value", "Pear"), "labels=[Pear]")
 }
