@@ -55,12 +55,13 @@ func (s Session) Hover(ctx context.Context, p HoverParams) (PointerResult, error
 type FillParams struct {
 	Target  Target  `json:"target" arg:"TARGET" required:"true"`
 	Value   *string `json:"value" help:"the text; may be empty"`
+	Replace *string `json:"replace,omitempty" help:"change only this text, which must occur once"`
 	NoClear bool    `json:"no_clear,omitempty" help:"append to what the field holds"`
 	Submit  bool    `json:"submit,omitempty" help:"press Enter afterwards"`
 	Secret  bool    `json:"secret,omitempty" help:"mask the field in all later output, as a password is"`
 }
 
-// FillResult is the result of [Session.Fill].
+// FillResult is the result of [Session.Fill] and [Session.Type].
 type FillResult struct {
 	Used
 	// ValueLength counts the characters given. It is zero for a secret from the environment.
@@ -71,6 +72,27 @@ type FillResult struct {
 // Fill replaces the content of a field or an editor, and reads it back.
 func (s Session) Fill(ctx context.Context, p FillParams) (FillResult, error) {
 	return run[FillResult](ctx, s, Call{Command: "fill", Params: p})
+}
+
+// TypeParams are the parameters of [Session.Type].
+type TypeParams struct {
+	Target Target  `json:"target,omitempty" arg:"TARGET"`
+	Value  *string `json:"value" help:"the text; may be empty"`
+	Submit bool    `json:"submit,omitempty" help:"press Enter afterwards"`
+	Secret bool    `json:"secret,omitempty" help:"mask the field in all later output, as a password is"`
+}
+
+// Appending returns the fill that typing into a target amounts to.
+func (p TypeParams) Appending() FillParams {
+	return FillParams{Target: p.Target, Value: p.Value, NoClear: true, Submit: p.Submit, Secret: p.Secret}
+}
+
+// Type types at the caret of whatever has the focus, where a newline presses Enter. Given a target, it appends to that.
+func (s Session) Type(ctx context.Context, p TypeParams) (FillResult, error) {
+	if p.Target != "" {
+		return s.Fill(ctx, p.Appending())
+	}
+	return run[FillResult](ctx, s, Call{Command: "type", Params: p})
 }
 
 // PressParams are the parameters of [Session.Press].

@@ -53,6 +53,7 @@ func TestWithNobodyToAskEveryWayToPayFailsClosed(t *testing.T) {
 	unasked("press", "Enter", "--selector", "#gift")
 	unasked("press", "Space", "--selector", "#pay")
 	unasked("fill", `textbox "Coupon"`, "--value", "FREE", "--submit")
+	unasked("type", "--value", "BIE\n")
 	unasked("drag", "#pay", "--dx", "1", "--dy", "0")
 	unasked("download", "#pay", "--out", "file")
 	unasked("evaluate", "document.forms[0].requestSubmit()")

@@ -76,6 +76,7 @@ func TestReadOnlyRefusesEveryWayToType(t *testing.T) {
 	a.Load(`<textarea>Notes</textarea><button onclick="this.textContent = prompt('Name?')">Rename</button>`)
 	a.Do("press", "End", "--selector", "textarea")
 	denied(t, a, "action_denied", "press", "Enter", "--selector", "textarea")
+	denied(t, a, "action_denied", "type", "--value", "Typed")
 	a.Fails(client.DialogPending, "", "click", "button")
 	denied(t, a, "action_denied", "dialog", "accept", "--text", "Typed")
 	a.Do("dialog", "dismiss")

@@ -281,6 +281,9 @@ ${text}`;
     const letters = Math.abs(a.length - b.length) < 20 ? lettersOf(a) : "";
     return letters !== "" && letters === lettersOf(b);
   }
+  function withoutSpaces(text) {
+    return text.replace(/\s/g, "");
+  }
 
   // src/page/read/sheets.ts
   var PSEUDO = /::(before|after)\b/g;
@@ -697,9 +700,9 @@ ${text}`;
       if (typeof node === "function") {
         node();
       } else if (node instanceof Text) {
-        const plain = withoutInvisible(node.data).replace(/\s+/g, " ");
-        if (node.data.trim() === "") separate(plain);
-        else if (isSeen(node)) text += pen.write(plain, parentOf(node) ?? root);
+        const plain2 = withoutInvisible(node.data).replace(/\s+/g, " ");
+        if (node.data.trim() === "") separate(plain2);
+        else if (isSeen(node)) text += pen.write(plain2, parentOf(node) ?? root);
       } else if (node instanceof Element && !UNDRAWN.has(node.localName)) {
         const { display } = styleOf(node);
         if (display === "none") continue;
@@ -941,8 +944,8 @@ ${text}`;
   function namingOf(element, role) {
     const limit = role === "clickable" ? MAX_CLICKABLE_NAME : MAX_NAME;
     const finished = (written, most) => {
-      const plain = whollyStruck(written);
-      return { name: clip(plain ?? spelled(written), most), struck: plain !== void 0 };
+      const plain2 = whollyStruck(written);
+      return { name: clip(plain2 ?? spelled(written), most), struck: plain2 !== void 0 };
     };
     const name = new Naming(element, false).name(role);
     if (name.length <= MAX_LABEL) return finished(name || (FIELDS2.has(role) ? nearbyText(element, role) : ""), limit);
@@ -2404,25 +2407,6 @@ ${text}`;
     };
   }
 
-  // src/page/act/compare.ts
-  var SEPARATORS = /[\s\-()./,:+]/g;
-  function amount(text) {
-    const digits = text.replace(/\p{Sc}|\s/gu, "");
-    return /^[-+]?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$/.test(digits) ? Number(digits.replaceAll(",", "")) : Number.NaN;
-  }
-  function compare(given2, held2) {
-    if (given2 === held2) return "exact";
-    if (given2.startsWith(held2)) return given2.trimEnd() === held2 ? "reformatted" : "different";
-    const fractional = /^\s*-|^\D*\d[\d,]*\.\d+\s*$/.test(given2) || /^\D*\d[\d,]*\.\d{1,2}\s*$/.test(held2);
-    const sameAmount = amount(given2) === amount(held2) && (fractional || /\p{Sc}|,/u.test(held2));
-    if (sameAmount) return "reformatted";
-    if (fractional && !Number.isNaN(amount(given2))) return "different";
-    const bare = (text) => text.replace(SEPARATORS, "").toLowerCase();
-    const plain = (text) => withSingleSpaces(text).toLowerCase();
-    const grouped = /\d/.test(given2) && !/\p{Ll}{3}/u.test(given2);
-    return (grouped ? bare(given2) === bare(held2) : plain(given2) === plain(held2)) ? "reformatted" : "different";
-  }
-
   // src/account-keys.ts
   var ACCOUNT = /auth|token|sess|sid\b|jwt|user|uid|account|log(ged)?.?in|sign(ed)?.?in|identity|credential|tenant|workspace|org|team|company|profile/i;
   var ANALYTICS = /^(_+(ga|gid|gat|gcl|gac|utm|fb[pc]|hj|pk_|uet|cl[cs]k|hs|hp2|dd_|tt|pin_|scid|mkto|vwo|opt|cf|stripe|shopify_[sy])|ajs_|amp_|amplitude|mp_|ph_|s_(cc|sq|vi|fid)|amcv|ai_(user|session)|hubspotutk|intercom-|optimizely|optanon|cf_|awsalb|ak_bmsc|bm_|_abck|datadome|fs_|sentry|statsig|nrba)|analytics|telemetry|tracking|consent/i;
@@ -2466,6 +2450,282 @@ ${text}`;
     });
   }
 
+  // src/page/act/clipboard.ts
+  function clipboardEvent(target, type, clipboardData) {
+    return !target.dispatchEvent(
+      new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true })
+    );
+  }
+  function paste(target, text, html2) {
+    const data = new DataTransfer();
+    data.setData("text/plain", text);
+    if (html2) data.setData("text/html", html2);
+    return clipboardEvent(target, "paste", data);
+  }
+
+  // src/page/act/code.ts
+  var PASTE_WAIT_MS = 5e3;
+  function offerKey(editor, key) {
+    const event = new KeyboardEvent("keydown", { ...key, bubbles: true, cancelable: true, composed: true });
+    return inputOf(editor)?.dispatchEvent(event) === false;
+  }
+  function selectAll(editor) {
+    const onMac = navigator.platform.startsWith("Mac");
+    if (offerKey(editor, { key: "a", code: "KeyA", keyCode: 65, metaKey: onMac, ctrlKey: !onMac })) return;
+    const input = inputOf(editor);
+    if (input instanceof HTMLTextAreaElement) input.select();
+    else if (input) getSelection()?.selectAllChildren(input);
+  }
+  function collapseToEnd(editor) {
+    if (!offerKey(editor, { key: "ArrowRight", code: "ArrowRight", keyCode: 39 }))
+      getSelection()?.modify("move", "forward", "character");
+  }
+  function copy(editor) {
+    const [input, data] = [inputOf(editor) ?? editor, new DataTransfer()];
+    clipboardEvent(input, "copy", data);
+    const selected = input instanceof HTMLTextAreaElement ? input.value.slice(input.selectionStart, input.selectionEnd) : "";
+    return (data.getData("text/plain") || selected).replace(/\r\n/g, "\n");
+  }
+  function wholeCode(editor) {
+    if (drawnText(editor) === "") return "";
+    selectAll(editor);
+    const text = copy(editor);
+    collapseToEnd(editor);
+    return text || void 0;
+  }
+  async function pasteCode(editor, text, atEnd) {
+    selectAll(editor);
+    if (atEnd) collapseToEnd(editor);
+    await afterFrame();
+    const byDrawing = atEnd || drawnText(editor) === "";
+    const before = byDrawing ? drawnText(editor) : copy(editor);
+    if (text === "" || !paste(inputOf(editor) ?? editor, text)) return false;
+    const ending = withoutSpaces(text.slice(text.lastIndexOf("\n") + 1)).slice(-20);
+    const isPasted = () => {
+      if (!byDrawing) return copy(editor) !== before;
+      const drawn = drawnText(editor);
+      return drawn !== before && withoutSpaces(drawn).endsWith(ending);
+    };
+    for (const limit = performance.now() + PASTE_WAIT_MS; !isPasted() && performance.now() < limit; ) await nextFrame();
+    return true;
+  }
+
+  // src/page/act/compare.ts
+  var SEPARATOR = /[\s\-‐-―()./,:+_]/;
+  var MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
+  var FIXED_PREFIX = /^([^\p{L}\p{N}\-−]*|[\p{L}.:/]*\p{L}[-/:#@._]+\s?)$/u;
+  var COUNTRY_CODE = /^(\(?\+\d{1,3}\)?[\s\-()_]*|\d{1,3} \()$/;
+  var AMOUNT = /^(?<before>\D*?)(?<digits>\d(?:[\d.,'’ ]*\d)?|[.,]\d+)(?<after>\D*)$/u;
+  function compare(given2, held2) {
+    if (given2 === held2) return "exact";
+    return meansTheSame(plain(given2), plain(held2)) ? "reformatted" : "different";
+  }
+  function plain(text) {
+    return text.normalize().replace(/\s+/g, " ").trim().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+  }
+  function meansTheSame(given2, held2) {
+    if (given2.toLowerCase() === held2.toLowerCase()) return true;
+    if (given2 === "") return !/[\p{L}\p{N}]/u.test(held2.replace(COUNTRY_CODE, ""));
+    if (isPositional(given2)) return sameParts(given2, held2) || sameDay(given2, held2);
+    const [asked, found] = [amountOf(given2), amountOf(held2)];
+    const mayBePhone = /^\+\d{7,}$/.test(held2);
+    if (asked && found && !mayBePhone) return sameAmount(asked, found);
+    if (asked && (asked.negative || !Number.isInteger(asked.value))) return false;
+    return withoutPrefix(given2, held2).some((rest) => sameCharacters(given2, rest));
+  }
+  function isPositional(text) {
+    return /^(\d{1,4}([/:]\d{1,4})+|\d{4}([-.]\d\d?){2}|(\d\d?[-.]){2}(\d\d|\d{4})|\d{1,3}(\.\d{1,3}){3})$/.test(text);
+  }
+  function partsOf(text) {
+    return text.match(/\d+/g) ?? [];
+  }
+  function sameParts(given2, held2) {
+    const [asked, found] = [partsOf(given2), partsOf(held2)];
+    if (/\p{L}/u.test(held2)) return false;
+    if (found.length === 1) return asked.every((part) => part.length > 1) && asked.join("") === found[0];
+    const isYearOf = (part, i) => i > 0 && i === asked.length - 1 && found[i] === `20${part}`;
+    return asked.length === found.length && asked.every((part, i) => Number(part) === Number(found[i]) || isYearOf(part, i));
+  }
+  function daysOf(text) {
+    const parts = partsOf(text);
+    const named = MONTHS.findIndex((month) => new RegExp(`\\b${month}`, "i").test(text)) + 1;
+    const year = parts.find((part) => part.length === 4);
+    const [first = 0, second = 0, ...more] = [
+      ...named ? [named] : [],
+      ...parts.filter((part) => part !== year).map(Number)
+    ];
+    if (!year || more.length > 0) return /* @__PURE__ */ new Set();
+    const orders = named || parts[0] === year ? [[first, second]] : [
+      [first, second],
+      [second, first]
+    ];
+    return new Set(
+      orders.filter(([month = 0, day = 0]) => month >= 1 && month <= 12 && day >= 1).map((order) => `${year},${order}`)
+    );
+  }
+  function sameDay(given2, held2) {
+    const [day, other] = daysOf(given2);
+    return day !== void 0 && other === void 0 && daysOf(held2).has(day);
+  }
+  function amountOf(text) {
+    const { before = "", digits = "", after = "" } = AMOUNT.exec(text)?.groups ?? {};
+    const [, whole, , fraction = ""] = /^([1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+|[1-9]\d{0,2}(?:[' ]\d{3})+)(\.(\d+))?$/.exec(digits) ?? /^([1-9]\d{0,2}(?:[' ]\d{3})+|[1-9]\d{0,2}(?:\.\d{3}){2,})(,(\d+))?$/.exec(digits) ?? /^([1-9]\d{0,2}\.\d{3})(,(\d+))$/.exec(digits) ?? /^(\d*)([.,](\d+))?$/.exec(digits) ?? [];
+    if (digits === "" || whole === void 0 || /[_)]|\p{L}{4}/u.test(before + after)) return void 0;
+    const exact = `${whole.replace(/\D/g, "").replace(/^0+/, "")}.${fraction.replace(/0+$/, "")}`;
+    const negative = /(^|\p{Sc} ?|\p{L} )[-−]/u.test(before) || /^[-−]$/.test(after);
+    return { digits, exact, value: Number(`0${exact}`), negative, before, after };
+  }
+  function sameAmount(asked, found) {
+    const grouped = Number.isInteger(asked.value) && /^[1-9]\d{0,2}\.\d{3}$/.test(found.digits);
+    const equal = asked.exact === found.exact || grouped && asked.exact === `${found.digits.replace(".", "")}.`;
+    const lostZero = /^0\d{2,}$/.test(asked.digits) && !found.digits.startsWith("0");
+    return equal && !lostZero && asked.negative === found.negative && sameUnit(asked, found);
+  }
+  function sameUnit(asked, found) {
+    const only = (pattern, { before, after }) => ((before + after).match(pattern) ?? []).join("").toLowerCase();
+    const [sign, newSign] = [only(/[\p{Sc}%]/gu, asked), only(/[\p{Sc}%]/gu, found)];
+    if (sign && newSign && sign !== newSign) return false;
+    const letters = only(/\p{L}/gu, asked);
+    if (letters) return letters === only(/\p{L}/gu, found);
+    return !/\p{Ll}$/u.test(found.before) && !/^\p{L}/u.test(found.after);
+  }
+  function withoutPrefix(given2, held2) {
+    const rests = [held2];
+    const isPhone = /^[\d\s\-().]{6,}$/.test(given2);
+    for (let length = 1; length < Math.min(held2.length, 30); length++) {
+      const prefix = held2.slice(0, length);
+      if (FIXED_PREFIX.test(prefix) || isPhone && COUNTRY_CODE.test(prefix)) rests.push(held2.slice(length));
+    }
+    return rests;
+  }
+  function sameCharacters(given2, held2) {
+    const [asked, found] = [given2.toLowerCase(), held2.toLowerCase()];
+    const isCode = /\d/.test(given2) && !/\p{Ll}{3}/u.test(given2);
+    const decimals = (text) => (text.match(/\d+[.,]\d+/g) ?? []).join();
+    if ((!isCode || /\p{L}/u.test(given2)) && decimals(asked) !== decimals(found)) return false;
+    const wanted = [...asked].filter((char) => isCode ? !SEPARATOR.test(char) : char !== " ");
+    let next = 0;
+    for (const char of found) {
+      if (char === wanted[next]) next++;
+      else if (!SEPARATOR.test(char)) return false;
+    }
+    return next === wanted.length;
+  }
+
+  // src/page/act/field.ts
+  var FIELDS3 = "input, textarea, [contenteditable]";
+  var BOX_LENGTH = 6;
+  var BOX_WIDTH = 90;
+  function identityOf(field) {
+    return [field.localName, field.getAttribute("name"), nameOf(field, "textbox")].join("\n");
+  }
+  function pathOf(field) {
+    const indexOf = (element) => [...element.parentElement?.children ?? []].indexOf(element);
+    return Array.from(lineage(field), indexOf).join();
+  }
+  function isBox2(field) {
+    if (!(field instanceof HTMLInputElement) || !isTextInput(field)) return false;
+    return field.maxLength > 0 && field.maxLength <= BOX_LENGTH || field.offsetWidth < BOX_WIDTH;
+  }
+  var FollowedField = class {
+    constructor(latest2) {
+      this.latest = latest2;
+      this.wasReplaced = false;
+      this.root = latest2.getRootNode();
+      this.others = new Set(this.root.querySelectorAll(FIELDS3));
+      this.others.delete(latest2);
+      this.identity = identityOf(latest2);
+      this.path = pathOf(latest2);
+    }
+    /** The field, or the one that has taken its place. It is not connected if there is none. */
+    get element() {
+      const successor = this.latest.isConnected ? void 0 : this.successor();
+      if (!successor) return this.latest;
+      if (isSensitive(this.latest)) markSensitive(successor);
+      noteTypedIn(successor);
+      this.latest = successor;
+      this.wasReplaced = true;
+      return successor;
+    }
+    successor() {
+      const alike = [...this.root.querySelectorAll(FIELDS3)].filter(
+        (field) => !this.others.has(field) && field.isConnected && isField(field) && identityOf(field) === this.identity
+      );
+      const { id } = this.latest;
+      const isNamed = this.identity.trim() !== this.latest.localName;
+      return alike.find((field) => id !== "" && field.id === id) ?? alike.find((field) => pathOf(field) === this.path) ?? (isNamed && alike.length === 1 ? alike[0] : void 0);
+    }
+    /** The small inputs that follow a small input in its row, over which a page may spread a text. */
+    nextBoxes() {
+      const field = this.element;
+      if (!isBox2(field)) return [];
+      for (const row of lineage(field).drop(1).take(3)) {
+        const inputs = [...Element.prototype.querySelectorAll.call(row, "input")].filter(
+          (input) => input.checkVisibility()
+        );
+        const following = inputs.slice(inputs.indexOf(field) + 1);
+        const end = following.findIndex((input) => !isBox2(input));
+        if (following.length > 0) return following.slice(0, end < 0 ? void 0 : end).filter(isBox2);
+      }
+      return [];
+    }
+  };
+
+  // src/page/act/fillable.ts
+  var KEY_TAKERS = "canvas, [role=application], [role=textbox]";
+  var FORMATS = {
+    date: "YYYY-MM-DD",
+    time: "HH:MM",
+    month: "YYYY-MM",
+    week: "YYYY-Www",
+    "datetime-local": "YYYY-MM-DDTHH:MM",
+    color: "#rrggbb",
+    range: "a number within its range and step",
+    number: "a number"
+  };
+  function fieldOf(target) {
+    const editor = codeEditorAround(target);
+    if (editor) return editor;
+    if (isTextInput(target) || isEditingHost(target)) return target;
+    const labelled2 = target instanceof HTMLLabelElement && target.control ? [target.control] : [];
+    const inside = [...(shadowOf(target) ?? target).querySelectorAll("input, textarea, [contenteditable]")];
+    const [only, second] = [.../* @__PURE__ */ new Set([...labelled2, ...inside])].filter(
+      (e) => (isTextInput(e) || isEditingHost(e)) && e.checkVisibility()
+    );
+    if (!only || second) throw new Stopped("target_not_fillable", "is not a text field");
+    return codeEditorAround(only) ?? only;
+  }
+  function focusedField() {
+    const focused = focusedElement();
+    const field = focused && (codeEditorAround(focused) ?? focused);
+    if (field && (kindOf2(field) !== "keys" || isTextInput(field) || field.matches(KEY_TAKERS))) return field;
+    throw new Stopped("no_caret", "nothing that takes text has the focus");
+  }
+  function terminalAround(field) {
+    return field.closest(TERMINAL);
+  }
+  function kindOf2(field) {
+    if (field instanceof HTMLInputElement && field.type in FORMATS && field.type !== "number") return "value";
+    if (isTextInput(field)) return terminalAround(field) ? "keys" : "typed";
+    if (codeEditorAround(field)) return "code";
+    return field instanceof HTMLElement && field.isContentEditable ? "rich" : "keys";
+  }
+  function checkWritable(field) {
+    const input = kindOf2(field) === "code" ? inputOf(field) ?? field : field;
+    if (input.matches(":disabled")) throw new Stopped("target_not_fillable", "is disabled");
+    if (input.hasAttribute("readonly") || input.ariaReadOnly === "true")
+      throw new Stopped("target_not_fillable", "is read-only");
+  }
+  function checkFormat(field, text) {
+    if (!(field instanceof HTMLInputElement) || !(field.type in FORMATS) || text === "" && field.type !== "color")
+      return;
+    const trial = field.cloneNode();
+    trial.value = text;
+    const kept = field.type === "range" ? Number(trial.value) === Number(text) : trial.value.toLowerCase() === text.toLowerCase();
+    if (!kept && !(field.type === "datetime-local" && trial.value))
+      throw new Stopped("invalid_value", `takes ${FORMATS[field.type]}`);
+  }
+
   // src/page/act/focus.ts
   function hasFocus(element) {
     return isWithin(focusedElement(), element);
@@ -2478,7 +2738,7 @@ ${text}`;
   function takeFocus(element) {
     noteTypedIn(element);
     const focusable = isCodeEditor(element) ? inputOf(element) : element;
-    if (!hasFocus(element)) focusable?.focus();
+    if (!hasFocus(element) || element === document.body) focusable?.focus();
     if (!hasFocus(element)) throw new Stopped("target_not_focusable", "does not take the focus");
   }
   function focus(args) {
@@ -2499,161 +2759,402 @@ ${text}`;
     return { element: described2, wasFocused, focused: hasFocus(element), editable, frame };
   }
 
-  // src/page/act/fill.ts
-  var FORMATS = {
-    date: "YYYY-MM-DD",
-    time: "HH:MM",
-    month: "YYYY-MM",
-    week: "YYYY-Www",
-    "datetime-local": "YYYY-MM-DDTHH:MM",
-    color: "#rrggbb",
-    range: "a number within its range and step",
-    number: "a number"
+  // src/page/act/rich.ts
+  var SELECTION_TRIES = 3;
+  var Flattened = class {
+    constructor(host) {
+      this.text = "";
+      this.starts = [];
+      this.ends = [];
+      /** An empty editor may hold a placeholder, which cannot be edited. */
+      this.isWritten = false;
+      /** How many line breaks have come since the last character. */
+      this.breaks = 0;
+      for (const child of host.childNodes) this.visit(child);
+      this.text = this.text.replace(/\n$/, "");
+    }
+    get inLine() {
+      return this.text !== "" && !this.text.endsWith("\n");
+    }
+    visit(node) {
+      if (node instanceof Text && node.parentElement) this.addText(node, node.parentElement);
+      if (!(node instanceof Element)) return;
+      const { display } = styleOf(node);
+      if (display === "none") return;
+      const isBlock = !/^(inline|contents|ruby)/.test(display);
+      if (node.localName === "br" || isBlock && this.inLine) this.breakLine(node);
+      for (const child of node.childNodes) this.visit(child);
+      if (isBlock && this.inLine) this.breakLine(node);
+    }
+    breakLine(at) {
+      this.space = void 0;
+      this.add("\n", this.breaks === 0 ? this.ends.at(-1) ?? [at, 0] : [at, 0], [at, 0]);
+      this.breaks++;
+    }
+    addText(node, parent) {
+      const collapses = styleOf(parent).whiteSpaceCollapse === "collapse";
+      this.isWritten ||= parent.isContentEditable && withoutSpaces(node.data) !== "";
+      for (const [i, char] of node.data.split("").entries()) {
+        if (collapses && /[ \t\n]/.test(char)) {
+          if (this.inLine) this.space ??= [node, i];
+        } else if (!/[\ufeff\u200b]/.test(char)) {
+          if (this.space) this.add(" ", this.space, [node, i]);
+          if (this.breaks > 0) this.ends[this.ends.length - 1] = [node, i];
+          [this.space, this.breaks] = [void 0, 0];
+          this.add(char === "\xA0" ? " " : char, [node, i], [node, i + 1]);
+        }
+      }
+    }
+    add(char, start, end) {
+      this.text += char;
+      this.starts.push(start);
+      this.ends.push(end);
+    }
   };
-  var PASTE_WAIT_MS = 5e3;
-  var filling;
-  function unspaced(text) {
-    return text.replace(/\s/g, "");
+  function richText2(host) {
+    const { text, isWritten } = new Flattened(host);
+    return isWritten ? text : "";
   }
+  function selectRichPart(host, from, to) {
+    const { starts, ends } = new Flattened(host);
+    const [start, end] = [starts[from], ends[to - 1]];
+    if (start && end) getSelection()?.setBaseAndExtent(...start, ...end);
+  }
+  function selectionIn(host) {
+    const selection2 = getSelection();
+    if (!selection2?.rangeCount) return "";
+    const [selected, before] = [selection2.getRangeAt(0), new Range()];
+    before.setStart(host, 0);
+    before.setEnd(selected.startContainer, selected.startOffset);
+    return `${withoutSpaces(before.toString()).length} ${withoutSpaces(selected.toString()).length}`;
+  }
+  async function selectForGood(host, select2) {
+    for (let tries = 0; tries < SELECTION_TRIES; tries++) {
+      select2();
+      const wanted = selectionIn(host);
+      await afterFrame();
+      if (selectionIn(host) === wanted || richText2(host) === "") return;
+    }
+    throw new Stopped("target_not_fillable", "keeps moving its selection, so the text would go elsewhere");
+  }
+  function pasteRich(host, text) {
+    if (/^ .*$|^.* $/.test(text) && styleOf(host).whiteSpaceCollapse === "collapse") return false;
+    return paste(focusedElement() ?? host, text, text.includes("\n") ? asParagraphs(host, text) : void 0);
+  }
+  function asParagraphs(host, text) {
+    const marked = host.classList.contains("ProseMirror");
+    if (!marked && styleOf(host).whiteSpaceCollapse !== "collapse") return void 0;
+    const paragraphs = text.split("\n").map((line) => {
+      const paragraph = document.createElement("p");
+      if (marked) paragraph.setAttribute("data-pm-slice", "1 1 []");
+      paragraph.append(marked ? line : line.replace(/^ | $| (?= )/g, "\xA0") || document.createElement("br"));
+      return paragraph.outerHTML;
+    });
+    return `<html>${paragraphs.join("")}</html>`;
+  }
+
+  // src/page/act/strokes.ts
+  var SILENCE_MS = 5e3;
+  var Strokes = class {
+    /** The first key is on its way down. */
+    constructor(first, left, typist) {
+      this.left = left;
+      this.typist = typist;
+      /** All have come, and none had to be stopped. */
+      this.arrived = false;
+      this.strayed = false;
+      this.presses = [];
+      this.lastAt = performance.now();
+      this.watching = new AbortController();
+      this.presses.push(first);
+      for (const type of ["keydown", "keypress", "beforeinput", "keyup"])
+        addEventListener(type, (event) => event.isTrusted && this.see(event), {
+          capture: true,
+          signal: this.watching.signal
+        });
+    }
+    /** Whether the page has handled keys itself, in place of the browser. */
+    get wereHandled() {
+      return this.arrived && this.presses.some((press2) => press2.defaultPrevented);
+    }
+    stop() {
+      this.watching.abort();
+    }
+    see(event) {
+      const silence = performance.now() - this.lastAt;
+      this.lastAt += silence;
+      if (silence > SILENCE_MS) this.stop();
+      else if (event.type === "keyup") this.release(event);
+      else this.press(event);
+    }
+    press(event) {
+      if (event.type !== "beforeinput") this.presses.push(event);
+      if (this.typist.isInPlace()) return;
+      this.strayed = true;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+    release(event) {
+      if (this.strayed) event.stopImmediatePropagation();
+      if (--this.left > 0) return;
+      this.stop();
+      this.arrived = !this.strayed;
+      afterPage(event, this.typist.finish);
+    }
+  };
+  var announced = /* @__PURE__ */ new WeakMap();
+  function dropRepeat(event) {
+    const field = event.composedPath()[0];
+    if (!event.isTrusted) return;
+    if (announced.get(field) === field.value) event.stopImmediatePropagation();
+    announced.delete(field);
+  }
+  function announceChange(field) {
+    const root = field.getRootNode();
+    (root === document ? window : root).addEventListener("change", dropRepeat, true);
+    field.dispatchEvent(new Event("change", { bubbles: true }));
+    announced.set(field, field.value);
+  }
+
+  // src/page/act/fill.ts
+  var FILLED_BY_KEYS = 40;
+  var TYPED_BY_KEYS = 200;
+  var ON_KEYS = /^[\p{L}\p{M}\p{N}\p{P}\p{S} ]*$/u;
+  var hearsKeys = false;
+  var filling;
+  function noteKeyListener() {
+    hearsKeys = true;
+  }
+  function occurrences(text, part) {
+    return withoutSpaces(text).split(withoutSpaces(part)).length - 1;
+  }
+  function selectInputPart(input, from, to) {
+    if (input.selectionStart !== null) {
+      input.setSelectionRange(from, to);
+      return;
+    }
+    input.select();
+    getSelection()?.modify("move", "backward", "documentboundary");
+    for (let i = 0; i < to; i++) getSelection()?.modify(i < from ? "move" : "extend", "forward", "character");
+  }
+  var Filling = class {
+    constructor(element, args) {
+      this.args = args;
+      this.shownBefore = 0;
+      this.pasted = false;
+      this.kind = kindOf2(element);
+      this.field = new FollowedField(element);
+      this.boxes = new Map(this.field.nextBoxes().map((box) => [box, box.value]));
+      this.before = this.visibleText();
+      this.keys = this.countKeys(element);
+    }
+    countKeys(element) {
+      const { text, place } = this.args;
+      const chars = [...text];
+      const overflows = element instanceof HTMLInputElement && element.maxLength > 0 && chars.length > element.maxLength;
+      if (ON_KEYS.test(text) && (this.kind === "keys" || overflows && this.boxes.size > 0)) return chars.length;
+      if (isSensitive(element)) return 0;
+      if (place !== "caret" && (!hearsKeys || place === "part" || this.kind === "code")) return 0;
+      if (ON_KEYS.test(text) && chars.length <= (place === "caret" ? TYPED_BY_KEYS : FILLED_BY_KEYS)) return chars.length;
+      return ON_KEYS.test(chars.at(-1) ?? "") ? 1 : 0;
+    }
+    visibleText() {
+      const field = this.field.element;
+      if (this.kind === "code") return drawnText(field);
+      return isTextInput(field) ? field.value : this.kind === "rich" ? richText2(field) : "";
+    }
+    /** How often the text is drawn around the field. */
+    timesShown() {
+      const around2 = [...lineage(this.field.element).take(3)].at(-1);
+      return occurrences(around2?.textContent ?? "", this.args.text);
+    }
+    /** A paragraph or a picture is something to delete, too. */
+    get isBlank() {
+      const field = this.field.element;
+      const filled2 = this.kind === "rich" && field.querySelector("img[src], video, hr, table, :scope > * ~ p") !== null;
+      return this.kind === "keys" || this.before === "" && !filled2;
+    }
+    readWhole() {
+      const whole = this.kind === "code" ? wholeCode(this.field.element) : this.visibleText();
+      if (whole === void 0) throw new Stopped("target_not_fillable", "does not tell its whole text");
+      this.before = whole;
+      return whole;
+    }
+    /** The part of the old text that the new one replaces. */
+    get span() {
+      const { place, old = "" } = this.args;
+      const [start, end] = [this.before.indexOf(old), this.before.length];
+      if (place === "part") return [start, start + old.length];
+      return this.caret ?? [place === "all" ? 0 : end, end];
+    }
+    get expected() {
+      const [start, end] = this.span;
+      return this.before.slice(0, start) + this.args.text + this.before.slice(end);
+    }
+    select(place = this.args.place) {
+      const field = this.field.element;
+      if (place === "part")
+        (isTextInput(field) ? selectInputPart : selectRichPart)(field, ...this.span);
+      else if (isTextInput(field)) field.select();
+      else getSelection()?.selectAllChildren(field);
+      if (place === "end") getSelection()?.modify("move", "forward", "documentboundary");
+    }
+    async write() {
+      const { text, place } = this.args;
+      if (this.kind === "rich") await selectForGood(this.field.element, () => this.select());
+      const field = this.field.element;
+      if (!hasFocus(field)) throw new Stopped("target_not_focusable", "lost the focus");
+      if (this.kind === "code") this.pasted = await this.writeCode(field);
+      else if (this.kind === "rich")
+        this.pasted = text !== "" && (place !== "part" || text.includes("\n")) && pasteRich(field, text);
+      else if (field instanceof HTMLInputElement) {
+        field.value = text;
+        field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+        field.dispatchEvent(new Event("change", { bubbles: true }));
+        return true;
+      }
+      return this.pasted;
+    }
+    /** A part that is not drawn cannot be selected, so the whole text is pasted with that part changed. */
+    async writeCode(editor) {
+      const { text, place } = this.args;
+      if (place === "end") this.before = wholeCode(editor) ?? this.before;
+      if (place !== "part") return pasteCode(editor, text, place === "end");
+      if (wholeCode(editor) !== this.before) throw new Stopped("target_not_fillable", "changed while it was being read");
+      const pasted = await pasteCode(editor, this.expected, false);
+      if (!pasted && this.expected !== text)
+        throw new Stopped("target_not_fillable", "takes no paste, so a part of it cannot be replaced");
+      return pasted;
+    }
+    /** Takes the first key. Only now is the text selected, since a page may move the caret after the focus. */
+    admit(first) {
+      const { text, place } = this.args;
+      const field = this.field.element;
+      if (!this.pasted && (!this.isInPlace() || place === "part" && this.kind !== "code" && this.visibleText() !== this.before))
+        return false;
+      if (this.kind === "typed" && isTextInput(field)) {
+        this.before = field.value;
+        if (place === "caret" && field.selectionStart !== null)
+          this.caret = [field.selectionStart, field.selectionEnd ?? 0];
+      }
+      if (place !== "caret" && !this.pasted && (this.kind === "typed" || this.kind === "rich")) this.select();
+      if (this.keys > 0) this.shownBefore = this.timesShown();
+      const count4 = this.pasted ? 1 : Math.max(1, this.keys + (this.keys < [...text].length ? 1 : 0));
+      this.strokes = new Strokes(first, count4, { isInPlace: () => this.isInPlace(), finish: () => this.finish() });
+      return true;
+    }
+    isInPlace() {
+      const [field, focused] = [this.field.element, focusedElement()];
+      if (field.isConnected && focused === document.body && field !== focused && this.field.wasReplaced) {
+        field.focus();
+        this.select("end");
+      }
+      const box = this.field.nextBoxes().find((next) => next === focused);
+      if (box) this.share(box);
+      return box !== void 0 || hasFocus(field);
+    }
+    /** A box that has a part of a secret is as secret as the first. */
+    share(box) {
+      if (isSensitive(this.field.element)) markSensitive(box);
+      noteTypedIn(box);
+    }
+    finish() {
+      const focused = focusedElement();
+      if (this.kind !== "typed" || this.args.place === "caret" || !focused || !isTextInput(focused)) return;
+      const before = focused === this.field.element ? this.before : this.boxes.get(focused);
+      if (before !== void 0 && before !== focused.value) announceChange(focused);
+    }
+    stop() {
+      this.strokes?.stop();
+    }
+    read() {
+      this.stop();
+      const field = this.field.element;
+      const isWhole = this.kind === "code" && this.args.place !== "caret" && field.isConnected;
+      const held2 = (isWhole ? wholeCode(field) : void 0) ?? this.visibleText();
+      let [verdict, value] = [this.judge(field, held2), held2];
+      const spread = verdict === "different" ? this.spreadText(field) : void 0;
+      if (spread !== void 0)
+        [verdict, value] = [compare(this.args.text, spread) === "different" ? verdict : "spread", spread];
+      return { verdict, value: shownValue(field, value), item: itemOf(field), gone: !field.isConnected };
+    }
+    judge(field, held2) {
+      const { text, place } = this.args;
+      const drawnByPage = () => this.keys > 0 && this.timesShown() > this.shownBefore;
+      if (this.kind === "keys") {
+        const taken2 = this.strokes?.arrived && (terminalAround(field) || this.strokes.wereHandled || drawnByPage());
+        return taken2 || text === "" ? "consumed" : "unreadable";
+      }
+      if (held2 === "" && this.before === "" && this.strokes?.wereHandled && drawnByPage()) return "consumed";
+      if (place === "caret" && !this.caret) {
+        const arrived = held2 !== this.before && withoutSpaces(held2).includes(withoutSpaces(text));
+        return arrived || text.trim() === "" ? "exact" : "different";
+      }
+      const expected = this.kind === "rich" ? this.expected.replaceAll("\xA0", " ") : this.expected;
+      if (place === "end" && this.kind === "rich" && held2 === `${this.before}
+${text}`) return "exact";
+      const likeness = compare(expected, held2);
+      const isLiteral = this.kind === "code" || field.matches("input[type=password]");
+      return isLiteral && likeness === "reformatted" && held2 !== expected.replace(/\n+$/, "") ? "different" : likeness;
+    }
+    /** What a row of boxes holds, if the page has spread a text over it: a character to each, or as many as each takes. */
+    spreadText(field) {
+      if (!(field instanceof HTMLInputElement)) return void 0;
+      const row = [field, ...this.field.nextBoxes()].filter((box) => box.value !== "");
+      const single = row.every((box) => [...box.value].length === 1);
+      const changed = row.slice(1).some((box) => box.value !== this.boxes.get(box));
+      const isSpread = single ? changed || row.length >= 4 : changed && row.every((box) => box.value.length === box.maxLength);
+      if (!isSpread || row[0] !== field) return void 0;
+      for (const box of row) this.share(box);
+      return row.map((box) => box.value).join("");
+    }
+  };
   function current() {
     if (!filling) throw new Stopped("document_gone", "the page changed");
     return filling;
   }
-  function fieldOf(target) {
-    const editor = codeEditorAround(target);
-    if (editor) return editor;
-    if (isTextInput(target) || isEditingHost(target)) return target;
-    const labelled2 = target instanceof HTMLLabelElement && target.control ? [target.control] : [];
-    const inside = [...(shadowOf(target) ?? target).querySelectorAll("input, textarea, [contenteditable]")];
-    const [only, second] = [.../* @__PURE__ */ new Set([...labelled2, ...inside])].filter(
-      (e) => (isTextInput(e) || isEditingHost(e)) && e.checkVisibility()
-    );
-    if (!only || second) throw new Stopped("target_not_fillable", "is not a text field");
-    return codeEditorAround(only) ?? only;
-  }
-  function kindOf2(field) {
-    if (field instanceof HTMLInputElement && field.type in FORMATS && field.type !== "number") return "value";
-    if (isTextInput(field)) return "typed";
-    return codeEditorAround(field) ? "code" : "rich";
-  }
-  function checkFormat(field, text) {
-    if (!(field instanceof HTMLInputElement) || !(field.type in FORMATS) || text === "" && field.type !== "color")
-      return;
-    const trial = field.cloneNode();
-    trial.value = text;
-    const kept = field.type === "range" ? Number(trial.value) === Number(text) : trial.value.toLowerCase() === text.toLowerCase();
-    if (!kept && !(field.type === "datetime-local" && trial.value))
-      throw new Stopped("invalid_value", `takes ${FORMATS[field.type]}`);
-  }
-  function selectContent(field, append) {
-    const selection2 = getSelection();
-    if (isTextInput(field)) field.select();
-    else selection2?.selectAllChildren(field);
-    if (append) selection2?.modify("move", "forward", "documentboundary");
-  }
-  function writtenIn(field, kind) {
-    const texts = document.createTreeWalker(
-      field,
-      NodeFilter.SHOW_TEXT,
-      (text) => text.parentElement?.isContentEditable && unspaced(text.nodeValue ?? "") ? NodeFilter.FILTER_ACCEPT : NodeFilter.FILTER_SKIP
-    );
-    return kind === "rich" && !texts.nextNode() ? "" : fieldText(field) ?? "";
+  function checkPlace(field, { text, place }) {
+    const kind = kindOf2(field);
+    const refuse = (message) => {
+      throw new Stopped("target_not_fillable", message);
+    };
+    if (kind === "keys" && !ON_KEYS.test(text))
+      refuse("takes keys, where a newline or a tab would be a command: use `bsk press` for those");
+    if (kind === "value" && place === "caret") refuse("the focus is in a field that has no caret: use `bsk fill`");
+    if (place === "part" && (kind === "keys" || kind === "value")) refuse("holds no text to replace a part of");
+    if (place === "part" && isSensitive(field)) throw new Stopped("value_masked", "holds a masked value");
+    if (kind === "value" || place === "all") checkFormat(field, text);
   }
   function beginFill(args) {
-    const field = fieldOf(locate(args));
-    const kind = kindOf2(field);
-    const input = kind === "code" ? inputOf(field) ?? field : field;
-    if (input.matches(":disabled")) throw new Stopped("target_not_fillable", "is disabled");
-    if (input.hasAttribute("readonly") || input.ariaReadOnly === "true")
-      throw new Stopped("target_not_fillable", "is read-only");
+    const atCaret = args.place === "caret";
+    const field = atCaret ? focusedField() : fieldOf(locate(args));
+    checkWritable(field);
     checkUsable(field);
-    const text = args.text.replace(/\r\n?/g, "\n");
-    checkFormat(field, text);
-    checkUncovered(field);
+    checkPlace(field, args);
+    if (!atCaret) checkUncovered(terminalAround(field) ?? field);
     if (args.secret) markSensitive(field);
     takeFocus(field);
-    const append = args.append === true && kind !== "value";
-    filling = { field, kind, text, append, expected: (append && kind !== "code" ? writtenIn(field, kind) : "") + text };
-    if (kind === "typed" || kind === "rich") selectContent(field, append);
-    const first = kind === "typed" ? "beforeinput" : "keydown";
-    arm(kind === "value" ? void 0 : { first, rest: ["beforeinput"], isRight: () => hasFocus(field) }, field);
-    return { element: describe(field), kind, sensitive: isSensitive(field) };
+    filling?.stop();
+    const begun = new Filling(field, kindOf2(field) === "value" ? { ...args, place: "all" } : args);
+    filling = begun;
+    const { kind, keys, isBlank: isBlank2 } = begun;
+    const keystrokes = {
+      first: "keydown",
+      rest: ["keypress", "beforeinput", "keyup"],
+      isRight: (first) => begun.admit(first)
+    };
+    arm(kind === "value" ? void 0 : keystrokes, field);
+    const singleLine = field instanceof HTMLInputElement;
+    return { element: describe(field), kind, sensitive: isSensitive(field), singleLine, blank: isBlank2, keys };
   }
-  function clipboardEvent(type, data) {
-    const event = new ClipboardEvent(type, { clipboardData: data, bubbles: true, cancelable: true, composed: true });
-    focusedElement()?.dispatchEvent(event);
-    return event.defaultPrevented;
+  function heldText() {
+    return current().readWhole();
   }
-  async function writeValue() {
-    const { field, kind, text, append } = current();
-    if (kind !== "value") await awaitSelectionKnown(append && kind === "rich");
-    if (!hasFocus(field)) throw new Stopped("target_not_focusable", "lost the focus");
-    if (kind === "value") {
-      field.value = text;
-      field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-      field.dispatchEvent(new Event("change", { bubbles: true }));
-      return true;
-    }
-    const data = new DataTransfer();
-    data.setData("text/plain", text);
-    if (kind === "rich") data.setData("text/html", asParagraphs(text));
-    const before = kind === "code" && append ? drawnText(field) : void 0;
-    const taken2 = text !== "" && clipboardEvent("paste", data);
-    if (taken2 && before !== void 0) await awaitPasted(field, before, text);
-    return taken2;
-  }
-  async function awaitSelectionKnown(atEnd) {
-    await afterFrame();
-    for (let tries = 0; atEnd && getSelection()?.isCollapsed === false; tries++) {
-      if (tries === 3) throw new Stopped("target_not_fillable", "keeps its text selected, so typing would replace it");
-      getSelection()?.collapseToEnd();
-      await afterFrame();
-    }
-  }
-  async function awaitPasted(editor, before, text) {
-    const ending = unspaced(text.slice(text.lastIndexOf("\n") + 1)).slice(-20);
-    for (const limit = performance.now() + PASTE_WAIT_MS; performance.now() < limit; await nextFrame()) {
-      const drawn = drawnText(editor);
-      if (drawn !== before && unspaced(drawn).endsWith(ending)) return;
-    }
-  }
-  function asParagraphs(text) {
-    const paragraphs = text.split("\n").map((line) => {
-      const paragraph = document.createElement("p");
-      paragraph.setAttribute("data-pm-slice", "1 1 []");
-      paragraph.style.whiteSpace = "pre-wrap";
-      paragraph.textContent = line;
-      return paragraph.outerHTML;
-    });
-    return paragraphs.join("");
-  }
-  function richText2(host) {
-    const blocks = [...host.childNodes];
-    const isParagraph = (node) => node instanceof HTMLElement && getComputedStyle(node).display === "block";
-    if (!blocks.some(isParagraph)) return fieldText(host) ?? "";
-    return blocks.map((node) => node instanceof HTMLElement ? node.innerText.replace(/\n$/, "") : node.textContent).join("\n");
-  }
-  function heldText({ field, kind }) {
-    if (kind === "rich") return richText2(field).replaceAll("\xA0", " ");
-    const drawn = fieldText(field) ?? "";
-    if (kind !== "code" || drawn === "") return drawn;
-    const data = new DataTransfer();
-    clipboardEvent("copy", data);
-    return (data.getData("text/plain") || drawn).replace(/\r\n/g, "\n");
-  }
-  function noteHeld() {
-    const appending = current();
-    appending.expected = heldText(appending) + appending.text;
-    return {};
+  function writeValue() {
+    return current().write();
   }
   function readBack() {
-    const done = current();
-    if (!done.field.isConnected) throw new Stopped("document_gone", "the field was replaced");
-    const held2 = heldText(done);
-    const appended = done.append && done.kind === "rich" && held2.endsWith(done.text) && unspaced(held2) === unspaced(done.expected);
-    const verdict = appended ? "exact" : compare(done.expected, held2);
-    const reformatted = verdict === "reformatted" && done.kind !== "code";
-    return { exact: verdict === "exact", reformatted, value: shownValue(done.field, held2) };
+    return current().read();
   }
 
   // src/time.ts
@@ -2693,7 +3194,7 @@ ${text}`;
 
   // src/page/act/face.ts
   var LISTS = "[role=listbox], [role=menu], [role=tree]";
-  var FIELDS3 = "input:not([type=hidden], [aria-hidden=true]), textarea, select, [role=combobox], [aria-haspopup]";
+  var FIELDS4 = "input:not([type=hidden], [aria-hidden=true]), textarea, select, [role=combobox], [aria-haspopup]";
   var CROSS = /^([×✕✖⨯x]|remove)$/i;
   var MAX_TEXT3 = 2e3;
   var MAX_LEVELS6 = 3;
@@ -2731,7 +3232,7 @@ ${text}`;
     const isOther = (field) => !isWithin(field, control) && !isWithin(control, field) && isVisible(field) && !lineage(field).some(isList);
     let widest = control;
     for (const element of lineage(control).drop(1).take(MAX_LEVELS6)) {
-      if (Iterator.from(element.querySelectorAll(FIELDS3)).some(isOther)) break;
+      if (Iterator.from(element.querySelectorAll(FIELDS4)).some(isOther)) break;
       widest = element;
     }
     return widest;
@@ -2774,7 +3275,7 @@ ${text}`;
     return { face, chips };
   }
   function isOrHoldsField(element) {
-    return element.matches(FIELDS3) || Iterator.from(element.querySelectorAll(FIELDS3)).some(isVisible);
+    return element.matches(FIELDS4) || Iterator.from(element.querySelectorAll(FIELDS4)).some(isVisible);
   }
 
   // src/page/act/dropdown.ts
@@ -3154,7 +3655,7 @@ ${value}
     const reading = new Reading();
     const elements = /* @__PURE__ */ new Set([...reading.secret, ...covers.frames.flatMap((index) => frames[index] ?? [])]);
     const ranges = [];
-    for (const [start, end] of occurrences(reading.text, covers.texts)) {
+    for (const [start, end] of occurrences2(reading.text, covers.texts)) {
       for (const piece of reading.pieces.filter((piece2) => piece2.start < end && start < piece2.end)) {
         const { node } = piece;
         if (node instanceof Element) elements.add(node);
@@ -3179,7 +3680,7 @@ ${value}
     await nextFrame();
     await nextFrame();
   }
-  function* occurrences(text, sought) {
+  function* occurrences2(text, sought) {
     for (const part of sought.filter(Boolean)) {
       for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length)) yield [at, at + part.length];
     }
@@ -3218,11 +3719,11 @@ ${value}
     return childrenOf(element).filter((child) => child instanceof Element);
   }
   var isTable = (element) => TABLES.has(roleOf(element));
-  function partsOf(whole, isPart) {
+  function partsOf2(whole, isPart) {
     return descendants([whole], (element) => element !== whole && (isPart(element) || isTable(element))).drop(1).filter(isPart).toArray();
   }
   function rowsOf(table) {
-    const rows = partsOf(table, (element) => roleOf(element) === "row");
+    const rows = partsOf2(table, (element) => roleOf(element) === "row");
     const index = (row) => Number(row.ariaRowIndex);
     const byIndex = Map.groupBy(rows, index);
     const isOneRow = ([first, ...rest]) => rest.every((piece) => piece.getBoundingClientRect().top === first?.getBoundingClientRect().top);
@@ -3230,7 +3731,7 @@ ${value}
     return [...byIndex].sort(([a], [b]) => a - b).map(([, pieces]) => pieces);
   }
   function cellsOf(row) {
-    return row.flatMap((piece) => partsOf(piece, (element) => CELLS.has(roleOf(element))));
+    return row.flatMap((piece) => partsOf2(piece, (element) => CELLS.has(roleOf(element))));
   }
   function spanOf(cell, name) {
     const span = Number(cell.getAttribute(`${name}span`) ?? cell.getAttribute(`aria-${name}span`));
@@ -3880,11 +4381,11 @@ ${value}
     }
     addText(whole, readable, visit) {
       const text = clip(whole, this.charsLeft);
-      const plain = withoutInvisible(text);
+      const plain2 = withoutInvisible(text);
       if (readable || this.args.hidden) this.charsLeft -= whole.length;
       if (readable)
-        this.out.addText(plain, visit.element, plain.includes("\n") && this.keepsLines(visit), visit.drawn.struck);
-      if (readable && text.length - plain.length < 2) return;
+        this.out.addText(plain2, visit.element, plain2.includes("\n") && this.keepsLines(visit), visit.drawn.struck);
+      if (readable && text.length - plain2.length < 2) return;
       this.hidden++;
       this.hiddenChars += readable ? MAX_LABEL + 1 : tidy(text).length;
       if (this.args.hidden) this.out.addInline({ name: tidy(spellInvisible(text)), states: ["hidden"] });
@@ -4314,16 +4815,16 @@ ${value}
   }
   function html({ root, maxChars }) {
     const original = root ? locate(root) : document.documentElement;
-    const copy = document.implementation.createHTMLDocument().importNode(original, true);
+    const copy2 = document.implementation.createHTMLDocument().importNode(original, true);
     const fields = (top2) => [top2, ...top2.querySelectorAll("input, textarea, [contenteditable]")];
-    const copies = fields(copy);
+    const copies = fields(copy2);
     fields(original).forEach((field, i) => {
       const twin = copies[i];
       if (!twin || !isSensitive(field)) return;
       if (twin.hasAttribute("value")) twin.setAttribute("value", MASK);
       if (twin.textContent) twin.textContent = MASK;
     });
-    const markup = (!root && document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : "") + copy.outerHTML;
+    const markup = (!root && document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : "") + copy2.outerHTML;
     return markup.length > maxChars ? { html: `${markup.slice(0, maxChars)}\u2026`, cut: true } : { html: markup };
   }
   function excerpts(locator) {
@@ -4614,7 +5115,7 @@ ${value}
     },
     settle,
     beginFill,
-    noteHeld,
+    heldText,
     writeValue,
     readBack,
     beginSelect,
@@ -4671,7 +5172,7 @@ ${value}
     forgetNodes();
     watchStorage();
     addEventListener("pagehide", (event) => event.isTrusted && forgetNodes());
-    const bskPage = { call, invoke, surveyedFrame, frameAddress, element: locate, noteListeners };
+    const bskPage = { call, invoke, surveyedFrame, frameAddress, element: locate, noteListeners, noteKeyListener };
     Object.defineProperty(globalThis, "bskPage", { value: bskPage });
   }
 })();

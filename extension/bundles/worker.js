@@ -1337,20 +1337,15 @@
     constructor(world, neighbours) {
       this.world = world;
       this.neighbours = neighbours;
+      this.roots = {};
+      this.hearsKeys = false;
       /** The nodes that the page script has been told of. */
       this.noted = { click: /* @__PURE__ */ new Set(), hover: /* @__PURE__ */ new Set() };
     }
     /** Says whether any was new. */
     async note(gesture) {
       const { world } = this;
-      const page = this.neighbours().findLast(({ kind, frameId }) => kind === "page" && frameId === world.frameId);
-      if (!page) return false;
-      this.documentObject ??= page.evaluate({ expression: "document" });
-      const { objectId } = (await this.documentObject).result;
-      const { listeners } = await world.send(
-        "DOMDebugger.getEventListeners",
-        { objectId, depth: -1, pierce: true }
-      );
+      const { objectId, listeners } = await this.listenersOf("document");
       const nodes = new Set(
         listeners.filter(({ type }) => EVENTS[gesture].includes(type)).map((l) => l.backendNodeId ?? 0)
       );
@@ -1363,6 +1358,24 @@
       for (const node of fresh) this.noted[gesture].add(node);
       for (const element of elements) world.release(element);
       return true;
+    }
+    /** Tells the page script if anything in the document listens for keys. If nothing does, a text can go in at once. */
+    async noteKeys() {
+      if (this.hearsKeys) return;
+      const found = await Promise.all([this.listenersOf("document"), this.listenersOf("window")]);
+      if (!found.some(({ listeners }) => listeners.some(({ type }) => type.startsWith("key")))) return;
+      await this.world.run("noteKeyListener", []);
+      this.hearsKeys = true;
+    }
+    /** Those of the document include those of all that is in it. */
+    async listenersOf(root) {
+      const { world } = this;
+      const page = this.neighbours().findLast(({ kind, frameId }) => kind === "page" && frameId === world.frameId);
+      if (!page) return { listeners: [] };
+      this.roots[root] ??= page.evaluate({ expression: root });
+      const { objectId } = (await this.roots[root]).result;
+      const query = { objectId, depth: -1, pierce: true };
+      return { objectId, ...await world.send("DOMDebugger.getEventListeners", query) };
     }
     /**
      * Listeners are also listed for the frames inside a document. A frame's element that is handed to
@@ -1414,6 +1427,7 @@
     /** Only the first call may pass an element along, and only the last be a capture. */
     async call(batch) {
       if (batch.calls.some((call) => call.function === "hoverTitles")) await this.listeners.note("hover");
+      if (batch.calls.some((call) => call.function === "beginFill")) await this.listeners.noteKeys();
       return batch.calls.at(-1)?.function === "capture" ? this.callAndCapture(batch) : this.callAtOnce(batch);
     }
     /** Runs one of the page script's entries that are the worker's own, and closed to the daemon. */

@@ -282,9 +282,12 @@ export interface Field {
   element: Element;
   kind: FieldKind;
   sensitive?: boolean;
+  singleLine?: boolean;
+  blank?: boolean;
+  keys: number;
 }
 
-export type FieldKind = "typed" | "value" | "rich" | "code";
+export type FieldKind = "typed" | "value" | "rich" | "code" | "keys";
 
 export interface FilePiece {
   index: number;
@@ -299,14 +302,16 @@ export interface FillArgs {
   selector?: string;
   shownRoute?: number;
   text: string;
-  append?: boolean;
+  place: Placement;
+  old?: string;
   secret?: boolean;
 }
 
 export interface Filled {
-  exact?: boolean;
-  reformatted?: boolean;
+  verdict: Verdict;
   value: string;
+  item: Item;
+  gone: boolean;
 }
 
 export interface Flood {
@@ -626,7 +631,7 @@ export interface PageFunctions {
   "dropFiles": { args: Locator; result: boolean };
   "readUpload": { args: Record<string, never>; result: UploadState };
   "beginFill": { args: FillArgs; result: Field };
-  "noteHeld": { args: Record<string, never>; result: Record<string, never> };
+  "heldText": { args: Record<string, never>; result: string };
   "writeValue": { args: Record<string, never>; result: boolean };
   "readBack": { args: Record<string, never>; result: Filled };
   "highlight": { args: HighlightArgs; result: Record<string, never> };
@@ -666,6 +671,8 @@ export interface Place {
   destination?: string;
   checked?: boolean;
 }
+
+export type Placement = "all" | "part" | "end" | "caret";
 
 export interface Point {
   x: number;
@@ -882,6 +889,8 @@ export interface UploadTarget {
   element: Element;
   isFileInput?: boolean;
 }
+
+export type Verdict = "exact" | "reformatted" | "spread" | "consumed" | "different" | "unreadable";
 
 export interface Visit {
   tabId: number;

@@ -52,58 +52,98 @@ var Hover = define(pointer("hover", "Move the pointer onto an element", `hover '
 		out.Line("hover ok %s at=%s", used(r.Used), at(r.Point))
 	})
 
-// FillParams add the other places that a value may come from.
-type FillParams struct {
-	client.FillParams
+// TextSource names the other places that a text may come from.
+type TextSource struct {
 	File string `json:"-" flag:"file" help:"take the text from this file; - is standard input"`
 	Env  string `json:"-" flag:"env" help:"take the text from this environment variable, and never show it"`
 }
 
-// Fill replaces a field's content.
-var Fill = define(typing("fill", "Replace the text of a field or an editor", `fill 'textbox "Name"' --value Dune`), printFill).
-	Runs(fill)
-
-var _ = define(Spec{
-	Name: "type", Group: Acting, Access: DriveTab, Mutates: true, Timeout: 30 * time.Second,
-	Summary: "Append text: fill --no-clear", Example: `type 'textbox "Name"' --value Dune`, SendsAs: "fill",
-}, printFill).Runs(func(ctx context.Context, env *Env, p FillParams) (client.FillResult, error) {
-	p.NoClear = true
-	return fill(ctx, env, p)
-})
-
-func printFill(out *Printer, p FillParams, r client.FillResult) {
-	length := fmt.Sprint(r.ValueLength)
-	if p.Env != "" || p.Secret {
-		length = "hidden"
-	}
-	out.Line("fill ok %s length=%s", used(r.Used), length)
+// FillParams are those of fill on the command line.
+type FillParams struct {
+	client.FillParams
+	TextSource
 }
 
-func fill(ctx context.Context, env *Env, p FillParams) (client.FillResult, error) {
-	value, err := fillValue(env, p)
+// TypeParams are those of type on the command line.
+type TypeParams struct {
+	client.TypeParams
+	TextSource
+	NoClear bool `json:"-" flag:"no-clear" hidden:"true" help:"changes nothing, since type never clears"`
+}
+
+// TextOf returns where the parameters of fill or type keep their text, and nil for any others.
+func TextOf(params any) **string {
+	switch p := params.(type) {
+	case *FillParams:
+		return &p.Value
+	case *TypeParams:
+		return &p.Value
+	default:
+		return nil
+	}
+}
+
+// Fill replaces a field's content.
+var Fill = define(typing("fill", "Replace the text of a field or an editor", `fill 'textbox "Name"' --value Dune`),
+	func(out *Printer, p FillParams, r client.FillResult) {
+		printEntered(out, "fill", p.Secret || p.Env != "", r)
+	}).Runs(func(ctx context.Context, env *Env, p FillParams) (client.FillResult, error) {
+	value, err := p.resolve(env, p.Value)
 	if err != nil {
 		return client.FillResult{}, err
 	}
 	p.Value, p.Secret = &value, p.Secret || p.Env != ""
 	return env.Session.Fill(ctx, p.FillParams)
+})
+
+// Type types at the caret, or appends.
+var Type = define(
+	typing("type", "Type at the caret, where a newline is Enter; or append to a target", `type 'textbox "Name"' --value Dune`),
+	func(out *Printer, p TypeParams, r client.FillResult) {
+		name := "type"
+		if p.Target != "" {
+			name = "fill"
+		}
+		printEntered(out, name, p.Secret || p.Env != "", r)
+	},
+).Runs(func(ctx context.Context, env *Env, p TypeParams) (client.FillResult, error) {
+	value, err := p.resolve(env, p.Value)
+	if err != nil {
+		return client.FillResult{}, err
+	}
+	p.Value, p.Secret = &value, p.Secret || p.Env != ""
+	return env.Session.Type(ctx, p.TypeParams)
+})
+
+func printEntered(out *Printer, name string, secret bool, r client.FillResult) {
+	length := fmt.Sprint(r.ValueLength)
+	if secret {
+		length = "hidden"
+	}
+	out.Line("%s ok %s length=%s", name, used(r.Used), length)
 }
 
-func fillValue(env *Env, p FillParams) (string, error) {
+// resolve returns the text from the one place that was named.
+func (s TextSource) resolve(env *Env, value *string) (string, error) {
 	switch {
-	case p.Value != nil && p.File == "" && p.Env == "":
-		return *p.Value, nil
-	case p.Value == nil && p.File != "" && p.Env == "":
-		return readText(env, p.File)
-	case p.Value == nil && p.File == "" && p.Env != "":
-		value, set := os.LookupEnv(p.Env)
-		if !set {
-			return "", client.Errorf(client.Local, "the variable %s is not set", p.Env).WithHint("export it, then try again")
-		}
-		return value, nil
+	case value != nil && s.File == "" && s.Env == "":
+		return *value, nil
+	case value == nil && s.File != "" && s.Env == "":
+		return readText(env, s.File)
+	case value == nil && s.File == "" && s.Env != "":
+		return readVariable(s.Env)
 	default:
 		return "", client.Errorf(client.InvalidParams, "give exactly one of --value, --file and --env").
 			WithReason(ReasonParse).WithHint("`--file -` reads standard input")
 	}
+}
+
+func readVariable(name string) (string, error) {
+	value, set := os.LookupEnv(name)
+	if !set {
+		return "", client.Errorf(client.Local, "the variable %s is not set", name).WithHint("export it, then try again")
+	}
+	return value, nil
 }
 
 // Press presses a key.

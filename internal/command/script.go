@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"bsk/client"
@@ -41,7 +42,8 @@ var Plan = define(Spec{
 	Name: "plan", Group: Acting, Access: DriveTab, Timeout: 2 * time.Minute, Batch: true,
 	Summary: "Run up to 20 actions in one call, and stop at the first that fails",
 	Detail: `Each step is an object: "action" names a command that navigates, waits or sends input, and the other ` +
-		`keys are its arguments and flags, with _ for -.`,
+		`keys are its arguments and flags, with _ for -. A fill or a type may have "env" in place of "value". ` +
+		`A step also fails if a write that it set off fails, or if a form refuses it as invalid.`,
 	Example: `plan --steps '[{"action":"fill","target":"textbox \"Name\"","value":"Dune"},{"action":"press","key":"Tab"}]'`,
 }, printPlan).Runs(func(ctx context.Context, env *Env, p PlanParams) (client.PlanResult, error) {
 	var err error
@@ -69,7 +71,29 @@ func readSteps(env *Env, source string) ([]client.Step, error) {
 		return nil, client.Errorf(client.InvalidParams, "--steps is not a JSON list of objects: %v", err).
 			WithHint(`write it as [{"action":"click","target":"@e3"}]`)
 	}
+	for i, step := range steps {
+		if err := resolveVariable(step); err != nil {
+			failure := client.AsError(err)
+			failure.Message = fmt.Sprintf("step %d: %s", i+1, failure.Message)
+			return nil, failure
+		}
+	}
 	return steps, nil
+}
+
+// resolveVariable makes a secret value of the "env" of a fill or a type. The daemon, whose environment is another, refuses that key.
+func resolveVariable(step client.Step) error {
+	name, named := step["env"].(string)
+	if !named || step["action"] != Fill.Name && step["action"] != Type.Name {
+		return nil
+	}
+	if _, both := step["value"]; both {
+		return client.Errorf(client.InvalidParams, `give only one of "value" and "env"`)
+	}
+	value, err := readVariable(name)
+	delete(step, "env")
+	step["value"], step["secret"] = value, true
+	return err
 }
 
 // PrintSteps prints each finished step as its own command would, then the step that failed.
@@ -91,6 +115,10 @@ func PrintSteps(out *Printer, steps []client.StepResult, stopped *client.StepRes
 	}
 	if stopped != nil {
 		out.Problem("error: step %d (%s): %s", stopped.Index, stopped.Action, stopped.Error.Message)
+		var receipt client.Report
+		if json.Unmarshal(stopped.Result, &receipt) == nil {
+			out.report(&receipt)
+		}
 		out.Advise(stopped.Error)
 	}
 }

@@ -130,8 +130,8 @@ func (t tool) parse(encoded json.RawMessage) (*request, error) {
 			return nil, client.Errorf(client.InvalidParams, "%s needs %q", action, p.key)
 		}
 	}
-	if fill, fills := r.params.(*command.FillParams); fills && fill.Value == nil {
-		return nil, client.Errorf(client.InvalidParams, `fill needs "value"`)
+	if text := command.TextOf(r.params); text != nil && *text == nil {
+		return nil, client.Errorf(client.InvalidParams, `%s needs "value"`, action)
 	}
 	if err := command.Normalize(&r.shared); err != nil {
 		return nil, err

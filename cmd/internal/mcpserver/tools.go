@@ -37,7 +37,8 @@ var tools = []tool{
 		name:    "bsk_interact",
 		purpose: "Act on the page, then read the receipt. After effect_state=unknown, observe before you repeat anything.",
 		actions: []string{
-			"click", "fill", "select", "press", "hover", "scroll-to", "wheel", "drag", "dialog accept", "dialog dismiss", "evaluate",
+			"click", "fill", "type", "select", "press", "hover", "scroll-to", "wheel", "drag", "dialog accept", "dialog dismiss",
+			"evaluate",
 		},
 	},
 	{

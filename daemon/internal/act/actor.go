@@ -27,8 +27,6 @@ type Gate interface {
 type Window interface {
 	// OpenBeside makes a tab for a link that wanted a new one, and lets load start it.
 	OpenBeside(ctx context.Context, load func(*tab.Tab) error) (client.TabID, error)
-	// OnMac reports whether the browser has a Mac's shortcuts.
-	OnMac(ctx context.Context) bool
 }
 
 // Actor acts on one tab.

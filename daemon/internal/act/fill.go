@@ -5,156 +5,217 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/input"
 
 	"bsk/client"
 	"bsk/daemon/internal/intent"
+	"bsk/daemon/internal/keys"
 	"bsk/daemon/internal/read"
+	"bsk/daemon/internal/redact"
 	"bsk/daemon/internal/tab"
-	"bsk/daemon/internal/watch"
 	"bsk/extension/protocol"
 	"bsk/internal/command"
-	"bsk/internal/printable"
 )
 
-func init() { command.Bind(Commands, command.Fill, (*Actor).fill) }
+func init() {
+	command.Bind(Commands, command.Fill, (*Actor).fill)
+	command.Bind(Commands, command.Type, (*Actor).typeText)
+}
+
+// entry is the action of putting one text into one field.
+type entry struct {
+	*action
+	args  protocol.FillArgs
+	field protocol.Field
+}
 
 // fill puts text into a field or an editor, and reads it back.
 func (actor *Actor) fill(ctx context.Context, p command.FillParams) (none client.FillResult, _ error) {
-	if p.Value == nil {
-		return none, client.Errorf(client.InvalidParams, "value is required")
+	args := protocol.FillArgs{Place: protocol.OverAll, Secret: p.Secret}
+	switch {
+	case p.Value == nil:
+		return none, errNoValue()
+	case p.Replace != nil && (*p.Replace == "" || p.NoClear):
+		return none, client.Errorf(client.InvalidParams, "--replace takes a text that is not empty, and does not go with --no-clear")
+	case p.Replace != nil:
+		args.Place, args.Old = protocol.OverPart, withUnixLines(*p.Replace)
+	case p.NoClear:
+		args.Place = protocol.AtEnd
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(*p.Value)
-	a := actor.newAction(intent.Fill)
-	var field protocol.Field
-	err := a.ready(ctx, p.Target, func(ctx context.Context, at read.Spot) (_ protocol.Element, doc *tab.Document, err error) {
-		args := protocol.FillArgs{Locator: at.Locator, Text: text, Append: p.NoClear, Secret: p.Secret}
-		field, doc, err = runCheck(ctx, a, at.Frame, protocol.BeginFill, args)
-		return field.Element, doc, err
-	})
-	if err == nil && (text != "" || !p.NoClear) {
-		err = a.write(ctx, field.Kind, text, p.NoClear)
-	}
+	args.Text = withUnixLines(*p.Value)
+	e, effects, err := actor.enter(ctx, p.Target, args)
 	if err != nil {
 		return none, err
 	}
-
-	result := client.FillResult{Used: a.used()}
-	if !p.Secret {
-		result.ValueLength = utf8.RuneCountInString(*p.Value)
+	result := client.FillResult{Used: e.used(), ValueLength: shownLength(*p.Value, p.Secret)}
+	if result.Effects = effects; !p.Submit {
+		return result, nil
 	}
-	if result.Effects, err = a.readBack(ctx, field); err != nil || !p.Submit {
-		return result, err
-	}
-	pressed, err := actor.press(ctx, client.PressParams{Key: "Enter", Target: a.ref()})
+	pressed, err := actor.press(ctx, client.PressParams{Key: "Enter", Target: e.ref()})
 	if err != nil {
-		failure := client.AsError(err)
-		failure.Message = "the field was filled, but at Enter: " + failure.Message
-		return none, failure
+		return none, prefixed("the field was filled, but at Enter: ", err)
 	}
 	result.Effects = append(result.Effects, pressed.Effects...)
 	return result, nil
 }
 
-func (a *action) selectAll(ctx context.Context) []protocol.Command {
-	if a.window.OnMac(ctx) {
-		return strokeOf("Meta+a")
+// typeText appends to a target. Without one it types at the caret, where each newline is a press of Enter.
+func (actor *Actor) typeText(ctx context.Context, p command.TypeParams) (none client.FillResult, _ error) {
+	if p.Value == nil {
+		return none, errNoValue()
 	}
-	return strokeOf("Ctrl+a")
+	if p.Target != "" {
+		return actor.fill(ctx, command.FillParams{FillParams: p.Appending()})
+	}
+	lines := strings.Split(withUnixLines(*p.Value), "\n")
+	if p.Submit {
+		lines = append(lines, "")
+	}
+	result := client.FillResult{ValueLength: shownLength(*p.Value, p.Secret)}
+	for i, line := range lines {
+		if i > 0 {
+			pressed, err := actor.press(ctx, client.PressParams{Key: "Enter"})
+			if err != nil {
+				return none, prefixed(fmt.Sprintf("at the Enter after line %d: ", i), err)
+			}
+			result.Effects = append(result.Effects, tab.WithoutNoChange(pressed.Effects)...)
+		}
+		// Even an empty line is checked for a caret, or the Enter after it could press a button.
+		if line == "" && i > 0 && i == len(lines)-1 {
+			break
+		}
+		e, effects, err := actor.enter(ctx, "", protocol.FillArgs{Place: protocol.AtCaret, Text: line, Secret: p.Secret})
+		switch {
+		case err != nil && i > 0:
+			return none, prefixed(fmt.Sprintf("in line %d: ", i+1), err)
+		case err != nil:
+			return none, err
+		case i == 0:
+			result.Used = e.used()
+		}
+		result.Effects = append(result.Effects, effects...)
+	}
+	return result, nil
 }
 
-// selectForWriting selects all of an editor, or goes to its end. Editors keep a selection of their
-// own, which only their own keys change.
-func (a *action) selectForWriting(ctx context.Context, kind protocol.FieldKind, appending bool) error {
-	if err := a.input(ctx, a.selectAll(ctx)...); err != nil || !appending {
-		return err
-	}
-	if kind == protocol.CodeField {
-		if _, _, err := tab.Run(ctx, a.tab, a.handle.Doc.Frame, protocol.NoteHeld, protocol.Empty{}); err != nil {
-			return a.reader.Explain(ctx, a.target, err)
-		}
-	}
-	return a.input(ctx, strokeOf("ArrowRight")...)
+func errNoValue() error { return client.Errorf(client.InvalidParams, "value is required") }
+
+func prefixed(prefix string, err error) error {
+	failure := client.AsError(err)
+	failure.Message = prefix + failure.Message
+	return failure
 }
 
-// write enters the text.
-func (a *action) write(ctx context.Context, kind protocol.FieldKind, text string, appending bool) error {
-	if kind == protocol.RichField || kind == protocol.CodeField {
-		if err := a.selectForWriting(ctx, kind, appending); err != nil {
-			return err
-		}
-	}
-	if kind != protocol.TypedField {
-		var written bool
-		if err := change(ctx, a, protocol.WriteValue, protocol.Empty{}, &written); err != nil || written || kind == protocol.ValueField {
-			return err
-		}
-	}
-	if text == "" {
-		return a.input(ctx, strokeOf("Delete")...)
-	}
-	return a.input(ctx, protocol.Command{Method: input.CommandInsertText, Params: input.InsertTextParams{Text: text}})
+func withUnixLines(text string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }
 
-// selectPasted selects all of a code editor, which shows its whole text only to a copy of all of it.
-// Monaco may finish a paste only later, and that ends the selection.
-func (a *action) selectPasted(ctx context.Context) error {
-	for deadline := time.Now().Add(patience); ; {
-		if err := a.input(ctx, a.selectAll(ctx)...); err != nil {
-			return err
-		}
-		filled, _, err := tab.Run(ctx, a.tab, a.handle.Doc.Frame, protocol.ReadBack, protocol.Empty{})
-		if err != nil || filled.Exact || time.Now().After(deadline) {
-			return nil // the read that concludes the fill has the last word
-		}
-		if err := watch.Sleep(ctx, tab.RetryInterval); err != nil {
-			return err
-		}
+func shownLength(text string, secret bool) int {
+	if secret {
+		return 0
 	}
+	return utf8.RuneCountInString(text)
 }
 
-// readBack concludes a fill, and fails unless the field holds the text.
-func (a *action) readBack(ctx context.Context, field protocol.Field) ([]client.Effect, error) {
-	if field.Kind == protocol.CodeField {
-		if err := a.selectPasted(ctx); err != nil {
-			return nil, err
+// enter puts a text into a field, and fails unless it is there once the page has reacted.
+func (actor *Actor) enter(ctx context.Context, target client.Target, args protocol.FillArgs) (*entry, []client.Effect, error) {
+	e := &entry{action: actor.newAction(intent.Fill), args: args}
+	if err := e.ready(ctx, target, e.check); err != nil {
+		return nil, nil, err
+	}
+	if args.Place == protocol.OverPart {
+		if err := e.findPart(ctx); err != nil {
+			return nil, nil, err
 		}
 	}
-	var filled protocol.Filled
-	reading := tab.NewCall(a.handle.Doc.Frame, protocol.ReadBack, protocol.Empty{}, &filled)
-	// The text in the field is better proof than any event.
-	effects, err := a.conclude(ctx, ending{unwitnessed: true, also: []*tab.Call{reading}})
-	if err == nil && field.Kind == protocol.CodeField { // or the next key would replace everything
-		err = a.release(ctx, strokeOf("ArrowRight")...)
+	if err := e.write(ctx); err != nil {
+		return nil, nil, err
+	}
+	effects, err := e.readBack(ctx)
+	return e, effects, err
+}
+
+func (e *entry) check(ctx context.Context, at read.Spot) (_ protocol.Element, doc *tab.Document, err error) {
+	if e.args.Place == protocol.AtCaret {
+		if _, doc, err = e.focusing(protocol.FocusArgs{CheckOnly: true}, new(protocol.Focused))(ctx, at); err != nil {
+			return protocol.Element{}, nil, err
+		}
+		at.Frame = doc.Frame
+	}
+	e.args.Locator = at.Locator
+	e.field, doc, err = runCheck(ctx, e.action, at.Frame, protocol.BeginFill, e.args)
+	return e.field.Element, doc, err
+}
+
+// findPart fails unless the text to replace occurs once. It looks at the field only as the agent may
+// see it, or the count would tell whether a guess at a masked value is right.
+func (e *entry) findPart(ctx context.Context) error {
+	held, _, err := tab.Run(ctx, e.tab, e.handle.Doc.Frame, protocol.HeldText, protocol.Empty{})
+	// A value may be masked for the name that it has.
+	if err == nil && strings.Contains(e.tab.Redactor().Text(held+"\n"+e.element.Name+": "+held), redact.Mask) {
+		err = &tab.Obstacle{Obstacle: protocol.Obstacle{Reason: "value_masked", Message: "holds a masked value"}}
 	}
 	if err != nil {
-		return nil, err
+		return e.reader.Explain(ctx, e.target, err)
 	}
-	effects = a.withoutOwnLine(effects)
-	note := func(text string) ([]client.Effect, error) {
-		return append([]client.Effect{{Kind: client.EffectNote, Text: text}}, effects...), nil
+	count := 0
+	for i := range held { // "aa" is twice in "aaa"
+		if strings.HasPrefix(held[i:], e.args.Old) {
+			count++
+		}
 	}
-	switch {
-	case reading.Doc == nil || reading.Err() != nil:
-		return note("the field went away before it could be read back")
-	case filled.Exact:
-		return effects, nil
-	case filled.Reformatted:
-		return note("the field reformatted it to " + printable.Quote(filled.Value))
+	switch count {
+	case 1:
+		return nil
+	case 0:
+		return client.Errorf(client.NotFound, "the text to replace occurs 0 times in %s", e.target.Text).
+			WithReason("text_not_found").With("count", count).WithHint("give it exactly, with its spaces and its case")
 	default:
-		return nil, client.Errorf(client.CDPFailed, "%s did not take the text: it holds %s", a.target.Text, printable.Quote(filled.Value)).
-			WithReason("fill_value_mismatch").With("value", filled.Value).With("effects", effects).
-			WithHint("the field may limit its length or its format")
+		return client.Errorf(client.InvalidParams, "the text to replace occurs %d times in %s", count, e.target.Text).
+			WithReason("ambiguous_text").With("count", count).WithHint("add some of what is around it, to both texts")
 	}
 }
 
-// withoutOwnLine drops from a receipt the field's new value, which the agent has just given.
-func (a *action) withoutOwnLine(effects []client.Effect) []client.Effect {
-	own := fmt.Sprintf("+ @e%d ", a.element.Node)
-	return slices.DeleteFunc(tab.WithoutNoChange(effects), func(e client.Effect) bool {
-		return e.Kind == client.EffectAdded && strings.HasPrefix(e.Text, own) && !strings.Contains(e.Text, "[invalid]")
-	})
+// write sends the text.
+func (e *entry) write(ctx context.Context) error {
+	kind, place := e.field.Kind, e.args.Place
+	// In an empty block of an editor, Delete would pull the next block in.
+	if e.args.Text == "" && (e.field.Blank || place == protocol.AtCaret || place == protocol.AtEnd && kind != protocol.ValueField) {
+		return nil
+	}
+	if kind != protocol.TypedField && kind != protocol.KeysField && place != protocol.AtCaret {
+		var written bool
+		if err := change(ctx, e.action, protocol.WriteValue, protocol.Empty{}, &written); err != nil || kind == protocol.ValueField {
+			return err
+		}
+		if written { // for a page that looks at its editor when a key comes up
+			return e.release(ctx, stroke(keys.Unidentified)...)
+		}
+	}
+	return e.input(ctx, strokesFor(e.args.Text, e.field)...)
+}
+
+// strokesFor returns the events that enter a text, as the field has asked for them.
+func strokesFor(text string, field protocol.Field) (events []protocol.Command) {
+	chars := []rune(text)
+	split := max(len(chars)-field.Keys, 0)
+	atOnce := string(chars[:split])
+	if field.SingleLine { // an input takes an inserted newline for Enter
+		if field.Keys == 0 {
+			atOnce = strings.TrimRight(atOnce, "\n")
+		}
+		atOnce = strings.ReplaceAll(atOnce, "\n", " ")
+	}
+	if atOnce != "" {
+		insertion := protocol.Command{Method: input.CommandInsertText, Params: input.InsertTextParams{Text: atOnce}}
+		events = slices.Insert(stroke(keys.Unidentified), 1, insertion)
+	} else if field.Keys == 0 {
+		return strokeOf("Delete")
+	}
+	for _, char := range chars[split:] {
+		events = append(events, stroke(keys.Typing(char))...)
+	}
+	return events
 }

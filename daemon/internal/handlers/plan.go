@@ -43,11 +43,16 @@ func runPlan(ctx context.Context, call *pipeline.Call, plan command.PlanParams) 
 			failure = unmetWait(value)
 		}
 		outcome := client.StepResult{Index: i + 1, Action: s.spec.Name, Params: s.shown(), Error: failure}
-		if failure != nil {
+		if failure == nil {
+			outcome.Result, _ = json.Marshal(value)
+			if err := failedEffect(value); err != nil {
+				outcome.Error = call.Explain(err)
+			}
+		}
+		if outcome.Error != nil {
 			result.Stopped = &outcome
 			continue
 		}
-		outcome.Result, _ = json.Marshal(value)
 		result.Steps = append(result.Steps, outcome)
 		result.Completed++
 	}
@@ -65,10 +70,42 @@ func unmetWait(result any) *client.Error {
 	return nil
 }
 
+// failedEffect stops a plan at a failed write or a validation error. On its own, such an action
+// succeeds and leaves the judgement to whoever reads its receipt.
+func failedEffect(result any) error {
+	reporter, reports := result.(client.Reporter)
+	if !reports {
+		return nil
+	}
+	effects := reporter.TabReport().Effects
+	i := slices.IndexFunc(effects, rejected)
+	switch {
+	case i < 0:
+		return nil
+	case effects[i].Kind == client.EffectInvalid:
+		return client.Errorf(client.CDPFailed, "the form is not valid").WithReason("form_invalid").WithHint("correct the field that is named")
+	default:
+		return client.Errorf(client.CDPFailed, "a write that it set off failed").
+			WithReason("write_failed").WithHint("the step itself has landed; see `bsk observe` before you repeat it")
+	}
+}
+
+// rejected reports whether an effect is a validation error, or a write that the server refused or that
+// did not reach it. One that the page itself has cancelled is neither.
+func rejected(e client.Effect) bool {
+	if e.Kind != client.EffectRequest || e.Method == "GET" || e.Method == "HEAD" {
+		return e.Kind == client.EffectInvalid
+	}
+	return e.Status >= 400 || e.Error != "" && e.Error != "net::ERR_ABORTED"
+}
+
 // shown returns the parameters without the text that was typed.
 func (s *step) shown() json.RawMessage {
+	if text := command.TextOf(s.params); text != nil {
+		*text = nil
+	}
 	if fill, fills := s.params.(*command.FillParams); fills {
-		fill.Value = nil
+		fill.Replace = nil
 	}
 	encoded, _ := json.Marshal(s.params)
 	return encoded
@@ -95,7 +132,7 @@ func (s *step) parse(written client.Step) error {
 			return fmt.Errorf("%q %w", key, err)
 		}
 	}
-	if fill, fills := s.params.(*command.FillParams); fills && fill.Value == nil {
+	if text := command.TextOf(s.params); text != nil && *text == nil {
 		return fmt.Errorf(`"value" is required`)
 	}
 	return command.Normalize(s.params)

@@ -102,6 +102,12 @@ func Parse(chord string, held []string) (Chord, error) {
 	return key, nil
 }
 
+// Unidentified is a key that means nothing and types nothing, as a touch keyboard sends.
+var Unidentified = Chord{Key: "Unidentified"}
+
+// Typing returns the key that types a character.
+func Typing(char rune) Chord { return character(char, 0) }
+
 // The characters of the keys that are not letters, without and with Shift.
 const (
 	plain   = "0123456789;=,-./`[\\]'"

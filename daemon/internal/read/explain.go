@@ -111,6 +111,10 @@ func classify(reason string) (client.Code, string) {
 		return client.InvalidParams, "the page was not given the files; choose ones of that kind"
 	case "page_unreadable":
 		return client.CDPFailed, "read a part of it with --selector, or use `bsk get-html`"
+	case "no_caret":
+		return client.InvalidParams, "click or focus a field first, or name it; `bsk press` sends a shortcut"
+	case "value_masked":
+		return client.PermissionDenied, "--replace does not search such a field; fill all of it, or ask the person"
 	case "invalid_selector":
 		return client.InvalidParams, `write @e3, 'button "Save"' or a selector such as '#save'`
 	default:

@@ -104,12 +104,6 @@ func (s *Session) Locate(ctx context.Context, t *Tab) (url string, claimed bool,
 	return described.URL, claimed, err
 }
 
-// OnMac implements [act.Window].
-func (s *Session) OnMac(ctx context.Context) bool {
-	browser, err := s.Channel.Hub.Await(ctx, s.Channel.Browser)
-	return err == nil && browser.OS() == "mac"
-}
-
 // CreateTab opens and claims a blank tab.
 func (s *Session) CreateTab(ctx context.Context, index *int) (*Tab, error) {
 	if err := s.checkRoom(); err != nil {

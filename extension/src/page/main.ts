@@ -5,7 +5,7 @@ import type { PageCall, PageFunctions, PageResult } from "../protocol.gen";
 import { aim, aimThrough } from "./act/aim";
 import { checkDrop } from "./act/destination";
 import { checkUpload, dropFiles, giveFiles, readUpload, stageFile } from "./act/files";
-import { beginFill, noteHeld, readBack, writeValue } from "./act/fill";
+import { beginFill, heldText, noteKeyListener, readBack, writeValue } from "./act/fill";
 import { focus } from "./act/focus";
 import { scrollThrough } from "./act/scroll";
 import { beginSelect, chooseOptions, readDropdown, readSelected } from "./act/select";
@@ -55,7 +55,7 @@ const functions: Functions = {
   },
   settle,
   beginFill,
-  noteHeld,
+  heldText,
   writeValue,
   readBack,
   beginSelect,
@@ -122,6 +122,6 @@ if (!Object.hasOwn(globalThis, "bskPage")) {
   watchStorage();
   // A page that comes back from the history cache is a new page to the agent.
   addEventListener("pagehide", (event) => event.isTrusted && forgetNodes());
-  const bskPage = { call, invoke, surveyedFrame, frameAddress, element: locate, noteListeners };
+  const bskPage = { call, invoke, surveyedFrame, frameAddress, element: locate, noteListeners, noteKeyListener };
   Object.defineProperty(globalThis, "bskPage", { value: bskPage });
 }

@@ -49,3 +49,7 @@ export function sameWords(a: string, b: string): boolean {
   const letters = Math.abs(a.length - b.length) < 20 ? lettersOf(a) : "";
   return letters !== "" && letters === lettersOf(b);
 }
+
+export function withoutSpaces(text: string): string {
+  return text.replace(/\s/g, "");
+}

@@ -1,46 +1,265 @@
 // Puts text into a field or an editor, and reads it back.
 
-import type { Field, FieldKind, FillArgs, Filled } from "../../protocol.gen";
-import { focusedElement, shadowOf } from "../dom";
-import { codeEditorAround, drawnText, inputOf } from "../editors";
-import { locate } from "../nodes";
+import type { Field, FieldKind, FillArgs, Filled, Verdict } from "../../protocol.gen";
+import { focusedElement, lineage } from "../dom";
+import { drawnText } from "../editors";
+import { noteTypedIn } from "../handover";
+import { itemOf, locate } from "../nodes";
 import { Stopped } from "../obstacle";
-import { isEditingHost } from "../read/roles";
-import { fieldText, isTextInput, shownValue } from "../read/states";
+import { isTextInput, shownValue } from "../read/states";
 import { isSensitive, markSensitive } from "../sensitive";
-import { afterFrame, nextFrame } from "../waits";
+import { withoutSpaces } from "../text";
 import { checkUncovered } from "./aim";
+import { pasteCode, wholeCode } from "./code";
 import { compare } from "./compare";
 import { describe } from "./describe";
+import { FollowedField } from "./field";
+import { checkFormat, checkWritable, fieldOf, focusedField, kindOf, terminalAround } from "./fillable";
 import { checkUsable, hasFocus, takeFocus } from "./focus";
+import { pasteRich, richText, selectForGood, selectRichPart } from "./rich";
+import { announceChange, Strokes } from "./strokes";
 import { arm } from "./witness";
 
-interface Filling {
-  field: Element;
-  kind: FieldKind;
-  text: string;
-  /** What the field should hold afterwards. */
-  expected: string;
-  append: boolean;
-}
+/** The longest texts that go in key by key: over a field's text or after it, and at the caret. */
+const FILLED_BY_KEYS = 40;
+const TYPED_BY_KEYS = 200;
+const ON_KEYS = /^[\p{L}\p{M}\p{N}\p{P}\p{S} ]*$/u;
 
-const FORMATS: Record<string, string> = {
-  date: "YYYY-MM-DD",
-  time: "HH:MM",
-  month: "YYYY-MM",
-  week: "YYYY-Www",
-  "datetime-local": "YYYY-MM-DDTHH:MM",
-  color: "#rrggbb",
-  range: "a number within its range and step",
-  number: "a number",
-};
-
-const PASTE_WAIT_MS = 5000;
-
+let hearsKeys = false;
 let filling: Filling | undefined;
 
-function unspaced(text: string): string {
-  return text.replace(/\s/g, "");
+/** The extension tells us that the document has a listener for keys: a script cannot see them. */
+export function noteKeyListener(): void {
+  hearsKeys = true;
+}
+
+function occurrences(text: string, part: string): number {
+  return withoutSpaces(text).split(withoutSpaces(part)).length - 1;
+}
+
+function selectInputPart(input: HTMLInputElement, from: number, to: number): void {
+  if (input.selectionStart !== null) {
+    input.setSelectionRange(from, to);
+    return;
+  }
+  // Email and number inputs refuse to be given a range.
+  input.select();
+  getSelection()?.modify("move", "backward", "documentboundary");
+  for (let i = 0; i < to; i++) getSelection()?.modify(i < from ? "move" : "extend", "forward", "character");
+}
+
+class Filling {
+  readonly kind: FieldKind;
+  readonly keys: number;
+  private readonly field: FollowedField;
+  /** The boxes after the field, each with what it held. */
+  private readonly boxes: Map<HTMLInputElement, string>;
+  /** What the field held. Of a code editor, that is only what it drew until [Filling.readWhole] is called. */
+  private before: string;
+  /** Where the caret was, in a field that tells. */
+  private caret: [number, number] | undefined;
+  private shownBefore = 0;
+  private pasted = false;
+  private strokes: Strokes | undefined;
+
+  constructor(
+    element: Element,
+    private readonly args: FillArgs,
+  ) {
+    this.kind = kindOf(element);
+    this.field = new FollowedField(element);
+    this.boxes = new Map(this.field.nextBoxes().map((box) => [box, box.value]));
+    this.before = this.visibleText();
+    this.keys = this.countKeys(element);
+  }
+
+  private countKeys(element: Element): number {
+    const { text, place } = this.args;
+    const chars = [...text];
+    // Boxes that take no more than their share hand the focus on, key by key.
+    const overflows = element instanceof HTMLInputElement && element.maxLength > 0 && chars.length > element.maxLength;
+    if (ON_KEYS.test(text) && (this.kind === "keys" || (overflows && this.boxes.size > 0))) return chars.length;
+    // A page would repeat the beginnings of a secret, and only the whole is masked.
+    if (isSensitive(element)) return 0;
+    if (place !== "caret" && (!hearsKeys || place === "part" || this.kind === "code")) return 0;
+    if (ON_KEYS.test(text) && chars.length <= (place === "caret" ? TYPED_BY_KEYS : FILLED_BY_KEYS)) return chars.length;
+    return ON_KEYS.test(chars.at(-1) ?? "") ? 1 : 0;
+  }
+
+  private visibleText(): string {
+    const field = this.field.element;
+    if (this.kind === "code") return drawnText(field);
+    return isTextInput(field) ? field.value : this.kind === "rich" ? richText(field) : "";
+  }
+
+  /** How often the text is drawn around the field. */
+  private timesShown(): number {
+    const around = [...lineage(this.field.element).take(3)].at(-1);
+    return occurrences(around?.textContent ?? "", this.args.text);
+  }
+
+  /** A paragraph or a picture is something to delete, too. */
+  get isBlank(): boolean {
+    const field = this.field.element;
+    const filled = this.kind === "rich" && field.querySelector("img[src], video, hr, table, :scope > * ~ p") !== null;
+    return this.kind === "keys" || (this.before === "" && !filled);
+  }
+
+  readWhole(): string {
+    const whole = this.kind === "code" ? wholeCode(this.field.element) : this.visibleText();
+    if (whole === undefined) throw new Stopped("target_not_fillable", "does not tell its whole text");
+    this.before = whole;
+    return whole;
+  }
+
+  /** The part of the old text that the new one replaces. */
+  private get span(): [number, number] {
+    const { place, old = "" } = this.args;
+    const [start, end] = [this.before.indexOf(old), this.before.length];
+    if (place === "part") return [start, start + old.length];
+    return this.caret ?? [place === "all" ? 0 : end, end];
+  }
+
+  private get expected(): string {
+    const [start, end] = this.span;
+    return this.before.slice(0, start) + this.args.text + this.before.slice(end);
+  }
+
+  private select(place = this.args.place): void {
+    const field = this.field.element;
+    if (place === "part")
+      (isTextInput(field) ? selectInputPart : selectRichPart)(field as HTMLInputElement, ...this.span);
+    else if (isTextInput(field)) field.select();
+    else getSelection()?.selectAllChildren(field);
+    if (place === "end") getSelection()?.modify("move", "forward", "documentboundary");
+  }
+
+  async write(): Promise<boolean> {
+    const { text, place } = this.args;
+    if (this.kind === "rich") await selectForGood(this.field.element, () => this.select());
+    const field = this.field.element;
+    if (!hasFocus(field)) throw new Stopped("target_not_focusable", "lost the focus");
+    if (this.kind === "code") this.pasted = await this.writeCode(field);
+    // A paste would take the formatting of what comes before the part.
+    else if (this.kind === "rich")
+      this.pasted = text !== "" && (place !== "part" || text.includes("\n")) && pasteRich(field, text);
+    else if (field instanceof HTMLInputElement) {
+      field.value = text;
+      field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+      field.dispatchEvent(new Event("change", { bubbles: true }));
+      return true;
+    }
+    return this.pasted;
+  }
+
+  /** A part that is not drawn cannot be selected, so the whole text is pasted with that part changed. */
+  private async writeCode(editor: Element): Promise<boolean> {
+    const { text, place } = this.args;
+    if (place === "end") this.before = wholeCode(editor) ?? this.before;
+    if (place !== "part") return pasteCode(editor, text, place === "end");
+    if (wholeCode(editor) !== this.before) throw new Stopped("target_not_fillable", "changed while it was being read");
+    const pasted = await pasteCode(editor, this.expected, false);
+    if (!pasted && this.expected !== text)
+      throw new Stopped("target_not_fillable", "takes no paste, so a part of it cannot be replaced");
+    return pasted;
+  }
+
+  /** Takes the first key. Only now is the text selected, since a page may move the caret after the focus. */
+  admit(first: Event): boolean {
+    const { text, place } = this.args;
+    const field = this.field.element;
+    if (
+      !this.pasted &&
+      (!this.isInPlace() || (place === "part" && this.kind !== "code" && this.visibleText() !== this.before))
+    )
+      return false;
+    if (this.kind === "typed" && isTextInput(field)) {
+      this.before = field.value;
+      if (place === "caret" && field.selectionStart !== null)
+        this.caret = [field.selectionStart, field.selectionEnd ?? 0];
+    }
+    if (place !== "caret" && !this.pasted && (this.kind === "typed" || this.kind === "rich")) this.select();
+    if (this.keys > 0) this.shownBefore = this.timesShown();
+    const count = this.pasted ? 1 : Math.max(1, this.keys + (this.keys < [...text].length ? 1 : 0));
+    this.strokes = new Strokes(first, count, { isInPlace: () => this.isInPlace(), finish: () => this.finish() });
+    return true;
+  }
+
+  private isInPlace(): boolean {
+    const [field, focused] = [this.field.element, focusedElement()];
+    // A field that the page has drawn anew has lost the focus to nothing else.
+    if (field.isConnected && focused === document.body && field !== focused && this.field.wasReplaced) {
+      (field as HTMLElement).focus();
+      this.select("end");
+    }
+    const box = this.field.nextBoxes().find((next) => next === focused);
+    if (box) this.share(box);
+    return box !== undefined || hasFocus(field);
+  }
+
+  /** A box that has a part of a secret is as secret as the first. */
+  private share(box: HTMLInputElement): void {
+    if (isSensitive(this.field.element)) markSensitive(box);
+    noteTypedIn(box);
+  }
+
+  private finish(): void {
+    const focused = focusedElement();
+    if (this.kind !== "typed" || this.args.place === "caret" || !focused || !isTextInput(focused)) return;
+    const before = focused === this.field.element ? this.before : this.boxes.get(focused as HTMLInputElement);
+    if (before !== undefined && before !== focused.value) announceChange(focused);
+  }
+
+  stop(): void {
+    this.strokes?.stop();
+  }
+
+  read(): Filled {
+    this.stop();
+    const field = this.field.element;
+    const isWhole = this.kind === "code" && this.args.place !== "caret" && field.isConnected;
+    const held = (isWhole ? wholeCode(field) : undefined) ?? this.visibleText();
+    let [verdict, value] = [this.judge(field, held), held];
+    const spread = verdict === "different" ? this.spreadText(field) : undefined;
+    if (spread !== undefined)
+      [verdict, value] = [compare(this.args.text, spread) === "different" ? verdict : "spread", spread];
+    return { verdict, value: shownValue(field, value), item: itemOf(field), gone: !field.isConnected };
+  }
+
+  private judge(field: Element, held: string): Verdict {
+    const { text, place } = this.args;
+    const drawnByPage = (): boolean => this.keys > 0 && this.timesShown() > this.shownBefore;
+    if (this.kind === "keys") {
+      const taken = this.strokes?.arrived && (terminalAround(field) || this.strokes.wereHandled || drawnByPage());
+      return taken || text === "" ? "consumed" : "unreadable";
+    }
+    if (held === "" && this.before === "" && this.strokes?.wereHandled && drawnByPage()) return "consumed";
+    if (place === "caret" && !this.caret) {
+      // Where the caret was is not known, and an editor may close a bracket.
+      const arrived = held !== this.before && withoutSpaces(held).includes(withoutSpaces(text));
+      return arrived || text.trim() === "" ? "exact" : "different";
+    }
+    const expected = this.kind === "rich" ? this.expected.replaceAll("\u00a0", " ") : this.expected;
+    // A rich editor may begin a new paragraph for what is added.
+    if (place === "end" && this.kind === "rich" && held === `${this.before}\n${text}`) return "exact";
+    const likeness = compare(expected, held);
+    const isLiteral = this.kind === "code" || field.matches("input[type=password]");
+    return isLiteral && likeness === "reformatted" && held !== expected.replace(/\n+$/, "") ? "different" : likeness;
+  }
+
+  /** What a row of boxes holds, if the page has spread a text over it: a character to each, or as many as each takes. */
+  private spreadText(field: Element): string | undefined {
+    if (!(field instanceof HTMLInputElement)) return undefined;
+    const row = [field, ...this.field.nextBoxes()].filter((box) => box.value !== "");
+    const single = row.every((box) => [...box.value].length === 1);
+    const changed = row.slice(1).some((box) => box.value !== this.boxes.get(box));
+    const isSpread = single
+      ? changed || row.length >= 4
+      : changed && row.every((box) => box.value.length === box.maxLength);
+    if (!isSpread || row[0] !== field) return undefined;
+    for (const box of row) this.share(box);
+    return row.map((box) => box.value).join("");
+  }
 }
 
 function current(): Filling {
@@ -48,171 +267,52 @@ function current(): Filling {
   return filling;
 }
 
-/** The field that a target stands for: itself, its label's, or the only one inside it. */
-function fieldOf(target: Element): Element {
-  const editor = codeEditorAround(target);
-  if (editor) return editor;
-  if (isTextInput(target) || isEditingHost(target)) return target;
-  const labelled = target instanceof HTMLLabelElement && target.control ? [target.control] : [];
-  const inside = [...(shadowOf(target) ?? target).querySelectorAll("input, textarea, [contenteditable]")];
-  const [only, second] = [...new Set([...labelled, ...inside])].filter(
-    (e) => (isTextInput(e) || isEditingHost(e)) && e.checkVisibility(),
-  );
-  if (!only || second) throw new Stopped("target_not_fillable", "is not a text field");
-  return codeEditorAround(only) ?? only;
-}
-
-function kindOf(field: Element): FieldKind {
-  if (field instanceof HTMLInputElement && field.type in FORMATS && field.type !== "number") return "value";
-  if (isTextInput(field)) return "typed";
-  return codeEditorAround(field) ? "code" : "rich";
-}
-
-function checkFormat(field: Element, text: string): void {
-  if (!(field instanceof HTMLInputElement) || !(field.type in FORMATS) || (text === "" && field.type !== "color"))
-    return;
-  const trial = field.cloneNode() as HTMLInputElement;
-  trial.value = text;
-  const kept =
-    field.type === "range" ? Number(trial.value) === Number(text) : trial.value.toLowerCase() === text.toLowerCase();
-  if (!kept && !(field.type === "datetime-local" && trial.value))
-    throw new Stopped("invalid_value", `takes ${FORMATS[field.type]}`);
-}
-
-function selectContent(field: Element, append: boolean): void {
-  const selection = getSelection();
-  if (isTextInput(field)) field.select();
-  else selection?.selectAllChildren(field);
-  // setSelectionRange is refused by email and number inputs.
-  if (append) selection?.modify("move", "forward", "documentboundary");
-}
-
-/** An empty rich editor may hold a placeholder, which cannot be edited. */
-function writtenIn(field: Element, kind: FieldKind): string {
-  const texts = document.createTreeWalker(field, NodeFilter.SHOW_TEXT, (text) =>
-    text.parentElement?.isContentEditable && unspaced(text.nodeValue ?? "")
-      ? NodeFilter.FILTER_ACCEPT
-      : NodeFilter.FILTER_SKIP,
-  );
-  return kind === "rich" && !texts.nextNode() ? "" : (fieldText(field) ?? "");
+function checkPlace(field: Element, { text, place }: FillArgs): void {
+  const kind = kindOf(field);
+  const refuse = (message: string): never => {
+    throw new Stopped("target_not_fillable", message);
+  };
+  if (kind === "keys" && !ON_KEYS.test(text))
+    refuse("takes keys, where a newline or a tab would be a command: use `bsk press` for those");
+  if (kind === "value" && place === "caret") refuse("the focus is in a field that has no caret: use `bsk fill`");
+  if (place === "part" && (kind === "keys" || kind === "value")) refuse("holds no text to replace a part of");
+  // Whether a text is found would tell what the field holds.
+  if (place === "part" && isSensitive(field)) throw new Stopped("value_masked", "holds a masked value");
+  if (kind === "value" || place === "all") checkFormat(field, text);
 }
 
 export function beginFill(args: FillArgs): Field {
-  const field = fieldOf(locate(args));
-  const kind = kindOf(field);
-  const input = kind === "code" ? (inputOf(field) ?? field) : field;
-  if (input.matches(":disabled")) throw new Stopped("target_not_fillable", "is disabled");
-  if (input.hasAttribute("readonly") || input.ariaReadOnly === "true")
-    throw new Stopped("target_not_fillable", "is read-only");
+  const atCaret = args.place === "caret";
+  const field = atCaret ? focusedField() : fieldOf(locate(args));
+  checkWritable(field);
   checkUsable(field);
-  const text = args.text.replace(/\r\n?/g, "\n");
-  checkFormat(field, text);
-  checkUncovered(field);
+  checkPlace(field, args);
+  if (!atCaret) checkUncovered(terminalAround(field) ?? field);
   if (args.secret) markSensitive(field);
-
   takeFocus(field);
-  const append = args.append === true && kind !== "value";
-  filling = { field, kind, text, append, expected: (append && kind !== "code" ? writtenIn(field, kind) : "") + text };
-  if (kind === "typed" || kind === "rich") selectContent(field, append);
-  const first = kind === "typed" ? "beforeinput" : "keydown";
-  arm(kind === "value" ? undefined : { first, rest: ["beforeinput"], isRight: () => hasFocus(field) }, field);
-  return { element: describe(field), kind, sensitive: isSensitive(field) };
+
+  filling?.stop();
+  const begun = new Filling(field, kindOf(field) === "value" ? { ...args, place: "all" } : args);
+  filling = begun;
+  const { kind, keys, isBlank } = begun;
+  const keystrokes = {
+    first: "keydown",
+    rest: ["keypress", "beforeinput", "keyup"],
+    isRight: (first: Event) => begun.admit(first),
+  };
+  arm(kind === "value" ? undefined : keystrokes, field);
+  const singleLine = field instanceof HTMLInputElement;
+  return { element: describe(field), kind, sensitive: isSensitive(field), singleLine, blank: isBlank, keys };
 }
 
-/** Sends a clipboard event with data of its own. The person's clipboard is not involved. */
-function clipboardEvent(type: "paste" | "copy", data: DataTransfer): boolean {
-  const event = new ClipboardEvent(type, { clipboardData: data, bubbles: true, cancelable: true, composed: true });
-  focusedElement()?.dispatchEvent(event);
-  return event.defaultPrevented;
+export function heldText(): string {
+  return current().readWhole();
 }
 
-/** Editors take pasted text as it is, where typed text gets indented and its brackets closed. */
-export async function writeValue(): Promise<boolean> {
-  const { field, kind, text, append } = current();
-  if (kind !== "value") await awaitSelectionKnown(append && kind === "rich");
-  if (!hasFocus(field)) throw new Stopped("target_not_focusable", "lost the focus");
-  if (kind === "value") {
-    (field as HTMLInputElement).value = text;
-    field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-    field.dispatchEvent(new Event("change", { bubbles: true }));
-    return true;
-  }
-  const data = new DataTransfer();
-  data.setData("text/plain", text);
-  if (kind === "rich") data.setData("text/html", asParagraphs(text));
-  const before = kind === "code" && append ? drawnText(field) : undefined;
-  const taken = text !== "" && clipboardEvent("paste", data);
-  if (taken && before !== undefined) await awaitPasted(field, before, text);
-  return taken;
-}
-
-/** An editor hears of the keys' selection only in a later task, and until then would paste over its old one. */
-async function awaitSelectionKnown(atEnd: boolean): Promise<void> {
-  await afterFrame();
-  // One that has just got the focus may put its old selection back.
-  for (let tries = 0; atEnd && getSelection()?.isCollapsed === false; tries++) {
-    if (tries === 3) throw new Stopped("target_not_fillable", "keeps its text selected, so typing would replace it");
-    getSelection()?.collapseToEnd();
-    await afterFrame();
-  }
-}
-
-/** Monaco pastes later, and gives the paste up if the selection changes first, as reading it back would do. */
-async function awaitPasted(editor: Element, before: string, text: string): Promise<void> {
-  const ending = unspaced(text.slice(text.lastIndexOf("\n") + 1)).slice(-20);
-  for (const limit = performance.now() + PASTE_WAIT_MS; performance.now() < limit; await nextFrame()) {
-    const drawn = drawnText(editor);
-    if (drawn !== before && unspaced(drawn).endsWith(ending)) return;
-  }
-}
-
-/** As plain text, rich editors merge blank lines; and without the attribute, ProseMirror merges spaces. */
-function asParagraphs(text: string): string {
-  const paragraphs = text.split("\n").map((line) => {
-    const paragraph = document.createElement("p");
-    paragraph.setAttribute("data-pm-slice", "1 1 []");
-    paragraph.style.whiteSpace = "pre-wrap";
-    paragraph.textContent = line;
-    return paragraph.outerHTML;
-  });
-  return paragraphs.join("");
-}
-
-/** innerText counts the margins between paragraphs as blank lines. */
-function richText(host: Element): string {
-  const blocks = [...host.childNodes];
-  const isParagraph = (node: Node): node is HTMLElement =>
-    node instanceof HTMLElement && getComputedStyle(node).display === "block";
-  if (!blocks.some(isParagraph)) return fieldText(host) ?? "";
-  return blocks
-    .map((node) => (node instanceof HTMLElement ? node.innerText.replace(/\n$/, "") : node.textContent))
-    .join("\n");
-}
-
-/** For a code editor, the daemon has first selected everything. */
-function heldText({ field, kind }: Filling): string {
-  if (kind === "rich") return richText(field).replaceAll("\u00a0", " ");
-  const drawn = fieldText(field) ?? "";
-  if (kind !== "code" || drawn === "") return drawn;
-  const data = new DataTransfer();
-  clipboardEvent("copy", data);
-  return (data.getData("text/plain") || drawn).replace(/\r\n/g, "\n");
-}
-
-export function noteHeld(): Record<string, never> {
-  const appending = current();
-  appending.expected = heldText(appending) + appending.text;
-  return {};
+export function writeValue(): Promise<boolean> {
+  return current().write();
 }
 
 export function readBack(): Filled {
-  const done = current();
-  if (!done.field.isConnected) throw new Stopped("document_gone", "the field was replaced");
-  const held = heldText(done);
-  // A rich editor may begin a new paragraph for what is added.
-  const appended =
-    done.append && done.kind === "rich" && held.endsWith(done.text) && unspaced(held) === unspaced(done.expected);
-  const verdict = appended ? "exact" : compare(done.expected, held);
-  const reformatted = verdict === "reformatted" && done.kind !== "code";
-  return { exact: verdict === "exact", reformatted, value: shownValue(done.field, held) };
+  return current().read();
 }

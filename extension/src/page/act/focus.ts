@@ -24,7 +24,8 @@ export function checkUsable(element: Element): void {
 export function takeFocus(element: Element): void {
   noteTypedIn(element);
   const focusable = isCodeEditor(element) ? inputOf(element) : (element as HTMLElement);
-  if (!hasFocus(element)) focusable?.focus();
+  // A body counts as focused even while its frame is not.
+  if (!hasFocus(element) || element === document.body) focusable?.focus();
   if (!hasFocus(element)) throw new Stopped("target_not_focusable", "does not take the focus");
 }
 

@@ -203,7 +203,7 @@ function changesElements({ type, addedNodes, removedNodes }: MutationRecord): bo
 }
 
 /** Calls back when the page's own listeners have all had an event, wherever its bubbling stops. */
-function afterPage(event: Event, callback: () => void): void {
+export function afterPage(event: Event, callback: () => void): void {
   const done = new AbortController();
   const atEnd = (seen: Event): void => {
     if (seen !== event || (!event.cancelBubble && event.currentTarget !== window)) return;

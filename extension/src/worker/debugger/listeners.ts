@@ -5,6 +5,12 @@ import { ignore } from "../refusal";
 import type { Context, Evaluated, Remote } from "./context";
 
 type Gesture = "click" | "hover";
+type Root = "document" | "window";
+
+interface Listener {
+  type: string;
+  backendNodeId?: number;
+}
 
 const EVENTS: Record<Gesture, string[]> = {
   click: ["click", "dblclick", "mousedown", "pointerdown"],
@@ -14,7 +20,8 @@ const EVENTS: Record<Gesture, string[]> = {
 const MAX_LISTENERS = 1000;
 
 export class Listeners {
-  private documentObject: Promise<Evaluated> | undefined;
+  private readonly roots: Partial<Record<Root, Promise<Evaluated>>> = {};
+  private hearsKeys = false;
   /** The nodes that the page script has been told of. */
   private readonly noted: Record<Gesture, Set<number>> = { click: new Set(), hover: new Set() };
 
@@ -26,15 +33,7 @@ export class Listeners {
   /** Says whether any was new. */
   async note(gesture: Gesture): Promise<boolean> {
     const { world } = this;
-    // Asked about the document as an isolated world sees it, the renderer later crashes.
-    const page = this.neighbours().findLast(({ kind, frameId }) => kind === "page" && frameId === world.frameId);
-    if (!page) return false;
-    this.documentObject ??= page.evaluate({ expression: "document" });
-    const { objectId } = (await this.documentObject).result;
-    const { listeners } = await world.send<{ listeners: { type: string; backendNodeId?: number }[] }>(
-      "DOMDebugger.getEventListeners",
-      { objectId, depth: -1, pierce: true },
-    );
+    const { objectId, listeners } = await this.listenersOf("document");
     const nodes = new Set(
       listeners.filter(({ type }) => EVENTS[gesture].includes(type)).map((l) => l.backendNodeId ?? 0),
     );
@@ -47,6 +46,27 @@ export class Listeners {
     for (const node of fresh) this.noted[gesture].add(node);
     for (const element of elements) world.release(element);
     return true;
+  }
+
+  /** Tells the page script if anything in the document listens for keys. If nothing does, a text can go in at once. */
+  async noteKeys(): Promise<void> {
+    if (this.hearsKeys) return;
+    const found = await Promise.all([this.listenersOf("document"), this.listenersOf("window")]);
+    if (!found.some(({ listeners }) => listeners.some(({ type }) => type.startsWith("key")))) return;
+    await this.world.run("noteKeyListener", []);
+    this.hearsKeys = true;
+  }
+
+  /** Those of the document include those of all that is in it. */
+  private async listenersOf(root: Root): Promise<{ objectId?: string; listeners: Listener[] }> {
+    const { world } = this;
+    // Asked about the document as an isolated world sees it, the renderer later crashes.
+    const page = this.neighbours().findLast(({ kind, frameId }) => kind === "page" && frameId === world.frameId);
+    if (!page) return { listeners: [] };
+    this.roots[root] ??= page.evaluate({ expression: root });
+    const { objectId } = (await this.roots[root]).result;
+    const query = { objectId, depth: -1, pierce: true };
+    return { objectId, ...(await world.send<{ listeners: Listener[] }>("DOMDebugger.getEventListeners", query)) };
   }
 
   /**

@@ -50,6 +50,7 @@ export class World extends Context {
   /** Only the first call may pass an element along, and only the last be a capture. */
   async call(batch: Batch): Promise<Answer[]> {
     if (batch.calls.some((call) => call.function === "hoverTitles")) await this.listeners.note("hover");
+    if (batch.calls.some((call) => call.function === "beginFill")) await this.listeners.noteKeys();
     return batch.calls.at(-1)?.function === "capture" ? this.callAndCapture(batch) : this.callAtOnce(batch);
   }
 
