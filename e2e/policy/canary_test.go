@@ -88,6 +88,7 @@ func newCoalMine(t *testing.T) *coalMine {
 	rig.Must(t, os.Mkdir(m.work, 0o700))
 	rig.Must(t, os.WriteFile(filepath.Join(m.work, "notes.txt"), []byte("notes"), 0o600))
 	m.site.Page("/framed", planted(`<p>Framed COOKIE STORED_KEY</p><input type="password" value="PASSWORD">`))
+	m.site.Page("/api/", "")
 	m.site.Handle("/report", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "a,b") })
 	m.page = m.site.Handle("/{$}", func(w http.ResponseWriter, _ *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: "sid", Value: canaries["HTTP_ONLY"], HttpOnly: true})
