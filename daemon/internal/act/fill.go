@@ -13,7 +13,6 @@ import (
 	"bsk/daemon/internal/intent"
 	"bsk/daemon/internal/keys"
 	"bsk/daemon/internal/read"
-	"bsk/daemon/internal/redact"
 	"bsk/daemon/internal/tab"
 	"bsk/extension/protocol"
 	"bsk/internal/command"
@@ -154,7 +153,7 @@ func (e *entry) check(ctx context.Context, at read.Spot) (_ protocol.Element, do
 func (e *entry) findPart(ctx context.Context) error {
 	held, _, err := tab.Run(ctx, e.tab, e.handle.Doc.Frame, protocol.HeldText, protocol.Empty{})
 	// A value may be masked for the name that it has.
-	if err == nil && strings.Contains(e.tab.Redactor().Text(held+"\n"+e.element.Name+": "+held), redact.Mask) {
+	if err == nil && e.tab.HoldsMask(held+"\n"+e.element.Name+": "+held) {
 		err = &tab.Obstacle{Obstacle: protocol.Obstacle{Reason: "value_masked", Message: "holds a masked value"}}
 	}
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -93,7 +94,7 @@ func failedEffect(result any) error {
 // rejected reports whether an effect is a validation error, or a write that the server refused or that
 // did not reach it. One that the page itself has cancelled is neither.
 func rejected(e client.Effect) bool {
-	if e.Kind != client.EffectRequest || e.Method == "GET" || e.Method == "HEAD" {
+	if e.Kind != client.EffectRequest || e.Method == http.MethodGet || e.Method == http.MethodHead {
 		return e.Kind == client.EffectInvalid
 	}
 	return e.Status >= 400 || e.Error != "" && e.Error != "net::ERR_ABORTED"

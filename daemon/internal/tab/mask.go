@@ -25,6 +25,11 @@ func (t *Tab) SetRedactor(r redact.Redactor) { t.redactor.Store(&r) }
 // Redactor finds what no text and no picture may show.
 func (t *Tab) Redactor() redact.Redactor { return *t.redactor.Load() }
 
+// HoldsMask reports whether the agent would be shown a text with a part of it masked.
+func (t *Tab) HoldsMask(text string) bool {
+	return strings.Contains(t.Redactor().Text(text), redact.Mask)
+}
+
 // MaskLong masks a text that may be shortened.
 func (t *Tab) MaskLong(text string) string {
 	if len(text) <= neverCut {
