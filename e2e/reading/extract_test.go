@@ -42,6 +42,14 @@ func TestExtractTable(t *testing.T) {
 	a.Fails(client.NotFound, "nothing_to_extract", "extract", "list")
 }
 
+func TestExtractFindsTheLargestTableWhateverItsLastRowHolds(t *testing.T) {
+	for _, last := range []string{`<tr style="height: 9px">`, `<tr><td colspan=3>Total`} {
+		a := rig.Visit(t, `<table><tr><td>x<td>y<tr><td>x<td>y<tr><td>x<td>y</table>
+			<table><tr><th>A<th>B<th>C<tr><td>1<td>2<td>3<tr><td>4<td>5<td>6`+last+`</table>`)
+		rig.Contains(t, a.Do("extract", "table", "--format", "csv"), "A,B,C\n1,2,3\n4,5,6")
+	}
+}
+
 func TestExtractList(t *testing.T) {
 	a := rig.Visit(t, `<nav><ul>`+numbered(`<li><a href=/n%d>Section number %[1]d</a>`, 9)+`</ul></nav>
 		<main>`+numbered(`<div class=card><h3><a href=/b%d>Book %[1]d</a></h3><p>by <a href=/w>A Long Name</a></p><button>Keep %[1]d</button></div>`, 3)+`</main>`)

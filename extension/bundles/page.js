@@ -4677,8 +4677,8 @@ ${value}
     const tables = descendants(roots).filter((table) => isTable(table) && (!shape || tableShape(table) === shape));
     const sizeOf2 = (table) => {
       const rows = isVisible(table) ? rowsOf(table) : [];
-      const last = rows.at(-1);
-      return last ? rows.length * cellsOf(last).length : 0;
+      const samples2 = [rows[0], rows[rows.length >> 1], rows.at(-1)];
+      return rows.length * Math.max(...samples2.map((row) => row ? cellsOf(row).length : 0));
     };
     return largest(tables, sizeOf2) ?? lineage(target ?? null).find(isTable);
   }

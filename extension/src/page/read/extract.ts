@@ -116,8 +116,9 @@ function findTable(roots: Element[], target: Element | undefined, shape: string 
   const tables = descendants(roots).filter((table) => isTable(table) && (!shape || tableShape(table) === shape));
   const sizeOf = (table: Element): number => {
     const rows = isVisible(table) ? rowsOf(table) : [];
-    const last = rows.at(-1);
-    return last ? rows.length * cellsOf(last).length : 0;
+    // The first and the last may be a title, a total or a spacer.
+    const samples = [rows[0], rows[rows.length >> 1], rows.at(-1)];
+    return rows.length * Math.max(...samples.map((row) => (row ? cellsOf(row).length : 0)));
   };
   return largest(tables, sizeOf) ?? lineage(target ?? null).find(isTable);
 }
