@@ -75,6 +75,7 @@ func TestAReceiptTellsWhatNoLineShows(t *testing.T) {
 		`<button id="draw" onclick="svg.innerHTML = '<path d=\'M0 9H99\' stroke=\'black\'/>'">Connect</button><svg id="svg" height="20"></svg>
 		<button id="style" onclick="this.className = 'on'">Bold</button>
 		<canvas width="40" height="40" onclick="this.getContext('2d').fillRect(0, 0, 9, 9)"></canvas>
+		<button id="plot" onclick="chart.getContext('2d').fillRect(300, 9, 1, 30)">Plot</button><canvas id="chart" width="900" height="60"></canvas>
 		<ul role="menu" onkeydown="event.target.nextElementSibling?.focus()"><li role="menuitem" tabindex="0">Open<li role="menuitem" tabindex="-1">Delete</ul>
 		<input aria-label="Name" value="Dune"><input aria-label="Secret" type="password" value="hunter22">
 		<button id="edit" onclick="this.after(document.createElement('textarea')); this.nextSibling.focus()">Edit</button>
@@ -86,7 +87,8 @@ func TestAReceiptTellsWhatNoLineShows(t *testing.T) {
 	}{
 		{[]string{"click", "#draw"}, "style or drawing changed"},
 		{[]string{"click", "#style"}, "style or drawing changed"},
-		{[]string{"click", "canvas"}, "the canvas's drawing changed"},
+		{[]string{"click", "canvas:not(#chart)"}, "the canvas's drawing changed"},
+		{[]string{"click", "#plot"}, "style or drawing changed"},
 		{[]string{"press", "ArrowDown", "--ref", `menuitem "Open"`}, a.Ref(`menuitem "Delete"`) + ` menuitem "Delete" [focused]`},
 		{[]string{"click", `textbox "Name"`}, `textbox "Name" [focused]`},
 		{[]string{"press", "Home"}, "the caret moved"},
@@ -164,6 +166,21 @@ func TestAnActionWaitsForTheTimersThatItSetOff(t *testing.T) {
 	rig.Contains(t, receiptOf(a, "hover", "#menu", "--settle", "2s"), `+ "Submenu"`)
 	a.Host.Person(t).Find(a.Site.Hostname).Await(`copy.textContent === "Copy" && setTimeout === native`)
 	rig.Equal(t, a.Ref(`button "Copy"`), copyButton)
+}
+
+func TestAnActionWaitsForWhatNoTimerAnnounces(t *testing.T) {
+	a := rig.Visit(t, `<style>#sub { visibility: hidden; transition: visibility 0s 450ms } #menu:hover #sub { visibility: visible }</style>
+		<p id="out"></p><script>const say = (text) => out.textContent = text;
+		const frames = (until) => performance.now() > until ? say("Frames") : requestAnimationFrame(() => frames(until))</script>
+		<button id="loop" onclick="frames(performance.now() + 300)">A</button>
+		<button id="task" onclick="scheduler.postTask(() => say('Task'), {delay: 300})">B</button>
+		<button id="turns" onclick="let n = 0; const id = setInterval(() => ++n === 3 && (clearInterval(id), say('Turns')), 100)">C</button>
+		<button id="paint" onclick="this.animate({color: 'red'}, 300).finished.then(() => say('Painted'))">D</button>
+		<div id="menu"><a href="#">Products</a> <a id="sub" href="#">Chairs</a></div>`)
+	for id, want := range map[string]string{"#loop": "Frames", "#task": "Task", "#turns": "Turns", "#paint": "Painted"} {
+		rig.Contains(t, receiptOf(a, "click", id), `+ "`+want)
+	}
+	rig.Contains(t, receiptOf(a, "hover", `link "Products"`), `link "Chairs"`)
 }
 
 func TestABrowserThatDiesDuringAnActionLeavesItUnknown(t *testing.T) {

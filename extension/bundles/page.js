@@ -1803,8 +1803,45 @@ ${text}`;
     }
   };
 
+  // src/page/act/drawings.ts
+  var MAX_PIXELS = 4e6;
+  function checksum(canvas2) {
+    const { width, height } = canvas2;
+    if (width * height > MAX_PIXELS) return void 0;
+    try {
+      const copy2 = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+      copy2?.drawImage(canvas2, 0, 0);
+      const pixels = new Int32Array(copy2?.getImageData(0, 0, width, height).data.buffer ?? []);
+      let sum = 0;
+      for (let i = 0; i < pixels.length; i++) sum = Math.imul(sum, 31) + (pixels[i] ?? 0) + (sum >>> 16) | 0;
+      return sum;
+    } catch {
+      return void 0;
+    }
+  }
+  var Drawing = class {
+    constructor(canvas2) {
+      this.canvas = canvas2;
+      this.before = checksum(canvas2);
+    }
+    get hasChanged() {
+      return checksum(this.canvas) !== this.before;
+    }
+  };
+  function drawingsInView(target) {
+    const drawings = [];
+    let room = MAX_PIXELS;
+    for (const canvas2 of /* @__PURE__ */ new Set([target, ...document.getElementsByTagName("canvas")])) {
+      if (!(canvas2 instanceof HTMLCanvasElement) || canvas2.width * canvas2.height > room) continue;
+      const { top: top2, bottom } = canvas2.getBoundingClientRect();
+      if (bottom <= 0 || top2 >= innerHeight) continue;
+      room -= canvas2.width * canvas2.height;
+      drawings.push(new Drawing(canvas2));
+    }
+    return drawings;
+  }
+
   // src/page/act/state.ts
-  var MAX_CANVAS_PIXELS = 4e6;
   function activeElement() {
     const focused = focusedElement();
     return focused?.ariaActiveDescendantElement ?? focused;
@@ -1822,21 +1859,13 @@ ${text}`;
     const ends = [range2?.anchorNode, range2?.anchorOffset, range2?.focusNode, range2?.focusOffset];
     return { ends, length: range2?.type === "Range" ? range2.toString().length : 0 };
   }
-  function drawingOf(target) {
-    if (!(target instanceof HTMLCanvasElement) || target.width * target.height > MAX_CANVAS_PIXELS) return void 0;
-    try {
-      return target.toDataURL();
-    } catch {
-      return void 0;
-    }
-  }
   var PageState = class {
     constructor(target) {
       this.target = target;
       this.focused = activeElement();
       this.selection = selection();
       this.offsets = /* @__PURE__ */ new Map();
-      this.drawing = drawingOf(target);
+      this.drawings = drawingsInView(target);
     }
     /** Notes how far everything is scrolled that an event is about to reach. */
     noteOffsets(event) {
@@ -1852,6 +1881,9 @@ ${text}`;
       }
       return void 0;
     }
+    get hasDrawn() {
+      return this.drawings.some((drawing) => drawing.hasChanged);
+    }
     changes() {
       const [active, now] = [activeElement(), selection()];
       const isTarget = this.target && active && (isWithin(active, this.target) || isWithin(this.target, active));
@@ -1862,7 +1894,7 @@ ${text}`;
         focused: active !== this.focused && worthTelling ? itemOf(active) : void 0,
         selection: moved && (now.length > 0 || this.selection.length > 0 || caretMoved) ? { length: active && isSensitive(active) ? void 0 : now.length, empty: now.length === 0 } : void 0,
         scroll: this.scroll(),
-        redrawn: this.drawing !== drawingOf(this.target)
+        redrawn: this.drawings.some((drawing) => drawing.canvas === this.target && drawing.hasChanged)
       };
     }
   };
@@ -2041,7 +2073,7 @@ ${text}`;
       }));
       const seen2 = {
         delivery: this.delivery,
-        mutated: this.restyled,
+        mutated: this.restyled || this.state.hasDrawn,
         scrolled: this.scrolls > 0,
         invalid: invalid2,
         link: this.link,
@@ -3536,7 +3568,7 @@ ${text}`) return "exact";
       const [mutations, scrolls] = [witness.mutations, witness.scrolls];
       await (first && !again && scrolls === 0 ? witness.awaitCalm() : afterFrame());
       const elapsed = performance.now() - started;
-      const moving = witness.scrolls !== scrolls || witness.hasSeenEffect && document.getAnimations().some((a) => isArriving(a, witness));
+      const moving = witness.scrolls !== scrolls || document.getAnimations().some((a) => isArriving(a, witness));
       busy = moving ? elapsed < LIMIT_MS : witness.mutations !== mutations && elapsed < BUSY_LIMIT_MS;
     }
     forgetRows();

@@ -17,6 +17,9 @@ const (
 	maxRounds = 6
 	// clickPatience is how long a page may take to begin to react.
 	clickPatience = 150 * time.Millisecond
+	// lastPatience is added before a receipt says that nothing has changed. What a page waits for cannot
+	// always be seen: a worker, a loop of frames, a posted task.
+	lastPatience = 400 * time.Millisecond
 )
 
 // ending says how to conclude an action.
@@ -46,6 +49,7 @@ func (a *action) conclude(ctx context.Context, end ending) ([]client.Effect, err
 			return nil, err
 		}
 	}
+	patient := end.patience > 0 || end.wait > 0
 	for round := 1; ; round++ {
 		if a.tab.AwaitQuiet(ctx, a.began); end.await != nil {
 			end.await()
@@ -53,13 +57,18 @@ func (a *action) conclude(ctx context.Context, end ending) ([]client.Effect, err
 		if err := context.Cause(ctx); client.ReasonOf(err) == link.ReasonLost {
 			return nil, err
 		}
-		now := a.tab.Activity()
-		if now == activity && r.after != nil && !r.timersDue || round == maxRounds || a.tab.Navigating() {
+		now, again := a.tab.Activity(), ending{also: end.also}
+		if round == maxRounds || a.tab.Navigating() {
 			break
+		} else if now == activity && r.after != nil && !r.timersDue {
+			if !patient || !a.hasNothingToTell(&r) {
+				break
+			}
+			patient, again.patience = false, lastPatience
 		}
 		activity = now
 		// The input is known to have landed, so a page that cannot be read is no error, unless its end state is to be checked.
-		err := a.settle(ctx, &r, ending{also: end.also}, false)
+		err := a.settle(ctx, &r, again, false)
 		if reason := client.ReasonOf(err); reason == tab.ReasonDialog || reason == link.ReasonLost || err != nil && len(end.also) > 0 {
 			return nil, a.explainInput(ctx, err)
 		} else if err != nil {

@@ -75,6 +75,19 @@ func (a *action) effects(r *receipt) []client.Effect {
 	}
 }
 
+// hasNothingToTell reports whether the receipt would say that nothing has changed.
+func (a *action) hasNothingToTell(r *receipt) bool {
+	seen := r.seen
+	if seen.Mutated || seen.Scrolled || seen.Redrawn || seen.Focused != nil || seen.Selection != nil || len(seen.Invalid) > 0 {
+		return false
+	}
+	if len(r.notes) > 0 || a.tab.HasEffects(a.began) || a.before == nil {
+		return false
+	}
+	change := outline.Compare(*a.before, *r.after)
+	return len(change.Added)+len(change.Removed)+len(change.Alerts) == 0
+}
+
 // noteState tells of what no line of the page shows.
 func (a *action) noteState(r *receipt, linesChanged bool) {
 	if r.focused.Node != 0 {

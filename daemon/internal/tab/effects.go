@@ -96,6 +96,13 @@ func (n *unreported) take(since time.Time) []client.Effect {
 	return taken
 }
 
+// HasEffects reports whether anything that began at or after since is yet to be told.
+func (t *Tab) HasEffects(since time.Time) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.ContainsFunc(t.unreported.effects, func(e dated) bool { return !e.began.Before(since) })
+}
+
 // Drain moves what is unreported into a report. What began before since is reported as earlier.
 func (t *Tab) Drain(since time.Time, into *client.Report) {
 	t.mu.Lock()

@@ -52,9 +52,7 @@ export async function settle({ patienceMs = 0, waitMs = 0, again = false }: Sett
     const [mutations, scrolls] = [witness.mutations, witness.scrolls];
     await (first && !again && scrolls === 0 ? witness.awaitCalm() : afterFrame());
     const elapsed = performance.now() - started;
-    const moving =
-      witness.scrolls !== scrolls ||
-      (witness.hasSeenEffect && document.getAnimations().some((a) => isArriving(a, witness)));
+    const moving = witness.scrolls !== scrolls || document.getAnimations().some((a) => isArriving(a, witness));
     busy = moving ? elapsed < LIMIT_MS : witness.mutations !== mutations && elapsed < BUSY_LIMIT_MS;
   }
   forgetRows();

@@ -1,4 +1,4 @@
-// What input changes without changing a line of the page: the focus, the selection, scroll positions and a canvas.
+// What input changes without changing a line of the page: the focus, the selection, scroll positions and canvases.
 
 import type { Scroll, Witnessed } from "../../protocol.gen";
 import { focusedElement, isWithin, lineage } from "../dom";
@@ -6,9 +6,7 @@ import { itemOf } from "../nodes";
 import { isControl, isEditingHost } from "../read/roles";
 import { isTextInput } from "../read/states";
 import { isSensitive } from "../sensitive";
-
-/** Comparing a larger canvas would cost more than the action. */
-const MAX_CANVAS_PIXELS = 4_000_000;
+import { type Drawing, drawingsInView } from "./drawings";
 
 /** A list or a menu may keep the focus itself, and name the item that has it for the person. */
 function activeElement(): Element | null {
@@ -32,23 +30,14 @@ function selection(): { ends: unknown[]; length: number } {
   return { ends, length: range?.type === "Range" ? range.toString().length : 0 };
 }
 
-function drawingOf(target: Element | undefined): string | undefined {
-  if (!(target instanceof HTMLCanvasElement) || target.width * target.height > MAX_CANVAS_PIXELS) return undefined;
-  try {
-    return target.toDataURL();
-  } catch {
-    return undefined; // it holds a picture of another site
-  }
-}
-
 export class PageState {
   private readonly focused = activeElement();
   private readonly selection = selection();
-  private readonly drawing: string | undefined;
+  private readonly drawings: Drawing[];
   private readonly offsets = new Map<Element, [left: number, top: number]>();
 
   constructor(private readonly target: Element | undefined) {
-    this.drawing = drawingOf(target);
+    this.drawings = drawingsInView(target);
   }
 
   /** Notes how far everything is scrolled that an event is about to reach. */
@@ -67,6 +56,10 @@ export class PageState {
     return undefined;
   }
 
+  get hasDrawn(): boolean {
+    return this.drawings.some((drawing) => drawing.hasChanged);
+  }
+
   changes(): Pick<Witnessed, "focused" | "selection" | "scroll" | "redrawn"> {
     const [active, now] = [activeElement(), selection()];
     // That a button has the focus after a click on it goes without saying.
@@ -82,7 +75,7 @@ export class PageState {
           ? { length: active && isSensitive(active) ? undefined : now.length, empty: now.length === 0 }
           : undefined,
       scroll: this.scroll(),
-      redrawn: this.drawing !== drawingOf(this.target),
+      redrawn: this.drawings.some((drawing) => drawing.canvas === this.target && drawing.hasChanged),
     };
   }
 }

@@ -175,7 +175,7 @@ export class Witness {
     }));
     const seen = {
       delivery: this.delivery,
-      mutated: this.restyled,
+      mutated: this.restyled || this.state.hasDrawn,
       scrolled: this.scrolls > 0,
       invalid,
       link: this.link,
