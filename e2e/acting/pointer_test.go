@@ -22,6 +22,11 @@ func TestHoverTellsOfTheMenuThatItOpened(t *testing.T) {
 	}
 }
 
+func TestTheFirstClickOnAnAnchorWithOnlyAListenerLands(t *testing.T) {
+	a := rig.Visit(t, `<a onclick="out.textContent = 'Got'">Get</a><p id="out"></p>`)
+	rig.Contains(t, a.Do("click", "a"), `+ "Got"`)
+}
+
 func TestAClickOnAWrapperIsOneOnTheControlThatFillsIt(t *testing.T) {
 	a := rig.Visit(t, recorder+`<style>div { display: inline-flex; position: relative } #p { display: none; position: absolute; top: 100% }
 		#m:hover #p { display: block }</style><div id=m><button id=account>Account</button><div id=p><a href=#x>Profile</a></div></div>

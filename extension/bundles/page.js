@@ -1276,7 +1276,8 @@ ${text}`;
     return then?.path === now?.path && (then?.query === now?.query || TEXT_ENTRY.has(meaning.role));
   }
   function stillMeans(meaning, element, role, name) {
-    return meaning.role === role && meaning.name === name && meaning.destination === destinationOf(element) && rowHolds(element, meaning.marks);
+    const isSame = meaning.role === "clickable" && role === "link" ? meaning.name === nameOf(element, "clickable") : meaning.role === role && meaning.name === name;
+    return isSame && meaning.destination === destinationOf(element) && rowHolds(element, meaning.marks);
   }
   function numberOf(element, role, name, box) {
     notePlace(element, box);

@@ -72,12 +72,12 @@ function isAtRoute(meaning: Meaning, route: number): boolean {
 }
 
 function stillMeans(meaning: Meaning, element: Element, role: string, name: string): boolean {
-  return (
-    meaning.role === role &&
-    meaning.name === name &&
-    meaning.destination === destinationOf(element) &&
-    rowHolds(element, meaning.marks)
-  );
+  // An anchor without an address counts as a link once its listener has been found, which changes nothing about it.
+  const isSame =
+    meaning.role === "clickable" && role === "link"
+      ? meaning.name === nameOf(element, "clickable")
+      : meaning.role === role && meaning.name === name;
+  return isSame && meaning.destination === destinationOf(element) && rowHolds(element, meaning.marks);
 }
 
 /** Returns the element's number: a new one if it has none, or if its meaning has changed. */
