@@ -213,6 +213,7 @@ func TestAPlanStopsAtAFailedWriteOrAValidationError(t *testing.T) {
 	a := rig.Visit(t, `<button id="refused" onclick="fetch('/refuse', {method: 'POST'})">A</button>
 		<button id="dropped" onclick="fetch('/drop', {method: 'POST'})">B</button>
 		<button id="reads" onclick="fetch('/refuse')">C</button>
+		<button id="tracks" onclick="fetch(tracker, {method: 'POST'})">T</button>
 		<form oninput="checkValidity()"><input id="first" onkeyup="" pattern=".{3}"><input required aria-label="Needed"><button id="invalid">D</button></form>
 		<input id="after">`)
 	a.Site.Handle("/refuse", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnprocessableEntity) })
@@ -227,5 +228,10 @@ func TestAPlanStopsAtAFailedWriteOrAValidationError(t *testing.T) {
 	}
 	rig.Equal(t, a.Eval("after.value"), "")
 	a.Do("plan", "--steps", steps("reads"))
+	tracker := rig.NewSite(t)
+	a.Eval(fmt.Sprintf("tracker = %q", tracker.URL("/count")))
+	a.Host.Person(t).Worker().Eval(fmt.Sprintf(`chrome.declarativeNetRequest.updateDynamicRules({removeRuleIds: [1],
+		addRules: [{id: 1, action: {type: "block"}, condition: {requestDomains: [%q]}}]})`, tracker.Hostname))
+	rig.Contains(t, a.Do("plan", "--steps", steps("tracks")), "ERR_BLOCKED_BY_CLIENT", "completed=2/2")
 	a.Do("plan", "--steps", `[{"action": "fill", "target": "#first", "value": "abc"}]`)
 }

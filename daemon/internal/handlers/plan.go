@@ -46,7 +46,7 @@ func runPlan(ctx context.Context, call *pipeline.Call, plan command.PlanParams) 
 		outcome := client.StepResult{Index: i + 1, Action: s.spec.Name, Params: s.shown(), Error: failure}
 		if failure == nil {
 			outcome.Result, _ = json.Marshal(value)
-			if err := failedEffect(value); err != nil {
+			if err := failedEffect(call, value); err != nil {
 				outcome.Error = call.Explain(err)
 			}
 		}
@@ -73,13 +73,13 @@ func unmetWait(result any) *client.Error {
 
 // failedEffect stops a plan at a failed write or a validation error. On its own, such an action
 // succeeds and leaves the judgement to whoever reads its receipt.
-func failedEffect(result any) error {
+func failedEffect(call *pipeline.Call, result any) error {
 	reporter, reports := result.(client.Reporter)
 	if !reports {
 		return nil
 	}
 	effects := reporter.TabReport().Effects
-	i := slices.IndexFunc(effects, rejected)
+	i := slices.IndexFunc(effects, func(e client.Effect) bool { return rejected(e) && !call.IsBlockedTracker(e) })
 	switch {
 	case i < 0:
 		return nil

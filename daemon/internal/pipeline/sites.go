@@ -10,6 +10,7 @@ import (
 	"bsk/client"
 	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/policy"
+	"bsk/daemon/internal/tab"
 	"bsk/sidecar"
 )
 
@@ -95,6 +96,11 @@ func (c *Call) explainBlocked(err error) error {
 		return denied
 	}
 	return err
+}
+
+// IsBlockedTracker reports whether a request to another site was stopped by the person's own blocker, and not by the policy.
+func (c *Call) IsBlockedTracker(e client.Effect) bool {
+	return e.Error == blockedByRules && !tab.SameSite(e.URL, c.Tab.URL()) && c.Gate.Decide(e.URL, policy.Post).Verdict != policy.Deny
 }
 
 // markBlocked says in a receipt which of the page's requests the policy stopped, and why.
