@@ -7,11 +7,13 @@ import (
 	"bytes"
 	"embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"bsk/client/wire"
 	"bsk/extension/protocol"
@@ -21,7 +23,10 @@ import (
 //go:embed static bundles
 var files embed.FS
 
-const configVersion = 1
+const (
+	configVersion = 1
+	workerFile    = "worker.js"
+)
 
 // Install writes the extension to dir, with the file that tells it how to reach the daemon. It
 // is safe while a browser has the extension loaded.
@@ -37,7 +42,9 @@ func Install(dir string, config protocol.Config) error {
 	if err := update(filepath.Join(dir, "config.json"), content); err != nil {
 		return err
 	}
-	return fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
+	worker, _ := files.ReadFile("bundles/" + workerFile)
+	build := crc32.ChecksumIEEE(worker)
+	err = fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -45,20 +52,39 @@ func Install(dir string, config protocol.Config) error {
 		if err != nil {
 			return err
 		}
-		if entry.Name() == "manifest.json" {
-			content = stamp(content)
+		name := entry.Name()
+		switch name {
+		case "manifest.json":
+			content = stamp(content, build)
+		case workerFile:
+			name = workerOf(build)
 		}
-		return update(filepath.Join(dir, entry.Name()), content)
+		return update(filepath.Join(dir, name), content)
 	})
+	if err != nil {
+		return err
+	}
+	return removeOtherWorkers(dir, build)
 }
 
-// stamp adds a checksum of the worker to the manifest's version. A browser runs its cached worker
-// until the version changes, and two builds of one release may differ.
-func stamp(manifest []byte) []byte {
-	worker, _ := files.ReadFile("bundles/worker.js")
+func workerOf(build uint32) string { return fmt.Sprintf("worker-%08x.js", build) }
+
+// stamp marks a manifest with the worker's checksum. A browser runs its cached worker until both the
+// version and the worker's address have changed, and two builds of one release may differ.
+func stamp(manifest []byte, build uint32) []byte {
 	version := `"version": "` + wire.Version
-	stamped := fmt.Sprintf(`%s.%d"`, version, uint16(crc32.ChecksumIEEE(worker)))
-	return bytes.Replace(manifest, []byte(version+`"`), []byte(stamped), 1)
+	stamped := strings.NewReplacer(version+`"`, fmt.Sprintf(`%s.%d"`, version, uint16(build)), workerFile, workerOf(build))
+	return []byte(stamped.Replace(string(manifest)))
+}
+
+func removeOtherWorkers(dir string, build uint32) error {
+	names, err := fs.Glob(os.DirFS(dir), "worker*.js")
+	for _, name := range names {
+		if name != workerOf(build) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
+		}
+	}
+	return err
 }
 
 func update(path string, content []byte) error {

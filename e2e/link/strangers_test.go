@@ -52,7 +52,7 @@ func TestAnotherExtensionIsRefusedEvenWithTheKey(t *testing.T) {
 		rig.Must(t, err)
 		rig.Must(t, os.WriteFile(path, regexp.MustCompile(`"key": ".*",`).ReplaceAll(manifest, nil), 0o600))
 	})
-	worker := person.Find("/worker.js")
+	worker := person.Find("/worker")
 	worker.Await(rig.WorkerHasStarted)
 	rig.Lacks(t, worker.URL, protocol.ExtensionID)
 	rig.Equal(t, tryLink(worker, config.Port), "refused")

@@ -140,7 +140,7 @@ func (p *Person) Open(url string) *View {
 // hands would: to move a tab, say.
 func (p *Person) Worker() *View {
 	p.t.Helper()
-	return p.Find(ExtensionOrigin + "/worker.js")
+	return p.Find(ExtensionOrigin + "/worker")
 }
 
 // Try sends a DevTools command to the target.

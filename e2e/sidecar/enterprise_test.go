@@ -46,7 +46,7 @@ func TestTheExtensionInstalledByPolicyDoesTheMainJob(t *testing.T) {
 	browser.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
 	rig.Begin(t, browser)
 	person := rig.PersonAt(t, profile)
-	worker := person.Find(id + "/worker.js")
+	worker := person.Find(id + "/worker")
 	worker.Await(`typeof chrome.runtime?.id === "string"`)
 
 	dial := fmt.Sprintf(`new Promise(done => Object.assign(new WebSocket("ws://127.0.0.1:%d%s"),

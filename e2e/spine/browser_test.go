@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -48,6 +49,25 @@ func TestADedicatedBrowserOutlivesTheDaemonAndKeepsItsCookies(t *testing.T) {
 	rig.Equal(t, again.Info.BrowserInstanceID, first.InstanceID)
 	again.Do("navigate", site.Page("/again", ""))
 	rig.Equal(t, site.Requests("GET", "/again")[0].Header.Get("Cookie"), "user=known")
+}
+
+func TestADedicatedBrowserRunsTheNewWorkerAfterAnUpgrade(t *testing.T) {
+	h := rig.NewHost(t)
+	person := h.LaunchUnpaired(t, func(dir string) {
+		path := filepath.Join(dir, "manifest.json")
+		manifest, err := os.ReadFile(path)
+		rig.Must(t, err)
+		manifest = regexp.MustCompile(`"version": ".*?"`).ReplaceAll(manifest, []byte(`"version": "0.0.1"`))
+		manifest = regexp.MustCompile(`"worker.*?js"`).ReplaceAll(manifest, []byte(`"worker.js"`))
+		rig.Must(t, os.WriteFile(path, manifest, 0o600))
+		rig.Must(t, os.WriteFile(filepath.Join(dir, "worker.js"), []byte("// An earlier build, which never connects."), 0o600))
+	})
+	person.Worker().Await(rig.WorkerHasStarted)
+	h.Bsk(t, "browser", "close").OK()
+
+	h.StartDaemon(t)
+	h.Launch(t, "--headless")
+	h.NewAgent(t).Do("observe")
 }
 
 func script(t *testing.T, body string) string {
