@@ -84,6 +84,20 @@ func TestFillFailsWhenAnEditorUndoesAPasteLater(t *testing.T) {
 	rig.Contains(t, a.Fails(client.CDPFailed, "fill_value_mismatch", "fill", "div", "--value", "new").Message, `it holds "old"`)
 }
 
+func TestFillFailsHoweverThePagePutsOffUndoingIt(t *testing.T) {
+	a := rig.Visit(t, `<input id="task" oninput="scheduler.postTask(() => value = '', {delay: 300})">
+		<input id="frames" oninput="const end = performance.now() + 300, f = () => performance.now() > end ? value = '' : requestAnimationFrame(f); f()">
+		<input id="turns" oninput="let n = 0; const id = setInterval(() => ++n === 3 && (clearInterval(id), value = ''), 100)">
+		<input id="chain" oninput="const f = (n) => n ? setTimeout(f, 100, n - 1) : value = ''; f(3)">
+		<input id="asks" oninput="checker.postMessage(value)">
+		<script>const checker = new Worker(URL.createObjectURL(new Blob(["postMessage('ready'); onmessage = () => setTimeout(postMessage, 50, '')"])));
+		checker.onmessage = ({data}) => asks.value = data</script>`)
+	rig.Eventually(t, "the worker runs", func() bool { return a.Eval("asks.value") == "ready" })
+	for _, id := range []string{"#task", "#frames", "#turns", "#chain", "#asks"} {
+		a.Fails(client.CDPFailed, "fill_value_mismatch", "fill", id, "--value", "new")
+	}
+}
+
 func TestFillFollowsAFieldThatThePageReplaces(t *testing.T) {
 	a := rig.Visit(t, `<form onsubmit="this.after('sent ' + kept.value); return false">
 		<input id="kept" onkeyup="" oninput="this.replaceWith(this.cloneNode())"></form>

@@ -7,6 +7,10 @@
 
   // src/page-world/timers.ts
   var SAME_TURN_MS = 20;
+  var LOOP_MS = 700;
+  var WORKER_MS = 400;
+  var FRAME_MS = 17;
+  var LATE_FRAME_MS = 100;
   var Watch = class {
     constructor(longestMs) {
       this.longestMs = longestMs;
@@ -14,45 +18,93 @@
       /** The timers that are not waited for, or may go on after that. */
       this.lasting = /* @__PURE__ */ new Set();
       this.count = 0;
+      this.frameDue = Number.NEGATIVE_INFINITY;
       this.firedAt = /* @__PURE__ */ new Map();
       this.restorers = [];
-      this.wrap("setTimeout", (set, args) => this.set(set, args));
-      this.wrap("setInterval", (set, args) => this.noteLasting(this.set(set, args)));
+      this.wrap(window, "setTimeout", (set, args) => this.set(set, args, false));
+      this.wrap(window, "setInterval", (set, args) => this.noteLasting(this.set(set, args, true)));
       for (const name of ["clearTimeout", "clearInterval"]) {
-        this.wrap(name, (clear, [id]) => {
+        this.wrap(window, name, (clear, [id]) => {
           this.dueById.delete(id);
           this.lasting.delete(id);
           return clear(id);
         });
       }
+      this.wrap(window, "requestAnimationFrame", (request, args) => this.requestFrame(request, args));
+      this.wrap(Scheduler.prototype, "postTask", (post, args) => this.postTask(post, args));
+      this.wrap(Worker.prototype, "postMessage", (post, args) => {
+        if (this.followedUntil() > performance.now()) setTimeout(() => {
+        }, WORKER_MS);
+        return post(...args);
+      });
     }
-    wrap(name, wrapper) {
-      const timing = window;
-      const original = timing[name];
+    wrap(owner, name, wrapper) {
+      const original = Reflect.get(owner, name);
       const apply = (_, self, args) => watch === this ? wrapper(original.bind(self), args) : original.apply(self, args);
       const proxy = new Proxy(original, { apply });
-      Reflect.set(timing, name, proxy);
-      this.restorers.push(() => timing[name] === proxy && Reflect.set(timing, name, original));
+      Reflect.set(owner, name, proxy);
+      this.restorers.push(() => Reflect.get(owner, name) === proxy && Reflect.set(owner, name, original));
     }
-    set(set, args) {
+    /** Until when a loop that begins now is followed, or 0 if the input is not its cause. */
+    followedUntil() {
+      return this.loopEnd ?? (window.event instanceof UIEvent || window.event?.type === "change" ? performance.now() + LOOP_MS : 0);
+    }
+    /** Returns a callback that passes its cause on to the timers that it sets. */
+    traced(callback, loopEnd, before) {
+      const apply = (run, self, given) => {
+        before();
+        this.loopEnd = loopEnd;
+        try {
+          return run.apply(self, given);
+        } finally {
+          this.loopEnd = void 0;
+        }
+      };
+      return new Proxy(callback, { apply });
+    }
+    set(set, args, repeats) {
       const [callback, wanted, ...rest] = args;
-      const [now, delay] = [performance.now(), Math.max(Number(wanted) || 0, 0)];
-      const loops = now - (this.firedAt.get(delay) ?? -SAME_TURN_MS) < SAME_TURN_MS;
+      const [now, delay, loopEnd] = [performance.now(), Math.max(Number(wanted) || 0, 0), this.followedUntil()];
+      const loops = now - (this.firedAt.get(delay) ?? -SAME_TURN_MS) < SAME_TURN_MS && now + delay > loopEnd;
       this.count++;
       if (typeof callback !== "function" || delay > this.longestMs) return this.noteLasting(set(...args));
-      const apply = (run, self, given) => {
-        this.dueById.delete(id);
-        this.firedAt.set(delay, performance.now());
-        return run.apply(self, given);
+      const fire = () => {
+        const at = performance.now();
+        this.firedAt.set(delay, at);
+        if (repeats && at + delay <= loopEnd) this.dueById.set(id, at + delay);
+        else this.dueById.delete(id);
       };
-      const id = set(new Proxy(callback, { apply }), wanted, ...rest);
+      const id = set(this.traced(callback, loopEnd, fire), wanted, ...rest);
       if (loops) return this.noteLasting(id);
       this.dueById.set(id, now + delay);
       return id;
     }
+    /** The first frame after the input is waited for in any case. */
+    requestFrame(request, args) {
+      const [[callback], due, loopEnd] = [args, performance.now() + FRAME_MS, this.followedUntil()];
+      if (typeof callback !== "function" || due > loopEnd) return request(...args);
+      if (this.loopEnd !== void 0) this.frameDue = due;
+      const fire = () => {
+        if (this.frameDue === due) this.frameDue = Number.NEGATIVE_INFINITY;
+      };
+      return request(this.traced(callback, loopEnd, fire));
+    }
+    postTask(post, args) {
+      const delay = Number(args[1]?.delay);
+      const task = post(...args);
+      if (!(delay > 0 && delay <= this.longestMs)) return task;
+      this.dueById.set(task, performance.now() + delay);
+      return task.finally(() => this.dueById.delete(task));
+    }
     noteLasting(id) {
       this.lasting.add(id);
       return id;
+    }
+    /** In how many milliseconds the next timer or frame is due. A frame may have been cancelled, so it is not waited for long. */
+    get nextMs() {
+      const now = performance.now();
+      const frame = now < this.frameDue + LATE_FRAME_MS ? Math.max(this.frameDue, now + FRAME_MS) : Number.POSITIVE_INFINITY;
+      return [...this.dueById.values()].reduce((a, b) => Math.min(a, b), frame) - now;
     }
     stop() {
       for (const restore of this.restorers) restore();
@@ -66,10 +118,7 @@
       watch?.stop();
       watch = start ? new Watch(start.longestMs) : void 0;
     } else if (watch) {
-      const next = [...watch.dueById.values()].reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
-      dispatchEvent(
-        new CustomEvent(TIMER_ANSWER, { detail: `${watch.count} ${next - performance.now()} ${watch.lasting.size}` })
-      );
+      dispatchEvent(new CustomEvent(TIMER_ANSWER, { detail: `${watch.count} ${watch.nextMs} ${watch.lasting.size}` }));
     }
   });
 })();

@@ -5,10 +5,17 @@
 import { TIMER_ANSWER, TIMER_QUESTION, type TimerQuestion } from "./questions";
 
 type Callback = (...args: unknown[]) => unknown;
-type Timing = "setTimeout" | "setInterval" | "clearTimeout" | "clearInterval";
 
 /** A timer that is set this soon after one of the same delay has fired is the next turn of a loop. */
 const SAME_TURN_MS = 20;
+/** A loop that the input itself began is followed for this long. Any other may always have been running. */
+const LOOP_MS = 700;
+/** How long a worker has to answer a message that the input caused. */
+const WORKER_MS = 400;
+const FRAME_MS = 17;
+const LATE_FRAME_MS = 100;
+
+declare const Scheduler: { prototype: object };
 
 /** Follows the timers that the page sets, until the first call of each. */
 class Watch {
@@ -16,52 +23,110 @@ class Watch {
   /** The timers that are not waited for, or may go on after that. */
   readonly lasting = new Set<unknown>();
   count = 0;
+  private frameDue = Number.NEGATIVE_INFINITY;
   private readonly firedAt = new Map<number, number>();
   private readonly restorers: (() => void)[] = [];
+  /** While a callback runs that stems from the input: when its loop stops being followed. */
+  private loopEnd: number | undefined;
 
   constructor(readonly longestMs: number) {
-    this.wrap("setTimeout", (set, args) => this.set(set, args));
-    this.wrap("setInterval", (set, args) => this.noteLasting(this.set(set, args)));
-    for (const name of ["clearTimeout", "clearInterval"] as const) {
-      this.wrap(name, (clear, [id]) => {
+    this.wrap(window, "setTimeout", (set, args) => this.set(set, args, false));
+    this.wrap(window, "setInterval", (set, args) => this.noteLasting(this.set(set, args, true)));
+    for (const name of ["clearTimeout", "clearInterval"]) {
+      this.wrap(window, name, (clear, [id]) => {
         this.dueById.delete(id);
         this.lasting.delete(id);
         return clear(id);
       });
     }
+    this.wrap(window, "requestAnimationFrame", (request, args) => this.requestFrame(request, args));
+    this.wrap(Scheduler.prototype, "postTask", (post, args) => this.postTask(post, args));
+    this.wrap(Worker.prototype, "postMessage", (post, args) => {
+      if (this.followedUntil() > performance.now()) setTimeout(() => {}, WORKER_MS);
+      return post(...args);
+    });
   }
 
-  private wrap(name: Timing, wrapper: (original: Callback, args: unknown[]) => unknown): void {
-    const timing = window as unknown as Record<Timing, Callback>;
-    const original = timing[name];
+  private wrap(owner: object, name: string, wrapper: (original: Callback, args: unknown[]) => unknown): void {
+    const original: Callback = Reflect.get(owner, name);
     // The page may have kept it, or wrapped it in turn.
     const apply = (_: Callback, self: unknown, args: unknown[]): unknown =>
       watch === this ? wrapper(original.bind(self), args) : original.apply(self, args);
     const proxy = new Proxy(original, { apply });
-    Reflect.set(timing, name, proxy);
-    this.restorers.push(() => timing[name] === proxy && Reflect.set(timing, name, original));
+    Reflect.set(owner, name, proxy);
+    this.restorers.push(() => Reflect.get(owner, name) === proxy && Reflect.set(owner, name, original));
   }
 
-  private set(set: Callback, args: unknown[]): unknown {
+  /** Until when a loop that begins now is followed, or 0 if the input is not its cause. */
+  private followedUntil(): number {
+    return (
+      this.loopEnd ??
+      (window.event instanceof UIEvent || window.event?.type === "change" ? performance.now() + LOOP_MS : 0)
+    );
+  }
+
+  /** Returns a callback that passes its cause on to the timers that it sets. */
+  private traced(callback: Callback, loopEnd: number, before: () => void): Callback {
+    const apply = (run: Callback, self: unknown, given: unknown[]): unknown => {
+      before();
+      this.loopEnd = loopEnd;
+      try {
+        return run.apply(self, given);
+      } finally {
+        this.loopEnd = undefined;
+      }
+    };
+    return new Proxy(callback, { apply });
+  }
+
+  private set(set: Callback, args: unknown[], repeats: boolean): unknown {
     const [callback, wanted, ...rest] = args;
-    const [now, delay] = [performance.now(), Math.max(Number(wanted) || 0, 0)];
-    const loops = now - (this.firedAt.get(delay) ?? -SAME_TURN_MS) < SAME_TURN_MS;
+    const [now, delay, loopEnd] = [performance.now(), Math.max(Number(wanted) || 0, 0), this.followedUntil()];
+    const loops = now - (this.firedAt.get(delay) ?? -SAME_TURN_MS) < SAME_TURN_MS && now + delay > loopEnd;
     this.count++;
     if (typeof callback !== "function" || delay > this.longestMs) return this.noteLasting(set(...args));
-    const apply = (run: Callback, self: unknown, given: unknown[]): unknown => {
-      this.dueById.delete(id);
-      this.firedAt.set(delay, performance.now());
-      return run.apply(self, given);
+    const fire = (): void => {
+      const at = performance.now();
+      this.firedAt.set(delay, at);
+      if (repeats && at + delay <= loopEnd) this.dueById.set(id, at + delay);
+      else this.dueById.delete(id);
     };
-    const id = set(new Proxy(callback as Callback, { apply }), wanted, ...rest);
+    const id = set(this.traced(callback as Callback, loopEnd, fire), wanted, ...rest);
     if (loops) return this.noteLasting(id);
     this.dueById.set(id, now + delay);
     return id;
   }
 
+  /** The first frame after the input is waited for in any case. */
+  private requestFrame(request: Callback, args: unknown[]): unknown {
+    const [[callback], due, loopEnd] = [args, performance.now() + FRAME_MS, this.followedUntil()];
+    if (typeof callback !== "function" || due > loopEnd) return request(...args);
+    if (this.loopEnd !== undefined) this.frameDue = due;
+    const fire = (): void => {
+      if (this.frameDue === due) this.frameDue = Number.NEGATIVE_INFINITY;
+    };
+    return request(this.traced(callback as Callback, loopEnd, fire));
+  }
+
+  private postTask(post: Callback, args: unknown[]): unknown {
+    const delay = Number((args[1] as { delay?: unknown } | undefined)?.delay);
+    const task = post(...args) as Promise<unknown>;
+    if (!(delay > 0 && delay <= this.longestMs)) return task;
+    this.dueById.set(task, performance.now() + delay);
+    return task.finally(() => this.dueById.delete(task));
+  }
+
   private noteLasting(id: unknown): unknown {
     this.lasting.add(id);
     return id;
+  }
+
+  /** In how many milliseconds the next timer or frame is due. A frame may have been cancelled, so it is not waited for long. */
+  get nextMs(): number {
+    const now = performance.now();
+    const frame =
+      now < this.frameDue + LATE_FRAME_MS ? Math.max(this.frameDue, now + FRAME_MS) : Number.POSITIVE_INFINITY;
+    return [...this.dueById.values()].reduce((a, b) => Math.min(a, b), frame) - now;
   }
 
   stop(): void {
@@ -79,9 +144,6 @@ addEventListener(TIMER_QUESTION, (event) => {
     watch?.stop();
     watch = start ? new Watch(start.longestMs) : undefined;
   } else if (watch) {
-    const next = [...watch.dueById.values()].reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
-    dispatchEvent(
-      new CustomEvent(TIMER_ANSWER, { detail: `${watch.count} ${next - performance.now()} ${watch.lasting.size}` }),
-    );
+    dispatchEvent(new CustomEvent(TIMER_ANSWER, { detail: `${watch.count} ${watch.nextMs} ${watch.lasting.size}` }));
   }
 });
