@@ -24,12 +24,17 @@ type agent struct {
 
 func (a *agent) run(args ...string) string {
 	a.t.Helper()
+	return a.try(args...).OK()
+}
+
+func (a *agent) try(args ...string) rig.Result {
+	a.t.Helper()
 	cmd := a.host.Command(rig.Client, args...)
 	cmd.Dir = a.dir
 	result := rig.Run(a.t, cmd)
 	a.outputs = append(a.outputs, result.Stdout+result.Stderr)
 	a.t.Logf("$ bsk %s\n%s", strings.Join(args, " "), result.Stdout+result.Stderr)
-	return result.OK()
+	return result
 }
 
 // ref returns the ref of the control that was last printed with this description.
@@ -63,11 +68,16 @@ func (s step) submit() step {
 	return s
 }
 
-func (a *agent) plan(steps ...step) string {
+func (a *agent) tryPlan(steps ...step) rig.Result {
 	a.t.Helper()
 	encoded, err := json.Marshal(steps)
 	rig.Must(a.t, err)
-	output := a.run("plan", "--steps", string(encoded))
+	return a.try("plan", "--steps", string(encoded))
+}
+
+func (a *agent) plan(steps ...step) string {
+	a.t.Helper()
+	output := a.tryPlan(steps...).OK()
 	rig.Contains(a.t, output, fmt.Sprintf("plan ok completed=%d/%[1]d", len(steps)))
 	return output
 }

@@ -83,8 +83,8 @@ func (w tasks) createLabels() {
 	w.run("find", "Labels")
 	w.run("click", w.ref(`link "Labels"`))
 	w.run("click", w.ref(`button "New Label"`))
-	refused := w.plan(fill(w.ref(`textbox "Color"`), "#ee0701"), click(w.ref(`textbox "Name"`)), click(w.ref(`button "Save"`)))
-	rig.Contains(w.t, refused, `invalid: `+w.ref(`textbox "Name"`))
+	refused := w.tryPlan(fill(w.ref(`textbox "Color"`), "#ee0701"), click(w.ref(`textbox "Name"`)), click(w.ref(`button "Save"`)))
+	rig.Contains(w.t, refused.Exits(3).Stdout, `invalid: `+w.ref(`textbox "Name"`))
 	rig.Equal(w.t, len(get[[]any](w.gitea, "repos/alice/notes/labels")), 0)
 	w.plan(
 		fill(w.ref(`textbox "Name"`), "bug"), click(w.ref(`button "Save"`)), click(w.named(`button "New Label"`)),
