@@ -41,7 +41,7 @@ const askTheBrowser = `async () => {
 		for (const host of hosts) chrome.dom.openOrClosedShadowRoot(host);
 	};
 	const questions = [0, 1, 2, 3].map((asks) => () => walk(document.body, asks));
-	questions.push(() => bskPage.call('[{"function": "capture", "args": {"maxElements": 100000}}]'));
+	questions.push(() => bskPage.call('{"calls": [{"function": "capture", "args": {"maxElements": 100000}}], "selectors": []}'));
 	const times = questions.map(() => []);
 	for (let round = 0; round < 9; round++) {
 		for (const [i, ask] of questions.entries()) {
@@ -64,7 +64,9 @@ func BenchmarkTimelineOfACapture(b *testing.B) {
 		url := site.URL("/docs/library/" + page)
 		agent.Do("navigate", url)
 		agent.Do("snapshot")
-		fmt.Printf("| %s | %s |\n", page, worker.Eval(fmt.Sprintf(`chrome.tabs.query({url: %q})
-			.then(([tab]) => chrome.scripting.executeScript({target: {tabId: tab.id}, func: %s})).then(([{result}]) => result)`, url, askTheBrowser)))
+		times := worker.Eval(fmt.Sprintf(`chrome.tabs.query({url: %q})
+			.then(([tab]) => chrome.scripting.executeScript({target: {tabId: tab.id}, func: %s})).then(([{result}]) => result)`, url, askTheBrowser))
+		rig.Contains(b, times, " | ") // a script that throws gives null
+		fmt.Printf("| %s | %s |\n", page, times)
 	}
 }
