@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"sync"
@@ -69,7 +70,8 @@ func TestTheReleaseHasChecksumsAndAnExtensionWithoutAKey(t *testing.T) {
 	written, err := os.ReadDir(rig.Shared(t).ExtensionDir())
 	rig.Must(t, err)
 	for _, file := range written {
-		has := slices.ContainsFunc(packed.File, func(f *zip.File) bool { return f.Name == file.Name() })
+		name := regexp.MustCompile(`^worker-\w+`).ReplaceAllString(file.Name(), "worker") // installing adds its checksum
+		has := slices.ContainsFunc(packed.File, func(f *zip.File) bool { return f.Name == name })
 		if file.Name()[0] != '_' && has == (file.Name() == "config.json") { // the browser adds _metadata
 			t.Errorf("%s: in the zip is %t", file.Name(), has)
 		}
