@@ -23,6 +23,7 @@ const (
 	Publish  Kind = "publish"
 	Commit   Kind = "commit" // signing, approving, and whatever says it is final
 	Custom   Kind = "custom" // named by a rule
+	Change   Kind = "change" // of a GET: it acts, though perhaps not for good
 )
 
 // Control describes what is about to be used. A text field stands for pressing
@@ -60,6 +61,9 @@ type Rules struct {
 	Never   []string // whole labels or messages that never are
 }
 
+// excuse goes by whole labels only: "Send test" must not excuse "Send test to everyone".
+func (r Rules) excuse(label words) bool { return label.isAny(phrasesOf(r.Never)) }
+
 // Finding says why a control looks irreversible.
 type Finding struct {
 	Kind   Kind   `json:"kind"`
@@ -69,8 +73,7 @@ type Finding struct {
 // Judge reports whether using c looks irreversible, and why.
 func Judge(c Control, rules Rules) (Finding, bool) {
 	label := split(c.label())
-	// Whole labels only: "Send test" must not excuse "Send test to everyone".
-	if len(label) > 0 && slices.ContainsFunc(rules.Never, func(s string) bool { return slices.Equal(split(s), label) }) {
+	if rules.excuse(label) {
 		return Finding{}, false
 	}
 	j := judge{Control: c, custom: vocabulary{Custom: phrasesOf(rules.Confirm)}}

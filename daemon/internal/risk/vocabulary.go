@@ -10,7 +10,7 @@ import (
 type vocabulary map[Kind][]words
 
 // kinds is the order in which a vocabulary is searched.
-var kinds = []Kind{Custom, Delete, Transfer, Pay, Publish, Send, Commit}
+var kinds = []Kind{Custom, Delete, Transfer, Pay, Publish, Send, Commit, Change}
 
 func (v vocabulary) search(text words, where string) Finding {
 	for _, kind := range kinds {

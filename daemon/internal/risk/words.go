@@ -2,6 +2,7 @@ package risk
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -55,6 +56,8 @@ func (w words) String() string {
 	return strings.Join(w, " ")
 }
 
+func quote(w words) string { return strconv.Quote(w.String()) }
+
 // length counts two Chinese characters as one word.
 func (w words) length() int {
 	halves := 0
@@ -77,6 +80,10 @@ func (w words) contains(phrase words) bool {
 		}
 	}
 	return false
+}
+
+func (w words) isAny(phrases []words) bool {
+	return slices.ContainsFunc(phrases, func(p words) bool { return slices.Equal(w, p) })
 }
 
 func (w words) startsWithAny(phrases []words) bool { return slices.ContainsFunc(phrases, w.startsWith) }

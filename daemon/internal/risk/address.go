@@ -1,0 +1,163 @@
+package risk
+
+import (
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// address is a URL taken apart into what may name an operation or its object. The fragment is never sent.
+type address struct {
+	host     string
+	segments []string
+	query    []Field
+}
+
+// parseAddress is as lenient as a browser: a stray percent sign must not hide the rest.
+func parseAddress(raw string) (a address) {
+	raw, _, _ = strings.Cut(raw, "#")
+	route, query, _ := strings.Cut(raw, "?")
+	if _, rest, absolute := strings.Cut(route, "://"); absolute {
+		a.host, route, _ = strings.Cut(rest, "/")
+	}
+	route = unescape(route)
+	for pair := range strings.SplitSeq(query, "&") {
+		name, value, _ := strings.Cut(pair, "=")
+		field := Field{unescape(name), unescape(value)}
+		switch {
+		case splitIdentifier(field.Name).endsWithAny(terms().routes) && strings.Contains(field.Value, "/"):
+			route = field.Value // index.php?route=post/delete
+		case name != "":
+			a.query = append(a.query, field)
+		}
+	}
+	for segment := range strings.SplitSeq(route, "/") {
+		if segment, _, _ = strings.Cut(segment, ";"); segment != "" {
+			a.segments = append(a.segments, segment)
+		}
+	}
+	return a
+}
+
+var escape = regexp.MustCompile(`(%[0-9a-fA-F]{2}|\+)+`)
+
+func unescape(text string) string {
+	return escape.ReplaceAllStringFunc(text, func(escaped string) string {
+		plain, _ := url.QueryUnescape(escaped) // the pattern admits only what is valid
+		return plain
+	})
+}
+
+// id matches a number, a hash, a UUID or a key such as ch_3MmlLr or BUG-12.
+var id = regexp.MustCompile(`^(\d+(,\d+)*|[[:xdigit:]-]{16,}|[[:alpha:]]{1,5}[_-]?\d[[:alnum:]]*|[[:alnum:]]*(\d[[:alpha:]]+){2}[[:alnum:]]*)$`)
+
+var version = regexp.MustCompile(`^v\d+$`)
+
+func isID(text string) bool { return id.MatchString(text) && !version.MatchString(text) }
+
+// lastName returns the index of the last segment that is not an id, or -1.
+func (a address) lastName() int {
+	i := len(a.segments) - 1
+	for i >= 0 && isID(a.segments[i]) {
+		i--
+	}
+	return i
+}
+
+// operation returns the words with which the path ends, unless they are the name of a file or a page.
+func (a address) operation() words {
+	i := a.lastName()
+	if i < 0 || a.namesFile() || a.isUnder(terms().trees, i) {
+		return nil
+	}
+	name := splitIdentifier(a.segments[i])
+	if len(name) > 1 && name.endsWithAny(terms().programs) {
+		name = name[:len(name)-1]
+	}
+	return name
+}
+
+// namesFile is true for /delete.html, but not for /delete.php or /chat.delete.
+func (a address) namesFile() bool {
+	if len(a.segments) == 0 {
+		return false
+	}
+	t, extension := terms(), split(path.Ext(a.segments[len(a.segments)-1]))
+	return len(extension) == 1 && len(extension[0]) <= len("woff2") &&
+		!extension.isAny(t.programs) && t.verbs.search(extension, "").Kind == ""
+}
+
+// isUnder reports whether one of the first n segments is one of the names.
+func (a address) isUnder(names []words, n int) bool {
+	return slices.ContainsFunc(a.segments[:n], func(segment string) bool { return split(segment).isAny(names) })
+}
+
+// actions returns the values of the fields that choose an operation, such as action= and do=.
+func actions(fields []Field) (all []words) {
+	for _, field := range fields {
+		if keyOf(field).isAny(terms().actionKeys) {
+			all = append(all, splitIdentifier(field.Value))
+		}
+	}
+	return all
+}
+
+// keyOf returns the words of a field's name without its numbers, which count the calls of a batch or the copies of a menu.
+func keyOf(field Field) words {
+	return splitIdentifier(strings.Map(func(r rune) rune {
+		if '0' <= r && r <= '9' {
+			return ' '
+		}
+		return r
+	}, field.Name))
+}
+
+// override returns the method that a field such as _method=DELETE asks for, if that method writes.
+func override(fields []Field) (method string) {
+	for _, field := range fields {
+		value := strings.ToUpper(field.Value)
+		if method != "DELETE" && keyOf(field).isAny(terms().overrides) && slices.Contains([]string{"POST", "PUT", "PATCH", "DELETE"}, value) {
+			method = value
+		}
+	}
+	return method
+}
+
+// maxOperationWords is the length beyond which a name is a title, not an operation.
+const maxOperationWords = 6
+
+// inOperation searches the name of an operation, unless it only reads or prepares: "getPublishStatus".
+func inOperation(name words, where string, vocabularies ...vocabulary) Finding {
+	t := terms()
+	if len(name) > maxOperationWords || reads(name) || name.containsAny(t.slight) {
+		return Finding{}
+	}
+	for _, v := range vocabularies {
+		if f := v.search(name, where); f.Kind != "" {
+			return f
+		}
+	}
+	return Finding{}
+}
+
+func reads(name words) bool {
+	t := terms()
+	if name.containsAny(t.conjunctions) {
+		return false
+	}
+	return name.startsWithAny(t.reading) || name.endsWithAny(t.views) && !name.startsWithAny(t.verbs[Delete])
+}
+
+// inKeys finds a field whose name is itself the order, as with ?delete=5 or a button named delete_all.
+func inKeys(fields []Field, verbs vocabulary) Finding {
+	t := terms()
+	for _, field := range fields {
+		key := keyOf(field).without(t.objects)
+		if key.isAny(verbs[Delete]) && !key.isAny(t.places) && !split(field.Value).isAny(t.off) {
+			return Finding{Delete, "it has the field " + quote(keyOf(field))}
+		}
+	}
+	return Finding{}
+}
