@@ -55,14 +55,16 @@ func TestAPromptNamesWhoAsksAndFailsClosed(t *testing.T) {
 	asking.Wait().Fails(client.Cancelled, "user_denied")
 
 	d.Fails(client.Timeout, "confirmation_timeout", "tab", "borrow", d.tab, "--timeout", "200ms")
-	d.awaitNoPrompt(t)
+	d.awaitNoPrompt(t, "1")
 
 	asking = borrow()
 	d.person.Prompt()
 	rig.Must(t, asking.Process.Signal(os.Interrupt))
 	asking.Wait().Fails(client.Cancelled, "")
-	d.awaitNoPrompt(t)
+	d.awaitNoPrompt(t, "1")
 	rig.Equal(t, d.place(), before)
+	d.Do("session", "stop")
+	d.awaitNoPrompt(t, "")
 }
 
 func TestAHeadlessBrowserHasNobodyToAsk(t *testing.T) {

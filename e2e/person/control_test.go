@@ -41,7 +41,7 @@ func TestEveryOutcomeOfARequestForHelp(t *testing.T) {
 	asking = ask("--target", "#name")
 	d.person.Prompt()
 	rig.Must(t, asking.Process.Kill())
-	d.awaitNoPrompt(t)
+	d.awaitNoPrompt(t, "")
 	page.Await("document.getAnimations().length === 0")
 
 	asking = ask(

@@ -41,10 +41,11 @@ func (d *desk) place() string {
 	})`)
 }
 
-func (d *desk) awaitNoPrompt(t *testing.T) {
+// awaitNoPrompt also waits for the badge, which counts the questions that can still be answered.
+func (d *desk) awaitNoPrompt(t *testing.T, badge string) {
 	t.Helper()
 	rig.Eventually(t, "the question has gone", func() bool { return len(d.person.Targets(rig.PromptPage)) == 0 })
-	d.worker.Await(`chrome.action.getBadgeText({}).then(text => text === "")`)
+	d.worker.Await(`chrome.action.getBadgeText({}).then(text => text === "` + badge + `")`)
 }
 
 const counter = `<title>Mine</title><button onclick="out.textContent++">Add</button><p id="out">0</p>`

@@ -16,13 +16,16 @@ func (h *Host) Present(t testing.TB) *Person {
 	return p
 }
 
-// Prompt waits for a question.
+// Prompt waits for a question. This person is patient: as with "Let it ask again", they hold no
+// earlier question against its asker.
 func (p *Person) Prompt() *View {
 	p.t.Helper()
 	view := p.Find(PromptPage)
 	// As a person would, wait until it is drawn: a click on a window that is still settling misses.
 	view.Await(`document.querySelector("#title").textContent !== "" && !document.querySelector(".agree:disabled") &&
 		[...document.images].every((image) => image.complete)`)
+	view.Eval(`chrome.runtime.sendMessage({kind: "question", id: new URLSearchParams(location.search).get("id")})
+		.then((view) => chrome.runtime.sendMessage({kind: "letAsk", asker: view.asker.principal.split(" (")[0]}))`)
 	return view
 }
 

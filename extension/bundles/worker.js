@@ -686,7 +686,7 @@
         const end = () => {
           socket.onmessage = null;
           clearInterval(heartbeat);
-          for (const controller of running.values()) controller.abort();
+          for (const controller of running.values()) controller.abort(new LinkFailure("waiting"));
           resolve();
         };
         const heartbeat = setInterval(() => {
@@ -2150,7 +2150,8 @@
       const [windowId, frontTabId] = [window?.id, window?.tabs?.[0]?.id];
       if (windowId === void 0 || frontTabId === void 0) throw new Error("the browser opened no window");
       const principal = link === LOCAL_LINK ? request.principal : remotePrincipal(link, request.principal);
-      const session = await this.sessions.add({ id, link, principal, name: request.name, windowId, frontTabId });
+      const { name, harness } = request;
+      const session = await this.sessions.add({ id, link, principal, name, harness, windowId, frontTabId });
       await chrome.tabs.update(frontTabId, { autoDiscardable: false });
       const { tabId } = await createTab(session, {});
       await selectTab(session, tabId);
@@ -2237,6 +2238,7 @@
     const handlers = {
       "session.close": (session, args) => tabs.closeSession(session, args),
       "session.activity": async (session, { text }) => session.sessions.noteActivity(session, text),
+      "session.task": (session, { text }) => Object.assign(session, { task: String(text) }).save(),
       "session.report": async (session) => session.report(),
       "session.rules": (session, args) => rules.set(session, args),
       "window.resize": resizeWindow,
@@ -2247,7 +2249,7 @@
       "tab.close": (session, { tabId }) => tabs.closeTab(session, tabId),
       "tab.borrow": (session, args, { signal }) => loans.borrow(session, args, signal),
       "tab.return": (session, { tabId }) => loans.returnTab(session, tabId),
-      "person.ask": (session, args, { signal }) => prompts.ask(session, args, signal),
+      "person.ask": (session, args, { signal }) => prompts.askForDaemon(session, args, signal),
       "help.request": (session, args, { signal }) => requestHelp(parts2, session, args, signal),
       "help.check": checkHelp,
       "help.end": (session, { tabId }) => endHelp(session, tabId),
@@ -3030,99 +3032,193 @@
     }
   };
 
+  // src/worker/person/patience.ts
+  var MAX_OPEN = 3;
+  var MAX_UNAPPROVED = 5;
+  var MEMORY_MS = 10 * 6e4;
+  var KEY = "unapproved";
+  function askerOf(session) {
+    return session.isRemote ? `server ${new URL(session.link).host}` : session.principal;
+  }
+  function tooMany(message, hint) {
+    return new Refused("permission_denied", "too_many_questions", message, hint);
+  }
+  var Patience = class {
+    constructor() {
+      /** When each question that got no yes ended. It is stored, since a server could wait for the worker to stop. */
+      this.unapproved = [];
+      this.loaded = this.load();
+    }
+    async load() {
+      this.unapproved = JSON.parse((await chrome.storage.session.get(KEY))[KEY] ?? "[]");
+    }
+    keep(unapproved) {
+      this.unapproved = unapproved.filter(({ at }) => Date.now() < at + MEMORY_MS);
+      void chrome.storage.session.set({ [KEY]: JSON.stringify(this.unapproved) });
+    }
+    recent(asker) {
+      return this.unapproved.flatMap((each) => each.asker === asker && Date.now() < each.at + MEMORY_MS ? each.at : []);
+    }
+    /** When it may ask again, if it has used up its questions. */
+    silentUntil(asker) {
+      const at = this.recent(asker).at(-MAX_UNAPPROVED);
+      return at === void 0 ? void 0 : at + MEMORY_MS;
+    }
+    /** Refuses one more question from an asker that has so many open. Those may yet go unapproved. */
+    check(asker, open) {
+      const until = this.silentUntil(asker);
+      if (until !== void 0) {
+        throw tooMany(
+          `the person did not agree to ${MAX_UNAPPROVED} recent questions from ${asker}, so they were not asked again`,
+          `tell them what you need, and wait: you may ask again in ${Math.ceil((until - Date.now()) / 6e4)} min, or once they press \u201CLet it ask again\u201D on bsk's page in their browser`
+        );
+      }
+      if (open >= MAX_OPEN || open + this.recent(asker).length >= MAX_UNAPPROVED)
+        throw tooMany(`the person has yet to answer other questions from ${asker}`, "try again when they have answered");
+    }
+    /** Counts a question that got no yes, and returns a way to take that back. */
+    count(asker) {
+      const entry = { asker, at: Date.now() };
+      this.keep([...this.unapproved, entry]);
+      return () => this.keep(this.unapproved.filter((each) => each !== entry));
+    }
+    /** The askers that have used up their questions. */
+    silenced() {
+      return [...new Set(this.unapproved.map(({ asker }) => asker))].flatMap((id) => {
+        const until = this.silentUntil(id);
+        return until === void 0 ? [] : { id, until };
+      });
+    }
+    renew(asker) {
+      this.keep(this.unapproved.filter((each) => each.asker !== asker));
+    }
+  };
+
   // src/worker/person/prompts.ts
   var MAX_TIMEOUT_MS = 36e5;
+  var LATE_MINUTES = 30;
   var COLOUR = "#b3261e";
-  var ICON_SIZE = 96;
   function nobodyToAsk(why) {
     const hint = "ask the person to run `bsk browser launch` without --headless";
     return new Refused("unsupported", "confirmation_ui_unavailable", `there is nobody to ask: ${why}`, hint);
   }
-  function unanswered() {
-    const hint = "tell the person that bsk will ask them, then try again";
+  function unanswered(kept) {
+    const hint = kept ? `tell the person that the question waits behind bsk's toolbar icon for ${LATE_MINUTES} minutes; once they have agreed, run the command again in this session` : "tell the person that bsk will ask them, then try again";
     return new Refused("timeout", "confirmation_timeout", "the person did not answer in time", hint);
-  }
-  async function icon() {
-    const canvas = new OffscreenCanvas(ICON_SIZE, ICON_SIZE);
-    const pen = canvas.getContext("2d");
-    if (pen) {
-      pen.fillStyle = COLOUR;
-      pen.fillRect(0, 0, ICON_SIZE, ICON_SIZE);
-      Object.assign(pen, { fillStyle: "white", font: "bold 72px sans-serif", textAlign: "center" });
-      pen.fillText("?", ICON_SIZE / 2, 74);
-    }
-    const bytes = new Uint8Array(await (await canvas.convertToBlob()).arrayBuffer());
-    return `data:image/png;base64,${btoa(String.fromCharCode(...bytes))}`;
   }
   async function canBeSeen(sessions) {
     if (!navigator.userAgent.includes("Headless")) return true;
     const targets = await chrome.debugger.getTargets();
     return targets.some((target) => target.attached && !sessions.holding(target.tabId));
   }
+  function gist({ asker, title, site, detail, words }) {
+    return JSON.stringify([asker.id, title, site, detail, words]);
+  }
   var Prompts = class {
-    constructor() {
+    constructor(sessions) {
       this.changed = new Topic();
-      /** The open questions, by id. */
-      this.open = /* @__PURE__ */ new Map();
+      this.patience = new Patience();
+      /** The questions that can be answered, by id, oldest first. One whose view is late has no window. */
+      this.waiting = /* @__PURE__ */ new Map();
       chrome.notifications.onClicked.addListener((id) => this.bringForward(id));
       chrome.windows.onRemoved.addListener((windowId) => {
-        for (const prompt of this.open.values()) if (prompt.windowId === windowId) prompt.reply({});
+        for (const prompt of this.open()) if (prompt.windowId === windowId) prompt.reply({});
       });
+      sessions.changed.subscribe(() => this.dropLate(({ session }) => session.ended));
       void this.updateNotices();
     }
+    open() {
+      return [...this.waiting.values()].filter(({ view }) => !view.late);
+    }
     /** Shows a question until the person replies. A reply without a choice is a refusal. */
-    async show(session, question, signal) {
+    async show(session, question, signal, late) {
       if (!await canBeSeen(session.sessions)) throw nobodyToAsk("the browser is headless");
+      await this.patience.loaded;
       signal.throwIfAborted();
-      if ([...this.open.values()].some(({ view }) => view.asker.id === session.id))
+      const rivals = this.open().filter((prompt2) => askerOf(prompt2.session) === askerOf(session));
+      if (rivals.some((prompt2) => prompt2.session === session))
         throw new Refused("timeout", "session_busy", "the session is already asking the person", "wait for the answer");
+      this.patience.check(askerOf(session), rivals.length);
       const id = randomHex(16);
-      const timeoutMs = Math.min(Number(question.timeoutMs) || 0, MAX_TIMEOUT_MS);
-      const asker = { id: session.id, principal: session.principal, name: session.name };
+      const timeoutMs = Math.max(0, Math.min(Number(question.timeoutMs) || 0, MAX_TIMEOUT_MS));
+      const { principal, name, harness, task } = session;
+      const asker = { id: session.id, principal, name, harness, task };
+      const view = { ...question, asker, until: Date.now() + timeoutMs, late: false };
       const { promise, resolve: reply } = Promise.withResolvers();
-      const prompt = { view: { ...question, asker, until: Date.now() + timeoutMs }, reply };
-      const over = AbortSignal.any([signal, AbortSignal.timeout(Math.max(timeoutMs, 0))]);
-      const replied = unlessAborted(promise, over).catch(ignore);
-      this.open.set(id, prompt);
+      const prompt = { session, view, reply };
+      const replied = unlessAborted(promise, AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)])).catch(ignore);
+      this.dropLate((earlier) => gist(earlier.view) === gist(view));
+      this.waiting.set(id, prompt);
       try {
-        const size = { width: 480, height: question.picture ? 680 : 460 };
-        const page = { url: `prompt.html?id=${id}`, type: "popup", focused: false, ...size };
-        prompt.windowId = (await chrome.windows.create(page).catch(ignore))?.id;
-        if (prompt.windowId === void 0) throw nobodyToAsk("the browser could not open a window");
-        void chrome.windows.update(prompt.windowId, { drawAttention: true }).catch(ignore);
-        void this.notify(id, question.title, `${session.principal}, session ${session.id}: ${question.site ?? ""}`);
+        await this.openWindow(id, prompt);
         const outcome = await replied;
+        const pardon = outcome?.choice === void 0 ? this.patience.count(askerOf(session)) : ignore;
         if (outcome) return outcome;
-        throw signal.aborted ? new Refused("cancelled", "", "the question was withdrawn") : unanswered();
+        const kept = late && (!signal.aborted || signal.reason instanceof DOMException);
+        if (kept) this.keep(prompt, late, pardon);
+        throw signal.aborted ? new Refused("cancelled", "", "the question was withdrawn") : unanswered(Boolean(kept));
       } finally {
-        this.open.delete(id);
+        this.waiting.delete(id);
         void this.updateNotices();
         if (prompt.windowId !== void 0) await chrome.windows.remove(prompt.windowId).catch(ignore);
       }
     }
     /** Returns only if the person agrees. */
-    async ask(session, question, signal) {
-      const { choice } = await this.show(session, { ...question, helping: void 0 }, signal);
+    async ask(session, question, signal, late) {
+      const { choice } = await this.show(session, { ...question, helping: void 0 }, signal, late);
       if (choice !== void 0) return { choice };
       throw new Refused("cancelled", "user_denied", "the person refused", "do not try again unless they ask you to");
     }
+    /** Asks a daemon's question, and passes it a late answer if it wants one. */
+    askForDaemon(session, question, signal) {
+      const { lateId: id } = question;
+      const late = id ? (choice) => session.emit("person.answered", { id, choice }) : void 0;
+      return this.ask(session, question, signal, late);
+    }
+    async openWindow(id, prompt) {
+      const { asker, title, site = "", picture } = prompt.view;
+      const size = { width: 480, height: picture ? 680 : 460 };
+      const page = { url: `prompt.html?id=${id}`, type: "popup", focused: false, ...size };
+      prompt.windowId = (await chrome.windows.create(page).catch(ignore))?.id;
+      if (prompt.windowId === void 0) throw nobodyToAsk("the browser could not open a window");
+      void chrome.windows.update(prompt.windowId, { drawAttention: true }).catch(ignore);
+      void this.notify(id, title, `${asker.principal}, session ${asker.id}: ${site}`);
+    }
+    /** Leaves a question on the person's page. A yes there takes back its count against the asker. */
+    keep({ session, view }, late, pardon) {
+      const drop = () => this.dropLate((prompt) => prompt.reply === reply);
+      const reply = ({ choice }) => {
+        if (Date.now() < until) late(choice);
+        if (choice !== void 0) pardon();
+        drop();
+      };
+      const until = Date.now() + LATE_MINUTES * 6e4;
+      this.waiting.set(randomHex(16), { session, view: { ...view, until, late: true }, reply });
+      setTimeout(drop, until - Date.now());
+    }
+    /** Takes away some of the questions that have run out. */
+    dropLate(chosen) {
+      const before = this.waiting.size;
+      for (const [id, prompt] of this.waiting) if (prompt.view.late && chosen(prompt)) this.waiting.delete(id);
+      if (this.waiting.size < before) void this.updateNotices();
+    }
     async bringForward(id) {
-      const windowId = this.open.get(id)?.windowId;
+      const windowId = this.waiting.get(id)?.windowId;
       if (windowId !== void 0) await chrome.windows.update(windowId, { focused: true }).catch(ignore);
     }
     async notify(id, title, message) {
       void this.updateNotices();
-      const options = { type: "basic", iconUrl: await icon(), title, message, requireInteraction: true };
+      const options = { type: "basic", iconUrl: "icon-128.png", title, message, requireInteraction: true };
       await chrome.notifications.create(id, options).catch(ignore);
-      if (!this.open.has(id)) await this.updateNotices();
+      if (!this.waiting.has(id)) await this.updateNotices();
     }
-    /** Has the badge count the open questions, and takes away the notifications of others. */
+    /** Has the badge count the questions that wait, and takes away the notifications of others. */
     async updateNotices() {
       void chrome.action.setBadgeBackgroundColor({ color: COLOUR });
-      void chrome.action.setBadgeText({ text: this.open.size > 0 ? String(this.open.size) : "" });
+      void chrome.action.setBadgeText({ text: this.waiting.size > 0 ? String(this.waiting.size) : "" });
       this.changed.publish();
       for (const id of Object.keys(await chrome.notifications.getAll()))
-        if (!this.open.has(id)) void chrome.notifications.clear(id).catch(ignore);
+        if (!this.waiting.has(id)) void chrome.notifications.clear(id).catch(ignore);
     }
   };
 
@@ -3368,6 +3464,7 @@
 
   // src/worker/session/loans.ts
   var NO_GROUP = -1;
+  var OFFER_MS = 10 * 6e4;
   async function borrowable(session, tabId) {
     const tab = await knownTab(session, tabId);
     if (!isWebPage(tab.url ?? "") || !isWebPage(tab.pendingUrl ?? "")) throw restrictedUrl();
@@ -3397,6 +3494,8 @@
       this.settings = settings;
       /** Tabs that a session is asking for. */
       this.reserved = /* @__PURE__ */ new Set();
+      /** Tabs that the person agreed to lend after the session had stopped waiting. */
+      this.offers = /* @__PURE__ */ new Map();
       this.moves = Promise.resolve();
       chrome.tabs.onAttached.addListener((tabId) => this.onMoved(tabId));
       chrome.tabs.onUpdated.addListener((tabId, { url }) => url && this.onAddressChanged(tabId, url));
@@ -3413,7 +3512,7 @@
       return result;
     }
     async borrow(session, request, signal) {
-      const { tabId, timeoutMs } = request;
+      const { tabId } = request;
       const tab = await borrowable(session, tabId);
       if (session.claims(tabId) && !session.loans[tabId]) {
         throw new Refused("invalid_params", "borrow_conflict", `tab ${tabId} is the session's own`, "just use it");
@@ -3424,15 +3523,7 @@
       this.reserved.add(tabId);
       try {
         const asks = !session.claims(tabId) && session.tabs[tabId] !== "opened" && (session.isRemote || (await this.settings.value).confirmBorrow);
-        if (asks) {
-          const detail = `The agent can read and use \u201C${tab.title}\u201D, signed in as you, until it returns the tab.`;
-          const choices = [{ id: "allow", label: "Lend the tab" }];
-          await this.prompts.ask(
-            session,
-            { title: "Lend a tab?", site: siteOf2(tab), detail, choices, timeoutMs },
-            signal
-          );
-        }
+        if (asks) await this.askFor(session, tab, request, signal);
         return await this.inTurn(async () => {
           const now = await borrowable(session, tabId);
           signal.throwIfAborted();
@@ -3445,6 +3536,24 @@
       } finally {
         this.reserved.delete(tabId);
       }
+    }
+    /** Returns if the person agrees now, or has made an offer. An offer is good for one borrow. */
+    async askFor(session, tab, request, signal) {
+      const { tabId, timeoutMs } = request;
+      const [site, offer] = [siteOf2(tab), this.offers.get(tabId)];
+      if (offer?.session === session && this.offers.delete(tabId) && offer.site === site && Date.now() < offer.until)
+        return;
+      const detail = `The agent can read and use \u201C${tab.title}\u201D, signed in as you, until it returns the tab.`;
+      const question = {
+        title: "Lend a tab?",
+        site,
+        detail,
+        choices: [{ id: "allow", label: "Lend the tab" }],
+        timeoutMs
+      };
+      await this.prompts.ask(session, question, signal, (choice) => {
+        if (choice) this.offers.set(tabId, { session, site, until: Date.now() + OFFER_MS });
+      });
     }
     async take(session, tabId, tab) {
       const origin = session.loans[tabId] ?? await originOf(session, tab);
@@ -3732,7 +3841,7 @@
     const [settings, pairings] = [loadSettings(), loadPairings()];
     const sessions = new Sessions(new Cookies());
     const attachments = new Attachments(sessions);
-    const prompts = new Prompts();
+    const prompts = new Prompts(sessions);
     const downloads = new Downloads(attachments);
     const recorder = new Recorder(attachments);
     const loans = new Loans(sessions, attachments, prompts, settings);
@@ -3755,12 +3864,13 @@
     return `${tabId} ${frame?.documentId} ${frame?.url}`;
   }
   async function viewOf2(session) {
-    const { id, principal, name, activity, held } = session;
+    const { id, principal, name, harness, task, activity, held } = session;
     const tab = await chrome.tabs.get(session.currentTabId).catch(ignore);
     const loans = session.tabIds.filter((tabId) => session.tabs[tabId] === "borrowed");
     const borrowed = await Promise.all(loans.map(async (id2) => (await chrome.tabs.get(id2).catch(ignore))?.title ?? ""));
     const [site, title] = [URL.parse(tab?.url ?? "")?.host ?? "", tab?.title ?? ""];
-    return { id, principal, name, activity, held, borrowed, site, title, page: await pageIn(session.currentTabId) };
+    const page = await pageIn(session.currentTabId);
+    return { id, principal, name, harness, task, activity, held, borrowed, site, title, page };
   }
   function isOurPage(sender) {
     return sender?.origin === location.origin;
@@ -3774,6 +3884,7 @@
       const { sessions, attachments, prompts } = parts2;
       const tellAllSoon = () => this.tellAllSoon();
       for (const each of [sessions.changed, sessions.acted, links2.changed, prompts.changed]) each.subscribe(tellAllSoon);
+      links2.changed.subscribe(() => prompts.dropLate(({ session }) => links2.of(session)?.status.state !== "connected"));
       chrome.tabs.onUpdated.addListener(tellAllSoon);
       chrome.runtime.onConnect.addListener((port) => isOurPage(port.sender) ? this.follow(port) : port.disconnect());
       chrome.runtime.onMessage.addListener((request, sender, respond) => {
@@ -3797,7 +3908,8 @@
         preferences: { confirmBorrow, allowHelp },
         label: label || (this.links.local.profile ?? ""),
         sessions: await Promise.all(this.parts.sessions.all().map(viewOf2)),
-        prompts: [...this.parts.prompts.open].map(([id, { view }]) => ({ id, title: view.title }))
+        prompts: [...this.parts.prompts.waiting].map(([id, { view }]) => ({ id, title: view.title, late: view.late })),
+        silenced: this.parts.prompts.patience.silenced()
       };
     }
     /** Takes a picture without making the tab busy, which is for the agent's work alone. */
@@ -3848,9 +3960,12 @@
           await this.parts.settings.save(request.preferences);
           return this.links.changed.publish();
         case "question":
-          return this.parts.prompts.open.get(request.id)?.view;
+          return this.parts.prompts.waiting.get(request.id)?.view;
         case "reply":
-          return this.parts.prompts.open.get(request.id)?.reply(request.reply);
+          return this.parts.prompts.waiting.get(request.id)?.reply(request.reply);
+        case "letAsk":
+          this.parts.prompts.patience.renew(request.asker);
+          return this.parts.prompts.changed.publish();
         case "showPrompt":
           return this.parts.prompts.bringForward(request.id);
         case "pair":

@@ -1,14 +1,23 @@
 package protocol
 
 // Operations that involve the person. One that asks fails with the reason user_denied,
-// confirmation_timeout or confirmation_ui_unavailable unless the person agrees. Cancelling it takes
-// the question away.
+// confirmation_timeout, confirmation_ui_unavailable or too_many_questions unless the person agrees.
+// Cancelling it closes the prompt.
 var (
 	PersonAsk = op[Question, Answer]("person.ask")
 	// TabBorrow asks the person if their preference says so. The daemon has no say in that.
 	TabBorrow = op[BorrowRequest, Loan]("tab.borrow")
 	TabReturn = op[TabRef, Returned]("tab.return")
 )
+
+// PersonAnswered carries the answer to a question that has a LateID, after its request has ended.
+var PersonAnswered = event[LateAnswer]("person.answered")
+
+// LateAnswer names a question and the person's choice. Without one, they refused.
+type LateAnswer struct {
+	ID     string `json:"id"`
+	Choice string `json:"choice,omitempty"`
+}
 
 // TabReturned says that the person has a tab again.
 var TabReturned = event[Returned]("tab.returned")
@@ -26,6 +35,8 @@ type Question struct {
 	// Choices are the ways to agree. The extension adds one to refuse.
 	Choices   []Choice `json:"choices"`
 	TimeoutMS int64    `json:"timeoutMs"`
+	// LateID, if set, keeps the question on the person's page when it runs out or is cancelled.
+	LateID string `json:"lateId,omitempty"`
 }
 
 // Choice is a button.

@@ -6,8 +6,10 @@ var (
 	SessionClose = op[Closing, Closed]("session.close")
 	// SessionActivity tells the person what the session last did.
 	SessionActivity = op[Activity, Empty]("session.activity")
-	WindowResize    = op[Size, Size]("window.resize")
-	TabList         = op[Empty, []Tab]("tab.list")
+	// SessionTask tells them what its agent says it is here to do.
+	SessionTask  = op[Activity, Empty]("session.task")
+	WindowResize = op[Size, Size]("window.resize")
+	TabList      = op[Empty, []Tab]("tab.list")
 	// TabCreate opens a blank tab that the session has claimed.
 	TabCreate = op[NewTab, Tab]("tab.create")
 	// TabDisown gives up the claim on a tab that stands in for one that a link would have opened.
@@ -36,6 +38,8 @@ var (
 type OpenSession struct {
 	Principal string `json:"principal"`
 	Name      string `json:"name,omitempty"`
+	// Harness is the program that the agent says it runs in.
+	Harness string `json:"harness,omitempty"`
 	Size
 	Focus bool `json:"focus,omitempty"`
 }

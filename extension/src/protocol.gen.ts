@@ -229,6 +229,7 @@ export interface Events {
   "download.begun": BegunDownload;
   "popup.failed": TabRef;
   "worker.requested": WorkerRequest;
+  "person.answered": LateAnswer;
   "tab.returned": Returned;
   "tab.visited": Visit;
   "request.ended": EndedRequest;
@@ -433,6 +434,11 @@ export interface Label {
   label: string;
 }
 
+export interface LateAnswer {
+  id: string;
+  choice?: string;
+}
+
 export interface Line {
   depth: number;
   items: Item[];
@@ -519,6 +525,7 @@ export interface Obstacle {
 export interface OpenSession {
   principal: string;
   name?: string;
+  harness?: string;
   width?: number;
   height?: number;
   focus?: boolean;
@@ -567,6 +574,7 @@ export interface Operations {
   "session.open": { args: OpenSession; result: OpenedSession };
   "session.close": { args: Closing; result: Closed };
   "session.activity": { args: Activity; result: Record<string, never> };
+  "session.task": { args: Activity; result: Record<string, never> };
   "window.resize": { args: Size; result: Size };
   "tab.list": { args: Record<string, never>; result: Tab[] };
   "tab.create": { args: NewTab; result: Tab };
@@ -704,6 +712,7 @@ export interface Question {
   picture?: string;
   choices: Choice[];
   timeoutMs: number;
+  lateId?: string;
 }
 
 export interface RecordArgs {

@@ -23,7 +23,7 @@ const (
 )
 
 // unapproved are the reasons why a question got no yes.
-var unapproved = []string{"user_denied", "confirmation_timeout", "confirmation_ui_unavailable"}
+var unapproved = []string{"user_denied", "confirmation_timeout", "confirmation_ui_unavailable", "too_many_questions"}
 
 // Approvals are what the person has agreed to for the rest of a session. They do not outlive the daemon.
 type Approvals struct{ given sync.Map }
@@ -41,7 +41,7 @@ func (g *Gate) confirm(ctx context.Context, in intent.Intent, r request) error {
 		g.decision.by, g.decision.rule = "person", forSession
 		return nil
 	}
-	choice, err := g.Person.Ask(ctx, g.question(ctx, in, r))
+	choice, err := g.Person.Ask(ctx, g.question(ctx, in, r), nil)
 	if err != nil {
 		return g.explainUnapproved(err, in, r)
 	}

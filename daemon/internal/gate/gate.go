@@ -35,8 +35,11 @@ func (s *Services) Redactor() redact.Redactor {
 // Person is the one whose browser it is.
 type Person interface {
 	// Ask returns the id of their choice. Anything else is an error, whose reason is user_denied,
-	// confirmation_timeout or confirmation_ui_unavailable.
-	Ask(ctx context.Context, question protocol.Question) (choice string, err error)
+	// confirmation_timeout, confirmation_ui_unavailable or too_many_questions.
+	//
+	// With late, a question that the command gave up on can be answered for half an hour, while the session
+	// lasts. late then gets the choice, or "" for a refusal, once. It runs on its own goroutine, so it must not use the Gate.
+	Ask(ctx context.Context, question protocol.Question, late func(choice string)) (choice string, err error)
 	// Picture returns a PNG that shows them an element.
 	Picture(ctx context.Context, element protocol.Element) ([]byte, error)
 }

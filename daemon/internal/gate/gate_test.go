@@ -26,7 +26,7 @@ type person struct {
 	asked     []protocol.Question
 }
 
-func (p *person) Ask(_ context.Context, q protocol.Question) (string, error) {
+func (p *person) Ask(_ context.Context, q protocol.Question, _ func(string)) (string, error) {
 	if p.asked = append(p.asked, q); p.meanwhile != nil {
 		p.meanwhile()
 	}

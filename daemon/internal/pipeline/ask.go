@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"bsk/client"
 	"bsk/daemon/internal/link"
 	"bsk/extension/protocol"
 )
@@ -18,14 +19,21 @@ const (
 // person is how a call's gate reaches the person.
 type person struct{ call *Call }
 
-// Ask does not count against the call's time limit. The question goes away when ctx ends.
-func (p person) Ask(ctx context.Context, question protocol.Question) (choice string, err error) {
+// Ask does not count against the call's time limit. The prompt closes when ctx ends.
+func (p person) Ask(ctx context.Context, question protocol.Question, late func(choice string)) (choice string, err error) {
+	forget := func() {}
+	if late != nil {
+		question.LateID, forget = p.call.Session.AwaitLateAnswer(late)
+	}
 	question.TimeoutMS = promptLimit.Milliseconds()
 	ctx, cancel := context.WithTimeout(ctx, promptLimit+promptGrace)
 	defer cancel()
 	p.call.Progress("waiting for the person: " + question.Title)
 	var answer protocol.Answer
 	p.call.WithoutClock(func() { answer, err = link.Ask(ctx, p.call.Session.Channel, protocol.PersonAsk, question) })
+	if gaveUp := err != nil && ctx.Err() != nil || client.ReasonOf(err) == "confirmation_timeout"; !gaveUp {
+		forget()
+	}
 	return answer.Choice, err
 }
 

@@ -37,6 +37,8 @@ type Session struct {
 	manager   *Manager
 	refs      *tab.Refs
 	downloads download.Table
+	// lateAnswers holds a func(choice string) for each question that can still be answered, by id.
+	lateAnswers sync.Map
 	// life ends, with the reason as its cause, when the session does.
 	life context.Context
 	end  context.CancelCauseFunc
@@ -147,6 +149,7 @@ func (s *Session) onEvent(message protocol.Message) {
 	link.On(message, protocol.RequestEnded, s.Trail.OnRequest)
 	link.On(message, protocol.TabOpened, s.onOpened)
 	link.On(message, protocol.TabReturned, s.onReturned)
+	link.On(message, protocol.PersonAnswered, s.onLateAnswer)
 	link.On(message, protocol.SessionChanged, s.onChanged)
 	link.On(message, protocol.TabClosed, func(event protocol.TabRef) { s.forget(client.TabID(event.TabID)) })
 	link.On(message, protocol.SessionEnded, func(event protocol.Ending) { s.manager.finish(s, audit.Clean, event.Reason) })

@@ -12,6 +12,9 @@ export interface SessionView {
   id: string;
   principal: string;
   name?: string;
+  /** In the agent's own words: the program that it runs in, and what it is here to do. */
+  harness?: string;
+  task?: string;
   site: string;
   title: string;
   /** Differs for each tab, document and address. */
@@ -28,8 +31,10 @@ export interface Picture {
 }
 
 export interface PromptView extends Question {
-  asker: Pick<SessionView, "id" | "principal" | "name">;
+  asker: Pick<SessionView, "id" | "principal" | "name" | "harness" | "task">;
   until: number;
+  /** Its command has given up, and its window has closed. */
+  late: boolean;
   /** Set for a request for help, which takes a note. */
   helping?: boolean;
 }
@@ -44,7 +49,9 @@ export type Control = "stop" | "takeover" | "resume" | "end";
 
 export interface State {
   preferences: Preferences;
-  prompts: { id: string; title: string }[];
+  prompts: { id: string; title: string; late: boolean }[];
+  /** Those who have asked too much, and when they may ask again. */
+  silenced: { id: string; until: number }[];
   link: LinkStatus;
   paired: PairedView[];
   instanceId: string;
@@ -58,6 +65,7 @@ export type PageRequest =
   | { kind: "control"; session: string; control: Control }
   | { kind: "prefer"; preferences: Partial<Preferences> }
   | { kind: "question"; id: string }
+  | { kind: "letAsk"; asker: string }
   | { kind: "showPrompt"; id: string }
   | { kind: "reply"; id: string; reply: Reply }
   | { kind: "rename"; label: string }

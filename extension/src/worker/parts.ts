@@ -22,7 +22,7 @@ export function makeParts() {
   const [settings, pairings] = [loadSettings(), loadPairings()];
   const sessions = new Sessions(new Cookies());
   const attachments = new Attachments(sessions);
-  const prompts = new Prompts();
+  const prompts = new Prompts(sessions);
   const downloads = new Downloads(attachments);
   const recorder = new Recorder(attachments);
   const loans = new Loans(sessions, attachments, prompts, settings);

@@ -159,7 +159,7 @@ export abstract class Link {
       const end = (): void => {
         socket.onmessage = null;
         clearInterval(heartbeat);
-        for (const controller of running.values()) controller.abort();
+        for (const controller of running.values()) controller.abort(new LinkFailure("waiting"));
         resolve();
       };
       const heartbeat = setInterval(() => {

@@ -30,6 +30,7 @@ export function router(parts: Parts): LinkParts["serve"] {
   const handlers: Handlers = {
     "session.close": (session, args) => tabs.closeSession(session, args),
     "session.activity": async (session, { text }) => session.sessions.noteActivity(session, text),
+    "session.task": (session, { text }) => Object.assign(session, { task: String(text) }).save(),
     "session.report": async (session) => session.report(),
     "session.rules": (session, args) => rules.set(session, args),
     "window.resize": resizeWindow,
@@ -40,7 +41,7 @@ export function router(parts: Parts): LinkParts["serve"] {
     "tab.close": (session, { tabId }) => tabs.closeTab(session, tabId),
     "tab.borrow": (session, args, { signal }) => loans.borrow(session, args, signal),
     "tab.return": (session, { tabId }) => loans.returnTab(session, tabId),
-    "person.ask": (session, args, { signal }) => prompts.ask(session, args, signal),
+    "person.ask": (session, args, { signal }) => prompts.askForDaemon(session, args, signal),
     "help.request": (session, args, { signal }) => requestHelp(parts, session, args, signal),
     "help.check": checkHelp,
     "help.end": (session, { tabId }) => endHelp(session, tabId),

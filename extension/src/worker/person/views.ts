@@ -21,12 +21,13 @@ async function pageIn(tabId: number): Promise<string> {
 }
 
 async function viewOf(session: Session): Promise<SessionView> {
-  const { id, principal, name, activity, held } = session;
+  const { id, principal, name, harness, task, activity, held } = session;
   const tab = await chrome.tabs.get(session.currentTabId).catch(ignore);
   const loans = session.tabIds.filter((tabId) => session.tabs[tabId] === "borrowed");
   const borrowed = await Promise.all(loans.map(async (id) => (await chrome.tabs.get(id).catch(ignore))?.title ?? ""));
   const [site, title] = [URL.parse(tab?.url ?? "")?.host ?? "", tab?.title ?? ""];
-  return { id, principal, name, activity, held, borrowed, site, title, page: await pageIn(session.currentTabId) };
+  const page = await pageIn(session.currentTabId);
+  return { id, principal, name, harness, task, activity, held, borrowed, site, title, page };
 }
 
 /** The page script can send messages too, from a web page's process. */
@@ -46,6 +47,8 @@ export class Views {
     const { sessions, attachments, prompts } = parts;
     const tellAllSoon = (): void => this.tellAllSoon();
     for (const each of [sessions.changed, sessions.acted, links.changed, prompts.changed]) each.subscribe(tellAllSoon);
+    // A late answer would not reach a daemon that has gone, and one that returns may have forgotten the question.
+    links.changed.subscribe(() => prompts.dropLate(({ session }) => links.of(session)?.status.state !== "connected"));
     chrome.tabs.onUpdated.addListener(tellAllSoon);
     chrome.runtime.onConnect.addListener((port) => (isOurPage(port.sender) ? this.follow(port) : port.disconnect()));
     chrome.runtime.onMessage.addListener((request: PageRequest, sender, respond) => {
@@ -71,7 +74,8 @@ export class Views {
       preferences: { confirmBorrow, allowHelp },
       label: label || (this.links.local.profile ?? ""),
       sessions: await Promise.all(this.parts.sessions.all().map(viewOf)),
-      prompts: [...this.parts.prompts.open].map(([id, { view }]) => ({ id, title: view.title })),
+      prompts: [...this.parts.prompts.waiting].map(([id, { view }]) => ({ id, title: view.title, late: view.late })),
+      silenced: this.parts.prompts.patience.silenced(),
     };
   }
 
@@ -129,9 +133,12 @@ export class Views {
         await this.parts.settings.save(request.preferences);
         return this.links.changed.publish();
       case "question":
-        return this.parts.prompts.open.get(request.id)?.view;
+        return this.parts.prompts.waiting.get(request.id)?.view;
       case "reply":
-        return this.parts.prompts.open.get(request.id)?.reply(request.reply);
+        return this.parts.prompts.waiting.get(request.id)?.reply(request.reply);
+      case "letAsk":
+        this.parts.prompts.patience.renew(request.asker);
+        return this.parts.prompts.changed.publish();
       case "showPrompt":
         return this.parts.prompts.bringForward(request.id);
       case "pair":

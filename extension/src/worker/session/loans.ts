@@ -10,6 +10,8 @@ import type { Settings } from "../settings";
 import type { Origin, Session, Sessions } from "./sessions";
 
 const NO_GROUP = -1;
+/** How long a late yes waits for the agent to borrow again. */
+const OFFER_MS = 10 * 60_000;
 
 async function borrowable(session: Session, tabId: number): Promise<chrome.tabs.Tab> {
   const tab = await knownTab(session, tabId);
@@ -41,6 +43,8 @@ async function regroup(tabId: number, { id, title, color }: chrome.tabGroups.Tab
 export class Loans {
   /** Tabs that a session is asking for. */
   private readonly reserved = new Set<number>();
+  /** Tabs that the person agreed to lend after the session had stopped waiting. */
+  private readonly offers = new Map<number, { session: Session; site: string; until: number }>();
   private moves: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -67,7 +71,7 @@ export class Loans {
   }
 
   async borrow(session: Session, request: BorrowRequest, signal: AbortSignal): Promise<Loan> {
-    const { tabId, timeoutMs } = request;
+    const { tabId } = request;
     const tab = await borrowable(session, tabId);
     if (session.claims(tabId) && !session.loans[tabId]) {
       throw new Refused("invalid_params", "borrow_conflict", `tab ${tabId} is the session's own`, "just use it");
@@ -82,15 +86,7 @@ export class Loans {
         !session.claims(tabId) &&
         session.tabs[tabId] !== "opened" &&
         (session.isRemote || (await this.settings.value).confirmBorrow);
-      if (asks) {
-        const detail = `The agent can read and use “${tab.title}”, signed in as you, until it returns the tab.`;
-        const choices = [{ id: "allow", label: "Lend the tab" }];
-        await this.prompts.ask(
-          session,
-          { title: "Lend a tab?", site: siteOf(tab), detail, choices, timeoutMs },
-          signal,
-        );
-      }
+      if (asks) await this.askFor(session, tab, request, signal);
       return await this.inTurn(async () => {
         const now = await borrowable(session, tabId);
         signal.throwIfAborted();
@@ -103,6 +99,30 @@ export class Loans {
     } finally {
       this.reserved.delete(tabId);
     }
+  }
+
+  /** Returns if the person agrees now, or has made an offer. An offer is good for one borrow. */
+  private async askFor(
+    session: Session,
+    tab: chrome.tabs.Tab,
+    request: BorrowRequest,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { tabId, timeoutMs } = request;
+    const [site, offer] = [siteOf(tab), this.offers.get(tabId)];
+    if (offer?.session === session && this.offers.delete(tabId) && offer.site === site && Date.now() < offer.until)
+      return;
+    const detail = `The agent can read and use “${tab.title}”, signed in as you, until it returns the tab.`;
+    const question = {
+      title: "Lend a tab?",
+      site,
+      detail,
+      choices: [{ id: "allow", label: "Lend the tab" }],
+      timeoutMs,
+    };
+    await this.prompts.ask(session, question, signal, (choice) => {
+      if (choice) this.offers.set(tabId, { session, site, until: Date.now() + OFFER_MS });
+    });
   }
 
   private async take(session: Session, tabId: number, tab: chrome.tabs.Tab): Promise<Loan> {

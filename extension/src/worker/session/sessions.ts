@@ -56,6 +56,9 @@ export class Session {
   link = LOCAL_LINK;
   principal = "";
   name?: string;
+  /** What its agent says that it runs in, and that it is here to do. */
+  harness?: string;
+  task?: string;
   windowId = 0;
   /** Our own page, which stays in front while the person is elsewhere. */
   frontTabId = 0;

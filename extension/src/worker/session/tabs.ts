@@ -72,7 +72,8 @@ export class Tabs {
     const [windowId, frontTabId] = [window?.id, window?.tabs?.[0]?.id];
     if (windowId === undefined || frontTabId === undefined) throw new Error("the browser opened no window");
     const principal = link === LOCAL_LINK ? request.principal : remotePrincipal(link, request.principal);
-    const session = await this.sessions.add({ id, link, principal, name: request.name, windowId, frontTabId });
+    const { name, harness } = request;
+    const session = await this.sessions.add({ id, link, principal, name, harness, windowId, frontTabId });
     await chrome.tabs.update(frontTabId, { autoDiscardable: false });
     const { tabId } = await createTab(session, {});
     await selectTab(session, tabId);
