@@ -200,6 +200,89 @@
     }
   };
 
+  // src/page/strength.ts
+  function isSpeakable(letters) {
+    return /[aeiouy]/i.test(letters) && !/[^aeiouy]{5}/i.test(letters);
+  }
+  function strengthOf(value) {
+    if (/^\d{1,8}$/.test(value)) return "weak";
+    const [, letters, digits] = /^([A-Za-z][a-z]{2,12})(\d{0,4})$/.exec(value) ?? [];
+    if (!letters || !isSpeakable(letters)) return "strong";
+    return digits ? "weak" : "word";
+  }
+
+  // src/worker/masking/spellings.ts
+  var PIECE_LENGTH = 400;
+  var ENTITIES = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
+  var ESCAPES = { "\b": "b", "\f": "f" };
+  var PERCENT = "%(?:25)*";
+  var SPACE = String.raw`(?:\s|\+|${PERCENT}(?:20|0[9AaDd]|2[Bb])|%C2%A0|&nbsp;|&#(?:32|10|160);|\\[nrt])`;
+  var AFTER_ESCAPE = String.raw`(?<=%[\dA-Fa-f]{2}|\\[nrt]|\\u[\dA-Fa-f]{4})`;
+  function hex(code, digits) {
+    const inEitherCase = (digit) => `[${digit}${digit.toUpperCase()}]`;
+    return code.toString(16).padStart(digits, "0").replace(/[a-f]/g, inEitherCase);
+  }
+  function anySpelling(char) {
+    if (/[a-z\d]/i.test(char)) return char;
+    if (/\s/.test(char)) return `${SPACE}+`;
+    const code = char.codePointAt(0) ?? 0;
+    const units = char.split("").map((unit) => unit.charCodeAt(0));
+    const itself = units.map((unit) => `\\u${unit.toString(16).padStart(4, "0")}`).join("");
+    const spellings = [
+      Array.from(new TextEncoder().encode(char), (byte) => PERCENT + hex(byte, 2)).join(""),
+      `&(?:amp;)?(?:#0*${code}|#[xX]0*${hex(code, 1)}${ENTITIES[char] ? `|${ENTITIES[char]}` : ""});`,
+      units.map((unit) => `\\\\+u${hex(unit, 4)}`).join(""),
+      ESCAPES[char] ? `\\\\${ESCAPES[char]}` : /["'/\\]/.test(char) ? `\\\\{1,7}${itself}` : void 0,
+      itself
+    ];
+    return `(?:${spellings.filter(Boolean).join("|")})`;
+  }
+  function patternOf(chars, secret) {
+    const body = chars.map(anySpelling).join("");
+    const neighbour = /^\d+$/.test(secret) ? "\\d" : strengthOf(secret) === "word" ? "\\w" : "";
+    return new RegExp(neighbour ? `(?:(?<!${neighbour})|${AFTER_ESCAPE})${body}(?!${neighbour})` : body, "g");
+  }
+  var Spellings = class {
+    constructor(secret) {
+      this.secret = secret;
+      const plain = secret.match(/[a-z\d]+/gi) ?? [];
+      this.anchor = plain.reduce((longest, part) => part.length > longest.length ? part : longest, "");
+    }
+    mayBeIn(text) {
+      return text.includes(this.anchor);
+    }
+    spansIn(text) {
+      if (!this.mayBeIn(text)) return [];
+      this.patterns ??= this.compile();
+      return this.patterns.flatMap(
+        (pattern) => Array.from(text.matchAll(pattern), ({ index, 0: found }) => [index, index + found.length])
+      );
+    }
+    compile() {
+      const chars = [...this.secret.trim().replace(/\s+/g, " ")];
+      const patterns = [];
+      for (let at = 0; at < chars.length; at += PIECE_LENGTH) {
+        const start = Math.max(Math.min(at, chars.length - PIECE_LENGTH), 0);
+        patterns.push(patternOf(chars.slice(start, start + PIECE_LENGTH), this.secret));
+      }
+      return patterns;
+    }
+  };
+  function replaceSecrets(text, secrets, replace) {
+    const stretches = [];
+    for (const [start, end] of secrets.flatMap((secret) => secret.spansIn(text)).sort(([a], [b]) => a - b)) {
+      const last = stretches.at(-1);
+      if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+      else stretches.push([start, end]);
+    }
+    let [result, done] = ["", 0];
+    for (const [start, end] of stretches) {
+      result += text.slice(done, start) + replace(text.slice(start, end));
+      done = end;
+    }
+    return result + text.slice(done);
+  }
+
   // src/worker/masking/secrets.ts
   var MAX_REMEMBERED = 2 * MAX_SECRETS;
   var MAX_STORED_CHARACTERS = 1e5;
@@ -211,25 +294,24 @@
     )
   );
   var ORIGIN = /^https?:\/\/[^/@\s]*\//;
-  function spellingsOf(secret) {
-    const html = secret.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-    const inForm = new URLSearchParams({ s: secret }).toString().slice("s=".length);
-    const inUrl = encodeURIComponent(secret.toWellFormed());
-    return [.../* @__PURE__ */ new Set([secret, html, inForm, inUrl, JSON.stringify(secret).slice(1, -1)])];
-  }
-  function maskText(text, values) {
+  function maskText(text, secrets) {
     const origin = ORIGIN.exec(text)?.[0] ?? "";
-    return origin + values.reduce((rest, value) => rest.replaceAll(value, MASK), text.slice(origin.length));
+    return origin + replaceSecrets(text.slice(origin.length), secrets, () => MASK);
   }
-  function maskValues(data, values, foreign) {
-    if (typeof data === "string") return maskText(data, values);
-    if (Array.isArray(data)) return data.map((item) => maskValues(item, values, foreign));
+  function maskValues(data, mask, foreign) {
+    if (typeof data === "string") return mask(data);
+    if (Array.isArray(data)) return data.map((item) => maskValues(item, mask, foreign));
     if (typeof data !== "object" || data === null) return data;
     const entries = Object.entries(data).map(([key, value]) => {
       const kept = !foreign && (key === "control" || STRUCTURE.has(key) && /^[\w.,+/=-]*$/.test(String(value)));
-      return [foreign ? maskText(key, values) : key, kept ? value : maskValues(value, values, foreign)];
+      return [foreign ? mask(key) : key, kept ? value : maskValues(value, mask, foreign)];
     });
     return Object.fromEntries(entries);
+  }
+  function maskData(data, secrets, foreign) {
+    const json = secrets.length > 0 ? JSON.stringify(data) : "";
+    const likely = secrets.filter((secret) => secret.mayBeIn(json));
+    return likely.length > 0 ? maskValues(data, (text) => maskText(text, likely), foreign) : data;
   }
   var Secrets = class {
     /** The key is their place in session storage, which is in memory and closed to pages and content scripts. */
@@ -246,7 +328,7 @@
       const { known } = this;
       const anyNew = seen.some((secret) => !known.has(secret));
       for (const secret of seen) {
-        const spellings = known.get(secret) ?? spellingsOf(secret);
+        const spellings = known.get(secret) ?? new Spellings(secret);
         known.delete(secret);
         known.set(secret, spellings);
       }
@@ -270,11 +352,12 @@
       return chrome.storage.session.remove(this.key);
     }
     get values() {
-      return [...this.known.values()].flat().sort((a, b) => b.length - a.length);
+      return [...this.known.values()];
     }
     /** The secrets that a text holds. */
     foundIn(text) {
-      const found = this.values.filter((value) => text.includes(value));
+      const found = [];
+      replaceSecrets(text, this.values, (value) => String(found.push(value)));
       this.cookies.mask(text, (value) => String(found.push(value)));
       return found;
     }
@@ -283,21 +366,20 @@
      * that a page may have filled it with a cookie in the instant after that was set.
      */
     async maskMessage(message, scripted) {
-      const { values } = this;
-      const text = JSON.stringify(values.length > 0 ? maskValues(message, values, false) : message);
+      const text = JSON.stringify(maskData(message, this.values, false));
       if (!this.discarded)
         await Promise.all([this.cookies.load(scripted && mayHoldCookie(text)), this.stored.catch(() => this.store())]);
       return this.cookies.mask(text);
     }
     /** Masks a value that a page's script made, whose keys are not ours. */
     maskForeign(value) {
-      return maskValues(value, this.values, true);
+      return maskData(value, this.values, true);
     }
     /** The end of what was kept of a text, if that is the start of a secret. */
     fragmentOf({ kept, rest }, values) {
       const whole = kept + rest;
-      const secrets = [...values];
-      this.cookies.mask(whole, (value) => String(secrets.push(value)));
+      const long = values.flatMap(({ secret }) => secret.length > HEAD_LENGTH ? secret : []);
+      const secrets = [...long, ...this.foundIn(whole)];
       const starts = secrets.map(
         (secret) => whole.indexOf(secret.slice(0, HEAD_LENGTH), kept.length - secret.length + 1)
       );
@@ -320,7 +402,8 @@
         others.push({ kept: cut.kept, rest: cut.rest.length > PAST_CUT ? `${rest.slice(0, -UNSURE_END)}\u2026` : rest });
       }
       const longestFirst = [...fragments].sort((a, b) => b.length - a.length);
-      return { ...fragments.size > 0 ? maskValues(result, longestFirst, false) : result, cuts: others };
+      const mask = (text) => longestFirst.reduce((rest, fragment) => rest.replaceAll(fragment, MASK), text);
+      return { ...fragments.size > 0 ? maskValues(result, mask, false) : result, cuts: others };
     }
     /** The address of a link that the daemon was told of, with any secret that was masked in it. */
     unmaskLink(told) {
@@ -516,9 +599,9 @@
     }
   };
   function randomHex(bytes) {
-    return hex(crypto.getRandomValues(new Uint8Array(bytes)));
+    return hex2(crypto.getRandomValues(new Uint8Array(bytes)));
   }
-  function hex(bytes) {
+  function hex2(bytes) {
     return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
   }
 
@@ -762,7 +845,7 @@
     const bytes = new TextEncoder();
     const algorithm = { name: "HMAC", hash: "SHA-256" };
     const secret = await crypto.subtle.importKey("raw", bytes.encode(key), algorithm, false, ["sign"]);
-    return hex(new Uint8Array(await crypto.subtle.sign("HMAC", secret, bytes.encode(text))));
+    return hex2(new Uint8Array(await crypto.subtle.sign("HMAC", secret, bytes.encode(text))));
   }
 
   // src/worker/guard/remote-rules.ts

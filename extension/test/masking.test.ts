@@ -25,8 +25,23 @@ test("a secret is masked as text, HTML, JSON and addresses spell it", async () =
     'plum & \\"tree\\"',
     "plum%20%26%20%22tree%22",
     "plum+%26+%22tree%22",
+    "plum%20&%20%22tree%22",
+    "plum%2520%2526%2520%2522tree%2522",
+    "plum &amp; &quot;tree&quot;",
+    "plum&nbsp;&#38;&#32;&#x22;tree&#034;",
+    'plum \\u0026 \\\\\\"tree\\\\\\"',
+    'plum\n  & "tree"',
   ];
-  assert.deepEqual(await masked(await knowing(spellings[0]), spellings), Array(5).fill("•••"));
+  assert.deepEqual(await masked(await knowing(spellings[0]), spellings), Array(spellings.length).fill("•••"));
+  const accented = ["pä/ß 😀x", "p%c3%a4%2f%C3%9F+%F0%9F%98%80x", "p\\u00e4\\/\\u00df \\ud83d\\ude00x"];
+  assert.deepEqual(await masked(await knowing(" pä/ß   😀x "), accented), Array(accented.length).fill("•••"));
+});
+
+test("a long secret is one mask, and a number is masked only where it stands by itself", async () => {
+  const long = Array.from({ length: 500 }, (_, i) => `${i}+`).join("");
+  const session = await knowing(long, "560001");
+  const texts = [`a ${long} b`, "code 560001.", "q=%20560001", "Invoice 25600019"];
+  assert.deepEqual(await masked(session, texts), ["a ••• b", "code •••.", "q=%20•••", "Invoice 25600019"]);
 });
 
 test("a password that equals one of our own words, or a site's name, breaks neither", async () => {

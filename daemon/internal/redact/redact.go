@@ -28,6 +28,14 @@ func (s span) found() bool { return s.end > s.start }
 // Text returns text with its secrets masked.
 func (r Redactor) Text(text string) string { return mask(text, r.spans(text)) }
 
+// Field returns the value of a form field, a parameter or a JSON key, masked whole if its name calls it a secret.
+func (r Redactor) Field(name, value string) string {
+	if sensitivityOf(name).hides(value) {
+		return Mask
+	}
+	return r.Text(value)
+}
+
 // Find returns the secrets that Text would mask.
 func (r Redactor) Find(text string) (secrets []string) {
 	for _, s := range r.spans(text) {

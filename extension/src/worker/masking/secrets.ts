@@ -6,6 +6,7 @@ import { MASK } from "../../page/sensitive";
 import type { Cut, PageResult } from "../../protocol.gen";
 import { ignore } from "../refusal";
 import { type Cookies, mayHoldCookie } from "./cookies";
+import { replaceSecrets, Spellings } from "./spellings";
 
 /** More than one document may have, so that none of its own makes room for another. */
 const MAX_REMEMBERED = 2 * MAX_SECRETS;
@@ -23,37 +24,38 @@ const STRUCTURE = new Set(
 );
 const ORIGIN = /^https?:\/\/[^/@\s]*\//;
 
-/** A secret as it is, and as URLs, HTML and JSON spell it. */
-function spellingsOf(secret: string): string[] {
-  const html = secret.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-  const inForm = new URLSearchParams({ s: secret }).toString().slice("s=".length);
-  const inUrl = encodeURIComponent(secret.toWellFormed());
-  return [...new Set([secret, html, inForm, inUrl, JSON.stringify(secret).slice(1, -1)])];
-}
+type Masker = (text: string) => string;
 
-function maskText(text: string, values: string[]): string {
+function maskText(text: string, secrets: Spellings[]): string {
   // Policy is decided by the origin, which is no secret.
   const origin = ORIGIN.exec(text)?.[0] ?? "";
-  return origin + values.reduce((rest, value) => rest.replaceAll(value, MASK), text.slice(origin.length));
+  return origin + replaceSecrets(text.slice(origin.length), secrets, () => MASK);
 }
 
-function maskValues(data: unknown, values: string[], foreign: boolean): unknown {
-  if (typeof data === "string") return maskText(data, values);
-  if (Array.isArray(data)) return data.map((item) => maskValues(item, values, foreign));
+function maskValues(data: unknown, mask: Masker, foreign: boolean): unknown {
+  if (typeof data === "string") return mask(data);
+  if (Array.isArray(data)) return data.map((item) => maskValues(item, mask, foreign));
   if (typeof data !== "object" || data === null) return data;
   const entries = Object.entries(data).map(([key, value]) => {
     // A control is never shown, and an agent could hide "Delete" from the judge by typing it as a password.
     const kept = !foreign && (key === "control" || (STRUCTURE.has(key) && /^[\w.,+/=-]*$/.test(String(value))));
-    return [foreign ? maskText(key, values) : key, kept ? value : maskValues(value, values, foreign)];
+    return [foreign ? mask(key) : key, kept ? value : maskValues(value, mask, foreign)];
   });
   return Object.fromEntries(entries);
+}
+
+/** Masks the texts in some data, which is passed on as it is if no secret can be in it. */
+function maskData<Data>(data: Data, secrets: Spellings[], foreign: boolean): Data {
+  const json = secrets.length > 0 ? JSON.stringify(data) : "";
+  const likely = secrets.filter((secret) => secret.mayBeIn(json));
+  return likely.length > 0 ? (maskValues(data, (text) => maskText(text, likely), foreign) as Data) : data;
 }
 
 export class Secrets {
   /** The last link that was held back to be opened in a new tab. */
   link: string | undefined;
   /** Each secret with its spellings. The one that was seen longest ago is first. */
-  private readonly known = new Map<string, string[]>();
+  private readonly known = new Map<string, Spellings>();
   private stored: Promise<void> = Promise.resolve();
   private discarded = false;
 
@@ -68,7 +70,7 @@ export class Secrets {
     const { known } = this;
     const anyNew = seen.some((secret) => !known.has(secret));
     for (const secret of seen) {
-      const spellings = known.get(secret) ?? spellingsOf(secret);
+      const spellings = known.get(secret) ?? new Spellings(secret);
       known.delete(secret);
       known.set(secret, spellings);
     }
@@ -94,13 +96,14 @@ export class Secrets {
     return chrome.storage.session.remove(this.key);
   }
 
-  private get values(): string[] {
-    return [...this.known.values()].flat().sort((a, b) => b.length - a.length);
+  private get values(): Spellings[] {
+    return [...this.known.values()];
   }
 
   /** The secrets that a text holds. */
   foundIn(text: string): string[] {
-    const found = this.values.filter((value) => text.includes(value));
+    const found: string[] = [];
+    replaceSecrets(text, this.values, (value) => String(found.push(value)));
     this.cookies.mask(text, (value) => String(found.push(value)));
     return found;
   }
@@ -110,8 +113,7 @@ export class Secrets {
    * that a page may have filled it with a cookie in the instant after that was set.
    */
   async maskMessage(message: object, scripted: boolean): Promise<string> {
-    const { values } = this;
-    const text = JSON.stringify(values.length > 0 ? maskValues(message, values, false) : message);
+    const text = JSON.stringify(maskData(message, this.values, false));
     if (!this.discarded)
       await Promise.all([this.cookies.load(scripted && mayHoldCookie(text)), this.stored.catch(() => this.store())]);
     return this.cookies.mask(text);
@@ -119,14 +121,15 @@ export class Secrets {
 
   /** Masks a value that a page's script made, whose keys are not ours. */
   maskForeign(value: unknown): unknown {
-    return maskValues(value, this.values, true);
+    return maskData(value, this.values, true);
   }
 
   /** The end of what was kept of a text, if that is the start of a secret. */
-  private fragmentOf({ kept, rest }: Cut, values: string[]): string {
+  private fragmentOf({ kept, rest }: Cut, values: Spellings[]): string {
     const whole = kept + rest;
-    const secrets = [...values];
-    this.cookies.mask(whole, (value) => String(secrets.push(value)));
+    // One that goes on beyond all that was told is known only by its head.
+    const long = values.flatMap(({ secret }) => (secret.length > HEAD_LENGTH ? secret : []));
+    const secrets = [...long, ...this.foundIn(whole)];
     const starts = secrets.map((secret) =>
       whole.indexOf(secret.slice(0, HEAD_LENGTH), kept.length - secret.length + 1),
     );
@@ -150,7 +153,8 @@ export class Secrets {
       others.push({ kept: cut.kept, rest: cut.rest.length > PAST_CUT ? `${rest.slice(0, -UNSURE_END)}…` : rest });
     }
     const longestFirst = [...fragments].sort((a, b) => b.length - a.length);
-    return { ...(fragments.size > 0 ? (maskValues(result, longestFirst, false) as PageResult) : result), cuts: others };
+    const mask: Masker = (text) => longestFirst.reduce((rest, fragment) => rest.replaceAll(fragment, MASK), text);
+    return { ...(fragments.size > 0 ? (maskValues(result, mask, false) as PageResult) : result), cuts: others };
   }
 
   /** The address of a link that the daemon was told of, with any secret that was masked in it. */
