@@ -4,15 +4,16 @@ import "context"
 
 // HeartbeatParams are the parameters of [Session.Heartbeat].
 type HeartbeatParams struct {
-	Wait bool `json:"wait,omitempty" help:"if the person holds the session, wait until they resume it"`
+	Wait bool `json:"wait,omitempty" help:"if the person holds you, wait until they resume"`
 }
 
 // Lease is the result of [Session.Heartbeat].
 type Lease struct {
+	// SessionID is empty for a caller that was held, and has no session.
 	SessionID SessionID `json:"session_id"`
 	// TTLMS is how long the session lasts without a command. Zero is for ever.
 	TTLMS Millis `json:"ttl_ms"`
-	// Held is how the person paused the session, if they did: "stop", "takeover" or "debugger".
+	// Held is how the person holds the caller, if they do. See [Hold].
 	Held string `json:"held,omitempty"`
 }
 

@@ -126,6 +126,7 @@ func (p pairing) revoke(_ context.Context, _ *pipeline.Call, params command.Revo
 // endSessions ends the sessions of a device that will not be back. Its extension closes their windows.
 func (p pairing) endSessions(device remote.Device, reason string) {
 	p.hub.Drop(device.BrowserID)
+	p.sessions.Holds.Forget(device.BrowserID)
 	for _, s := range p.sessions.Visible(sidecar.Host) {
 		if s.Channel.Browser == device.BrowserID {
 			p.sessions.Abandon(s, reason)

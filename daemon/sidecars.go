@@ -12,5 +12,6 @@ import (
 func (d *daemon) serveSidecars(ctx context.Context) {
 	d.sidecars = &sidecars.Registry{Dirs: d.Dirs, Serve: d.clients.Serve, Log: d.log}
 	handlers.RegisterSidecars(d.pipeline, d.sidecars)
+	handlers.RegisterHolds(d.pipeline, d.sidecars)
 	d.sidecars.Open(ctx)
 }

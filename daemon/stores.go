@@ -6,8 +6,9 @@ import (
 	"bsk/daemon/internal/journal"
 )
 
-// openStores takes up the journal and the sessions that an earlier daemon left.
+// openStores takes up the journal, the sessions and the holds that an earlier daemon left.
 func (d *daemon) openStores() (closeStores func(), err error) {
+	d.sessions.HoldsFile = filepath.Join(d.State, "holds.json")
 	if d.pipeline.Journal, err = journal.Open(filepath.Join(d.State, "journal.db"), d.log); err != nil {
 		return nil, err
 	}

@@ -25,23 +25,32 @@
 
   // src/ui/controls.ts
   var HOLDS = {
-    stop: "Stopped. The agent can do nothing until you resume.",
-    takeover: "You have taken over. The agent can do nothing until you resume.",
-    debugger: "Paused, because you cancelled the debugging bar."
+    stop: "Stopped.",
+    takeover: "You have taken over.",
+    debugger: "Paused, because you cancelled the debugging bar.",
+    pause: "Paused."
   };
+  function describeHold({ how, principal, resumable }) {
+    const who = principal ? `Agents of ${principal} can do nothing` : "No agent can do anything";
+    if (!resumable) return `${HOLDS.pause} ${who} until they are resumed on that server.`;
+    return `${HOLDS[how] ?? HOLDS.pause} ${who} in this browser until you resume.`;
+  }
   function setButton(root, name, label, session, control) {
     const button = part(name, root);
-    button.textContent = label;
+    if (button.textContent !== label) button.textContent = label;
     button.dataset.control = control;
-    button.onclick = () => ask({ kind: "control", session, control });
+    button.onclick = (event) => (event.detail < 2 || control === "stop") && ask({ kind: "control", session, control });
   }
   function showControls(root, session) {
     const { id: id2, held, borrowed } = session;
-    setButton(root, ".stop", held ? "End session" : "Stop", id2, held ? "end" : "stop");
-    setButton(root, ".takeover", held ? "Resume" : "Take over", id2, held ? "resume" : "takeover");
-    if (held)
-      part(".stop", root).onclick = (event) => event.detail < 2 && ask({ kind: "control", session: id2, control: "end" });
-    part(".held", root).textContent = held ? HOLDS[held] : "";
+    if (held?.resumable) {
+      setButton(root, ".stop", "End session", id2, "end");
+      setButton(root, ".takeover", held.principal ? "Resume" : "Resume all agents", id2, "resume");
+    } else {
+      setButton(root, ".stop", "Stop", id2, "stop");
+      setButton(root, ".takeover", "Take over", id2, "takeover");
+    }
+    part(".held", root).textContent = held ? describeHold(held) : "";
     part(".held", root).hidden = !held;
     part(".borrowed", root).textContent = borrowed.map((title) => `\u201C${title}\u201D`).join(", ") || "no tab";
   }

@@ -35,23 +35,32 @@
 
   // src/ui/controls.ts
   var HOLDS = {
-    stop: "Stopped. The agent can do nothing until you resume.",
-    takeover: "You have taken over. The agent can do nothing until you resume.",
-    debugger: "Paused, because you cancelled the debugging bar."
+    stop: "Stopped.",
+    takeover: "You have taken over.",
+    debugger: "Paused, because you cancelled the debugging bar.",
+    pause: "Paused."
   };
+  function describeHold({ how, principal, resumable }) {
+    const who = principal ? `Agents of ${principal} can do nothing` : "No agent can do anything";
+    if (!resumable) return `${HOLDS.pause} ${who} until they are resumed on that server.`;
+    return `${HOLDS[how] ?? HOLDS.pause} ${who} in this browser until you resume.`;
+  }
   function setButton(root, name, label2, session, control) {
     const button = part(name, root);
-    button.textContent = label2;
+    if (button.textContent !== label2) button.textContent = label2;
     button.dataset.control = control;
-    button.onclick = () => ask({ kind: "control", session, control });
+    button.onclick = (event) => (event.detail < 2 || control === "stop") && ask({ kind: "control", session, control });
   }
   function showControls(root, session) {
     const { id, held, borrowed } = session;
-    setButton(root, ".stop", held ? "End session" : "Stop", id, held ? "end" : "stop");
-    setButton(root, ".takeover", held ? "Resume" : "Take over", id, held ? "resume" : "takeover");
-    if (held)
-      part(".stop", root).onclick = (event) => event.detail < 2 && ask({ kind: "control", session: id, control: "end" });
-    part(".held", root).textContent = held ? HOLDS[held] : "";
+    if (held?.resumable) {
+      setButton(root, ".stop", "End session", id, "end");
+      setButton(root, ".takeover", held.principal ? "Resume" : "Resume all agents", id, "resume");
+    } else {
+      setButton(root, ".stop", "Stop", id, "stop");
+      setButton(root, ".takeover", "Take over", id, "takeover");
+    }
+    part(".held", root).textContent = held ? describeHold(held) : "";
     part(".held", root).hidden = !held;
     part(".borrowed", root).textContent = borrowed.map((title) => `\u201C${title}\u201D`).join(", ") || "no tab";
   }

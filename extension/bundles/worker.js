@@ -57,518 +57,8 @@
     return void 0;
   }
 
-  // src/batch.ts
-  var MAX_SECRETS = 2e3;
-  var OTHER_DOCUMENT = "this is another document";
-
-  // src/page/cuts.ts
-  var PAST_CUT = 320;
-
-  // src/page/memo.ts
-  var filled = /* @__PURE__ */ new Set();
-  function forget() {
-    for (const cache of filled) cache.clear();
-    filled.clear();
-  }
-  function keep(cache, key, value) {
-    if (filled.size === 0) queueMicrotask(forget);
-    if (cache.size === 0) filled.add(cache);
-    cache.set(key, value);
-    return value;
-  }
-  function remembered(compute) {
-    const cache = /* @__PURE__ */ new Map();
-    return (key) => {
-      const known = cache.get(key);
-      return known !== void 0 || cache.has(key) ? known : keep(cache, key, compute(key));
-    };
-  }
-
-  // src/page/dom.ts
-  var SHADOW_HOSTS = new Set(
-    "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" ")
-  );
-  var anyShadowRoot = globalThis.chrome?.dom?.openOrClosedShadowRoot;
-  function shadowOf(element) {
-    const tag = element.localName;
-    if (!SHADOW_HOSTS.has(tag) && (element instanceof HTMLFormElement || !tag.includes("-"))) return null;
-    return openOrClosedRoot(element);
-  }
-  var openOrClosedRoot = remembered(
-    (host) => anyShadowRoot !== void 0 && host instanceof HTMLElement ? anyShadowRoot(host) : host.shadowRoot
-  );
-  var slotsIn = remembered((host) => {
-    const slots = shadowOf(host)?.querySelectorAll("slot");
-    return slots && new Map([...slots].flatMap((slot) => slot.assignedNodes().map((node) => [node, slot])));
-  });
-  var labelsIn = remembered(
-    (root) => Map.groupBy(root.querySelectorAll("label"), (label) => label.control)
-  );
-
-  // src/page/sensitive.ts
-  var MASK = "\u2022\u2022\u2022";
-
-  // src/worker/masking/cookies.ts
-  var MIN_LENGTH = 16;
-  var MAX_RUN = 8192;
-  var MAX_KNOWN = 5e4;
-  var LISTENER_DELAY_MS = 1e3;
-  var UNBROKEN = /[a-zA-Z\d]{16,}/;
-  var RUN = new RegExp(`[\\w+/.~%-]{${MIN_LENGTH},}`, "g");
-  function changesKindOften(run) {
-    return (run.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[a-zA-Z])/g)?.length ?? 0) >= 4;
-  }
-  function isTokenLike(run) {
-    const unbroken = run.match(UNBROKEN)?.[0] ?? "";
-    return changesKindOften(run) || unbroken.length >= 24 || /\d/.test(unbroken);
-  }
-  function mayHoldCookie(text) {
-    return text.matchAll(RUN).some(([run]) => run.length <= MAX_RUN && (UNBROKEN.test(run) || changesKindOften(run)));
-  }
-  function decoded(value) {
-    try {
-      return decodeURIComponent(value);
-    } catch {
-      return value;
-    }
-  }
-  var Cookies = class {
-    constructor() {
-      /** The values by their first characters. One that has been replaced may still be on a page, and stays. */
-      this.known = /* @__PURE__ */ new Map();
-      this.onChanged = ({ cookie, removed }) => removed || this.learn(cookie);
-    }
-    learn({ value }) {
-      const plain = decoded(value);
-      if (/^(\/\w+\/|https?:\/\/)/.test(plain)) return;
-      const tokens = plain.match(RUN)?.filter(isTokenLike) ?? [];
-      if (tokens.length === 0) return;
-      for (const token of [...tokens, ...tokens.map(encodeURIComponent), ...value.match(RUN) ?? []]) {
-        const head = token.slice(0, MIN_LENGTH);
-        this.known.set(head, (this.known.get(head) ?? /* @__PURE__ */ new Set()).add(token));
-      }
-      for (const head of this.known.keys().take(Math.max(this.known.size - MAX_KNOWN, 0))) this.known.delete(head);
-    }
-    async learnAll() {
-      for (const cookie of await chrome.cookies.getAll({ partitionKey: {} })) this.learn(cookie);
-    }
-    /** Resolves once the cookies are known. With fresh, that includes one that a page has only just set. */
-    async load(fresh) {
-      if (!this.loaded) {
-        chrome.cookies.onChanged.addListener(this.onChanged);
-        this.loaded = this.learnAll();
-        setTimeout(() => void (this.loaded && this.learnAll().catch(ignore)), LISTENER_DELAY_MS);
-      }
-      await this.loaded.catch((error) => {
-        this.loaded = void 0;
-        throw error;
-      });
-      if (fresh) await this.catchUp();
-    }
-    /** Asks a question whose answer comes after the event of every earlier change. Callers share it until it is sent. */
-    catchUp() {
-      this.unsent ??= Promise.resolve().then(() => {
-        this.unsent = void 0;
-        return chrome.cookies.get({ url: "http://localhost/", name: "bsk" }).catch(ignore);
-      });
-      return this.unsent;
-    }
-    /** Listening would wake the worker at every cookie, so it stops with the last session. */
-    forget() {
-      chrome.cookies.onChanged.removeListener(this.onChanged);
-      this.known.clear();
-      this.loaded = void 0;
-    }
-    /** Replaces each cookie value in a text, and the start of one where the text was cut short. */
-    mask(text, replace = (_value) => MASK) {
-      if (this.known.size === 0) return text;
-      return text.replace(RUN, (run, offset) => {
-        if (run.length > MAX_RUN) return run;
-        const cut = text[offset + run.length] === "\u2026";
-        let [result, done] = ["", 0];
-        for (let at = 0; at + MIN_LENGTH <= run.length; at = Math.max(at + 1, done)) {
-          const values = this.known.get(run.slice(at, at + MIN_LENGTH));
-          if (!values) continue;
-          const lengths = [...values].filter((value) => run.startsWith(value, at)).map((value) => value.length);
-          const length = cut ? run.length - at : Math.max(0, ...lengths);
-          if (length === 0) continue;
-          result += run.slice(done, at) + replace(run.slice(at, at + length));
-          done = at + length;
-        }
-        return result + run.slice(done);
-      });
-    }
-  };
-
-  // src/page/strength.ts
-  function isSpeakable(letters) {
-    return /[aeiouy]/i.test(letters) && !/[^aeiouy]{5}/i.test(letters);
-  }
-  function strengthOf(value) {
-    if (/^\d{1,8}$/.test(value)) return "weak";
-    const [, letters, digits] = /^([A-Za-z][a-z]{2,12})(\d{0,4})$/.exec(value) ?? [];
-    if (!letters || !isSpeakable(letters)) return "strong";
-    return digits ? "weak" : "word";
-  }
-
-  // src/worker/masking/spellings.ts
-  var PIECE_LENGTH = 400;
-  var ENTITIES = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
-  var ESCAPES = { "\b": "b", "\f": "f" };
-  var PERCENT = "%(?:25)*";
-  var SPACE = String.raw`(?:\s|\+|${PERCENT}(?:20|0[9AaDd]|2[Bb])|%C2%A0|&nbsp;|&#(?:32|10|160);|\\[nrt])`;
-  var AFTER_ESCAPE = String.raw`(?<=%[\dA-Fa-f]{2}|\\[nrt]|\\u[\dA-Fa-f]{4})`;
-  function hex(code, digits) {
-    const inEitherCase = (digit) => `[${digit}${digit.toUpperCase()}]`;
-    return code.toString(16).padStart(digits, "0").replace(/[a-f]/g, inEitherCase);
-  }
-  function anySpelling(char) {
-    if (/[a-z\d]/i.test(char)) return char;
-    if (/\s/.test(char)) return `${SPACE}+`;
-    const code = char.codePointAt(0) ?? 0;
-    const units = char.split("").map((unit) => unit.charCodeAt(0));
-    const itself = units.map((unit) => `\\u${unit.toString(16).padStart(4, "0")}`).join("");
-    const spellings = [
-      Array.from(new TextEncoder().encode(char), (byte) => PERCENT + hex(byte, 2)).join(""),
-      `&(?:amp;)?(?:#0*${code}|#[xX]0*${hex(code, 1)}${ENTITIES[char] ? `|${ENTITIES[char]}` : ""});`,
-      units.map((unit) => `\\\\+u${hex(unit, 4)}`).join(""),
-      ESCAPES[char] ? `\\\\${ESCAPES[char]}` : /["'/\\]/.test(char) ? `\\\\{1,7}${itself}` : void 0,
-      itself
-    ];
-    return `(?:${spellings.filter(Boolean).join("|")})`;
-  }
-  function patternOf(chars, secret) {
-    const body = chars.map(anySpelling).join("");
-    const neighbour = /^\d+$/.test(secret) ? "\\d" : strengthOf(secret) === "word" ? "\\w" : "";
-    return new RegExp(neighbour ? `(?:(?<!${neighbour})|${AFTER_ESCAPE})${body}(?!${neighbour})` : body, "g");
-  }
-  var Spellings = class {
-    constructor(secret) {
-      this.secret = secret;
-      const plain = secret.match(/[a-z\d]+/gi) ?? [];
-      this.anchor = plain.reduce((longest, part) => part.length > longest.length ? part : longest, "");
-    }
-    mayBeIn(text) {
-      return text.includes(this.anchor);
-    }
-    spansIn(text) {
-      if (!this.mayBeIn(text)) return [];
-      this.patterns ??= this.compile();
-      return this.patterns.flatMap(
-        (pattern) => Array.from(text.matchAll(pattern), ({ index, 0: found }) => [index, index + found.length])
-      );
-    }
-    compile() {
-      const chars = [...this.secret.trim().replace(/\s+/g, " ")];
-      const patterns = [];
-      for (let at = 0; at < chars.length; at += PIECE_LENGTH) {
-        const start = Math.max(Math.min(at, chars.length - PIECE_LENGTH), 0);
-        patterns.push(patternOf(chars.slice(start, start + PIECE_LENGTH), this.secret));
-      }
-      return patterns;
-    }
-  };
-  function replaceSecrets(text, secrets, replace) {
-    const stretches = [];
-    for (const [start, end] of secrets.flatMap((secret) => secret.spansIn(text)).sort(([a], [b]) => a - b)) {
-      const last = stretches.at(-1);
-      if (last && start <= last[1]) last[1] = Math.max(last[1], end);
-      else stretches.push([start, end]);
-    }
-    let [result, done] = ["", 0];
-    for (const [start, end] of stretches) {
-      result += text.slice(done, start) + replace(text.slice(start, end));
-      done = end;
-    }
-    return result + text.slice(done);
-  }
-
-  // src/worker/masking/secrets.ts
-  var MAX_REMEMBERED = 2 * MAX_SECRETS;
-  var MAX_STORED_CHARACTERS = 1e5;
-  var HEAD_LENGTH = 256;
-  var UNSURE_END = 64;
-  var STRUCTURE = new Set(
-    "code data delivery dispatch document event frameId id kind loaderId method reason requestId role session states type".split(
-      " "
-    )
-  );
-  var ORIGIN = /^https?:\/\/[^/@\s]*\//;
-  function maskText(text, secrets) {
-    const origin = ORIGIN.exec(text)?.[0] ?? "";
-    return origin + replaceSecrets(text.slice(origin.length), secrets, () => MASK);
-  }
-  function maskValues(data, mask, foreign) {
-    if (typeof data === "string") return mask(data);
-    if (Array.isArray(data)) return data.map((item) => maskValues(item, mask, foreign));
-    if (typeof data !== "object" || data === null) return data;
-    const entries = Object.entries(data).map(([key, value]) => {
-      const kept = !foreign && (key === "control" || STRUCTURE.has(key) && /^[\w.,+/=-]*$/.test(String(value)));
-      return [foreign ? mask(key) : key, kept ? value : maskValues(value, mask, foreign)];
-    });
-    return Object.fromEntries(entries);
-  }
-  function maskData(data, secrets, foreign) {
-    const json = secrets.length > 0 ? JSON.stringify(data) : "";
-    const likely = secrets.filter((secret) => secret.mayBeIn(json));
-    return likely.length > 0 ? maskValues(data, (text) => maskText(text, likely), foreign) : data;
-  }
-  var Secrets = class {
-    /** The key is their place in session storage, which is in memory and closed to pages and content scripts. */
-    constructor(key, cookies) {
-      this.key = key;
-      this.cookies = cookies;
-      /** Each secret with its spellings. The one that was seen longest ago is first. */
-      this.known = /* @__PURE__ */ new Map();
-      this.stored = Promise.resolve();
-      this.discarded = false;
-    }
-    /** Notes values to mask for the rest of the session. */
-    learn(seen) {
-      const { known } = this;
-      const anyNew = seen.some((secret) => !known.has(secret));
-      for (const secret of seen) {
-        const spellings = known.get(secret) ?? new Spellings(secret);
-        known.delete(secret);
-        known.set(secret, spellings);
-      }
-      for (const old of known.keys().take(Math.max(known.size - MAX_REMEMBERED, 0))) known.delete(old);
-      if (anyNew) this.store().catch(ignore);
-    }
-    store() {
-      let room = MAX_STORED_CHARACTERS;
-      const kept = [];
-      for (const secret of [...this.known.keys()].reverse()) {
-        if (secret.length > room) continue;
-        room -= secret.length;
-        kept.push(secret);
-      }
-      if (!this.discarded) this.stored = chrome.storage.session.set({ [this.key]: JSON.stringify(kept.reverse()) });
-      return this.stored;
-    }
-    /** Takes them out of storage for good. */
-    discard() {
-      this.discarded = true;
-      return chrome.storage.session.remove(this.key);
-    }
-    get values() {
-      return [...this.known.values()];
-    }
-    /** The secrets that a text holds. */
-    foundIn(text) {
-      const found = [];
-      replaceSecrets(text, this.values, (value) => String(found.push(value)));
-      this.cookies.mask(text, (value) => String(found.push(value)));
-      return found;
-    }
-    /**
-     * Returns a message as masked JSON, once the secrets in it would outlast the worker. Scripted says
-     * that a page may have filled it with a cookie in the instant after that was set.
-     */
-    async maskMessage(message, scripted) {
-      const text = JSON.stringify(maskData(message, this.values, false));
-      if (!this.discarded)
-        await Promise.all([this.cookies.load(scripted && mayHoldCookie(text)), this.stored.catch(() => this.store())]);
-      return this.cookies.mask(text);
-    }
-    /** Masks a value that a page's script made, whose keys are not ours. */
-    maskForeign(value) {
-      return maskData(value, this.values, true);
-    }
-    /** The end of what was kept of a text, if that is the start of a secret. */
-    fragmentOf({ kept, rest }, values) {
-      const whole = kept + rest;
-      const long = values.flatMap(({ secret }) => secret.length > HEAD_LENGTH ? secret : []);
-      const secrets = [...long, ...this.foundIn(whole)];
-      const starts = secrets.map(
-        (secret) => whole.indexOf(secret.slice(0, HEAD_LENGTH), kept.length - secret.length + 1)
-      );
-      return kept.slice(starts.reduce((first, at) => at < 0 ? first : Math.min(first, at), kept.length));
-    }
-    /** Masks what the page script has left of secrets. The daemon gets the other cuts, for the secrets that it knows. */
-    async maskFragments({ cuts, ...result }) {
-      if (!cuts) return result;
-      await this.cookies.load(true);
-      const values = this.values;
-      const fragments = /* @__PURE__ */ new Set();
-      const others = [];
-      for (const cut of cuts) {
-        const fragment = this.fragmentOf(cut, values);
-        if (fragment) {
-          fragments.add(`${fragment}\u2026`);
-          continue;
-        }
-        const rest = this.cookies.mask(maskText(cut.rest, values));
-        others.push({ kept: cut.kept, rest: cut.rest.length > PAST_CUT ? `${rest.slice(0, -UNSURE_END)}\u2026` : rest });
-      }
-      const longestFirst = [...fragments].sort((a, b) => b.length - a.length);
-      const mask = (text) => longestFirst.reduce((rest, fragment) => rest.replaceAll(fragment, MASK), text);
-      return { ...fragments.size > 0 ? maskValues(result, mask, false) : result, cuts: others };
-    }
-    /** The address of a link that the daemon was told of, with any secret that was masked in it. */
-    unmaskLink(told) {
-      return this.link && told === this.cookies.mask(maskText(this.link, this.values)) ? this.link : told;
-    }
-  };
-
-  // src/worker/topic.ts
-  var Topic = class {
-    constructor() {
-      this.listeners = [];
-    }
-    subscribe(listener) {
-      this.listeners.push(listener);
-    }
-    publish(...args) {
-      for (const listener of this.listeners) listener(...args);
-    }
-  };
-
-  // src/worker/session/sessions.ts
-  var LOCAL_LINK = "local";
-  var STORE_SOON_MS = 200;
-  var KEY_PREFIX = "session ";
-  var SECRETS_PREFIX = "secrets ";
-  var Unstored = class {
-    constructor() {
-      /** Aborts its requests when the person pauses it, or it ends. */
-      this.interrupter = new AbortController();
-      /** Input that the page has not yet acknowledged, by operation. */
-      this.sending = /* @__PURE__ */ new Map();
-      /** What its own tabs have lately done, which is no change of sign-in by the person. */
-      this.inputAt = 0;
-      this.inputTabId = 0;
-      this.scriptsUntil = 0;
-      this.cookiesSetAt = /* @__PURE__ */ new Map();
-      /** How many of its inputs still let a page open a popup; and those to sandboxed frames. */
-      this.activations = 0;
-      this.originless = 0;
-      /** Its text as it was last stored, so that a save costs no more when there are many sessions. */
-      this.storedText = "";
-      this.lastWrite = Promise.resolve();
-    }
-  };
-  var Session = class {
-    constructor(sessions, fields) {
-      this.sessions = sessions;
-      this.id = "";
-      /** The id of the link that opened it. No other link can name it. */
-      this.link = LOCAL_LINK;
-      this.principal = "";
-      this.windowId = 0;
-      /** Our own page, which stays in front while the person is elsewhere. */
-      this.frontTabId = 0;
-      this.currentTabId = 0;
-      this.tabs = {};
-      this.loans = {};
-      /** The browser's ids of its downloads that are yet to be fetched, by its own. */
-      this.downloads = {};
-      this.downloadCount = 0;
-      this.unstored = new Unstored();
-      Object.assign(this, fields);
-      this.secrets = new Secrets(SECRETS_PREFIX + this.id, sessions.cookies);
-    }
-    get isRemote() {
-      return this.link !== LOCAL_LINK;
-    }
-    get ended() {
-      return this.sessions.get(this.id) !== this;
-    }
-    get selectors() {
-      return this.rules?.selectors ?? [];
-    }
-    get tabIds() {
-      return Object.keys(this.tabs).map(Number);
-    }
-    /** Whether it may act in a tab. */
-    claims(tabId = -1) {
-      return this.tabs[tabId] === "own" || this.tabs[tabId] === "borrowed";
-    }
-    /** Tells its daemon, if that is there. */
-    emit(event, data) {
-      this.sessions.events.publish(this, event, data);
-    }
-    /** Tells its daemon what it holds, and whether it is held. */
-    report() {
-      const tabs = Object.entries(this.tabs).map(([tabId, kind]) => ({ tabId: Number(tabId), kind }));
-      this.emit("session.changed", { tabs, held: this.held });
-    }
-    /** Call after changing it. */
-    save() {
-      this.sessions.changed.publish();
-      return this.store();
-    }
-    /** Like save, for a change that concerns no other part of the extension. */
-    store() {
-      const { sessions: _, secrets: __, unstored, ...fields } = this;
-      const text = JSON.stringify(fields);
-      if (text === unstored.storedText || this.ended) return unstored.lastWrite;
-      unstored.storedText = text;
-      unstored.lastWrite = chrome.storage.session.set({ [KEY_PREFIX + this.id]: text });
-      unstored.lastWrite.catch(() => unstored.storedText = "");
-      return unstored.lastWrite;
-    }
-  };
-  var Sessions = class {
-    constructor(cookies) {
-      this.cookies = cookies;
-      this.changed = new Topic();
-      /** A session has done something. That comes too often to count as a change. */
-      this.acted = new Topic();
-      this.events = new Topic();
-      this.loaded = this.load();
-      this.byId = /* @__PURE__ */ new Map();
-    }
-    async load() {
-      const stored = await chrome.storage.session.get(null);
-      for (const [key, text] of Object.entries(stored)) {
-        if (!key.startsWith(KEY_PREFIX)) continue;
-        const session = new Session(this, JSON.parse(text));
-        session.secrets.learn(JSON.parse(stored[SECRETS_PREFIX + session.id] ?? "[]"));
-        this.byId.set(session.id, session);
-      }
-    }
-    all() {
-      return [...this.byId.values()];
-    }
-    get(id) {
-      return this.byId.get(id);
-    }
-    /** The session that has a record of the tab. */
-    holding(tabId = -1) {
-      return this.all().find((session) => session.tabs[tabId] !== void 0);
-    }
-    inWindow(windowId = -1) {
-      return this.all().find((session) => session.windowId === windowId);
-    }
-    async add(fields) {
-      const session = new Session(this, fields);
-      this.byId.set(session.id, session);
-      await session.save();
-      return session;
-    }
-    async remove(session) {
-      this.byId.delete(session.id);
-      session.unstored.interrupter.abort(noSuchSession(session.id));
-      if (this.byId.size === 0) this.cookies.forget();
-      this.changed.publish();
-      await Promise.all([session.secrets.discard(), chrome.storage.session.remove(KEY_PREFIX + session.id)]);
-    }
-    noteActivity(session, text) {
-      session.activity = { text, at: Date.now() };
-      this.acted.publish();
-      this.storeSoon();
-    }
-    /** For a change that no action should wait for, and that may be lost. */
-    storeSoon() {
-      this.storing ??= setTimeout(() => {
-        this.storing = void 0;
-        for (const session of this.all()) void session.store();
-      }, STORE_SOON_MS);
-    }
-  };
-
   // src/worker/settings.ts
+  var LOCAL_LINK = "local";
   function loadSettings() {
     const preferences = { confirmBorrow: true, allowHelp: true };
     return new Stored("settings", { version: 1, instanceId: randomHex(4), label: "", ...preferences });
@@ -578,6 +68,9 @@
   }
   function loadLeftovers() {
     return new Stored("leftovers", { version: 1, files: [] });
+  }
+  function loadHolds() {
+    return new Stored("holds", { version: 1, holds: [] });
   }
   function writtenConfig() {
     return fetch("config.json", { cache: "no-store" }).then((response) => response.json()).catch(ignore);
@@ -599,11 +92,24 @@
     }
   };
   function randomHex(bytes) {
-    return hex2(crypto.getRandomValues(new Uint8Array(bytes)));
+    return hex(crypto.getRandomValues(new Uint8Array(bytes)));
   }
-  function hex2(bytes) {
+  function hex(bytes) {
     return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
   }
+
+  // src/worker/topic.ts
+  var Topic = class {
+    constructor() {
+      this.listeners = [];
+    }
+    subscribe(listener) {
+      this.listeners.push(listener);
+    }
+    publish(...args) {
+      for (const listener of this.listeners) listener(...args);
+    }
+  };
 
   // src/worker/link/handshake.ts
   var HANDSHAKE_TIMEOUT_MS = 1e4;
@@ -701,6 +207,9 @@
       const kind = event === "cdp" ? data.method : "";
       if (this.socket) this.post(this.socket, session, { event, session: session?.id, data }, kind);
     }
+    reportHolds() {
+      this.emit("holds.changed", this.parts.sessions.holds.reportFor(this.id));
+    }
     /** Masks a message, and sends it in the order of posting. One that cannot be masked is not sent. */
     post(socket, session, message, kind = "", job) {
       const masking = session?.secrets.maskMessage(message, SCRIPTED.test(kind)) ?? JSON.stringify(message);
@@ -735,6 +244,8 @@
         this.socket = socket;
         this.call = new AbortController();
         this.setStatus({ state: compatible ? "connected" : "mismatch", daemonVersion: welcome.daemonVersion });
+        void this.parts.sessions.holds.hear(this.id, {});
+        this.reportHolds();
         await this.converse(socket, this.call.signal);
       } finally {
         this.socket = void 0;
@@ -845,7 +356,7 @@
     const bytes = new TextEncoder();
     const algorithm = { name: "HMAC", hash: "SHA-256" };
     const secret = await crypto.subtle.importKey("raw", bytes.encode(key), algorithm, false, ["sign"]);
-    return hex2(new Uint8Array(await crypto.subtle.sign("HMAC", secret, bytes.encode(text))));
+    return hex(new Uint8Array(await crypto.subtle.sign("HMAC", secret, bytes.encode(text))));
   }
 
   // src/worker/guard/remote-rules.ts
@@ -1031,6 +542,10 @@
       this.local = new LocalLink(LOCAL_LINK, parts2);
       this.local.changed.subscribe(() => this.changed.publish());
       parts2.sessions.events.subscribe((session, event, data) => this.of(session)?.emit(event, data, session));
+      parts2.sessions.holds.resumedElsewhere.subscribe((ids) => this.local.emit("holds.resumed", ids));
+      parts2.sessions.holds.ownChanged.subscribe(() => {
+        for (const link of this.all()) link.reportHolds();
+      });
     }
     all() {
       return [this.local, ...this.servers.values()];
@@ -1111,6 +626,7 @@
       this.changed.publish();
       await link.leave();
       await this.closeSessions(link);
+      await this.parts.sessions.holds.forget(id);
     }
     async pairedViews() {
       await this.connect();
@@ -1201,14 +717,14 @@
     const hint = "run `bsk reload` and `bsk observe`, and check who is signed in";
     throw new Refused("permission_denied", "stale_origin", message, hint);
   }
-  async function forget2(session, gone) {
+  async function forget(session, gone) {
     if (!session.signInChanges?.some(gone)) return;
     session.signInChanges = session.signInChanges.filter((change) => !gone(change));
     await session.save();
   }
   function noteObserved(session, { tabId, agoMs }) {
     session.unstored.scriptsUntil = 0;
-    return forget2(session, (change) => change.tabId === tabId && change.at <= Date.now() - agoMs);
+    return forget(session, (change) => change.tabId === tabId && change.at <= Date.now() - agoMs);
   }
   function suspect(session, tab, at, cookie) {
     const tabId = tab.id ?? 0;
@@ -1232,7 +748,7 @@
     for (const line of headers.find(([name]) => name.toLowerCase() === "set-cookie")?.[1].split("\n") ?? []) {
       const name = line.slice(0, line.indexOf("=")).trim();
       const isThis = (change) => change.cookie === name && now - change.at < SAME_CHANGE_MS;
-      if (session.signInChanges?.some(isThis)) void forget2(session, isThis);
+      if (session.signInChanges?.some(isThis)) void forget(session, isThis);
       else own.cookiesSetAt.set(name, now);
     }
     for (const [name, at] of own.cookiesSetAt) if (now - at > FORGET_COOKIE_MS) own.cookiesSetAt.delete(name);
@@ -1350,28 +866,48 @@
     "record.stop",
     "session.rules"
   ]);
+  var PAUSED = "the person has paused you";
   function personHasIt(message) {
     const hint = "wait for them with `bsk session heartbeat --wait`";
     return new Refused("user_aborted", "human_intervention", message, hint);
   }
+  function checkNotHeld({ holds }, agent) {
+    if (holds.on(agent).length > 0) throw personHasIt(PAUSED);
+  }
   function admit(session, operation, signal) {
     if (HARMLESS.has(operation)) return signal;
-    if (session.held) throw personHasIt("the person has paused the session");
+    checkNotHeld(session.sessions, session);
     if (session.unstored.help && operation !== "help.check") throw personHasIt("the person is using the tab");
     return AbortSignal.any([signal, session.unstored.interrupter.signal]);
   }
-  async function hold(session, how, attachments) {
-    session.held = how;
-    session.report();
-    session.unstored.interrupter.abort(personHasIt("the person has paused the session"));
-    session.unstored.interrupter = new AbortController();
-    await Promise.all([session.save(), attachments.detachAll(session, "held")]);
+  function enforceHolds(sessions, attachments) {
+    sessions.holds.changed.subscribe(() => {
+      for (const session of sessions.all().filter(({ held }) => held)) {
+        session.unstored.interrupter.abort(personHasIt(PAUSED));
+        session.unstored.interrupter = new AbortController();
+        void attachments.detachAll(session, "held");
+      }
+    });
+  }
+  function watchForPause(sessions) {
+    chrome.commands.onCommand.addListener(async (command) => {
+      await sessions.loaded;
+      if (command === "pause") await sessions.holds.place("pause");
+    });
+    chrome.debugger.onDetach.addListener(async (_, reason) => {
+      await sessions.loaded;
+      if (reason === "canceled_by_user") await sessions.holds.place("debugger");
+    });
   }
   function resume(session) {
-    session.held = void 0;
-    session.report();
-    return session.save();
+    const { holds } = session.sessions;
+    const all = holds.on(session);
+    return holds.lift(all.filter(({ principal }) => !principal === !all[0]?.principal).map(({ id }) => id));
   }
+
+  // src/batch.ts
+  var MAX_SECRETS = 2e3;
+  var OTHER_DOCUMENT = "this is another document";
 
   // src/worker/debugger/context.ts
   var Context = class {
@@ -2232,9 +1768,10 @@
       const window = await chrome.windows.create({ url, focused, width, height });
       const [windowId, frontTabId] = [window?.id, window?.tabs?.[0]?.id];
       if (windowId === void 0 || frontTabId === void 0) throw new Error("the browser opened no window");
-      const principal = link === LOCAL_LINK ? request.principal : remotePrincipal(link, request.principal);
+      const caller = request.principal;
+      const principal = link === LOCAL_LINK ? caller : remotePrincipal(link, caller);
       const { name, harness } = request;
-      const session = await this.sessions.add({ id, link, principal, name, harness, windowId, frontTabId });
+      const session = await this.sessions.add({ id, link, principal, caller, name, harness, windowId, frontTabId });
       await chrome.tabs.update(frontTabId, { autoDiscardable: false });
       const { tabId } = await createTab(session, {});
       await selectTab(session, tabId);
@@ -2246,7 +1783,7 @@
       if (leaked) await clearSecrets(session);
       const closed = await this.loans.returnAll(session);
       if (closed.failures.length > 0) return closed;
-      const closes = (id) => isDisposable(session.tabs[id]) && session.held !== "takeover";
+      const closes = (id) => isDisposable(session.tabs[id]) && !session.takenOver;
       const release = (id) => closes(id) ? this.removeTab(id) : this.attachments.detach(id, "released");
       await Promise.all(session.tabIds.map(release));
       await this.sessions.remove(session);
@@ -2356,8 +1893,10 @@
     };
     return async (link, { op = "", session: id = "", args = {} }, job) => {
       if (op === "browser.open") return tabs.openUserTabs(args, link.profile);
+      if (op === "holds.set") return parts2.sessions.holds.hear(link.id, args);
       const own = () => link.sessions().find((session2) => session2.id === id);
       if (op === "session.open") {
+        checkNotHeld(parts2.sessions, { link: link.id, caller: args.principal });
         return tabs.openSession(link.id, id, args).finally(() => {
           const late = link.stopped && own();
           return late && tabs.closeSession(late);
@@ -3112,6 +2651,142 @@
       const needs = calls.map((call) => needOfFunction(call.function));
       const run = (tab) => dispatch(session, { tabId, operation }, job, (send2) => callAll(tab, send2));
       return this.inTab(session, tabId, needs, job, run);
+    }
+  };
+
+  // src/page/memo.ts
+  var filled = /* @__PURE__ */ new Set();
+  function forget2() {
+    for (const cache of filled) cache.clear();
+    filled.clear();
+  }
+  function keep(cache, key, value) {
+    if (filled.size === 0) queueMicrotask(forget2);
+    if (cache.size === 0) filled.add(cache);
+    cache.set(key, value);
+    return value;
+  }
+  function remembered(compute) {
+    const cache = /* @__PURE__ */ new Map();
+    return (key) => {
+      const known = cache.get(key);
+      return known !== void 0 || cache.has(key) ? known : keep(cache, key, compute(key));
+    };
+  }
+
+  // src/page/dom.ts
+  var SHADOW_HOSTS = new Set(
+    "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" ")
+  );
+  var anyShadowRoot = globalThis.chrome?.dom?.openOrClosedShadowRoot;
+  function shadowOf(element) {
+    const tag = element.localName;
+    if (!SHADOW_HOSTS.has(tag) && (element instanceof HTMLFormElement || !tag.includes("-"))) return null;
+    return openOrClosedRoot(element);
+  }
+  var openOrClosedRoot = remembered(
+    (host) => anyShadowRoot !== void 0 && host instanceof HTMLElement ? anyShadowRoot(host) : host.shadowRoot
+  );
+  var slotsIn = remembered((host) => {
+    const slots = shadowOf(host)?.querySelectorAll("slot");
+    return slots && new Map([...slots].flatMap((slot) => slot.assignedNodes().map((node) => [node, slot])));
+  });
+  var labelsIn = remembered(
+    (root) => Map.groupBy(root.querySelectorAll("label"), (label) => label.control)
+  );
+
+  // src/page/sensitive.ts
+  var MASK = "\u2022\u2022\u2022";
+
+  // src/worker/masking/cookies.ts
+  var MIN_LENGTH = 16;
+  var MAX_RUN = 8192;
+  var MAX_KNOWN = 5e4;
+  var LISTENER_DELAY_MS = 1e3;
+  var UNBROKEN = /[a-zA-Z\d]{16,}/;
+  var RUN = new RegExp(`[\\w+/.~%-]{${MIN_LENGTH},}`, "g");
+  function changesKindOften(run) {
+    return (run.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[a-zA-Z])/g)?.length ?? 0) >= 4;
+  }
+  function isTokenLike(run) {
+    const unbroken = run.match(UNBROKEN)?.[0] ?? "";
+    return changesKindOften(run) || unbroken.length >= 24 || /\d/.test(unbroken);
+  }
+  function mayHoldCookie(text) {
+    return text.matchAll(RUN).some(([run]) => run.length <= MAX_RUN && (UNBROKEN.test(run) || changesKindOften(run)));
+  }
+  function decoded(value) {
+    try {
+      return decodeURIComponent(value);
+    } catch {
+      return value;
+    }
+  }
+  var Cookies = class {
+    constructor() {
+      /** The values by their first characters. One that has been replaced may still be on a page, and stays. */
+      this.known = /* @__PURE__ */ new Map();
+      this.onChanged = ({ cookie, removed }) => removed || this.learn(cookie);
+    }
+    learn({ value }) {
+      const plain = decoded(value);
+      if (/^(\/\w+\/|https?:\/\/)/.test(plain)) return;
+      const tokens = plain.match(RUN)?.filter(isTokenLike) ?? [];
+      if (tokens.length === 0) return;
+      for (const token of [...tokens, ...tokens.map(encodeURIComponent), ...value.match(RUN) ?? []]) {
+        const head = token.slice(0, MIN_LENGTH);
+        this.known.set(head, (this.known.get(head) ?? /* @__PURE__ */ new Set()).add(token));
+      }
+      for (const head of this.known.keys().take(Math.max(this.known.size - MAX_KNOWN, 0))) this.known.delete(head);
+    }
+    async learnAll() {
+      for (const cookie of await chrome.cookies.getAll({ partitionKey: {} })) this.learn(cookie);
+    }
+    /** Resolves once the cookies are known. With fresh, that includes one that a page has only just set. */
+    async load(fresh) {
+      if (!this.loaded) {
+        chrome.cookies.onChanged.addListener(this.onChanged);
+        this.loaded = this.learnAll();
+        setTimeout(() => void (this.loaded && this.learnAll().catch(ignore)), LISTENER_DELAY_MS);
+      }
+      await this.loaded.catch((error) => {
+        this.loaded = void 0;
+        throw error;
+      });
+      if (fresh) await this.catchUp();
+    }
+    /** Asks a question whose answer comes after the event of every earlier change. Callers share it until it is sent. */
+    catchUp() {
+      this.unsent ??= Promise.resolve().then(() => {
+        this.unsent = void 0;
+        return chrome.cookies.get({ url: "http://localhost/", name: "bsk" }).catch(ignore);
+      });
+      return this.unsent;
+    }
+    /** Listening would wake the worker at every cookie, so it stops with the last session. */
+    forget() {
+      chrome.cookies.onChanged.removeListener(this.onChanged);
+      this.known.clear();
+      this.loaded = void 0;
+    }
+    /** Replaces each cookie value in a text, and the start of one where the text was cut short. */
+    mask(text, replace = (_value) => MASK) {
+      if (this.known.size === 0) return text;
+      return text.replace(RUN, (run, offset) => {
+        if (run.length > MAX_RUN) return run;
+        const cut = text[offset + run.length] === "\u2026";
+        let [result, done] = ["", 0];
+        for (let at = 0; at + MIN_LENGTH <= run.length; at = Math.max(at + 1, done)) {
+          const values = this.known.get(run.slice(at, at + MIN_LENGTH));
+          if (!values) continue;
+          const lengths = [...values].filter((value) => run.startsWith(value, at)).map((value) => value.length);
+          const length = cut ? run.length - at : Math.max(0, ...lengths);
+          if (length === 0) continue;
+          result += run.slice(done, at) + replace(run.slice(at, at + length));
+          done = at + length;
+        }
+        return result + run.slice(done);
+      });
     }
   };
 
@@ -3919,6 +3594,447 @@
     }
   };
 
+  // src/worker/guard/holds.ts
+  var MAX_ELSEWHERE = 64;
+  var Holds = class {
+    constructor() {
+      /** For the links, which tell their daemons before anything else comes of a change. */
+      this.ownChanged = new Topic();
+      this.resumedElsewhere = new Topic();
+      this.changed = new Topic();
+      this.stored = loadHolds();
+      /** Those that the person placed in this browser. */
+      this.own = [];
+      /** Those that daemons have told of. Each daemon enforces and stores its own. */
+      this.elsewhere = [];
+      this.loaded = this.stored.value.then(({ holds }) => {
+        this.own = holds;
+      });
+    }
+    /** The holds on an agent, the person's before a server's, and those on it alone before those on all. */
+    on({ link, caller }) {
+      const names = (hold) => !hold.principal || hold.principal === caller;
+      const own = this.own.filter((hold) => (hold.link ?? link) === link && (link !== LOCAL_LINK || names(hold)));
+      const told = this.elsewhere.filter((hold) => hold.link === link && names(hold));
+      const narrowFirst = (a, b) => Number(!a.principal) - Number(!b.principal);
+      return link === LOCAL_LINK ? [...own, ...told].sort(narrowFirst) : [...own.sort(narrowFirst), ...told];
+    }
+    /** Holds an agent, or all of them. That is so at once, before it is stored. */
+    place(how, agent) {
+      const hold = { how, link: agent?.link, principal: agent?.caller, session: agent?.id };
+      if (this.own.some((old) => old.link === hold.link && old.session === hold.session && old.how === how))
+        return Promise.resolve();
+      return this.setOwn([...this.own, { ...hold, id: randomHex(8), atMs: Date.now() }]);
+    }
+    /** Lifts holds at the person's word. One from elsewhere goes when the local daemon says that it has. */
+    lift(ids) {
+      const told = this.elsewhere.filter(({ id, link }) => link === LOCAL_LINK && ids.includes(id));
+      if (told.length > 0) this.resumedElsewhere.publish(told.map(({ id }) => id));
+      return this.setOwn(this.own.filter(({ id }) => !ids.includes(id)));
+    }
+    /** Takes a daemon's news. Only the one on this machine speaks for the person. */
+    async hear(link, { elsewhere = [], lifted = [] }) {
+      const told = elsewhere.slice(0, MAX_ELSEWHERE).map(({ id, how, principal, session, atMs }) => {
+        return { id: link === LOCAL_LINK ? id : `${link} ${id}`, how, principal, session, atMs, link };
+      });
+      this.elsewhere = [...this.elsewhere.filter((hold) => hold.link !== link), ...told];
+      if (link === LOCAL_LINK && lifted.length > 0) await this.setOwn(this.own.filter(({ id }) => !lifted.includes(id)));
+      else this.changed.publish();
+    }
+    /** Drops the holds on a daemon that the person has disconnected. */
+    async forget(link) {
+      await this.loaded;
+      this.elsewhere = this.elsewhere.filter((hold) => hold.link !== link);
+      await this.setOwn(this.own.filter((hold) => hold.link !== link));
+    }
+    /** What a daemon is told: nothing of another's agents. */
+    reportFor(link) {
+      return this.own.filter((hold) => (hold.link ?? link) === link).map(({ link: _, ...hold }) => hold);
+    }
+    viewOf(hold) {
+      const { id, how, atMs: at, link = LOCAL_LINK } = hold;
+      const [own, local] = [this.own.includes(hold), link === LOCAL_LINK];
+      const principal = local ? hold.principal : remotePrincipal(link, !own && hold.principal || "all its agents");
+      return { id, how, at, principal, resumable: own || local };
+    }
+    views() {
+      return [...this.own, ...this.elsewhere].map((hold) => this.viewOf(hold));
+    }
+    setOwn(holds) {
+      this.own = holds;
+      this.ownChanged.publish();
+      this.changed.publish();
+      return this.stored.save({ holds });
+    }
+  };
+
+  // src/page/cuts.ts
+  var PAST_CUT = 320;
+
+  // src/page/strength.ts
+  function isSpeakable(letters) {
+    return /[aeiouy]/i.test(letters) && !/[^aeiouy]{5}/i.test(letters);
+  }
+  function strengthOf(value) {
+    if (/^\d{1,8}$/.test(value)) return "weak";
+    const [, letters, digits] = /^([A-Za-z][a-z]{2,12})(\d{0,4})$/.exec(value) ?? [];
+    if (!letters || !isSpeakable(letters)) return "strong";
+    return digits ? "weak" : "word";
+  }
+
+  // src/worker/masking/spellings.ts
+  var PIECE_LENGTH = 400;
+  var ENTITIES = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
+  var ESCAPES = { "\b": "b", "\f": "f" };
+  var PERCENT = "%(?:25)*";
+  var SPACE = String.raw`(?:\s|\+|${PERCENT}(?:20|0[9AaDd]|2[Bb])|%C2%A0|&nbsp;|&#(?:32|10|160);|\\[nrt])`;
+  var AFTER_ESCAPE = String.raw`(?<=%[\dA-Fa-f]{2}|\\[nrt]|\\u[\dA-Fa-f]{4})`;
+  function hex2(code, digits) {
+    const inEitherCase = (digit) => `[${digit}${digit.toUpperCase()}]`;
+    return code.toString(16).padStart(digits, "0").replace(/[a-f]/g, inEitherCase);
+  }
+  function anySpelling(char) {
+    if (/[a-z\d]/i.test(char)) return char;
+    if (/\s/.test(char)) return `${SPACE}+`;
+    const code = char.codePointAt(0) ?? 0;
+    const units = char.split("").map((unit) => unit.charCodeAt(0));
+    const itself = units.map((unit) => `\\u${unit.toString(16).padStart(4, "0")}`).join("");
+    const spellings = [
+      Array.from(new TextEncoder().encode(char), (byte) => PERCENT + hex2(byte, 2)).join(""),
+      `&(?:amp;)?(?:#0*${code}|#[xX]0*${hex2(code, 1)}${ENTITIES[char] ? `|${ENTITIES[char]}` : ""});`,
+      units.map((unit) => `\\\\+u${hex2(unit, 4)}`).join(""),
+      ESCAPES[char] ? `\\\\${ESCAPES[char]}` : /["'/\\]/.test(char) ? `\\\\{1,7}${itself}` : void 0,
+      itself
+    ];
+    return `(?:${spellings.filter(Boolean).join("|")})`;
+  }
+  function patternOf(chars, secret) {
+    const body = chars.map(anySpelling).join("");
+    const neighbour = /^\d+$/.test(secret) ? "\\d" : strengthOf(secret) === "word" ? "\\w" : "";
+    return new RegExp(neighbour ? `(?:(?<!${neighbour})|${AFTER_ESCAPE})${body}(?!${neighbour})` : body, "g");
+  }
+  var Spellings = class {
+    constructor(secret) {
+      this.secret = secret;
+      const plain = secret.match(/[a-z\d]+/gi) ?? [];
+      this.anchor = plain.reduce((longest, part) => part.length > longest.length ? part : longest, "");
+    }
+    mayBeIn(text) {
+      return text.includes(this.anchor);
+    }
+    spansIn(text) {
+      if (!this.mayBeIn(text)) return [];
+      this.patterns ??= this.compile();
+      return this.patterns.flatMap(
+        (pattern) => Array.from(text.matchAll(pattern), ({ index, 0: found }) => [index, index + found.length])
+      );
+    }
+    compile() {
+      const chars = [...this.secret.trim().replace(/\s+/g, " ")];
+      const patterns = [];
+      for (let at = 0; at < chars.length; at += PIECE_LENGTH) {
+        const start = Math.max(Math.min(at, chars.length - PIECE_LENGTH), 0);
+        patterns.push(patternOf(chars.slice(start, start + PIECE_LENGTH), this.secret));
+      }
+      return patterns;
+    }
+  };
+  function replaceSecrets(text, secrets, replace) {
+    const stretches = [];
+    for (const [start, end] of secrets.flatMap((secret) => secret.spansIn(text)).sort(([a], [b]) => a - b)) {
+      const last = stretches.at(-1);
+      if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+      else stretches.push([start, end]);
+    }
+    let [result, done] = ["", 0];
+    for (const [start, end] of stretches) {
+      result += text.slice(done, start) + replace(text.slice(start, end));
+      done = end;
+    }
+    return result + text.slice(done);
+  }
+
+  // src/worker/masking/secrets.ts
+  var MAX_REMEMBERED = 2 * MAX_SECRETS;
+  var MAX_STORED_CHARACTERS = 1e5;
+  var HEAD_LENGTH = 256;
+  var UNSURE_END = 64;
+  var STRUCTURE = new Set(
+    "code data delivery dispatch document event frameId id kind loaderId method reason requestId role session states type".split(
+      " "
+    )
+  );
+  var ORIGIN = /^https?:\/\/[^/@\s]*\//;
+  function maskText(text, secrets) {
+    const origin = ORIGIN.exec(text)?.[0] ?? "";
+    return origin + replaceSecrets(text.slice(origin.length), secrets, () => MASK);
+  }
+  function maskValues(data, mask, foreign) {
+    if (typeof data === "string") return mask(data);
+    if (Array.isArray(data)) return data.map((item) => maskValues(item, mask, foreign));
+    if (typeof data !== "object" || data === null) return data;
+    const entries = Object.entries(data).map(([key, value]) => {
+      const kept = !foreign && (key === "control" || STRUCTURE.has(key) && /^[\w.,+/=-]*$/.test(String(value)));
+      return [foreign ? mask(key) : key, kept ? value : maskValues(value, mask, foreign)];
+    });
+    return Object.fromEntries(entries);
+  }
+  function maskData(data, secrets, foreign) {
+    const json = secrets.length > 0 ? JSON.stringify(data) : "";
+    const likely = secrets.filter((secret) => secret.mayBeIn(json));
+    return likely.length > 0 ? maskValues(data, (text) => maskText(text, likely), foreign) : data;
+  }
+  var Secrets = class {
+    /** The key is their place in session storage, which is in memory and closed to pages and content scripts. */
+    constructor(key, cookies) {
+      this.key = key;
+      this.cookies = cookies;
+      /** Each secret with its spellings. The one that was seen longest ago is first. */
+      this.known = /* @__PURE__ */ new Map();
+      this.stored = Promise.resolve();
+      this.discarded = false;
+    }
+    /** Notes values to mask for the rest of the session. */
+    learn(seen) {
+      const { known } = this;
+      const anyNew = seen.some((secret) => !known.has(secret));
+      for (const secret of seen) {
+        const spellings = known.get(secret) ?? new Spellings(secret);
+        known.delete(secret);
+        known.set(secret, spellings);
+      }
+      for (const old of known.keys().take(Math.max(known.size - MAX_REMEMBERED, 0))) known.delete(old);
+      if (anyNew) this.store().catch(ignore);
+    }
+    store() {
+      let room = MAX_STORED_CHARACTERS;
+      const kept = [];
+      for (const secret of [...this.known.keys()].reverse()) {
+        if (secret.length > room) continue;
+        room -= secret.length;
+        kept.push(secret);
+      }
+      if (!this.discarded) this.stored = chrome.storage.session.set({ [this.key]: JSON.stringify(kept.reverse()) });
+      return this.stored;
+    }
+    /** Takes them out of storage for good. */
+    discard() {
+      this.discarded = true;
+      return chrome.storage.session.remove(this.key);
+    }
+    get values() {
+      return [...this.known.values()];
+    }
+    /** The secrets that a text holds. */
+    foundIn(text) {
+      const found = [];
+      replaceSecrets(text, this.values, (value) => String(found.push(value)));
+      this.cookies.mask(text, (value) => String(found.push(value)));
+      return found;
+    }
+    /**
+     * Returns a message as masked JSON, once the secrets in it would outlast the worker. Scripted says
+     * that a page may have filled it with a cookie in the instant after that was set.
+     */
+    async maskMessage(message, scripted) {
+      const text = JSON.stringify(maskData(message, this.values, false));
+      if (!this.discarded)
+        await Promise.all([this.cookies.load(scripted && mayHoldCookie(text)), this.stored.catch(() => this.store())]);
+      return this.cookies.mask(text);
+    }
+    /** Masks a value that a page's script made, whose keys are not ours. */
+    maskForeign(value) {
+      return maskData(value, this.values, true);
+    }
+    /** The end of what was kept of a text, if that is the start of a secret. */
+    fragmentOf({ kept, rest }, values) {
+      const whole = kept + rest;
+      const long = values.flatMap(({ secret }) => secret.length > HEAD_LENGTH ? secret : []);
+      const secrets = [...long, ...this.foundIn(whole)];
+      const starts = secrets.map(
+        (secret) => whole.indexOf(secret.slice(0, HEAD_LENGTH), kept.length - secret.length + 1)
+      );
+      return kept.slice(starts.reduce((first, at) => at < 0 ? first : Math.min(first, at), kept.length));
+    }
+    /** Masks what the page script has left of secrets. The daemon gets the other cuts, for the secrets that it knows. */
+    async maskFragments({ cuts, ...result }) {
+      if (!cuts) return result;
+      await this.cookies.load(true);
+      const values = this.values;
+      const fragments = /* @__PURE__ */ new Set();
+      const others = [];
+      for (const cut of cuts) {
+        const fragment = this.fragmentOf(cut, values);
+        if (fragment) {
+          fragments.add(`${fragment}\u2026`);
+          continue;
+        }
+        const rest = this.cookies.mask(maskText(cut.rest, values));
+        others.push({ kept: cut.kept, rest: cut.rest.length > PAST_CUT ? `${rest.slice(0, -UNSURE_END)}\u2026` : rest });
+      }
+      const longestFirst = [...fragments].sort((a, b) => b.length - a.length);
+      const mask = (text) => longestFirst.reduce((rest, fragment) => rest.replaceAll(fragment, MASK), text);
+      return { ...fragments.size > 0 ? maskValues(result, mask, false) : result, cuts: others };
+    }
+    /** The address of a link that the daemon was told of, with any secret that was masked in it. */
+    unmaskLink(told) {
+      return this.link && told === this.cookies.mask(maskText(this.link, this.values)) ? this.link : told;
+    }
+  };
+
+  // src/worker/session/sessions.ts
+  var STORE_SOON_MS = 200;
+  var KEY_PREFIX = "session ";
+  var SECRETS_PREFIX = "secrets ";
+  var Unstored = class {
+    constructor() {
+      /** Aborts its requests when the person pauses it, or it ends. */
+      this.interrupter = new AbortController();
+      /** Input that the page has not yet acknowledged, by operation. */
+      this.sending = /* @__PURE__ */ new Map();
+      /** What its own tabs have lately done, which is no change of sign-in by the person. */
+      this.inputAt = 0;
+      this.inputTabId = 0;
+      this.scriptsUntil = 0;
+      this.cookiesSetAt = /* @__PURE__ */ new Map();
+      /** How many of its inputs still let a page open a popup; and those to sandboxed frames. */
+      this.activations = 0;
+      this.originless = 0;
+      /** Its text as it was last stored, so that a save costs no more when there are many sessions. */
+      this.storedText = "";
+      this.lastWrite = Promise.resolve();
+    }
+  };
+  var Session = class {
+    constructor(sessions, fields) {
+      this.sessions = sessions;
+      this.id = "";
+      /** The id of the link that opened it. No other link can name it. */
+      this.link = LOCAL_LINK;
+      /** Its principal as the person is shown it, and as its daemon names it. */
+      this.principal = "";
+      this.caller = "";
+      this.windowId = 0;
+      /** Our own page, which stays in front while the person is elsewhere. */
+      this.frontTabId = 0;
+      this.currentTabId = 0;
+      this.tabs = {};
+      this.loans = {};
+      /** The browser's ids of its downloads that are yet to be fetched, by its own. */
+      this.downloads = {};
+      this.downloadCount = 0;
+      this.unstored = new Unstored();
+      Object.assign(this, fields);
+      this.secrets = new Secrets(SECRETS_PREFIX + this.id, sessions.cookies);
+    }
+    get isRemote() {
+      return this.link !== LOCAL_LINK;
+    }
+    get ended() {
+      return this.sessions.get(this.id) !== this;
+    }
+    get held() {
+      return this.sessions.holds.on(this)[0]?.how;
+    }
+    /** Whether the person is working in its tabs. */
+    get takenOver() {
+      return this.sessions.holds.on(this).some(({ how, session }) => how === "takeover" && session === this.id);
+    }
+    get selectors() {
+      return this.rules?.selectors ?? [];
+    }
+    get tabIds() {
+      return Object.keys(this.tabs).map(Number);
+    }
+    /** Whether it may act in a tab. */
+    claims(tabId = -1) {
+      return this.tabs[tabId] === "own" || this.tabs[tabId] === "borrowed";
+    }
+    /** Tells its daemon, if that is there. */
+    emit(event, data) {
+      this.sessions.events.publish(this, event, data);
+    }
+    /** Tells its daemon what it holds. */
+    report() {
+      const tabs = Object.entries(this.tabs).map(([tabId, kind]) => ({ tabId: Number(tabId), kind }));
+      this.emit("session.changed", { tabs });
+    }
+    /** Call after changing it. */
+    save() {
+      this.sessions.changed.publish();
+      return this.store();
+    }
+    /** Like save, for a change that concerns no other part of the extension. */
+    store() {
+      const { sessions: _, secrets: __, unstored, ...fields } = this;
+      const text = JSON.stringify(fields);
+      if (text === unstored.storedText || this.ended) return unstored.lastWrite;
+      unstored.storedText = text;
+      unstored.lastWrite = chrome.storage.session.set({ [KEY_PREFIX + this.id]: text });
+      unstored.lastWrite.catch(() => unstored.storedText = "");
+      return unstored.lastWrite;
+    }
+  };
+  var Sessions = class {
+    constructor(cookies) {
+      this.cookies = cookies;
+      this.changed = new Topic();
+      /** A session has done something. That comes too often to count as a change. */
+      this.acted = new Topic();
+      this.events = new Topic();
+      this.holds = new Holds();
+      this.loaded = this.load();
+      this.byId = /* @__PURE__ */ new Map();
+    }
+    async load() {
+      const [stored] = await Promise.all([chrome.storage.session.get(null), this.holds.loaded]);
+      for (const [key, text] of Object.entries(stored)) {
+        if (!key.startsWith(KEY_PREFIX)) continue;
+        const session = new Session(this, JSON.parse(text));
+        session.secrets.learn(JSON.parse(stored[SECRETS_PREFIX + session.id] ?? "[]"));
+        this.byId.set(session.id, session);
+      }
+    }
+    all() {
+      return [...this.byId.values()];
+    }
+    get(id) {
+      return this.byId.get(id);
+    }
+    /** The session that has a record of the tab. */
+    holding(tabId = -1) {
+      return this.all().find((session) => session.tabs[tabId] !== void 0);
+    }
+    inWindow(windowId = -1) {
+      return this.all().find((session) => session.windowId === windowId);
+    }
+    async add(fields) {
+      const session = new Session(this, fields);
+      this.byId.set(session.id, session);
+      await session.save();
+      return session;
+    }
+    async remove(session) {
+      this.byId.delete(session.id);
+      session.unstored.interrupter.abort(noSuchSession(session.id));
+      if (this.byId.size === 0) this.cookies.forget();
+      this.changed.publish();
+      await Promise.all([session.secrets.discard(), chrome.storage.session.remove(KEY_PREFIX + session.id)]);
+    }
+    noteActivity(session, text) {
+      session.activity = { text, at: Date.now() };
+      this.acted.publish();
+      this.storeSoon();
+    }
+    /** For a change that no action should wait for, and that may be lost. */
+    storeSoon() {
+      this.storing ??= setTimeout(() => {
+        this.storing = void 0;
+        for (const session of this.all()) void session.store();
+      }, STORE_SOON_MS);
+    }
+  };
+
   // src/worker/parts.ts
   function makeParts() {
     const [settings, pairings] = [loadSettings(), loadPairings()];
@@ -3932,6 +4048,8 @@
     const rules = new SiteRules(sessions);
     const events = new TabEvents(attachments);
     const relay = new Relay(attachments, rules, events);
+    enforceHolds(sessions, attachments);
+    watchForPause(sessions);
     new SignIns(sessions, attachments);
     new Traffic(sessions, rules, attachments);
     return { attachments, downloads, events, loans, pairings, prompts, recorder, relay, rules, sessions, settings, tabs };
@@ -3947,7 +4065,8 @@
     return `${tabId} ${frame?.documentId} ${frame?.url}`;
   }
   async function viewOf2(session) {
-    const { id, principal, name, harness, task, activity, held } = session;
+    const { id, principal, name, harness, task, activity } = session;
+    const [held] = session.sessions.holds.on(session).map((hold) => session.sessions.holds.viewOf(hold));
     const tab = await chrome.tabs.get(session.currentTabId).catch(ignore);
     const loans = session.tabIds.filter((tabId) => session.tabs[tabId] === "borrowed");
     const borrowed = await Promise.all(loans.map(async (id2) => (await chrome.tabs.get(id2).catch(ignore))?.title ?? ""));
@@ -3964,21 +4083,17 @@
       this.links = links2;
       /** The open pages, each with the text of what it was last told. A port's name is the one session that it shows. */
       this.followers = /* @__PURE__ */ new Map();
-      const { sessions, attachments, prompts } = parts2;
+      const { sessions, prompts } = parts2;
       const tellAllSoon = () => this.tellAllSoon();
       for (const each of [sessions.changed, sessions.acted, links2.changed, prompts.changed]) each.subscribe(tellAllSoon);
       links2.changed.subscribe(() => prompts.dropLate(({ session }) => links2.of(session)?.status.state !== "connected"));
+      sessions.holds.changed.subscribe(tellAllSoon);
       chrome.tabs.onUpdated.addListener(tellAllSoon);
       chrome.runtime.onConnect.addListener((port) => isOurPage(port.sender) ? this.follow(port) : port.disconnect());
       chrome.runtime.onMessage.addListener((request, sender, respond) => {
         if (!isOurPage(sender)) return false;
         this.serve(request).then(respond, () => respond(void 0));
         return true;
-      });
-      chrome.debugger.onDetach.addListener(async (_, reason) => {
-        if (reason !== "canceled_by_user") return;
-        await sessions.loaded;
-        for (const session of sessions.all()) if (!session.held) void hold(session, "debugger", attachments);
       });
     }
     async currentState() {
@@ -3990,6 +4105,7 @@
         instanceId,
         preferences: { confirmBorrow, allowHelp },
         label: label || (this.links.local.profile ?? ""),
+        holds: this.parts.sessions.holds.views(),
         sessions: await Promise.all(this.parts.sessions.all().map(viewOf2)),
         prompts: [...this.parts.prompts.waiting].map(([id, { view }]) => ({ id, title: view.title, late: view.late })),
         silenced: this.parts.prompts.patience.silenced()
@@ -4019,10 +4135,11 @@
       if (!session) return;
       if (how === "resume") return resume(session);
       if (how === "end") return this.parts.tabs.endSession(session, "the person ended it");
-      await hold(session, how, this.parts.attachments);
+      await this.parts.sessions.holds.place(how, session);
       if (how === "takeover") await this.serve({ kind: "show", session: session.id });
     }
     async serve(request) {
+      await this.parts.sessions.loaded;
       switch (request.kind) {
         case "rename": {
           const label = request.label.trim().slice(0, MAX_LABEL);
@@ -4039,6 +4156,10 @@
         }
         case "control":
           return this.control(this.parts.sessions.get(request.session), request.control);
+        case "pause":
+          return this.parts.sessions.holds.place("pause");
+        case "resume":
+          return this.parts.sessions.holds.lift([request.hold]);
         case "prefer":
           await this.parts.settings.save(request.preferences);
           return this.links.changed.publish();

@@ -13,10 +13,9 @@ var (
 // SessionChanged carries the extension's record of a session.
 var SessionChanged = event[SessionState]("session.changed")
 
-// SessionState is what a session holds, and whether the person has paused it.
+// SessionState is what a session holds.
 type SessionState struct {
 	Tabs []Claim `json:"tabs"`
-	Held Hold    `json:"held,omitempty"`
 }
 
 // Claim is one of a session's tabs.
@@ -24,19 +23,6 @@ type Claim struct {
 	TabID int     `json:"tabId"`
 	Kind  TabKind `json:"kind"`
 }
-
-// Hold is how the person paused a session.
-type Hold string
-
-// The holds. HeldByDebugger is the Cancel button of the browser's debugging bar.
-const (
-	HeldByStop     Hold = "stop"
-	HeldByTakeover Hold = "takeover"
-	HeldByDebugger Hold = "debugger"
-)
-
-// Values lists the holds, for the generator.
-func (Hold) Values() []Hold { return []Hold{HeldByStop, HeldByTakeover, HeldByDebugger} }
 
 // OperationRef names an action. Later actions have ids that sort later.
 type OperationRef struct {

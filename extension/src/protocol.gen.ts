@@ -229,6 +229,8 @@ export interface Events {
   "download.begun": BegunDownload;
   "popup.failed": TabRef;
   "worker.requested": WorkerRequest;
+  "holds.changed": Hold[];
+  "holds.resumed": string[];
   "person.answered": LateAnswer;
   "tab.returned": Returned;
   "tab.visited": Visit;
@@ -409,7 +411,20 @@ export interface HighlightArgs {
   durationMs: number;
 }
 
-export type Hold = "stop" | "takeover" | "debugger";
+export interface Hold {
+  id: string;
+  how: HoldKind;
+  principal?: string;
+  session?: string;
+  atMs: number;
+}
+
+export type HoldKind = "stop" | "takeover" | "debugger" | "pause";
+
+export interface HoldNews {
+  elsewhere?: Hold[];
+  lifted?: string[];
+}
 
 export interface Invalid {
   item: Item;
@@ -560,6 +575,7 @@ export interface Operations {
   "help.request": { args: Help; result: HelpReply };
   "help.check": { args: Record<string, never>; result: HelpProgress };
   "help.end": { args: TabRef; result: Record<string, never> };
+  "holds.set": { args: HoldNews; result: Record<string, never> };
   "person.ask": { args: Question; result: Answer };
   "tab.borrow": { args: BorrowRequest; result: Loan };
   "tab.return": { args: TabRef; result: Returned };
@@ -824,7 +840,6 @@ export interface Selection {
 
 export interface SessionState {
   tabs: Claim[];
-  held?: Hold;
 }
 
 export interface SettleArgs {

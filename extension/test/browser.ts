@@ -18,6 +18,8 @@ export class Browser {
   readonly tabs: { id: number; windowId: number; url: string }[] = [];
   readonly cookies: string[] = [];
   readonly storage: Record<string, string> = {};
+  /** What outlives the browser. */
+  readonly lasting: Record<string, unknown> = {};
   /** Each write to storage waits for this. */
   beforeWrite = async (): Promise<void> => {};
   rules: chrome.declarativeNetRequest.Rule[] = [];
@@ -45,6 +47,10 @@ export class Browser {
         onChanged: event(),
       },
       storage: {
+        local: {
+          get: async () => structuredClone(this.lasting),
+          set: async (items: object) => void Object.assign(this.lasting, structuredClone(items)),
+        },
         session: {
           get: async () => ({ ...this.storage }),
           set: (items: object) => this.beforeWrite().then(() => void Object.assign(this.storage, items)),
@@ -75,6 +81,7 @@ export class Browser {
     return this.sessions.add({
       id,
       principal: "host",
+      caller: fields.principal ?? "host",
       windowId,
       currentTabId: tabId,
       tabs: { [tabId]: "own" },

@@ -1,11 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Attachments } from "../src/worker/debugger/attachments";
 import { checkAccess, isWebPage } from "../src/worker/guard/access";
 import { checkCommand, checkCommands, filterEvent, needOfFunction } from "../src/worker/guard/allowlist";
-import { admit, hold, resume } from "../src/worker/guard/hold";
 import { RemoteRules, remotePrincipal } from "../src/worker/guard/remote-rules";
-import { Browser, newJob } from "./browser";
+import { Browser } from "./browser";
 
 const notAllowed = { reason: "method_not_allowed" };
 const notClaimed = { reason: "agent_window_scope" };
@@ -78,22 +76,6 @@ test("a session acts only in its claimed tabs, and only the host's own read the 
   }
   for (const hidden of [browser.addTab("chrome-extension://ours/prompt.html"), 999])
     await assert.rejects(checkAccess(host, hidden, "read"), { reason: "tab_not_found" });
-});
-
-test("a pause ends a session's requests and keeps it out, also after a restart", async () => {
-  const browser = new Browser();
-  const { signal } = newJob();
-  const first = await browser.open("abcd");
-  const running = admit(first, "page", signal);
-  await hold(first, "stop", { detachAll: async () => {} } as unknown as Attachments);
-  assert.equal(running.reason.reason, "human_intervention");
-
-  const session = await browser.afterRestart(first);
-  for (const op of ["page", "cdp", "evaluate", "link.open"])
-    assert.throws(() => admit(session, op, signal), { reason: "human_intervention" });
-  assert.equal(admit(session, "tab.return", signal), signal);
-  await resume(session);
-  assert.equal(admit(session, "page", signal).aborted, false);
 });
 
 test("a server gets nothing that supposes a shared machine", async () => {

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"time"
 
 	"bsk/client"
@@ -8,8 +9,10 @@ import (
 
 // SessionHeartbeat renews a lease.
 var SessionHeartbeat = define(Spec{
-	Name: "session heartbeat", Group: Sessions, Access: Session, Unqueued: true, Timeout: 5 * time.Minute, Example: "session heartbeat",
-	Summary: "Renew the session's lease, and say whether the person holds it",
+	Name: "session heartbeat", Group: Sessions, Access: Session, Timeout: 5 * time.Minute, Example: "session heartbeat",
+	Unqueued: true, WhileHeld: true, AwaitsResume: true,
+	Summary: "Renew the session's lease, and say whether the person holds you",
+	Detail:  "While you are held, it works without a session too.",
 }, func(out *Printer, _ client.HeartbeatParams, r client.Lease) {
 	ttl, held := "none", ""
 	if r.TTLMS > 0 {
@@ -18,12 +21,12 @@ var SessionHeartbeat = define(Spec{
 	if r.Held != "" {
 		held = " held=" + r.Held
 	}
-	out.Line("session=%s ttl=%s%s", r.SessionID, ttl, held)
+	out.Line("session=%s ttl=%s%s", cmp.Or(r.SessionID, "none"), ttl, held)
 })
 
 // LedgerStatus shows the journal.
 var LedgerStatus = define(Spec{
-	Name: "ledger status", Group: Sessions, Access: Session, Unqueued: true, Example: "ledger status",
+	Name: "ledger status", Group: Sessions, Access: Session, Unqueued: true, WhileHeld: true, Example: "ledger status",
 	Summary: "Show the session's latest actions, and what is known of their effects",
 }, func(out *Printer, _ client.LedgerParams, r client.Ledger) {
 	printLedger(out, r, "(no operations)")

@@ -61,6 +61,10 @@ type Spec struct {
 	Timeout time.Duration
 	// Unqueued commands do not wait for the session's running command.
 	Unqueued bool
+	// WhileHeld marks a command of a session's that touches no page, and so works while the person holds its caller.
+	WhileHeld bool
+	// AwaitsResume marks one that then needs no session either.
+	AwaitsResume bool
 	// Needs is the policy's name for what the command does to a page, if that is more than reading and
 	// clicking. It only refuses early: the gate judges each input by itself.
 	Needs string

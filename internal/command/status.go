@@ -24,7 +24,7 @@ func BrowserWait(variables ...string) client.BrowserWait {
 var Status = define(Spec{
 	Name: "status", Group: Setup, Access: Daemon, Example: "status", Summary: "Describe the daemon",
 }, func(out *Printer, _ client.BrowserWait, r client.Status) {
-	out.Table([][]any{
+	rows := [][]any{
 		{"daemon version", r.DaemonVersion},
 		{"protocol version", r.ProtocolVersion},
 		{"pid", r.PID},
@@ -33,7 +33,11 @@ var Status = define(Spec{
 		{"sock", r.SockPath},
 		{"browsers connected", len(r.Browsers)},
 		{"active sessions", len(r.Sessions)},
-	})
+	}
+	for _, hold := range r.Holds {
+		rows = append(rows, []any{"held", DescribeHold(hold)})
+	}
+	out.Table(rows)
 	for _, browser := range r.VersionSkewBrowsers {
 		out.Note("warning: browser %s has extension %s; run `bsk extension install` and reload it",
 			browser.InstanceID, browser.ExtensionVersion)

@@ -91,11 +91,19 @@ func checkChain(ctx context.Context, c *client.Client) []command.Check {
 	for _, step := range steps {
 		if failed != "" {
 			checks = append(checks, notApplicable(step.name, "needs: "+failed))
-		} else if detail, err := step.run(); err != nil {
+		} else if detail, err := step.run(); client.ReasonOf(err) == "human_intervention" {
+			checks = append(checks, notApplicable(step.name, client.AsError(err).Message))
+		} else if err != nil {
 			checks, failed = append(checks, fail(step.name, err)), step.name
 		} else {
 			checks = append(checks, pass(step.name, "%s", detail))
 		}
+	}
+	for _, hold := range status.Holds {
+		checks = append(checks, command.Check{
+			Name: "agents held", OK: true, Status: "warn", Detail: command.DescribeHold(hold),
+			Hint: "the person lifts this with Resume in the extension's popup",
+		})
 	}
 	return checks
 }

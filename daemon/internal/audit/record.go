@@ -33,6 +33,9 @@ const (
 	Refusal      Kind = "refusal"
 	Visit        Kind = "visit" // a tab arrived at a document, by whatever route
 
+	Pause  Kind = "pause" // a hold on the principal, or on all if there is none; the reason is how it was placed
+	Resume Kind = "resume"
+
 	PolicyChange Kind = "policy_change" // by a command, or by saving the file
 
 	Pruned   Kind = "pruned"    // the log removed expired records
@@ -68,7 +71,7 @@ type Record struct {
 	Asked   bool   `json:"asked,omitempty"` // the agent itself named URL, as by navigating or borrowing
 	Element string `json:"element,omitempty"`
 
-	By     string `json:"by,omitempty"`   // who allowed or refused it: "person" or "policy"
+	By     string `json:"by,omitempty"`   // who allowed or refused it: "person", "policy" or "host"
 	Rule   string `json:"rule,omitempty"` // the policy's rule, or the scope of the person's answer
 	Reason string `json:"reason,omitempty"`
 

@@ -32,6 +32,9 @@ func registerDaemon(p *pipeline.Pipeline, daemon Daemon) {
 		all, err := browsers(ctx, call, wait)
 		status := daemon.Describe()
 		status.Browsers, status.VersionSkewBrowsers, status.Sessions = all, []client.Browser{}, sessionInfos(p, call)
+		if status.Holds = p.Sessions.Holds.List(call.Caller.Principal); call.Caller.Principal == sidecar.Host {
+			status.Holds = p.Sessions.Holds.List("")
+		}
 		for _, browser := range all {
 			if browser.VersionSkew {
 				status.VersionSkewBrowsers = append(status.VersionSkewBrowsers, browser)

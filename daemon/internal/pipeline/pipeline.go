@@ -45,6 +45,7 @@ func (p *Pipeline) stages() []Stage {
 		p.authorize,
 		p.decode,
 		p.recall,
+		p.unlessHeld,
 		p.bindSession,
 		p.queue,
 		p.journal,

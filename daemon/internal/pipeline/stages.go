@@ -77,6 +77,9 @@ func (p *Pipeline) bindSession(ctx context.Context, call *Call, next Handler) (_
 	default:
 		call.Session, err = p.Sessions.Find(call.Caller.Principal, id, call.Request.Scope)
 	}
+	if err != nil && call.Spec.AwaitsResume && len(p.Sessions.Holds.List(call.Caller.Principal)) > 0 {
+		return next(ctx, call)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -95,15 +98,16 @@ func (p *Pipeline) queue(ctx context.Context, call *Call, next Handler) (any, er
 		return nil, err
 	}
 	defer leave()
-	if err := call.Session.CatchUp(ctx); err != nil {
-		return nil, err
-	}
-	if !call.Spec.Unqueued {
-		var stop context.CancelFunc
-		if ctx, stop, err = call.Session.UnlessHeld(ctx); err != nil {
+	if !call.Spec.WhileHeld {
+		var stop func()
+		if ctx, stop, err = call.Session.Admit(ctx); err != nil {
 			return nil, err
 		}
 		defer stop()
+	} else if !call.Session.Held() { // an agent waits for the person even with their browser closed
+		if err := call.Session.CatchUp(ctx); err != nil {
+			return nil, err
+		}
 	}
 	call.Started = time.Now()
 	result, err := next(ctx, call)

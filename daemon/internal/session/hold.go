@@ -3,60 +3,29 @@ package session
 import (
 	"context"
 
-	"bsk/client"
-	"bsk/extension/protocol"
+	"bsk/daemon/internal/hold"
 )
 
-// Held says how the person has paused the session, and is empty if they have not.
-func (s *Session) Held() protocol.Hold {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.held
+// Agent is who works in the session, and where.
+func (s *Session) Agent() hold.Agent {
+	return hold.Agent{Principal: s.Principal, Browser: s.Channel.Browser}
 }
 
-func (s *Session) setHeld(hold protocol.Hold) {
-	s.mu.Change(func() {
-		if s.held == hold {
-			return
-		}
-		s.held = hold
-		if s.work != nil {
-			s.interrupt(heldError(hold))
-		}
-		s.work = nil
-	})
-}
+// Held reports whether the person keeps the session's agent out.
+func (s *Session) Held() bool { return s.manager.Holds.On(s.Agent()) != "" }
 
-func heldError(hold protocol.Hold) *client.Error {
-	what := "stopped the session"
-	switch hold {
-	case protocol.HeldByTakeover:
-		what = "has taken over the session"
-	case protocol.HeldByDebugger:
-		what = "cancelled the browser's debugging bar, which pauses the session"
-	default:
+// Admit fails if the session is held, and otherwise waits until its browser is there and in step with
+// the daemon. The returned context ends when the session is held.
+func (s *Session) Admit(ctx context.Context) (_ context.Context, stop func(), err error) {
+	if ctx, stop, err = s.manager.Holds.Unless(ctx, s.Agent()); err != nil {
+		return nil, nil, err
 	}
-	return client.Errorf(client.UserAborted, "the person %s", what).WithReason("human_intervention").With("held", string(hold)).
-		WithHint("do not start another; wait for them with `bsk session heartbeat --wait`, then observe")
-}
-
-// UnlessHeld fails if the person holds the session, and otherwise returns a context that ends when they do.
-func (s *Session) UnlessHeld(ctx context.Context) (context.Context, context.CancelFunc, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.held != "" {
-		return nil, nil, heldError(s.held)
+	if err = s.CatchUp(ctx); err == nil {
+		err = s.manager.Holds.Tell(ctx, s.Channel.Browser)
 	}
-	if s.work == nil {
-		s.work, s.interrupt = context.WithCancelCause(context.Background())
+	if err != nil {
+		stop()
+		return nil, nil, err
 	}
-	work := s.work
-	ctx, cancel := context.WithCancelCause(ctx)
-	unhook := context.AfterFunc(work, func() { cancel(context.Cause(work)) })
-	return ctx, func() { unhook(); cancel(nil) }, nil
-}
-
-// AwaitResume returns once the person does not hold the session.
-func (s *Session) AwaitResume(ctx context.Context) error {
-	return s.mu.Until(ctx, func() bool { return s.held == "" })
+	return ctx, stop, nil
 }

@@ -54,10 +54,11 @@ func (s *Session) keepLease() {
 
 // spend uses up some of the lease, unless a command runs or the person holds the session.
 func (s *Session) spend(d time.Duration) time.Duration {
+	held := s.Held()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.idle += d
-	if s.commands > 0 || s.held != "" {
+	if s.commands > 0 || held {
 		s.idle = 0
 	}
 	return s.idle

@@ -13,6 +13,7 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/audit"
+	"bsk/daemon/internal/hold"
 	"bsk/daemon/internal/link"
 	"bsk/daemon/internal/ownership"
 	"bsk/daemon/internal/tab"
@@ -33,6 +34,9 @@ type Manager struct {
 	Log   *slog.Logger
 	// Dir holds a file for each session.
 	Dir string
+	// Holds are taken up from HoldsFile.
+	Holds     *hold.Table
+	HoldsFile string
 	// IdleLimit is the lease of a session that asks for no other. Zero means for ever.
 	IdleLimit time.Duration
 
@@ -85,6 +89,11 @@ func (m *Manager) start(ctx context.Context, caller sidecar.Caller, s *Session, 
 	if (p.Width == 0) != (p.Height == 0) {
 		return nil, client.Errorf(client.InvalidParams, "--width and --height go together")
 	}
+	ctx, stop, err := m.Holds.Unless(ctx, hold.Agent{Principal: s.Principal})
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
 	release, err := m.reserve(s)
 	if err != nil {
 		return nil, err
@@ -95,6 +104,9 @@ func (m *Manager) start(ctx context.Context, caller sidecar.Caller, s *Session, 
 		return nil, err
 	}
 	browser, err := m.Hub.Choose(ctx, p.Browser)
+	if err == nil {
+		err = m.Holds.Tell(ctx, browser.ID)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -233,9 +245,11 @@ func noSession(message string) *client.Error {
 		WithHint("start one with `bsk open URL` or `bsk session start`")
 }
 
-// Event passes a browser's event to the session that it is about.
+// Event passes a browser's event to the session that it is about, or else to the holds.
 func (m *Manager) Event(browser client.BrowserID, message protocol.Message) {
-	if s := m.byID(client.SessionID(message.Session)); s != nil && s.Channel.Browser == browser {
+	if message.Session == "" {
+		m.Holds.Event(browser, message)
+	} else if s := m.byID(client.SessionID(message.Session)); s != nil && s.Channel.Browser == browser {
 		s.onEvent(message)
 	}
 }

@@ -13,6 +13,7 @@ import (
 // Connected brings the sessions into line with a browser that has just connected. The extension's record ends
 // with the browser, as tab ids do, so a session that it does not name must not be used again.
 func (m *Manager) Connected(browser client.BrowserID, hello protocol.Hello) {
+	m.Holds.Connected(browser)
 	ours := m.where(func(s *Session) bool { return s.Channel.Browser == browser })
 	for _, s := range ours {
 		if !slices.Contains(hello.Sessions, string(s.ID())) {
@@ -76,7 +77,6 @@ func (s *Session) onChanged(state protocol.SessionState) {
 			s.dropTab(id)
 		}
 	}
-	s.setHeld(state.Held)
 	s.mu.Change(func() { s.behind = false })
 }
 

@@ -60,11 +60,7 @@ type Session struct {
 	commands int           // running or queued
 	idle     time.Duration // how much of the lease is used up
 	// behind says that the browser has connected again, and has not yet reported on the session.
-	behind bool
-	held   protocol.Hold
-	// work ends when the person takes hold.
-	work         context.Context
-	interrupt    context.CancelCauseFunc
+	behind       bool
 	observations int
 }
 

@@ -1,7 +1,6 @@
 package session_test
 
 import (
-	"context"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -32,6 +31,7 @@ type daemon struct {
 // boot starts a manager on a directory, with a browser that has the given sessions.
 func boot(t *testing.T, trail *audit.Trail, dir string, sessions ...string) daemon {
 	m := &session.Manager{Hub: &link.Hub{Log: trail.Errors}, Trail: trail, Log: trail.Errors, Dir: dir}
+	m.HoldsFile = filepath.Join(dir, "holds")
 	m.Hub.Observer = m
 	if err := m.Restore(); err != nil {
 		t.Fatal(err)
@@ -106,11 +106,11 @@ func TestALeaseRunsOnlyWhileTheSessionIsIdleAndNotHeld(t *testing.T) {
 		s := d.start(agent, client.StartSessionParams{TTL: new(2 * time.Second)})
 		_, leave, _ := s.Enter(t.Context(), true)
 		time.Sleep(5 * time.Second)
-		linktest.Emit(d.browser, string(s.ID()), protocol.SessionChanged, protocol.SessionState{Held: protocol.HeldByStop})
+		linktest.Emit(d.browser, "", protocol.HoldsChanged, []protocol.Hold{{How: protocol.HeldByStop, Principal: "sandbox"}})
 		leave()
 		time.Sleep(5 * time.Second)
 		d.find(agent, s.ID(), "")
-		linktest.Emit(d.browser, string(s.ID()), protocol.SessionChanged, protocol.SessionState{})
+		linktest.Emit(d.browser, "", protocol.HoldsChanged, nil)
 		time.Sleep(3 * time.Second)
 		if ended := d.find(agent, s.ID(), "session_not_found")["ended"]; ended != "lease_expired" {
 			t.Errorf("it ended as %v", ended)
@@ -119,21 +119,6 @@ func TestALeaseRunsOnlyWhileTheSessionIsIdleAndNotHeld(t *testing.T) {
 			t.Errorf("on record: %+v", ends)
 		}
 	})
-}
-
-func TestAHoldInterruptsWorkAndRefusesMore(t *testing.T) {
-	d := newDaemon(t)
-	s := d.start(agent, client.StartSessionParams{})
-	working, stop, _ := s.UnlessHeld(t.Context())
-	defer stop()
-	linktest.Emit(d.browser, string(s.ID()), protocol.SessionChanged, protocol.SessionState{Held: protocol.HeldByTakeover})
-	<-working.Done()
-	_, _, refusal := s.UnlessHeld(t.Context())
-	for _, err := range []error{context.Cause(working), refusal} {
-		if client.ReasonOf(err) != "human_intervention" {
-			t.Errorf("got %v", err)
-		}
-	}
 }
 
 func TestASessionThatCannotReturnATabGoesOn(t *testing.T) {

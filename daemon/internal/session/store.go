@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"bsk/client"
+	"bsk/daemon/internal/hold"
 	"bsk/daemon/internal/link"
 	"bsk/daemon/internal/tab"
 	"bsk/extension/protocol"
@@ -32,7 +33,6 @@ type record struct {
 
 	Current      client.TabID                      `json:"current,omitempty"`
 	Tabs         map[client.TabID]protocol.TabKind `json:"tabs,omitempty"`
-	Held         protocol.Hold                     `json:"held,omitempty"`
 	Observations int                               `json:"observations,omitempty"`
 	Refs         tab.SavedRefs                     `json:"refs,omitzero"`
 }
@@ -49,7 +49,7 @@ func (s *Session) Save() error {
 	} else {
 		r.Tabs, r.Refs.Last = s.claims().Kinds(s.holder()), s.refs.Last()
 		s.mu.Lock()
-		r.Current, r.Held, r.Observations = s.current, s.held, s.observations
+		r.Current, r.Observations = s.current, s.observations
 		s.mu.Unlock()
 	}
 	summary := fmt.Sprint(r)
@@ -81,9 +81,12 @@ func replaceFile(path string, r record) error {
 	return os.Rename(draft, path)
 }
 
-// Restore takes up the sessions of an earlier daemon, each with a fresh lease. A file that cannot
+// Restore takes up the holds and sessions of an earlier daemon, each session with a fresh lease. A file that cannot
 // be read is left as it is, and its session says so.
-func (m *Manager) Restore() error {
+func (m *Manager) Restore() (err error) {
+	if m.Holds, err = hold.Open(m.HoldsFile, m.Hub, m.Trail); err != nil {
+		return err
+	}
 	m.claims.OnLoan, m.sessions, m.unreadable = m.onLoan, map[client.SessionID]*Session{}, map[client.SessionID]error{}
 	if err := os.MkdirAll(m.Dir, 0o700); err != nil {
 		return err
@@ -125,7 +128,7 @@ func (m *Manager) restore(r record) {
 	s := &Session{
 		Info: r.Info, Principal: sidecar.Principal(r.Info.Principal), Scope: r.Scope, Implicit: r.Implicit,
 		Channel: link.Channel{Hub: m.Hub, Browser: r.Info.BrowserInstanceID, Session: r.Info.SessionID},
-		current: r.Current, held: r.Held, observations: r.Observations,
+		current: r.Current, observations: r.Observations,
 	}
 	s.Trail = m.Trail.ForSession(sidecar.Caller{Principal: s.Principal}, s.ID())
 	m.prepare(s, tab.RestoreRefs(r.Refs))

@@ -1,31 +1,42 @@
 // The buttons with which the person holds a session, and what they say about it.
 
-import type { Hold } from "../protocol.gen";
+import type { HoldKind } from "../protocol.gen";
 import { ask, part } from "./page";
-import type { Control, SessionView } from "./state";
+import type { Control, HoldView, SessionView } from "./state";
 
-const HOLDS: Record<Hold, string> = {
-  stop: "Stopped. The agent can do nothing until you resume.",
-  takeover: "You have taken over. The agent can do nothing until you resume.",
+const HOLDS: Record<HoldKind, string> = {
+  stop: "Stopped.",
+  takeover: "You have taken over.",
   debugger: "Paused, because you cancelled the debugging bar.",
+  pause: "Paused.",
 };
+
+export function describeHold({ how, principal, resumable }: HoldView): string {
+  const who = principal ? `Agents of ${principal} can do nothing` : "No agent can do anything";
+  if (!resumable) return `${HOLDS.pause} ${who} until they are resumed on that server.`;
+  return `${HOLDS[how] ?? HOLDS.pause} ${who} in this browser until you resume.`;
+}
 
 function setButton(root: ParentNode, name: string, label: string, session: string, control: Control): void {
   const button = part(name, root);
-  button.textContent = label;
+  if (button.textContent !== label) button.textContent = label;
   button.dataset.control = control;
-  button.onclick = () => ask({ kind: "control", session, control });
+  // The second click of a double click must not undo the first, or end the session.
+  button.onclick = (event) => (event.detail < 2 || control === "stop") && ask({ kind: "control", session, control });
 }
 
 /** The same two buttons change their meaning, so that the keyboard's focus stays on them. */
 export function showControls(root: ParentNode, session: SessionView): void {
   const { id, held, borrowed } = session;
-  setButton(root, ".stop", held ? "End session" : "Stop", id, held ? "end" : "stop");
-  setButton(root, ".takeover", held ? "Resume" : "Take over", id, held ? "resume" : "takeover");
-  // The second click of a double click on Stop must not end the session.
-  if (held)
-    part(".stop", root).onclick = (event) => event.detail < 2 && ask({ kind: "control", session: id, control: "end" });
-  part(".held", root).textContent = held ? HOLDS[held] : "";
+  // A server can lift its own hold at any time, so the person must still be able to place theirs.
+  if (held?.resumable) {
+    setButton(root, ".stop", "End session", id, "end");
+    setButton(root, ".takeover", held.principal ? "Resume" : "Resume all agents", id, "resume");
+  } else {
+    setButton(root, ".stop", "Stop", id, "stop");
+    setButton(root, ".takeover", "Take over", id, "takeover");
+  }
+  part(".held", root).textContent = held ? describeHold(held) : "";
   part(".held", root).hidden = !held;
   part(".borrowed", root).textContent = borrowed.map((title) => `“${title}”`).join(", ") || "no tab";
 }

@@ -1,11 +1,21 @@
 // What passes between the worker and the extension's own pages.
 
-import type { Hold, Preferences, Question } from "../protocol.gen";
+import type { HoldKind, Preferences, Question } from "../protocol.gen";
 import type { PairedView, PairingRequest } from "./pairing-state";
 
 export interface LinkStatus {
   state: "waiting" | "connected" | "mismatch" | "impostor" | "unpaired";
   daemonVersion?: string;
+}
+
+export interface HoldView {
+  id: string;
+  how: HoldKind;
+  /** Whose agents are held. Without it, all are. */
+  principal?: string;
+  at: number;
+  /** False for one that a server has placed, and only it can lift. */
+  resumable: boolean;
 }
 
 export interface SessionView {
@@ -19,7 +29,8 @@ export interface SessionView {
   title: string;
   /** Differs for each tab, document and address. */
   page: string;
-  held?: Hold;
+  /** The hold that its Resume would lift. */
+  held?: HoldView;
   /** The titles of the borrowed tabs. */
   borrowed: string[];
   activity?: { text: string; at: number };
@@ -56,6 +67,8 @@ export interface State {
   paired: PairedView[];
   instanceId: string;
   label: string;
+  /** A hold outlasts its sessions, so each needs a Resume of its own. */
+  holds: HoldView[];
   sessions: SessionView[];
 }
 
@@ -63,6 +76,8 @@ export interface State {
 export type PageRequest =
   | PairingRequest
   | { kind: "control"; session: string; control: Control }
+  | { kind: "pause" }
+  | { kind: "resume"; hold: HoldView["id"] }
   | { kind: "prefer"; preferences: Partial<Preferences> }
   | { kind: "question"; id: string }
   | { kind: "letAsk"; asker: string }

@@ -1,6 +1,7 @@
 // Makes the worker's parts, each from those that it uses. A constructor adds its part's listeners.
 
 import { Attachments } from "./debugger/attachments";
+import { enforceHolds, watchForPause } from "./guard/hold";
 import { Relay } from "./guard/relay";
 import { SignIns } from "./guard/sign-in";
 import { Cookies } from "./masking/cookies";
@@ -30,6 +31,8 @@ export function makeParts() {
   const rules = new SiteRules(sessions);
   const events = new TabEvents(attachments);
   const relay = new Relay(attachments, rules, events);
+  enforceHolds(sessions, attachments);
+  watchForPause(sessions);
   new SignIns(sessions, attachments);
   new Traffic(sessions, rules, attachments);
   return { attachments, downloads, events, loans, pairings, prompts, recorder, relay, rules, sessions, settings, tabs };

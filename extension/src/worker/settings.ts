@@ -1,7 +1,9 @@
 // What outlives the browser's process. Only the extension's own pages change it.
 
-import type { Config, Preferences } from "../protocol.gen";
+import type { Config, Hold, Preferences } from "../protocol.gen";
 import { ignore } from "./refusal";
+
+export const LOCAL_LINK = "local";
 
 /** What a server knows this browser by. */
 export interface ServerGrant {
@@ -29,6 +31,13 @@ export type Leftover = { session: string; id: number; startTime: string; misses:
 
 export function loadLeftovers(): Stored<{ version: 1; files: Leftover[] }> {
   return new Stored("leftovers", { version: 1, files: [] });
+}
+
+/** A hold on the agents of one link or, without that, of all. */
+export type PlacedHold = Hold & { link?: string };
+
+export function loadHolds(): Stored<{ version: 1; holds: PlacedHold[] }> {
+  return new Stored("holds", { version: 1, holds: [] });
 }
 
 /** The file that bsk writes beside the extension, and rewrites when the daemon's port changes. */

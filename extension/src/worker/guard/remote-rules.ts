@@ -3,7 +3,6 @@
 
 import type { Commands, OpenSession, Operations, Request } from "../../protocol.gen";
 import { Refused } from "../refusal";
-import type { Session } from "../session/sessions";
 
 /** The operations that suppose the daemon to share the browser's machine, and what each is for. */
 const LOCAL_OPERATIONS = new Map<string, string>([
@@ -58,7 +57,11 @@ export class RemoteRules {
   private opening = 0;
 
   /** Serves a request unless it is for local daemons, or would give the server's sessions more than their share of tabs. */
-  async apply<Result>(request: Request, sessions: Session[], serve: () => Promise<Result>): Promise<Result> {
+  async apply<Result>(
+    request: Request,
+    sessions: { tabIds: number[] }[],
+    serve: () => Promise<Result>,
+  ): Promise<Result> {
     checkRequest(request);
     const wanted = TABS_OPENED.get(request.op ?? "") ?? 0;
     if (wanted === 0) return serve();

@@ -84,6 +84,10 @@ export abstract class Link {
     if (this.socket) this.post(this.socket, session, { event, session: session?.id, data }, kind);
   }
 
+  reportHolds(): void {
+    this.emit("holds.changed", this.parts.sessions.holds.reportFor(this.id));
+  }
+
   /** Masks a message, and sends it in the order of posting. One that cannot be masked is not sent. */
   private post(socket: WebSocket, session: Session | undefined, message: Message, kind = "", job?: Job): void {
     const masking = session?.secrets.maskMessage(message, SCRIPTED.test(kind)) ?? JSON.stringify(message);
@@ -121,6 +125,8 @@ export abstract class Link {
       this.socket = socket;
       this.call = new AbortController();
       this.setStatus({ state: compatible ? "connected" : "mismatch", daemonVersion: welcome.daemonVersion });
+      void this.parts.sessions.holds.hear(this.id, {});
+      this.reportHolds();
       await this.converse(socket, this.call.signal);
     } finally {
       this.socket = undefined;

@@ -3,8 +3,8 @@
 import { type PairedView, type PairingLink, parsePairingLink } from "../../ui/pairing-state";
 import type { LinkStatus } from "../../ui/state";
 import { messageOf } from "../refusal";
-import { LOCAL_LINK, type Session } from "../session/sessions";
-import { randomHex, type ServerGrant, writtenConfig } from "../settings";
+import type { Session } from "../session/sessions";
+import { LOCAL_LINK, randomHex, type ServerGrant, writtenConfig } from "../settings";
 import { Topic } from "../topic";
 import type { Link, LinkParts } from "./link";
 import { LocalLink } from "./local";
@@ -30,6 +30,10 @@ export class Links {
     this.local = new LocalLink(LOCAL_LINK, parts);
     this.local.changed.subscribe(() => this.changed.publish());
     parts.sessions.events.subscribe((session, event, data) => this.of(session)?.emit(event, data, session));
+    parts.sessions.holds.resumedElsewhere.subscribe((ids) => this.local.emit("holds.resumed", ids));
+    parts.sessions.holds.ownChanged.subscribe(() => {
+      for (const link of this.all()) link.reportHolds();
+    });
   }
 
   all(): Link[] {
@@ -120,6 +124,7 @@ export class Links {
     this.changed.publish();
     await link.leave();
     await this.closeSessions(link);
+    await this.parts.sessions.holds.forget(id);
   }
 
   async pairedViews(): Promise<PairedView[]> {

@@ -1,9 +1,9 @@
 // Everything that the daemon can ask for.
 
-import type { OpenSession, Operations, Pages } from "../../protocol.gen";
+import type { HoldNews, OpenSession, Operations, Pages } from "../../protocol.gen";
 import { checkAccess } from "../guard/access";
 import { settleOperation } from "../guard/dispatch";
-import { admit } from "../guard/hold";
+import { admit, checkNotHeld } from "../guard/hold";
 import { noteObserved } from "../guard/sign-in";
 import { frameTexts } from "../masking/covers";
 import { outgoing } from "../masking/events";
@@ -18,7 +18,7 @@ type Result<Name extends keyof Operations> =
   Operations[Name]["result"] extends Record<string, never> ? unknown : Operations[Name]["result"];
 
 type Handlers = {
-  [Name in Exclude<keyof Operations, "session.open" | "browser.open">]: (
+  [Name in Exclude<keyof Operations, "session.open" | "browser.open" | "holds.set">]: (
     session: Session,
     args: Operations[Name]["args"],
     job: Job,
@@ -70,8 +70,10 @@ export function router(parts: Parts): LinkParts["serve"] {
 
   return async (link, { op = "", session: id = "", args = {} }, job) => {
     if (op === "browser.open") return tabs.openUserTabs(args as Pages, link.profile);
+    if (op === "holds.set") return parts.sessions.holds.hear(link.id, args as HoldNews);
     const own = (): Session | undefined => link.sessions().find((session) => session.id === id);
     if (op === "session.open") {
+      checkNotHeld(parts.sessions, { link: link.id, caller: (args as OpenSession).principal });
       return tabs.openSession(link.id, id, args as OpenSession).finally(() => {
         // The window was still opening when the link's sessions were closed.
         const late = link.stopped && own();

@@ -2,7 +2,7 @@
 
 import { within } from "../../time";
 import type { Control, PageRequest, Picture, SessionView, State } from "../../ui/state";
-import { hold, resume } from "../guard/hold";
+import { resume } from "../guard/hold";
 import type { Links } from "../link/links";
 import type { Parts } from "../parts";
 import { ignore } from "../refusal";
@@ -21,7 +21,8 @@ async function pageIn(tabId: number): Promise<string> {
 }
 
 async function viewOf(session: Session): Promise<SessionView> {
-  const { id, principal, name, harness, task, activity, held } = session;
+  const { id, principal, name, harness, task, activity } = session;
+  const [held] = session.sessions.holds.on(session).map((hold) => session.sessions.holds.viewOf(hold));
   const tab = await chrome.tabs.get(session.currentTabId).catch(ignore);
   const loans = session.tabIds.filter((tabId) => session.tabs[tabId] === "borrowed");
   const borrowed = await Promise.all(loans.map(async (id) => (await chrome.tabs.get(id).catch(ignore))?.title ?? ""));
@@ -44,23 +45,18 @@ export class Views {
     private readonly parts: Parts,
     private readonly links: Links,
   ) {
-    const { sessions, attachments, prompts } = parts;
+    const { sessions, prompts } = parts;
     const tellAllSoon = (): void => this.tellAllSoon();
     for (const each of [sessions.changed, sessions.acted, links.changed, prompts.changed]) each.subscribe(tellAllSoon);
     // A late answer would not reach a daemon that has gone, and one that returns may have forgotten the question.
     links.changed.subscribe(() => prompts.dropLate(({ session }) => links.of(session)?.status.state !== "connected"));
+    sessions.holds.changed.subscribe(tellAllSoon);
     chrome.tabs.onUpdated.addListener(tellAllSoon);
     chrome.runtime.onConnect.addListener((port) => (isOurPage(port.sender) ? this.follow(port) : port.disconnect()));
     chrome.runtime.onMessage.addListener((request: PageRequest, sender, respond) => {
       if (!isOurPage(sender)) return false;
       this.serve(request).then(respond, () => respond(undefined));
       return true;
-    });
-    // Chrome's debugging bar is one for the whole extension, so cancelling it is about every session.
-    chrome.debugger.onDetach.addListener(async (_, reason) => {
-      if (reason !== "canceled_by_user") return;
-      await sessions.loaded;
-      for (const session of sessions.all()) if (!session.held) void hold(session, "debugger", attachments);
     });
   }
 
@@ -73,6 +69,7 @@ export class Views {
       instanceId,
       preferences: { confirmBorrow, allowHelp },
       label: label || (this.links.local.profile ?? ""),
+      holds: this.parts.sessions.holds.views(),
       sessions: await Promise.all(this.parts.sessions.all().map(viewOf)),
       prompts: [...this.parts.prompts.waiting].map(([id, { view }]) => ({ id, title: view.title, late: view.late })),
       silenced: this.parts.prompts.patience.silenced(),
@@ -108,11 +105,12 @@ export class Views {
     if (!session) return;
     if (how === "resume") return resume(session);
     if (how === "end") return this.parts.tabs.endSession(session, "the person ended it");
-    await hold(session, how, this.parts.attachments);
+    await this.parts.sessions.holds.place(how, session);
     if (how === "takeover") await this.serve({ kind: "show", session: session.id });
   }
 
   private async serve(request: PageRequest): Promise<unknown> {
+    await this.parts.sessions.loaded;
     switch (request.kind) {
       case "rename": {
         const label = request.label.trim().slice(0, MAX_LABEL);
@@ -129,6 +127,10 @@ export class Views {
       }
       case "control":
         return this.control(this.parts.sessions.get(request.session), request.control);
+      case "pause":
+        return this.parts.sessions.holds.place("pause");
+      case "resume":
+        return this.parts.sessions.holds.lift([request.hold]);
       case "prefer":
         await this.parts.settings.save(request.preferences);
         return this.links.changed.publish();

@@ -1,10 +1,11 @@
-import type { Dispatch, Events, Help, Hold, Rules, TabKind } from "../../protocol.gen";
+import type { Dispatch, Events, Help, HoldKind, Rules, TabKind } from "../../protocol.gen";
+import { Holds } from "../guard/holds";
 import type { Cookies } from "../masking/cookies";
 import { Secrets } from "../masking/secrets";
 import { noSuchSession } from "../refusal";
+import { LOCAL_LINK } from "../settings";
 import { Topic } from "../topic";
 
-export const LOCAL_LINK = "local";
 const STORE_SOON_MS = 200;
 const KEY_PREFIX = "session ";
 const SECRETS_PREFIX = "secrets ";
@@ -54,7 +55,9 @@ export class Session {
   id = "";
   /** The id of the link that opened it. No other link can name it. */
   link = LOCAL_LINK;
+  /** Its principal as the person is shown it, and as its daemon names it. */
   principal = "";
+  caller = "";
   name?: string;
   /** What its agent says that it runs in, and that it is here to do. */
   harness?: string;
@@ -65,7 +68,6 @@ export class Session {
   currentTabId = 0;
   tabs: Record<number, Exclude<TabKind, "user">> = {};
   loans: Record<number, Origin> = {};
-  held?: Hold;
   /** Since when its daemon has been away. */
   awaySince?: number;
   /** How far the input of its latest actions got. */
@@ -99,6 +101,15 @@ export class Session {
     return this.sessions.get(this.id) !== this;
   }
 
+  get held(): HoldKind | undefined {
+    return this.sessions.holds.on(this)[0]?.how;
+  }
+
+  /** Whether the person is working in its tabs. */
+  get takenOver(): boolean {
+    return this.sessions.holds.on(this).some(({ how, session }) => how === "takeover" && session === this.id);
+  }
+
   get selectors(): string[] {
     return this.rules?.selectors ?? [];
   }
@@ -117,10 +128,10 @@ export class Session {
     this.sessions.events.publish(this, event, data);
   }
 
-  /** Tells its daemon what it holds, and whether it is held. */
+  /** Tells its daemon what it holds. */
   report(): void {
     const tabs = Object.entries(this.tabs).map(([tabId, kind]) => ({ tabId: Number(tabId), kind }));
-    this.emit("session.changed", { tabs, held: this.held });
+    this.emit("session.changed", { tabs });
   }
 
   /** Call after changing it. */
@@ -150,6 +161,7 @@ export class Sessions {
   /** A session has done something. That comes too often to count as a change. */
   readonly acted = new Topic();
   readonly events = new Topic<[session: Session, event: keyof Events, data: unknown]>();
+  readonly holds = new Holds();
   readonly loaded: Promise<void> = this.load();
   private readonly byId = new Map<string, Session>();
   private storing: ReturnType<typeof setTimeout> | undefined;
@@ -157,7 +169,7 @@ export class Sessions {
   constructor(readonly cookies: Cookies) {}
 
   private async load(): Promise<void> {
-    const stored = await chrome.storage.session.get<Record<string, string>>(null);
+    const [stored] = await Promise.all([chrome.storage.session.get<Record<string, string>>(null), this.holds.loaded]);
     for (const [key, text] of Object.entries(stored)) {
       if (!key.startsWith(KEY_PREFIX)) continue;
       const session = new Session(this, JSON.parse(text));

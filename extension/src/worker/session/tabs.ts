@@ -7,10 +7,10 @@ import { checkAccess, isWebPage, kindOf, knownTab, restrictedUrl } from "../guar
 import { remotePrincipal } from "../guard/remote-rules";
 import { type Focus, showFittingTab } from "../person/focus";
 import { ignore, noSuchTab, Refused } from "../refusal";
-import type { Settings } from "../settings";
+import { LOCAL_LINK, type Settings } from "../settings";
 import type { Loans } from "./loans";
 import type { Recorder } from "./recorder";
-import { LOCAL_LINK, type Session, type Sessions } from "./sessions";
+import type { Session, Sessions } from "./sessions";
 
 function isDisposable(kind: protocol.TabKind | undefined): boolean {
   return kind === "own" || kind === "opened";
@@ -71,9 +71,10 @@ export class Tabs {
     const window = await chrome.windows.create({ url, focused, width, height });
     const [windowId, frontTabId] = [window?.id, window?.tabs?.[0]?.id];
     if (windowId === undefined || frontTabId === undefined) throw new Error("the browser opened no window");
-    const principal = link === LOCAL_LINK ? request.principal : remotePrincipal(link, request.principal);
+    const caller = request.principal;
+    const principal = link === LOCAL_LINK ? caller : remotePrincipal(link, caller);
     const { name, harness } = request;
-    const session = await this.sessions.add({ id, link, principal, name, harness, windowId, frontTabId });
+    const session = await this.sessions.add({ id, link, principal, caller, name, harness, windowId, frontTabId });
     await chrome.tabs.update(frontTabId, { autoDiscardable: false });
     const { tabId } = await createTab(session, {});
     await selectTab(session, tabId);
@@ -87,7 +88,7 @@ export class Tabs {
     const closed = await this.loans.returnAll(session);
     if (closed.failures.length > 0) return closed;
     // The person is working in the tabs of a session that they took over.
-    const closes = (id: number): boolean => isDisposable(session.tabs[id]) && session.held !== "takeover";
+    const closes = (id: number): boolean => isDisposable(session.tabs[id]) && !session.takenOver;
     const release = (id: number) => (closes(id) ? this.removeTab(id) : this.attachments.detach(id, "released"));
     await Promise.all(session.tabIds.map(release));
     await this.sessions.remove(session);
