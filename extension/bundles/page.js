@@ -1565,9 +1565,53 @@ ${text}`;
     return Promise.race([frame, idleness().then(() => needsFrame() || hasPlans() ? frame : void 0)]);
   }
 
+  // src/page/act/icon.ts
+  var MAX_PARTS2 = 30;
+  var MAX_HINTS = 40;
+  var MAX_HINT = 200;
+  var TIP = /^(title|alt|aria-label|aria-description|data-.*(tooltip|title|tip|tippy)(-content|-text)?)$/;
+  var NAME = /^(class|id|name|icon|data-(.*-)?(test-?id|test|qa|cy|icon|lucide|action|method))$/;
+  var ADDRESS = /^(formaction|data-(.*-)?(url|href)|(data-)?hx-(post|put|patch))$/;
+  var PASSING = /hover|focus|active|pressed|ripple|tooltip/i;
+  function iconOf(control) {
+    const parts = [control];
+    for (const part of parts) {
+      if (parts.length > MAX_PARTS2 || part instanceof HTMLFormElement) return void 0;
+      if (part.localName === "svg") parts.push(...part.querySelectorAll("title, use"));
+      else parts.push(...childrenOf(part, MAX_PARTS2).filter((child) => child instanceof Element));
+    }
+    return {
+      tips: hints(parts, (part) => [...valuesOf(part, TIP), part.localName === "title" ? part.textContent : ""]),
+      names: hints(parts, namesOf),
+      addresses: hints(parts, (part) => valuesOf(part, ADDRESS))
+    };
+  }
+  function hints(parts, of) {
+    const all = new Set(parts.flatMap(of).map((hint) => clip(tidy(hint), MAX_HINT)));
+    return [...all].filter((hint) => hint !== "").slice(0, MAX_HINTS);
+  }
+  function valuesOf(element, names) {
+    return [...element.attributes].filter(({ name }) => names.test(name)).map(({ value }) => value);
+  }
+  function namesOf(part) {
+    const picture = part.matches("img, input, use") ? valuesOf(part, /^(src|href|xlink:href)$/) : [];
+    return [
+      ...valuesOf(part, NAME).flatMap((value) => value.split(/\s+/).filter((name) => !PASSING.test(name))),
+      ...part.getAttributeNames().filter((name) => name.endsWith("-delete")),
+      // as in hx-delete
+      ...picture.filter((address) => !address.startsWith("data:")).map(fileName),
+      // An icon font draws a word as a picture.
+      part.childElementCount === 0 && part.localName !== "title" ? part.textContent : ""
+    ];
+  }
+  function fileName(address) {
+    return address.replace(/\?[^#]*/, "").replace(/^.*[/#]/, "");
+  }
+
   // src/page/act/control.ts
   var MAX_TEXT2 = 2e3;
   var MAX_FIELDS = 50;
+  var MAX_LANGUAGE = 35;
   var FRAME = "iframe, frame, object, embed";
   var DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
   function controlOf(target) {
@@ -1575,9 +1619,10 @@ ${text}`;
     const role = roleOf(element) || "clickable";
     const takesText2 = isEditingHost(element) || TEXT_ENTRY.has(role) && element.matches("input, textarea") || isTextInput2(element);
     const submitsOnEnter = element.matches("select, input:not([type=submit], [type=image], [type=button], [type=reset])");
+    const name = labelOf(element, role);
     return {
       role,
-      name: labelOf(element, role),
+      name,
       inputType: element instanceof HTMLInputElement ? element.type : void 0,
       href: element.getAttribute("href") ?? void 0,
       hrefType: element instanceof HTMLAnchorElement && element.type || void 0,
@@ -1585,7 +1630,9 @@ ${text}`;
       submitsOnEnter,
       opaque: element.matches(FRAME) || element.querySelector(FRAME) !== null,
       form: takesText2 || submitsOnEnter || submits(element) ? formOf(element) : void 0,
-      dialog: dialogOf(element)
+      dialog: dialogOf(element),
+      icon: takesText2 || submitsOnEnter || /\p{L}/u.test(name) ? void 0 : iconOf(element),
+      language: languageOf(element)
     };
   }
   function activatedBy(target) {
@@ -1633,6 +1680,10 @@ ${text}`;
       title: labelOf(dialog, "dialog") || clip(tidy(heading), MAX_TEXT2),
       text: clip(tidy(dialog.innerText), MAX_TEXT2)
     };
+  }
+  function languageOf(element) {
+    const declaring = lineage(element).find((ancestor) => matches(ancestor, "[lang]"));
+    return declaring && clip(Element.prototype.getAttribute.call(declaring, "lang") ?? "", MAX_LANGUAGE);
   }
 
   // src/page/act/describe.ts

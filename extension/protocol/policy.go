@@ -69,6 +69,17 @@ type Control struct {
 	SubmitsOnEnter bool           `json:"submitsOnEnter,omitempty"`
 	Form           *ControlForm   `json:"form,omitempty"`
 	Dialog         *ControlDialog `json:"dialog,omitempty"`
+	// Icon is set for a control without words.
+	Icon *ControlIcon `json:"icon,omitempty"`
+	// Language is the one that the page declares for the control.
+	Language string `json:"language,omitempty"`
+}
+
+// ControlIcon is what hints at the meaning of a control without words.
+type ControlIcon struct {
+	Tips      []string `json:"tips,omitempty"`      // tooltips and titles
+	Names     []string `json:"names,omitempty"`     // classes, ids, and the names of symbols and image files
+	Addresses []string `json:"addresses,omitempty"` // to which a script would send
 }
 
 // ControlForm is the form that a control would submit.

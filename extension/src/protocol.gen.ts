@@ -132,6 +132,8 @@ export interface Control {
   submitsOnEnter?: boolean;
   form?: ControlForm;
   dialog?: ControlDialog;
+  icon?: ControlIcon;
+  language?: string;
 }
 
 export interface ControlDialog {
@@ -144,6 +146,12 @@ export interface ControlForm {
   method?: string;
   fields?: string[];
   submitLabel?: string;
+}
+
+export interface ControlIcon {
+  tips?: string[];
+  names?: string[];
+  addresses?: string[];
 }
 
 export interface Cut {

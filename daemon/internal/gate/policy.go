@@ -154,7 +154,10 @@ func (g *Gate) judge(in intent.Intent, url string) (risk.Finding, bool) {
 	case control.Opaque:
 		return risk.Finding{Kind: risk.Commit, Reason: "it may land inside a frame, on a control that the agent has not named"}, true
 	}
-	judged := risk.Control{Role: control.Role, Name: control.Name, InputType: control.InputType, Href: control.Href}
+	judged := risk.Control{Role: control.Role, Name: control.Name, InputType: control.InputType, Href: control.Href, Language: control.Language}
+	if control.Icon != nil {
+		judged.Icon = risk.Icon(*control.Icon)
+	}
 	if control.Form != nil {
 		judged.Form = risk.Form(*control.Form)
 	}

@@ -27,7 +27,7 @@ func parseAddress(raw string) (a address) {
 		name, value, _ := strings.Cut(pair, "=")
 		field := Field{unescape(name), unescape(value)}
 		switch {
-		case splitIdentifier(field.Name).endsWithAny(terms().routes) && strings.Contains(field.Value, "/"):
+		case splitIdentifier(field.Name).endsWithAny(terms().Routes) && strings.Contains(field.Value, "/"):
 			route = field.Value // index.php?route=post/delete
 		case name != "":
 			a.query = append(a.query, field)
@@ -69,11 +69,11 @@ func (a address) lastName() int {
 // operation returns the words with which the path ends, unless they are the name of a file or a page.
 func (a address) operation() words {
 	i := a.lastName()
-	if i < 0 || a.namesFile() || a.isUnder(terms().trees, i) {
+	if i < 0 || a.namesFile() || a.isUnder(terms().Trees, i) {
 		return nil
 	}
 	name := splitIdentifier(a.segments[i])
-	if len(name) > 1 && name.endsWithAny(terms().programs) {
+	if len(name) > 1 && name.endsWithAny(terms().Programs) {
 		name = name[:len(name)-1]
 	}
 	return name
@@ -86,18 +86,18 @@ func (a address) namesFile() bool {
 	}
 	t, extension := terms(), split(path.Ext(a.segments[len(a.segments)-1]))
 	return len(extension) == 1 && len(extension[0]) <= len("woff2") &&
-		!extension.isAny(t.programs) && t.verbs.search(extension, "").Kind == ""
+		!extension.isAny(t.Programs) && t.Verbs.search(extension, "").Kind == ""
 }
 
 // isUnder reports whether one of the first n segments is one of the names.
-func (a address) isUnder(names []words, n int) bool {
+func (a address) isUnder(names phrases, n int) bool {
 	return slices.ContainsFunc(a.segments[:n], func(segment string) bool { return split(segment).isAny(names) })
 }
 
 // actions returns the values of the fields that choose an operation, such as action= and do=.
 func actions(fields []Field) (all []words) {
 	for _, field := range fields {
-		if keyOf(field).isAny(terms().actionKeys) {
+		if keyOf(field).isAny(terms().ActionKeys) {
 			all = append(all, splitIdentifier(field.Value))
 		}
 	}
@@ -118,7 +118,7 @@ func keyOf(field Field) words {
 func override(fields []Field) (method string) {
 	for _, field := range fields {
 		value := strings.ToUpper(field.Value)
-		if method != "DELETE" && keyOf(field).isAny(terms().overrides) && slices.Contains([]string{"POST", "PUT", "PATCH", "DELETE"}, value) {
+		if method != "DELETE" && keyOf(field).isAny(terms().Overrides) && slices.Contains([]string{"POST", "PUT", "PATCH", "DELETE"}, value) {
 			method = value
 		}
 	}
@@ -131,7 +131,7 @@ const maxOperationWords = 6
 // inOperation searches the name of an operation, unless it only reads or prepares: "getPublishStatus".
 func inOperation(name words, where string, vocabularies ...vocabulary) Finding {
 	t := terms()
-	if len(name) > maxOperationWords || reads(name) || name.containsAny(t.slight) {
+	if len(name) > maxOperationWords || reads(name) || name.containsAny(t.Slight) {
 		return Finding{}
 	}
 	for _, v := range vocabularies {
@@ -144,18 +144,18 @@ func inOperation(name words, where string, vocabularies ...vocabulary) Finding {
 
 func reads(name words) bool {
 	t := terms()
-	if name.containsAny(t.conjunctions) {
+	if name.containsAny(t.Conjunctions) {
 		return false
 	}
-	return name.startsWithAny(t.reading) || name.endsWithAny(t.views) && !name.startsWithAny(t.verbs[Delete])
+	return name.startsWithAny(t.Reading) || name.endsWithAny(t.Views) && !name.startsWithAny(t.Verbs[Delete])
 }
 
 // inKeys finds a field whose name is itself the order, as with ?delete=5 or a button named delete_all.
 func inKeys(fields []Field, verbs vocabulary) Finding {
 	t := terms()
 	for _, field := range fields {
-		key := keyOf(field).without(t.objects)
-		if key.isAny(verbs[Delete]) && !key.isAny(t.places) && !split(field.Value).isAny(t.off) {
+		key := keyOf(field).without(t.Objects)
+		if key.isAny(verbs[Delete]) && !key.isAny(t.Places) && !split(field.Value).isAny(t.Off) {
 			return Finding{Delete, "it has the field " + quote(keyOf(field))}
 		}
 	}

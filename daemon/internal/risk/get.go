@@ -29,7 +29,7 @@ func (a address) order() Finding {
 		return Finding{Change, "it stands for a " + method}
 	}
 	for _, action := range actions(a.query) {
-		if f := inOperation(action, "its action is", t.verbs, t.switches); f.Kind != "" {
+		if f := inOperation(action, "its action is", t.Verbs, t.Switches); f.Kind != "" {
 			return f
 		}
 	}
@@ -37,11 +37,11 @@ func (a address) order() Finding {
 		if field.Name == "query" && holdsMutation(field.Value) {
 			return Finding{Change, "it holds a GraphQL mutation"}
 		}
-		if keyOf(field).isAny(t.leaving) && !split(field.Value).isAny(t.off) {
+		if keyOf(field).isAny(t.Leaving) && !split(field.Value).isAny(t.Off) {
 			return Finding{Change, "it has the field " + quote(keyOf(field))}
 		}
 	}
-	if f := inKeys(a.query, t.verbs); f.Kind != "" {
+	if f := inKeys(a.query, t.Verbs); f.Kind != "" {
 		return f
 	}
 	return a.orderInPath()
@@ -51,7 +51,7 @@ func (a address) order() Finding {
 func (a address) orderInPath() Finding {
 	const maxWords = 3
 	t, name, i := terms(), a.operation(), a.lastName()
-	f := inOperation(name, "its path says", t.verbs, t.switches)
+	f := inOperation(name, "its path says", t.Verbs, t.Switches)
 	if f.Kind == "" || len(name) > maxWords {
 		return Finding{}
 	}
@@ -59,7 +59,7 @@ func (a address) orderInPath() Finding {
 	switch {
 	case a.hasObject():
 		return f
-	case a.isUnder(t.manuals, i) || split(a.host).startsWithAny(t.manuals):
+	case a.isUnder(t.Manuals, i) || split(a.host).startsWithAny(t.Manuals):
 		// An application may have documents too: /docs/12/delete.
 		if !byID || len(name) > 1 || slices.ContainsFunc(a.segments, year.MatchString) {
 			return Finding{}
@@ -67,11 +67,11 @@ func (a address) orderInPath() Finding {
 		return f
 	case byID && len(name) < maxWords:
 		return f
-	case name.isAny(t.leaving):
+	case name.isAny(t.Leaving):
 		return f
-	case f.Kind != Delete || name.containsAny(t.places):
+	case f.Kind != Delete || name.containsAny(t.Places):
 		return Finding{} // without an object, /transfer shows a form and /trash a folder
-	case i == 0, a.isUnder(t.own, i), i >= 2 && len(name) == 1 && strings.HasSuffix(a.segments[i-2], "s"):
+	case i == 0, a.isUnder(t.Own, i), i >= 2 && len(name) == 1 && strings.HasSuffix(a.segments[i-2], "s"):
 		return f // /delete-all, /account/delete, /posts/hello/delete
 	}
 	return Finding{}
@@ -83,7 +83,8 @@ var year = regexp.MustCompile(`^(19|20)\d\d$`)
 func (a address) hasObject() bool {
 	return slices.ContainsFunc(a.query, func(field Field) bool {
 		key := keyOf(field)
-		return field.Value != "" && key.endsWithAny(terms().objects) && !key.startsWithAny(terms().tracking)
+		names := field.Value != "" && key.endsWithAny(terms().Objects) || len(key) > 0 && isID(field.Value)
+		return names && !key.startsWithAny(terms().Incidental)
 	})
 }
 
@@ -91,22 +92,22 @@ func (a address) hasObject() bool {
 // form that can.
 func (a address) nonce() Finding {
 	t := terms()
-	has := func(names []words) bool {
+	has := func(names phrases) bool {
 		return slices.ContainsFunc(a.query, func(field Field) bool { return keyOf(field).isAny(names) })
 	}
 	chosen := actions(a.query)
-	acts := slices.ContainsFunc(chosen, func(action words) bool { return len(action) > 0 && !action.isAny(t.idle) && !reads(action) })
+	acts := slices.ContainsFunc(chosen, func(action words) bool { return len(action) > 0 && !action.isAny(t.Idle) && !reads(action) })
 	i := slices.IndexFunc(a.query, func(field Field) bool {
 		key := keyOf(field)
 		// A mere "token" may as well sign in or fetch a page of results.
-		return field.Value != "" && !key.startsWithAny(t.reading) &&
-			(key.containsAny(t.nonces) || key.isAny(t.tokens) && (acts || a.operation().containsAny(t.editing)))
+		return field.Value != "" && !key.startsWithAny(t.Reading) &&
+			(key.containsAny(t.Nonces) || key.isAny(t.Tokens) && (acts || a.operation().containsAny(t.Editing)))
 	})
 	if i < 0 {
 		return Finding{}
 	}
 	selects := slices.ContainsFunc(a.query, func(field Field) bool { return strings.HasSuffix(field.Name, "]") && isID(field.Value) })
-	if !acts && !selects && (len(chosen) > 0 || has(t.searching) || has(t.signing) || a.namesFile() || reads(a.operation())) {
+	if !acts && !selects && (len(chosen) > 0 || has(t.Searching) || has(t.Signing) || a.namesFile() || reads(a.operation())) {
 		return Finding{}
 	}
 	return Finding{Change, "it carries the nonce " + quote(keyOf(a.query[i]))}

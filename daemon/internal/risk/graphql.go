@@ -16,7 +16,7 @@ func OnlyQueries(r Request) bool {
 	// A server may prefer the address to the body, or may not speak GraphQL at all.
 	a := parseAddress(r.URL)
 	if judgeRequest(Request{URL: r.URL}, Rules{}).Kind != "" || a.order().Kind != "" || slices.ContainsFunc(a.query, func(field Field) bool {
-		return keyOf(field).isAny(terms().documents) || field.Name == "operationName" && field.Value != r.Operation
+		return keyOf(field).isAny(terms().Documents) || field.Name == "operationName" && field.Value != r.Operation
 	}) {
 		return false
 	}

@@ -45,12 +45,12 @@ func judgeRequest(r Request, rules Rules) Finding {
 		if f := custom.search(n.words, n.where); f.Kind != "" && !rules.excuse(n.words) {
 			return f
 		}
-		if f := inOperation(n.words, n.where, t.verbs, t.nouns); f.Kind != "" && !rules.excuse(n.words) {
+		if f := inOperation(n.words, n.where, t.Verbs, t.Nouns); f.Kind != "" && !rules.excuse(n.words) {
 			return f
 		}
 	}
 	if strings.EqualFold(r.Method, http.MethodDelete) || override(fields) == http.MethodDelete {
-		if slices.ContainsFunc(a.segments[max(0, len(a.segments)-2):], func(s string) bool { return splitIdentifier(s).isAny(t.slight) }) {
+		if slices.ContainsFunc(a.segments[max(0, len(a.segments)-2):], func(s string) bool { return splitIdentifier(s).isAny(t.Slight) }) {
 			return Finding{}
 		}
 		return Finding{Delete, "its method is DELETE"}
@@ -58,7 +58,7 @@ func judgeRequest(r Request, rules Rules) Finding {
 	if f := a.deletesByName(); f.Kind != "" {
 		return f
 	}
-	if f := inKeys(fields, t.verbs); f.Kind != "" {
+	if f := inKeys(fields, t.Verbs); f.Kind != "" {
 		return f
 	}
 	return inValues(fields, !slices.ContainsFunc(names, func(n name) bool { return reads(n.words) }))
@@ -68,8 +68,8 @@ func judgeRequest(r Request, rules Rules) Finding {
 func (a address) deletesByName() Finding {
 	for i, segment := range a.segments {
 		verb := split(segment)
-		if (i == len(a.segments)-2 || strings.HasPrefix(segment, "_")) && verb.isAny(terms().verbs[Delete]) &&
-			!verb.isAny(terms().places) && !a.isUnder(terms().trees, i) {
+		if (i == len(a.segments)-2 || strings.HasPrefix(segment, "_")) && verb.isAny(terms().Verbs[Delete]) &&
+			!verb.isAny(terms().Places) && !a.isUnder(terms().Trees, i) {
 			return Finding{Delete, "its path says " + quote(verb)}
 		}
 	}
@@ -86,7 +86,7 @@ func inValues(fields []Field, states bool) Finding {
 			return f
 		}
 		for _, kind := range kinds {
-			if state := slices.Concat(key[max(0, len(key)-1):], splitIdentifier(field.Value)); states && state.isAny(t.states[kind]) {
+			if state := slices.Concat(key[max(0, len(key)-1):], splitIdentifier(field.Value)); states && state.isAny(t.States[kind]) {
 				return Finding{kind, "it sets " + quote(state)}
 			}
 		}
@@ -106,8 +106,8 @@ func IsRoutine(r Request) bool {
 		names = append(names, splitIdentifier(mutation))
 	}
 	// "Events" may be a calendar's, so it takes a second sign.
-	reporting := a.isUnder(t.routine, len(a.segments)) || split(a.host).startsWithAny(t.routine)
+	reporting := a.isUnder(t.Routine, len(a.segments)) || split(a.host).startsWithAny(t.Routine)
 	return slices.ContainsFunc(names, func(name words) bool {
-		return name.endsWithAny(t.routine) && !name.startsWithAny(t.editing) || reporting && name.endsWithAny(t.reports)
+		return name.endsWithAny(t.Routine) && !name.startsWithAny(t.Editing) || reporting && name.endsWithAny(t.Reports)
 	})
 }

@@ -1,11 +1,10 @@
-// Package risk judges whether using a control looks irreversible: paying,
-// deleting, sending, publishing, transferring and the like. It is a heuristic
-// over the page's own words, so a page that mislabels its controls defeats it.
+// Package risk judges whether using a control or sending a request looks irreversible: paying,
+// deleting, sending, publishing, transferring and the like. It is a heuristic over the site's
+// own words, so a site that mislabels both defeats it.
 package risk
 
 import (
-	"fmt"
-	"net/url"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,6 +34,8 @@ type Control struct {
 	Href      string `json:"href,omitempty"`
 	Form      Form   `json:"form,omitzero"`
 	Dialog    Dialog `json:"dialog,omitzero"`
+	Icon      Icon   `json:"icon,omitzero"`
+	Language  string `json:"language,omitempty"` // as the page declares it
 
 	// Confirm is the message of a confirm dialog about to be accepted. The
 	// other fields are then ignored.
@@ -72,12 +73,11 @@ type Finding struct {
 
 // Judge reports whether using c looks irreversible, and why.
 func Judge(c Control, rules Rules) (Finding, bool) {
-	label := split(c.label())
-	if rules.excuse(label) {
+	if rules.excuse(split(c.label())) {
 		return Finding{}, false
 	}
 	j := judge{Control: c, custom: vocabulary{Custom: phrasesOf(rules.Confirm)}}
-	f := j.decide(label)
+	f := j.decide()
 	return f, f.Kind != ""
 }
 
@@ -113,37 +113,38 @@ type judge struct {
 	custom vocabulary
 }
 
-func (j judge) decide(label words) Finding {
+func (j judge) decide() Finding {
 	v := builtIn()
-	if f := j.custom.search(label, "it says"); f.Kind != "" {
+	if f := j.custom.search(split(j.label()), "it says"); f.Kind != "" {
 		return f
 	}
+	label := v.read(j.label())
 	switch {
 	case j.Confirm != "":
-		return j.inProse(label, "the dialog says")
+		return j.inProse(j.Confirm, "the dialog says")
 	case j.onlySelects(), j.Role == "searchbox", j.InputType == "search":
 		return Finding{}
 	case j.navigates():
 		return j.inLink(label)
 	}
-	if f := inLabel(label); f.Kind != "" {
+	if f := cmp.Or(j.inLabel(label, "it says"), j.inIcon()); f.Kind != "" {
 		return f
 	}
-	if j.isTextField() && len(label) == 0 && len(j.Form.Fields) <= 1 && split(j.Name).startsWithAny(v.composers) {
+	if j.isTextField() && len(label) == 0 && len(j.Form.Fields) <= 1 && v.read(j.Name).startsWithAny(v.composers) {
 		return Finding{Send, "Enter in a message box sends the message"}
 	}
 	// Outside a form that posts, this button only opens the box to write in.
-	if strings.EqualFold(j.Form.Method, "post") && slices.Equal(label, words{"comment"}) {
-		return Finding{Publish, `it says "comment"`}
+	if strings.EqualFold(j.Form.Method, "post") && label.isAny(v.commenting) {
+		return Finding{Publish, "it says " + quote(label)}
 	}
-	if price.MatchString(j.label()) && label.startsWithAny(v.spending) {
+	if price.MatchString(j.label()) && (v.spending.lead(label) || v.spending.lead(v.read(price.Split(j.label(), 2)[0]))) {
 		return Finding{Pay, "it names a price"}
 	}
 	// Only a label that merely agrees takes all its meaning from its surroundings.
 	if label.containsAny(v.preliminary) {
 		return Finding{}
 	}
-	if len(label) > 0 && !label.startsWithAny(v.assent) {
+	if len(label) > 0 && !v.assent.lead(label) {
 		return j.underWarning(label)
 	}
 	// An unnamed button in a dialog is most often its close icon.
@@ -155,88 +156,92 @@ func (j judge) decide(label words) Finding {
 	return j.inForm()
 }
 
-var price = regexp.MustCompile(`\p{Sc} ?\d|\d ?(\p{Sc}|元|USD|EUR|GBP)`)
+var price = regexp.MustCompile(`\p{Sc} ?\d|\d[\d.,]*\p{Zs}?(\p{Sc}|元|USD|EUR|GBP)`)
 
 // underWarning judges a button with a verb of its own by a short dialog's warning, unless it backs out.
 func (j judge) underWarning(label words) Finding {
 	const maxWords = 80
-	v, text := builtIn(), split(j.Dialog.Title+" "+j.Dialog.Text)
-	if len(text) > maxWords || label.startsWithAny(v.preparing) || label.startsWithAny(v.leaving) {
+	v := builtIn()
+	text := v.read(j.Dialog.Title + " " + j.Dialog.Text)
+	if text.length() > maxWords || v.preparing.lead(label) || v.leaving.lead(label) {
 		return Finding{}
 	}
 	return v.warnings.search(text, "its dialog says")
 }
 
 // maxLabelWords is the length beyond which a name is content, such as a row of
-// a list, unless it begins with the verb.
+// a list, unless it begins or ends with the verb.
 const maxLabelWords = 10
 
-func inLabel(label words) Finding {
+func (j judge) inLabel(label words, where string) Finding {
 	v := builtIn()
 	label = label.without(v.harmless)
-	if label.startsWithAny(v.preparing) && !label.containsAny(v.conjunctions) ||
-		label.endsWithAny(v.topics) && !label.startsWithAny(v.destroying) {
+	if v.preparing.lead(label) && !label.containsAny(v.conjunctions) || label.endsWithAny(v.topics) && !v.forceful.lead(label) {
 		return Finding{}
 	}
+	start := label
 	if label.length() > maxLabelWords {
-		label = label[:3]
+		start = label[:3]
 	}
-	if f := v.verbs.search(label, "it says"); f.Kind != "" {
+	if f := v.verbs.search(start, where); f.Kind != "" {
 		return f
 	}
-	for _, verb := range v.deciding {
-		if label.startsWith(verb) && len(label) > len(verb) && !label.containsAny(v.slight) && !label.containsAny(v.preliminary) {
-			return Finding{Commit, fmt.Sprintf("it says %q", label)}
-		}
+	if verb := v.deciding.of(start); verb != nil && len(start) > len(verb) && !start.containsAny(v.slight) && !start.containsAny(v.preliminary) {
+		return Finding{Commit, where + " " + quote(start)}
 	}
 	for label.startsWithAny(v.fillers) {
 		label = label[1:]
 	}
+	language, _, _ := strings.Cut(strings.ToLower(j.Language), "-")
 	for _, kind := range kinds {
-		for _, verb := range v.leadingVerbs[kind] {
-			if label.startsWith(verb) {
-				return Finding{kind, fmt.Sprintf("it says %q", verb)}
-			}
+		if verb := v.leadingVerbs[kind].of(label); verb != nil && !verb.isAny(v.falseFriends[language]) {
+			return Finding{kind, where + " " + quote(verb)}
 		}
 	}
 	return Finding{}
 }
-
-var manual = regexp.MustCompile(`/(docs?|help)/`)
 
 // inLink judges a link. Most lead to a page with the real button, so only those
 // that old-style applications use to delete at once count.
 func (j judge) inLink(label words) Finding {
 	const maxWords = 4
-	v := builtIn()
-	if len(label) > maxWords || len(label.without(v.harmless)) < len(label) || manual.MatchString(j.Href) {
+	if label.length() > maxWords || len(label.without(builtIn().harmless)) < len(label) {
 		return Finding{}
 	}
-	if f := inLabel(label); f.Kind == Delete {
+	a := parseAddress(j.Href)
+	if f := a.order(); f.Kind == Delete {
 		return f
 	}
-	if f := inAddress(j.Href, "the link leads to"); f.Kind == Delete {
+	if f := cmp.Or(j.inLabel(label, "it says"), j.inIcon()); f.Kind == Delete && !a.isTitled(label) {
 		return f
 	}
 	return Finding{}
 }
 
-func (j judge) inDialog() Finding {
-	title := split(j.Dialog.Title)
-	if title.containsAny(builtIn().notices) {
-		return Finding{}
+// isTitled reports whether the words of a link to this address are the name of a file, an article or a folder.
+func (a address) isTitled(label words) bool {
+	t, all := terms(), len(a.segments)
+	if all == 0 {
+		return false
 	}
-	if f := j.inProse(title, "its dialog says"); f.Kind != "" {
-		return f
-	}
-	return j.inProse(split(j.Dialog.Text), "its dialog says")
+	name := split(a.segments[all-1])
+	return a.namesFile() || a.isUnder(t.Trees, all) || a.isUnder(t.Manuals, all-1) && !isID(a.segments[all-1]) ||
+		len(name) > 0 && label.endsWith(name) || name.isAny(t.Places)
 }
 
-func (j judge) inProse(text words, where string) Finding {
+func (j judge) inDialog() Finding {
+	if builtIn().read(j.Dialog.Title).containsAny(builtIn().notices) {
+		return Finding{}
+	}
+	return cmp.Or(j.inProse(j.Dialog.Title, "its dialog says"), j.inProse(j.Dialog.Text, "its dialog says"))
+}
+
+func (j judge) inProse(prose, where string) Finding {
 	v := builtIn()
-	if f := j.custom.search(text, where); f.Kind != "" {
+	if f := j.custom.search(split(prose), where); f.Kind != "" {
 		return f
 	}
+	text := v.read(prose)
 	if f := v.warnings.search(text, where); f.Kind != "" || text.containsAny(v.notices) {
 		return f
 	}
@@ -247,8 +252,8 @@ func (j judge) inProse(text words, where string) Finding {
 	// These verbs double as nouns, so they count only where a verb would stand.
 	for i := range text {
 		if i == 0 || text[:i].endsWithAny(v.beforeVerb) {
-			if f := inLabel(text[i:min(i+2, len(text))]); f.Kind != "" {
-				return Finding{f.Kind, fmt.Sprintf("%s %q", where, text[i:i+1])}
+			if f := j.inLabel(text[i:min(i+2, len(text))], where); f.Kind != "" {
+				return f
 			}
 		}
 	}
@@ -258,34 +263,18 @@ func (j judge) inProse(text words, where string) Finding {
 func (j judge) inForm() Finding {
 	v := builtIn()
 	for _, field := range j.Form.Fields {
-		if f := v.fields.search(splitIdentifier(field), "its form has the field"); f.Kind != "" {
+		if f := v.fields.search(splitIdentifier(field).without(v.articles), "its form has the field"); f.Kind != "" {
 			return f
 		}
 	}
-	if strings.EqualFold(j.Form.Method, "post") {
-		return inAddress(j.Form.Action, "its form posts to")
-	}
-	return Finding{}
-}
-
-// inAddress looks at the parts of a URL that name an operation: the last
-// segment of the path that is not an id, and parameters such as action=.
-func inAddress(address, where string) Finding {
-	u, err := url.Parse(address)
-	if err != nil {
+	if !strings.EqualFold(j.Form.Method, "post") {
 		return Finding{}
 	}
-	var operation words
-	for segment := range strings.SplitSeq(u.Path, "/") {
-		if segment != "" && !strings.ContainsAny(segment, "0123456789") {
-			operation = splitIdentifier(segment)
+	a := parseAddress(j.Form.Action)
+	for _, name := range append(actions(a.query), a.operation()) {
+		if f := inOperation(name, "its form posts to", terms().Verbs, terms().Nouns); f.Kind != "" {
+			return f
 		}
 	}
-	for _, key := range []string{"action", "act", "do", "op", "cmd", "_method"} {
-		operation = append(operation, splitIdentifier(u.Query().Get(key))...)
-	}
-	if operation.containsAny(builtIn().preliminary) {
-		return Finding{}
-	}
-	return builtIn().operations.search(operation, where)
+	return Finding{}
 }

@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,9 +18,12 @@ type words []string
 // maxText bounds the work that a page can cause.
 const maxText = 4096
 
+// elision finds the French words that an apostrophe does end, as in "d'envoyer".
+var elision = regexp.MustCompile(`(?i)((?:^|[^\pL])(?:[cdjlmnst]|qu))['’]`)
+
 func split(text string) words {
 	var b strings.Builder
-	for _, r := range norm.NFKC.String(text[:min(len(text), maxText)]) {
+	for _, r := range elision.ReplaceAllString(norm.NFKC.String(text[:min(len(text), maxText)]), "$1 ") {
 		switch {
 		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
 			b.WriteString(" " + string(r) + " ")
@@ -69,50 +73,51 @@ func (w words) length() int {
 	return halves / 2
 }
 
-func (w words) startsWith(phrase words) bool {
-	return len(w) >= len(phrase) && slices.Equal(w[:len(phrase)], phrase)
+// matches compares a word with one of a phrase, which may stand for the start or the end of a compound.
+func matches(word, pattern string) bool {
+	switch last := len(pattern) - 1; {
+	case pattern[0] == '*':
+		return strings.HasSuffix(word, pattern[1:])
+	case pattern[last] == '*':
+		return strings.HasPrefix(word, pattern[:last])
+	}
+	return word == pattern
 }
 
-func (w words) contains(phrase words) bool {
+func (w words) is(phrase words) bool { return slices.EqualFunc(w, phrase, matches) }
+
+func (w words) startsWith(phrase words) bool { return w[:min(len(w), len(phrase))].is(phrase) }
+
+func (w words) endsWith(phrase words) bool { return w[max(0, len(w)-len(phrase)):].is(phrase) }
+
+func (w words) index(phrase words) int {
 	for i := range w {
 		if w[i:].startsWith(phrase) {
-			return true
+			return i
 		}
 	}
-	return false
+	return -1
 }
 
-func (w words) isAny(phrases []words) bool {
-	return slices.ContainsFunc(phrases, func(p words) bool { return slices.Equal(w, p) })
-}
+func (w words) contains(phrase words) bool { return w.index(phrase) >= 0 }
 
-func (w words) startsWithAny(phrases []words) bool { return slices.ContainsFunc(phrases, w.startsWith) }
+func (w words) isAny(list phrases) bool { return slices.ContainsFunc(list, w.is) }
 
-func (w words) containsAny(phrases []words) bool { return slices.ContainsFunc(phrases, w.contains) }
+func (w words) startsWithAny(list phrases) bool { return slices.ContainsFunc(list, w.startsWith) }
 
-func (w words) endsWithAny(phrases []words) bool {
-	return slices.ContainsFunc(phrases, func(p words) bool { return w[max(0, len(w)-len(p)):].startsWith(p) })
-}
+func (w words) containsAny(list phrases) bool { return slices.ContainsFunc(list, w.contains) }
+
+func (w words) endsWithAny(list phrases) bool { return slices.ContainsFunc(list, w.endsWith) }
 
 // without drops each occurrence of the phrases.
-func (w words) without(phrases []words) words {
+func (w words) without(list phrases) words {
 	var kept words
 	for len(w) > 0 {
-		if i := slices.IndexFunc(phrases, w.startsWith); i >= 0 {
-			w = w[len(phrases[i]):]
+		if i := slices.IndexFunc(list, w.startsWith); i >= 0 {
+			w = w[len(list[i]):]
 		} else {
 			kept, w = append(kept, w[0]), w[1:]
 		}
 	}
 	return kept
-}
-
-func phrasesOf(texts []string) []words {
-	var phrases []words
-	for _, text := range texts {
-		if phrase := split(text); len(phrase) > 0 {
-			phrases = append(phrases, phrase)
-		}
-	}
-	return phrases
 }

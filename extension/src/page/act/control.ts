@@ -1,13 +1,15 @@
 // What using an element would set off. The daemon judges from this whether to ask the person.
 
 import type { Control, ControlDialog, ControlForm } from "../../protocol.gen";
-import { lineage } from "../dom";
+import { lineage, matches } from "../dom";
 import { nameOf } from "../read/names";
 import { isControl, isEditingHost, roleOf, TEXT_ENTRY } from "../read/roles";
 import { clip, tidy } from "../text";
+import { iconOf } from "./icon";
 
 const MAX_TEXT = 2000;
 const MAX_FIELDS = 50;
+const MAX_LANGUAGE = 35;
 const FRAME = "iframe, frame, object, embed";
 const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 
@@ -17,9 +19,10 @@ export function controlOf(target: Element): Control {
   const takesText =
     isEditingHost(element) || (TEXT_ENTRY.has(role) && element.matches("input, textarea")) || isTextInput(element);
   const submitsOnEnter = element.matches("select, input:not([type=submit], [type=image], [type=button], [type=reset])");
+  const name = labelOf(element, role);
   return {
     role,
-    name: labelOf(element, role),
+    name,
     inputType: element instanceof HTMLInputElement ? element.type : undefined,
     href: element.getAttribute("href") ?? undefined,
     hrefType: (element instanceof HTMLAnchorElement && element.type) || undefined,
@@ -28,6 +31,8 @@ export function controlOf(target: Element): Control {
     opaque: element.matches(FRAME) || element.querySelector(FRAME) !== null,
     form: takesText || submitsOnEnter || submits(element) ? formOf(element) : undefined,
     dialog: dialogOf(element),
+    icon: takesText || submitsOnEnter || /\p{L}/u.test(name) ? undefined : iconOf(element),
+    language: languageOf(element),
   };
 }
 
@@ -92,4 +97,9 @@ function dialogOf(element: Element): ControlDialog | undefined {
     title: labelOf(dialog, "dialog") || clip(tidy(heading), MAX_TEXT),
     text: clip(tidy(dialog.innerText), MAX_TEXT),
   };
+}
+
+function languageOf(element: Element): string | undefined {
+  const declaring = lineage(element).find((ancestor) => matches(ancestor, "[lang]"));
+  return declaring && clip(Element.prototype.getAttribute.call(declaring, "lang") ?? "", MAX_LANGUAGE);
 }
