@@ -64,7 +64,7 @@ func (s Session) opening(call Call) ([]byte, error) {
 		return nil, Errorf(InvalidParams, "encode the parameters: %v", err)
 	}
 	request, _ := json.Marshal(wire.Request{
-		Command: call.Command, Params: params,
+		Command: call.Command, Params: params, Harness: s.client.config.Harness,
 		Session: string(s.Session), Scope: s.Scope, TabID: int(s.Tab),
 		TimeoutMS: s.Timeout.Milliseconds(), Observe: s.ThenObserve, IdempotencyKey: s.IdempotencyKey,
 	})

@@ -25,6 +25,8 @@ type Config struct {
 	RestartWait time.Duration
 	// Progress, if set, hears what a slow command is waiting for.
 	Progress func(message string)
+	// Harness names the calling program to the person, who is told that it is the caller's own claim.
+	Harness string
 }
 
 // Client sends commands to one daemon, each on a connection of its own. It is safe for

@@ -21,6 +21,7 @@ import (
 	"bsk/daemon/internal/handlers"
 	"bsk/daemon/internal/instance"
 	"bsk/daemon/internal/link"
+	"bsk/daemon/internal/overview"
 	"bsk/daemon/internal/pipeline"
 	"bsk/daemon/internal/server"
 	"bsk/daemon/internal/session"
@@ -112,8 +113,8 @@ func newDaemon(options Options, log *slog.Logger, stop func()) *daemon {
 	d := &daemon{Options: options, log: log, started: time.Now()}
 	d.hub = &link.Hub{Log: log}
 	d.sessions = &session.Manager{Hub: d.hub, Log: log, IdleLimit: options.SessionIdle}
-	d.hub.Observer = d.sessions
 	d.pipeline = pipeline.New(d.hub, d.sessions, log)
+	d.hub.Observer = overview.New(d.pipeline)
 	handlers.Register(d.pipeline, handlers.Daemon{Describe: d.describe, Stop: stop})
 	pipeline.Handle(d.pipeline, command.DaemonStats, d.stats)
 	d.clients = &server.Server{Log: log, Handle: func(ctx context.Context, exchange server.Exchange) (any, *client.Error) {

@@ -35,6 +35,7 @@ type Request struct {
 	Command        string          `json:"command"`
 	Session        string          `json:"session,omitempty"`
 	Scope          string          `json:"scope,omitempty"`
+	Harness        string          `json:"harness,omitempty"`
 	TabID          int             `json:"tab_id,omitempty"`
 	TimeoutMS      int64           `json:"timeout_ms,omitempty"`
 	Observe        bool            `json:"observe,omitempty"`

@@ -54,7 +54,7 @@ func TestAPromptNamesWhoAsksAndFailsClosed(t *testing.T) {
 	d.person.Prompt().Close()
 	asking.Wait().Fails(client.Cancelled, "user_denied")
 
-	d.Fails(client.Timeout, "confirmation_timeout", "tab", "borrow", d.tab, "--timeout", "200ms")
+	d.Fails(client.Timeout, "confirmation_timeout", "tab", "borrow", d.tab, "--timeout", "1s")
 	d.awaitNoPrompt(t, "1")
 
 	asking = borrow()
@@ -137,7 +137,7 @@ func TestOnlyATabThatTheSessionOpenedNeedsNoPrompt(t *testing.T) {
 
 	d.worker.Eval(fmt.Sprintf("chrome.tabs.move(%s, {windowId: %d, index: -1})", d.tab, d.Info.AgentWindowID))
 	d.Fails(client.PermissionDenied, "agent_window_scope", "observe", "--tab-id", d.tab)
-	d.Fails(client.Timeout, "confirmation_timeout", "tab", "borrow", d.tab, "--timeout", "100ms")
+	d.Fails(client.Timeout, "confirmation_timeout", "tab", "borrow", d.tab, "--timeout", "1s")
 	d.Do("session", "stop")
 	rig.Equal(t, len(d.person.Targets(d.url)), 1)
 	rig.Eventually(t, "the popup has closed", func() bool { return len(d.person.Targets(d.Site.URL("/popup"))) == 0 })

@@ -21,7 +21,11 @@ type desk struct {
 
 func newDesk(t *testing.T, html string, startFlags ...string) *desk {
 	t.Helper()
-	host := rig.Shared(t)
+	return newDeskAt(t, rig.Shared(t), html, startFlags...)
+}
+
+func newDeskAt(t *testing.T, host *rig.Host, html string, startFlags ...string) *desk {
+	t.Helper()
 	d := &desk{Agent: host.NewAgent(t, startFlags...), person: host.Present(t)}
 	d.worker, d.url = d.person.Worker(), d.Site.Page("/mine", html)
 	other := d.Site.Page("/other", "<title>Other</title>")

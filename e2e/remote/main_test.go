@@ -98,11 +98,7 @@ func sharedLaptop(t *testing.T) laptop {
 }
 
 // sees waits until a part of the popup shows every text.
-func (l laptop) sees(selector string, texts ...string) {
-	for _, text := range texts {
-		l.popup.Await(fmt.Sprintf("document.querySelector(%q).innerText.includes(%q)", selector, text))
-	}
-}
+func (l laptop) sees(selector string, texts ...string) { l.popup.Sees(selector, texts...) }
 
 func (l laptop) paste(link string) {
 	l.popup.Eval(`document.querySelector("#pairing-link").value = ""`)

@@ -182,6 +182,14 @@ func (v *View) Await(expression string) {
 	Eventually(v.person.t, expression, func() bool { text, _ := v.tryEval(expression); return text == "true" })
 }
 
+// Sees waits until what a selector finds shows every text.
+func (v *View) Sees(selector string, texts ...string) {
+	v.person.t.Helper()
+	for _, text := range texts {
+		v.Await(fmt.Sprintf("document.querySelector(%q).innerText.includes(%q)", selector, text))
+	}
+}
+
 // Click clicks, with real input, what a selector finds once it is visible. The click may close the tab.
 func (v *View) Click(selector string) {
 	v.person.t.Helper()

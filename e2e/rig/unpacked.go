@@ -38,9 +38,20 @@ const WorkerHasStarted = `self.serviceWorker?.state === "activated"`
 // Popup opens the extension's popup as a tab, which closes with the test.
 func (p *Person) Popup() *View {
 	p.t.Helper()
+	return p.openOwn("popup.html")
+}
+
+// AgentsPage opens the person's page, until the test ends.
+func (p *Person) AgentsPage() *View {
+	p.t.Helper()
+	return p.openOwn("agents.html")
+}
+
+func (p *Person) openOwn(name string) *View {
+	p.t.Helper()
 	// Just after the browser's start, the extension may not be there yet.
 	p.Worker().Await(WorkerHasStarted)
-	popup := p.Open(ExtensionOrigin + "/popup.html")
-	p.t.Cleanup(func() { _ = p.Try("", "Target.closeTarget", map[string]string{"targetId": popup.TargetID}, nil) })
-	return popup
+	page := p.Open(ExtensionOrigin + "/" + name)
+	p.t.Cleanup(func() { _ = p.Try("", "Target.closeTarget", map[string]string{"targetId": page.TargetID}, nil) })
+	return page
 }

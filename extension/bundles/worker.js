@@ -238,12 +238,12 @@
       const socket = await this.dial();
       try {
         const sessions = this.sessions().map((session) => session.id);
-        const welcome = await this.greet(socket, sessions);
+        const welcome2 = await this.greet(socket, sessions);
         if (this.stopped) return;
-        const compatible = welcome.protocol === PROTOCOL;
+        const compatible = welcome2.protocol === PROTOCOL;
         this.socket = socket;
         this.call = new AbortController();
-        this.setStatus({ state: compatible ? "connected" : "mismatch", daemonVersion: welcome.daemonVersion });
+        this.setStatus({ state: compatible ? "connected" : "mismatch", daemonVersion: welcome2.daemonVersion });
         void this.parts.sessions.holds.hear(this.id, {});
         this.reportHolds();
         await this.converse(socket, this.call.signal);
@@ -347,9 +347,9 @@
       if (challenge.proof !== await proofOf("daemon")) throw new LinkFailure("impostor");
       const about = { ...await hello(this.parts.settings, sessions, profile), profile };
       const proof = { proof: await proofOf("extension"), hello: about };
-      const welcome = await exchange(socket, proof);
+      const welcome2 = await exchange(socket, proof);
       if (this.config !== config) throw new LinkFailure("unpaired");
-      return welcome;
+      return welcome2;
     }
   };
   async function sign(key, text) {
@@ -462,9 +462,9 @@
       try {
         await next(socket, "open");
         const about = await hello(this.parts.settings, sessions, this.local.profile);
-        const welcome = await exchange(socket, { token: this.grant.token, hello: about });
+        const welcome2 = await exchange(socket, { token: this.grant.token, hello: about });
         this.report("");
-        return welcome;
+        return welcome2;
       } catch (error) {
         this.report(`It did not take the connection: ${messageOf(error).slice(0, MAX_PROBLEM)}.`);
         throw error;
@@ -1894,6 +1894,7 @@
     return async (link, { op = "", session: id = "", args = {} }, job) => {
       if (op === "browser.open") return tabs.openUserTabs(args, link.profile);
       if (op === "holds.set") return parts2.sessions.holds.hear(link.id, args);
+      if (op === "overview.show") return parts2.overviews.publish(link.id, args);
       const own = () => link.sessions().find((session2) => session2.id === id);
       if (op === "session.open") {
         checkNotHeld(parts2.sessions, { link: link.id, caller: args.principal });
@@ -2888,6 +2889,9 @@
     open() {
       return [...this.waiting.values()].filter(({ view }) => !view.late);
     }
+    isOpen(id) {
+      return this.waiting.get(id)?.view.late === false;
+    }
     /** Shows a question until the person replies. A reply without a choice is a refusal. */
     async show(session, question, signal, late) {
       if (!await canBeSeen(session.sessions)) throw nobodyToAsk("the browser is headless");
@@ -2912,11 +2916,11 @@
         const outcome = await replied;
         const pardon = outcome?.choice === void 0 ? this.patience.count(askerOf(session)) : ignore;
         if (outcome) return outcome;
-        const kept = late && (!signal.aborted || signal.reason instanceof DOMException);
-        if (kept) this.keep(prompt, late, pardon);
+        const kept = late && !session.ended && (!signal.aborted || signal.reason instanceof DOMException);
+        if (kept) this.keep(id, prompt, late, pardon);
         throw signal.aborted ? new Refused("cancelled", "", "the question was withdrawn") : unanswered(Boolean(kept));
       } finally {
-        this.waiting.delete(id);
+        if (this.waiting.get(id) === prompt) this.waiting.delete(id);
         void this.updateNotices();
         if (prompt.windowId !== void 0) await chrome.windows.remove(prompt.windowId).catch(ignore);
       }
@@ -2934,16 +2938,16 @@
       return this.ask(session, question, signal, late);
     }
     async openWindow(id, prompt) {
-      const { asker, title, site = "", picture } = prompt.view;
-      const size = { width: 480, height: picture ? 680 : 460 };
-      const page = { url: `prompt.html?id=${id}`, type: "popup", focused: false, ...size };
+      const { asker, title, site = "" } = prompt.view;
+      const page = { url: `prompt.html?id=${id}`, type: "popup", focused: false, width: 560, height: 360 };
       prompt.windowId = (await chrome.windows.create(page).catch(ignore))?.id;
       if (prompt.windowId === void 0) throw nobodyToAsk("the browser could not open a window");
       void chrome.windows.update(prompt.windowId, { drawAttention: true }).catch(ignore);
-      void this.notify(id, title, `${asker.principal}, session ${asker.id}: ${site}`);
+      void this.notify(id, title, `${asker.principal}, session ${asker.id}
+${site}`);
     }
     /** Leaves a question on the person's page. A yes there takes back its count against the asker. */
-    keep({ session, view }, late, pardon) {
+    keep(id, { session, view }, late, pardon) {
       const drop = () => this.dropLate((prompt) => prompt.reply === reply);
       const reply = ({ choice }) => {
         if (Date.now() < until) late(choice);
@@ -2951,7 +2955,7 @@
         drop();
       };
       const until = Date.now() + LATE_MINUTES * 6e4;
-      this.waiting.set(randomHex(16), { session, view: { ...view, until, late: true }, reply });
+      this.waiting.set(id, { session, view: { ...view, until, late: true }, reply });
       setTimeout(drop, until - Date.now());
     }
     /** Takes away some of the questions that have run out. */
@@ -2968,15 +2972,15 @@
       void this.updateNotices();
       const options = { type: "basic", iconUrl: "icon-128.png", title, message, requireInteraction: true };
       await chrome.notifications.create(id, options).catch(ignore);
-      if (!this.waiting.has(id)) await this.updateNotices();
+      if (!this.isOpen(id)) await this.updateNotices();
     }
-    /** Has the badge count the questions that wait, and takes away the notifications of others. */
+    /** Has the badge count the questions that wait, and leaves notifications only to those that are open. */
     async updateNotices() {
       void chrome.action.setBadgeBackgroundColor({ color: COLOUR });
       void chrome.action.setBadgeText({ text: this.waiting.size > 0 ? String(this.waiting.size) : "" });
       this.changed.publish();
       for (const id of Object.keys(await chrome.notifications.getAll()))
-        if (!this.waiting.has(id)) void chrome.notifications.clear(id).catch(ignore);
+        if (!this.isOpen(id)) void chrome.notifications.clear(id).catch(ignore);
     }
   };
 
@@ -4052,12 +4056,82 @@
     watchForPause(sessions);
     new SignIns(sessions, attachments);
     new Traffic(sessions, rules, attachments);
-    return { attachments, downloads, events, loans, pairings, prompts, recorder, relay, rules, sessions, settings, tabs };
+    const overviews = new Topic();
+    return {
+      overviews,
+      attachments,
+      downloads,
+      events,
+      loans,
+      pairings,
+      prompts,
+      recorder,
+      relay,
+      rules,
+      sessions,
+      settings,
+      tabs
+    };
   }
+
+  // src/ui/state.ts
+  var STATE_PORT = "state ";
+  var OVERVIEW_PORT = "overview";
+
+  // src/worker/person/overviews.ts
+  var MAX_OVERVIEW = 1 << 20;
+  var REFRESH_MS = 100;
+  var Overviews = class {
+    constructor(links2, sent) {
+      this.links = links2;
+      this.pages = /* @__PURE__ */ new Set();
+      /** The links that have been told that the page is in sight, each with what it last sent. */
+      this.watched = /* @__PURE__ */ new Map();
+      links2.changed.subscribe(() => this.reconsider());
+      sent.subscribe((id, overview) => {
+        const link = [...this.watched.keys()].find((each) => each.id === id);
+        if (!link) return;
+        const fits2 = JSON.stringify(overview).length <= MAX_OVERVIEW;
+        this.watched.set(link, fits2 ? overview : { problems: ["What it sent is too large to be shown."] });
+        this.tellSoon();
+      });
+    }
+    follow(page) {
+      this.pages.add(page);
+      page.onDisconnect.addListener(() => this.pages.delete(page) && this.reconsider());
+      this.reconsider();
+    }
+    reconsider() {
+      const wanted = this.pages.size > 0 ? this.links.all().filter(({ status }) => status.state === "connected") : [];
+      for (const link of this.watched.keys())
+        if (!wanted.includes(link) && this.watched.delete(link)) link.emit("overview.watched", { on: false });
+      for (const link of wanted)
+        if (!this.watched.has(link) && this.watched.set(link, void 0)) link.emit("overview.watched", { on: true });
+      this.tellSoon();
+    }
+    views() {
+      const { local } = this.links;
+      const all = this.links.all();
+      const shown = all.length > 1 && local.status.state !== "connected" ? all.filter((link) => link !== local) : all;
+      return shown.map((link) => ({
+        id: link.id,
+        server: link === local ? void 0 : new URL(link.id).host,
+        connected: this.watched.has(link),
+        overview: this.watched.get(link)
+      }));
+    }
+    tellSoon() {
+      if (this.pages.size === 0) return;
+      this.timer ??= setTimeout(() => {
+        this.timer = void 0;
+        for (const page of this.pages) page.postMessage(this.views());
+      }, REFRESH_MS);
+    }
+  };
 
   // src/worker/person/views.ts
   var MAX_LABEL = 60;
-  var REFRESH_MS = 250;
+  var REFRESH_MS2 = 250;
   var REFRESH_MS_PER_PAGE = 50;
   var CAPTURE_WAIT_MS = 3e3;
   async function pageIn(tabId) {
@@ -4081,7 +4155,7 @@
     constructor(parts2, links2) {
       this.parts = parts2;
       this.links = links2;
-      /** The open pages, each with the text of what it was last told. A port's name is the one session that it shows. */
+      /** The open pages, each with the text of what it was last told. */
       this.followers = /* @__PURE__ */ new Map();
       const { sessions, prompts } = parts2;
       const tellAllSoon = () => this.tellAllSoon();
@@ -4089,7 +4163,12 @@
       links2.changed.subscribe(() => prompts.dropLate(({ session }) => links2.of(session)?.status.state !== "connected"));
       sessions.holds.changed.subscribe(tellAllSoon);
       chrome.tabs.onUpdated.addListener(tellAllSoon);
-      chrome.runtime.onConnect.addListener((port) => isOurPage(port.sender) ? this.follow(port) : port.disconnect());
+      const overviews = new Overviews(links2, parts2.overviews);
+      chrome.runtime.onConnect.addListener((port) => {
+        if (!isOurPage(port.sender)) port.disconnect();
+        else if (port.name === OVERVIEW_PORT) overviews.follow(port);
+        else this.follow(port);
+      });
       chrome.runtime.onMessage.addListener((request, sender, respond) => {
         if (!isOurPage(sender)) return false;
         this.serve(request).then(respond, () => respond(void 0));
@@ -4167,6 +4246,10 @@
           return this.parts.prompts.waiting.get(request.id)?.view;
         case "reply":
           return this.parts.prompts.waiting.get(request.id)?.reply(request.reply);
+        case "revoke": {
+          const { daemon, principal, site } = request;
+          return this.links.all().find(({ id }) => id === daemon)?.emit("overview.revoke", { principal, site });
+        }
         case "letAsk":
           this.parts.prompts.patience.renew(request.asker);
           return this.parts.prompts.changed.publish();
@@ -4183,7 +4266,8 @@
     async tell(ports) {
       const whole = await this.currentState();
       for (const port of ports) {
-        const state = port.name ? { ...whole, sessions: whole.sessions.filter(({ id }) => id === port.name) } : whole;
+        const only = port.name.slice(STATE_PORT.length);
+        const state = only ? { ...whole, sessions: whole.sessions.filter(({ id }) => id === only) } : whole;
         const text = JSON.stringify(state);
         if (!this.followers.has(port) || this.followers.get(port) === text) continue;
         this.followers.set(port, text);
@@ -4196,7 +4280,7 @@
         this.timer = void 0;
         void this.tell([...this.followers.keys()]);
       };
-      this.timer = setTimeout(tellAll, Math.max(REFRESH_MS, this.followers.size * REFRESH_MS_PER_PAGE));
+      this.timer = setTimeout(tellAll, Math.max(REFRESH_MS2, this.followers.size * REFRESH_MS_PER_PAGE));
     }
     follow(port) {
       this.followers.set(port, "");
@@ -4205,12 +4289,23 @@
     }
   };
 
+  // src/worker/person/welcome.ts
+  async function welcome(settings) {
+    if (navigator.userAgent.includes("Headless") || (await settings.value).welcomed) return;
+    if (!(await writtenConfig())?.profile) return;
+    const blank = (await chrome.tabs.query({})).find((tab) => (tab.url || tab.pendingUrl) === "chrome://newtab/");
+    const page = { url: "welcome.html" };
+    await (blank?.id === void 0 ? chrome.tabs.create(page) : chrome.tabs.update(blank.id, page));
+    await settings.save({ welcomed: true });
+  }
+
   // src/worker/main.ts
   var parts = makeParts();
   var links = new Links({ ...parts, serve: router(parts) });
   new Views(parts, links);
   watchDaemons(parts, links);
-  var connect = () => void links.connect();
+  var welcomed = welcome(parts.settings).catch(ignore);
+  var connect = () => void welcomed.then(() => links.connect());
   chrome.runtime.onInstalled.addListener(connect);
   chrome.runtime.onStartup.addListener(connect);
   chrome.alarms.onAlarm.addListener(connect);

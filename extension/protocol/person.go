@@ -32,11 +32,35 @@ type Question struct {
 	Words  string `json:"words,omitempty"`
 	// Picture is a data: URL of a PNG or a JPEG.
 	Picture string `json:"picture,omitempty"`
+	// Sites are those that the agent asks for, and Request is what would be sent.
+	Sites   []AskedSite   `json:"sites,omitempty"`
+	Request *AskedRequest `json:"request,omitempty"`
 	// Choices are the ways to agree. The extension adds one to refuse.
 	Choices   []Choice `json:"choices"`
 	TimeoutMS int64    `json:"timeoutMs"`
 	// LateID, if set, keeps the question on the person's page when it runs out or is cancelled.
 	LateID string `json:"lateId,omitempty"`
+}
+
+// AskedSite is a site to read or, with Write, also to change.
+type AskedSite struct {
+	Site  string `json:"site"`
+	Write bool   `json:"write,omitempty"`
+}
+
+// AskedRequest is a request as the person sees it, masked. Path is a whole address if that is not on the question's site.
+type AskedRequest struct {
+	Method string  `json:"method"`
+	Path   string  `json:"path"`
+	Fields []SentField `json:"fields,omitempty"`
+	// More counts the fields that are left out.
+	More int `json:"more,omitempty"`
+}
+
+// SentField is a named value in a request. Those of JSON have dotted names.
+type SentField struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
 }
 
 // Choice is a button.
@@ -61,6 +85,8 @@ type Loan struct {
 	WindowID int     `json:"windowId"`
 	Index    int     `json:"index"`
 	Kind     TabKind `json:"kind"`
+	// Agreed is the tab's address, if the person was asked.
+	Agreed string `json:"agreed,omitempty"`
 }
 
 // Returned says where a tab went, and how it relates to the session now.

@@ -5,6 +5,12 @@ export const LINK_PATH = "/link";
 export const LOCAL_PAIRING = "bsk-local.v1.";
 export const UNAUTHORIZED = "unauthorized";
 
+export interface Access {
+  principal: string;
+  rules?: string[];
+  grants?: SiteGrant[];
+}
+
 export interface Activity {
   text: string;
 }
@@ -29,6 +35,18 @@ export interface Aimed {
 
 export interface Answer {
   choice: string;
+}
+
+export interface AskedRequest {
+  method: string;
+  path: string;
+  fields?: SentField[];
+  more?: number;
+}
+
+export interface AskedSite {
+  site: string;
+  write?: boolean;
 }
 
 export interface Attached {
@@ -230,6 +248,21 @@ export interface Ending {
   reason: string;
 }
 
+export interface Entry {
+  id: string;
+  atMs: number;
+  kind: EntryKind;
+  principal?: string;
+  harness?: string;
+  session?: string;
+  text: string;
+  site?: string;
+  details?: string[];
+  times: number;
+}
+
+export type EntryKind = "change" | "reading" | "refusal" | "note";
+
 export interface Events {
   "cdp": TabEvent;
   "tab.detached": Detached;
@@ -239,6 +272,8 @@ export interface Events {
   "worker.requested": WorkerRequest;
   "holds.changed": Hold[];
   "holds.resumed": string[];
+  "overview.watched": Watching;
+  "overview.revoke": Revocation;
   "person.answered": LateAnswer;
   "tab.returned": Returned;
   "tab.visited": Visit;
@@ -498,6 +533,7 @@ export interface Loan {
   windowId: number;
   index: number;
   kind: TabKind;
+  agreed?: string;
 }
 
 export interface Locator {
@@ -584,6 +620,7 @@ export interface Operations {
   "help.check": { args: Record<string, never>; result: HelpProgress };
   "help.end": { args: TabRef; result: Record<string, never> };
   "holds.set": { args: HoldNews; result: Record<string, never> };
+  "overview.show": { args: Overview; result: Record<string, never> };
   "person.ask": { args: Question; result: Answer };
   "tab.borrow": { args: BorrowRequest; result: Loan };
   "tab.return": { args: TabRef; result: Returned };
@@ -632,6 +669,13 @@ export interface Outline {
   cut?: boolean;
   tooDeep?: boolean;
   unreadable?: number;
+}
+
+export interface Overview {
+  access?: Access[];
+  denied?: string[];
+  history?: Entry[];
+  problems?: string[];
 }
 
 export interface PageCall {
@@ -734,6 +778,8 @@ export interface Question {
   detail?: string;
   words?: string;
   picture?: string;
+  sites?: AskedSite[];
+  request?: AskedRequest;
   choices: Choice[];
   timeoutMs: number;
   lateId?: string;
@@ -803,6 +849,11 @@ export interface Returned {
   kind: TabKind;
 }
 
+export interface Revocation {
+  principal: string;
+  site: string;
+}
+
 export interface Rules {
   requests: RequestRule[];
   strict?: boolean;
@@ -846,6 +897,11 @@ export interface Selection {
   length?: number;
 }
 
+export interface SentField {
+  name: string;
+  value: string;
+}
+
 export interface SessionState {
   tabs: Claim[];
 }
@@ -859,6 +915,15 @@ export interface SettleArgs {
 export interface Sign {
   selector?: string;
   text?: string;
+}
+
+export interface SiteGrant {
+  site: string;
+  write?: boolean;
+  request?: string;
+  session?: string;
+  untilMs?: number;
+  reason?: string;
 }
 
 export interface Size {
@@ -927,6 +992,10 @@ export type Verdict = "exact" | "reformatted" | "spread" | "consumed" | "differe
 export interface Visit {
   tabId: number;
   url: string;
+}
+
+export interface Watching {
+  on: boolean;
 }
 
 export interface Welcome {

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"bsk/client"
+	"bsk/cmd/internal/harness"
 	"bsk/internal/command"
 )
 
@@ -88,6 +89,7 @@ func (a *app) run(ctx context.Context, spec *command.Spec, params any, options c
 	a.out.Quiet, a.out.JSON = a.out.Quiet || a.json, a.json
 	a.oneLine = spec.OneLineJSON
 	config := a.config()
+	config.Harness = harness.Name("")
 	config.Progress = func(message string) { a.out.Note("%s", message) }
 	env := &command.Env{Client: client.New(config), Stdin: os.Stdin, Out: a.out}
 	env.Session = env.Client.With(options)

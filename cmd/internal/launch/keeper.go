@@ -20,6 +20,8 @@ const quitTimeout = 15 * time.Second
 
 func (p Profile) arguments(headless bool) []string {
 	args := []string{"--user-data-dir=" + p.Dir, "--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble"}
+	// The debugging bar would be in every prompt, where its Cancel is the boldest button.
+	args = append(args, "--silent-debugger-extension-api")
 	if isRoot() {
 		args = append(args, "--no-sandbox")
 	}
@@ -46,8 +48,8 @@ func (p Profile) Keep(ctx context.Context, headless bool) error {
 	if err != nil {
 		return err
 	}
-	if err := p.keepDownloads(); err != nil {
-		return fmt.Errorf("set the profile's download folder: %w", err)
+	if err := p.setPreferences(); err != nil {
+		return fmt.Errorf("set the profile's preferences: %w", err)
 	}
 
 	ctx, end := context.WithCancel(ctx)

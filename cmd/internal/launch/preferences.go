@@ -8,15 +8,16 @@ import (
 	"os"
 	"path/filepath"
 
+	"bsk/extension/protocol"
 	"bsk/internal/atomicfile"
 )
 
 // allow is the browser's number for that content setting.
 const allow = 1
 
-// keepDownloads has the browser download into the profile, and not among the person's own files. No
-// flag does that. The browser must not be running, or it would write its own preferences over these.
-func (p Profile) keepDownloads() error {
+// setPreferences has the browser download into the profile, and not among the person's own files, and pins the
+// extension. No flag does either. The browser must not be running, or it would write its own preferences over these.
+func (p Profile) setPreferences() error {
 	folder, path := filepath.Join(p.Dir, "Downloads"), filepath.Join(p.Dir, "Default", "Preferences")
 	if err := errors.Join(os.MkdirAll(folder, 0o700), os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
 		return err
@@ -35,6 +36,9 @@ func (p Profile) keepDownloads() error {
 	// Otherwise the second file of a click waits for an answer that nobody may be there to give.
 	if content := section(section(preferences, "profile"), "default_content_setting_values"); content["automatic_downloads"] == nil {
 		content["automatic_downloads"] = allow
+	}
+	if extensions := section(preferences, "extensions"); extensions["pinned_extensions"] == nil {
+		extensions["pinned_extensions"] = []string{protocol.ExtensionID}
 	}
 	changed, err := json.Marshal(preferences)
 	if err != nil {

@@ -5,12 +5,15 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"bsk/extension/protocol"
 )
 
-func TestTheDownloadFolderIsSetAndOtherPreferencesStay(t *testing.T) {
+func TestTheDownloadFolderAndThePinAreSetAndOtherPreferencesStay(t *testing.T) {
 	const (
-		fresh  = `{"download":{"default_directory":%q},"profile":{"default_content_setting_values":{"automatic_downloads":1}}}`
-		chosen = `"profile":{"default_content_setting_values":{"automatic_downloads":2}}}`
+		fresh = `{"download":{"default_directory":%q},"extensions":{"pinned_extensions":["` + protocol.ExtensionID + `"]},` +
+			`"profile":{"default_content_setting_values":{"automatic_downloads":1}}}`
+		chosen = `"extensions":{"pinned_extensions":[]},"profile":{"default_content_setting_values":{"automatic_downloads":2}}}`
 	)
 	for stored, want := range map[string]string{
 		"": fresh, "null": fresh, `{"download": `: fresh,
@@ -25,7 +28,7 @@ func TestTheDownloadFolderIsSetAndOtherPreferencesStay(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if err := p.keepDownloads(); err != nil {
+		if err := p.setPreferences(); err != nil {
 			t.Fatal(err)
 		}
 		if got, _ := os.ReadFile(path); string(got) != fmt.Sprintf(want, filepath.Join(p.Dir, "Downloads")) {

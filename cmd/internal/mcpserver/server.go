@@ -4,6 +4,7 @@ package mcpserver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -14,6 +15,7 @@ import (
 
 	"bsk/client"
 	"bsk/client/wire"
+	"bsk/cmd/internal/harness"
 	"bsk/internal/command"
 )
 
@@ -86,6 +88,7 @@ func (s *server) handler(t tool) mcp.ToolHandler {
 		var text, image bytes.Buffer
 		config := s.Client
 		config.Progress = reportProgress(ctx, call)
+		config.Harness = harness.Name(cmp.Or(call.ClientInfo(), &mcp.Implementation{}).Name)
 		env := &command.Env{Client: client.New(config), Stdin: strings.NewReader(""), Out: &command.Printer{Stdout: &text, Stderr: &text}}
 		r, err := t.parse(call.Params.Arguments)
 		if err == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -56,6 +57,32 @@ func Follow(ctx context.Context, dir string, filter Filter, visit func(Record) e
 		case <-watcher.Errors: //nolint:errcheck // events were lost, but the cursor finds every record
 		}
 	}
+}
+
+// Tail reads the end of a trail, and then what is added to it.
+type Tail struct {
+	dir    string
+	cursor cursor
+}
+
+// NewTail begins at the start of a file, at least size bytes before the end if the trail is as long.
+func NewTail(dir string, size int64) *Tail {
+	segments, _ := listSegments(dir) // Read reports the same failure
+	tail := &Tail{dir: dir}
+	for _, s := range slices.Backward(segments) {
+		if info, err := os.Stat(s.path(dir)); err == nil && size > 0 {
+			tail.cursor.segment, size = s, size-info.Size()
+		}
+	}
+	return tail
+}
+
+// Read visits the records that it has not visited before, oldest first.
+func (t *Tail) Read(visit func(Record)) error {
+	return t.cursor.advance(t.dir, Filter{}, func(r Record) error {
+		visit(r)
+		return nil
+	})
 }
 
 // cursor is the place up to which the trail has been read.

@@ -66,6 +66,10 @@ type Record struct {
 	Call      string `json:"call,omitempty"` // shared by the records of one command
 	Command   string `json:"command,omitempty"`
 
+	// Browser and Harness come with a session's start. Harness is the agent's own claim.
+	Browser string `json:"browser,omitempty"`
+	Harness string `json:"harness,omitempty"`
+
 	Tab     int    `json:"tab,omitempty"`
 	URL     string `json:"url,omitempty"`
 	Asked   bool   `json:"asked,omitempty"` // the agent itself named URL, as by navigating or borrowing
@@ -111,7 +115,7 @@ func (r *Record) clean(redact func(string) string) {
 			*s = strings.ToValidUTF8((*s)[:limit], "") + "…"
 		}
 	}
-	for _, s := range []*string{&r.Command, &r.Element, &r.Rule, &r.Reason, &r.Outcome} {
+	for _, s := range []*string{&r.Command, &r.Harness, &r.Element, &r.Rule, &r.Reason, &r.Outcome} {
 		tidy(s, maxTextLength)
 	}
 	tidy(&r.URL, maxURLLength)

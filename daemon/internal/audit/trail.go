@@ -79,10 +79,12 @@ func (s *SessionTrail) recordLocked(kind Kind, tab client.TabID, url string) Rec
 }
 
 // Start records the session's start.
-func (s *SessionTrail) Start() {
+func (s *SessionTrail) Start(browser client.BrowserID, harness string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.trail.Note(s.recordLocked(SessionStart, 0, ""))
+	r := s.recordLocked(SessionStart, 0, "")
+	r.Browser, r.Harness = string(browser), harness
+	s.trail.Note(r)
 }
 
 // End records the session's end.

@@ -26,7 +26,7 @@ func registerSessions(p *pipeline.Pipeline) {
 }
 
 func (c sessionCommands) start(ctx context.Context, call *pipeline.Call, params command.StartParams) (none client.SessionInfo, _ error) {
-	s, err := c.Sessions.Start(ctx, call.Caller, call.Request.Scope, params.StartSessionParams)
+	s, err := c.Sessions.Start(ctx, call.Starter(), params.StartSessionParams)
 	if err != nil {
 		return none, err
 	}

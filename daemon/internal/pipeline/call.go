@@ -36,6 +36,11 @@ func (c *Call) Limit() time.Duration {
 	return cmp.Or(client.Millis(c.Request.TimeoutMS).Duration(), c.Spec.Timeout, command.DefaultTimeout)
 }
 
+// Starter describes the caller to a session that it starts.
+func (c *Call) Starter() session.Starter {
+	return session.Starter{Caller: c.Caller, Scope: c.Request.Scope, Harness: c.Request.Harness}
+}
+
 // Drive returns a tab whose input passes this call's gate.
 func (c *Call) Drive(t *session.Tab) *session.Tab {
 	t.SetRedactor(c.Gate.Redactor())

@@ -73,7 +73,7 @@ func (p *Pipeline) bindSession(ctx context.Context, call *Call, next Handler) (_
 	case call.Spec.StartsSession && id == "":
 		var wanted struct{ Browser string }
 		_ = json.Unmarshal(call.Request.Params, &wanted) // they have been decoded before
-		call.Session, err = p.Sessions.Implicit(ctx, call.Caller, call.Request.Scope, wanted.Browser)
+		call.Session, err = p.Sessions.Implicit(ctx, call.Starter(), wanted.Browser)
 	default:
 		call.Session, err = p.Sessions.Find(call.Caller.Principal, id, call.Request.Scope)
 	}

@@ -18,6 +18,7 @@ import (
 	"bsk/daemon/internal/ownership"
 	"bsk/daemon/internal/tab"
 	"bsk/extension/protocol"
+	"bsk/internal/printable"
 	"bsk/sidecar"
 )
 
@@ -25,6 +26,7 @@ const (
 	// rememberedEndings is how many ended sessions can still say why they ended.
 	rememberedEndings = 200
 	browserTimeout    = 20 * time.Second
+	maxHarness        = 40
 )
 
 // Manager holds every session. Call Restore before anything else.
@@ -53,14 +55,20 @@ type Manager struct {
 	unreadable map[client.SessionID]error
 }
 
+// Starter is who starts a session. Only the caller is known for sure; the rest is what it says.
+type Starter struct {
+	sidecar.Caller
+	Scope, Harness string
+}
+
 // Start opens an Agent Window.
-func (m *Manager) Start(ctx context.Context, caller sidecar.Caller, scope string, p client.StartSessionParams) (*Session, error) {
-	return m.start(ctx, caller, &Session{Scope: scope}, p)
+func (m *Manager) Start(ctx context.Context, by Starter, p client.StartSessionParams) (*Session, error) {
+	return m.start(ctx, by, &Session{}, p)
 }
 
 // Implicit returns the scope's implicit session, and starts it if there is none.
-func (m *Manager) Implicit(ctx context.Context, caller sidecar.Caller, scope, browser string) (*Session, error) {
-	who := caller.Principal
+func (m *Manager) Implicit(ctx context.Context, by Starter, browser string) (*Session, error) {
+	who, scope := by.Principal, by.Scope
 	if s := m.implicit(who, scope); s != nil {
 		return s, nil
 	}
@@ -72,7 +80,7 @@ func (m *Manager) Implicit(ctx context.Context, caller sidecar.Caller, scope, br
 	if s := m.implicit(who, scope); s != nil {
 		return s, nil
 	}
-	return m.start(ctx, caller, &Session{Scope: scope, Implicit: true}, client.StartSessionParams{Browser: browser})
+	return m.start(ctx, by, &Session{Implicit: true}, client.StartSessionParams{Browser: browser})
 }
 
 func (m *Manager) implicit(who sidecar.Principal, scope string) *Session {
@@ -84,8 +92,9 @@ func (m *Manager) implicit(who sidecar.Principal, scope string) *Session {
 	return nil
 }
 
-func (m *Manager) start(ctx context.Context, caller sidecar.Caller, s *Session, p client.StartSessionParams) (*Session, error) {
-	s.Principal = caller.Principal
+func (m *Manager) start(ctx context.Context, by Starter, s *Session, p client.StartSessionParams) (*Session, error) {
+	s.Principal, s.Scope = by.Principal, by.Scope
+	harness := printable.Clip(printable.Line(by.Harness), maxHarness)
 	if (p.Width == 0) != (p.Height == 0) {
 		return nil, client.Errorf(client.InvalidParams, "--width and --height go together")
 	}
@@ -115,12 +124,14 @@ func (m *Manager) start(ctx context.Context, caller sidecar.Caller, s *Session, 
 	opening, cancel := context.WithTimeout(context.WithoutCancel(ctx), browserTimeout)
 	defer cancel()
 	opened, err := link.Ask(opening, s.Channel, protocol.SessionOpen, protocol.OpenSession{
-		Principal: string(s.Principal), Name: p.Name, Focus: p.Focus, Size: protocol.Size{Width: p.Width, Height: p.Height},
+		Principal: string(s.Principal), Name: p.Name, Harness: harness,
+		Focus: p.Focus, Size: protocol.Size{Width: p.Width, Height: p.Height},
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.Trail = m.Trail.ForSession(caller, s.Channel.Session)
+	s.Trail = m.Trail.ForSession(by.Caller, s.Channel.Session)
+	s.Trail.Start(browser.ID, harness)
 	m.add(s, p.Name, ttl, opened)
 	if err := cmp.Or(context.Cause(ctx), s.Save()); err != nil {
 		_, _ = m.Stop(opening, s, "its start was cancelled, or could not be stored")
@@ -138,7 +149,6 @@ func (m *Manager) add(s *Session, name string, ttl time.Duration, opened protoco
 	s.current = client.TabID(opened.TabID)
 	m.prepare(s, new(tab.Refs))
 	s.setKind(s.current, protocol.OwnTab)
-	s.Trail.Start()
 	m.admit(s)
 	m.Log.Info("session start", "session", s.ID(), "principal", s.Principal)
 }

@@ -45,7 +45,7 @@ func newDaemon(t *testing.T) daemon { return boot(t, gatetest.Services(t, "").Tr
 
 func (d daemon) start(caller sidecar.Caller, p client.StartSessionParams) *session.Session {
 	d.t.Helper()
-	s, err := d.Start(d.t.Context(), caller, "default", p)
+	s, err := d.Start(d.t.Context(), session.Starter{Caller: caller, Scope: "default"}, p)
 	if err != nil {
 		d.t.Fatal(err)
 	}
@@ -73,8 +73,8 @@ func TestASessionIsFoundOnlyByItsOwnPrincipal(t *testing.T) {
 	d.find(sidecar.Caller{Principal: sidecar.Host}, first.ID(), "session_not_found")
 	d.start(agent, client.StartSessionParams{})
 	d.find(agent, "", "session_required")
-	implicit, _ := d.Implicit(t.Context(), agent, "default", "")
-	again, _ := d.Implicit(t.Context(), agent, "default", "")
+	implicit, _ := d.Implicit(t.Context(), session.Starter{Caller: agent, Scope: "default"}, "")
+	again, _ := d.Implicit(t.Context(), session.Starter{Caller: agent, Scope: "default"}, "")
 	if found, err := d.Find(agent.Principal, "", "default"); found != implicit || again != implicit || err != nil {
 		t.Errorf("the implicit session is not the scope's one: %v", err)
 	}
@@ -88,7 +88,13 @@ func TestOnePrincipalsQuotaLeavesAnotherFree(t *testing.T) {
 	for range session.MaxSessions {
 		d.start(agent, client.StartSessionParams{})
 	}
-	if _, err := d.Start(t.Context(), agent, "default", client.StartSessionParams{}); client.ReasonOf(err) != "too_many_sessions" {
+	if _, err := d.Start(
+		t.Context(),
+		session.Starter{Caller: agent, Scope: "default"},
+		client.StartSessionParams{},
+	); client.ReasonOf(
+		err,
+	) != "too_many_sessions" {
 		t.Errorf("one more: %v", err)
 	}
 	d.start(other, client.StartSessionParams{})

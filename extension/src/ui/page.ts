@@ -1,12 +1,28 @@
 // What the extension's own pages share. Text reaches the DOM only as text.
 
-import type { PageRequest, SessionView, State } from "./state";
+import { type PageRequest, type SessionView, STATE_PORT, type State } from "./state";
 
-/** Calls render with the state now and whenever it changes, also across a restart of the worker. It may be narrowed to one session. */
+const RECONNECT_MS = 500;
+
+/** Listens on one of the worker's ports, also across a restart of the worker. Returns a way to stop. */
+export function listen<Message>(name: string, hear: (message: Message) => void): () => void {
+  let port: chrome.runtime.Port;
+  let retry: ReturnType<typeof setTimeout> | undefined;
+  const connect = (): void => {
+    port = chrome.runtime.connect({ name });
+    port.onMessage.addListener(hear);
+    port.onDisconnect.addListener(() => (retry = setTimeout(connect, RECONNECT_MS)));
+  };
+  connect();
+  return () => {
+    clearTimeout(retry);
+    port.disconnect();
+  };
+}
+
+/** Calls render with the state now and whenever it changes. It may be narrowed to one session. */
 export function follow(render: (state: State) => void, session = ""): void {
-  const port = chrome.runtime.connect({ name: session });
-  port.onMessage.addListener(render);
-  port.onDisconnect.addListener(() => setTimeout(() => follow(render, session), 500));
+  listen(STATE_PORT + session, render);
 }
 
 export function ask<Answer>(request: PageRequest): Promise<Answer | undefined> {
@@ -19,27 +35,73 @@ export function part<Type extends HTMLElement>(selector: string, root: ParentNod
   return element;
 }
 
+/** Takes out the marks with which a page or an agent could reorder the words around its own. */
+function plain(text: string): string {
+  return String(text).replace(/\p{Bidi_Control}/gu, "");
+}
+
+/** Sets the text of a part, and hides it if there is none. A text that stays keeps its selection. */
+export function say(selector: string, root: ParentNode, text = ""): void {
+  const element = part(selector, root);
+  if (element.textContent !== plain(text)) element.textContent = plain(text);
+  element.hidden = !text;
+}
+
+export function make<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  className: string,
+  ...content: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const element = Object.assign(document.createElement(tag), { className });
+  element.append(...content.map((each) => (each instanceof Node ? each : plain(each))));
+  return element;
+}
+
+/** A time of day, with its date unless that is today. */
+export function when(ms: number): string {
+  const today = new Date(ms).toDateString() === new Date().toDateString();
+  const day = today ? {} : ({ month: "short", day: "numeric" } as const);
+  return new Date(ms).toLocaleString(undefined, { ...day, hour: "numeric", minute: "2-digit" });
+}
+
+/** What an agent calls itself and its session. */
+export function claimedName({ harness, name }: Pick<SessionView, "harness" | "name">): string {
+  return [harness, name].filter(Boolean).join(": ");
+}
+
 /** Fills the parts of root that describe a session. */
 export function describeSession(root: ParentNode, session: SessionView): void {
   const { activity } = session;
-  part(".name", root).textContent = session.name ? `${session.name} (${session.id})` : `Session ${session.id}`;
-  part(".principal", root).textContent = session.principal;
-  part(".site", root).textContent = session.site || "a blank page";
-  part(".activity", root).textContent = activity
-    ? `${activity.text}, at ${new Date(activity.at).toLocaleTimeString()}`
-    : "nothing yet";
+  say(".name", root, claimedName(session) || "An agent");
+  say(".principal", root, `${session.principal}, session ${session.id}`);
+  say(".site", root, session.site || "a blank page");
+  say(".activity", root, activity ? `${activity.text}, at ${when(activity.at)}` : "nothing yet");
 }
 
-type Fill<Item> = (row: HTMLElement, item: Item) => void;
+/** Makes rows from a template of the page. */
+export function fromTemplate(selector: string): () => HTMLElement {
+  return () => part<HTMLTemplateElement>(selector).content.firstElementChild?.cloneNode(true) as HTMLElement;
+}
 
 /** Shows a row for each item. Rows are kept between renders, so that the keyboard's focus stays where it is. */
-export function showRows<T extends { id: string }>(list: string, template: string, items: T[], fill: Fill<T>): void {
-  const rows = [...part(list).children] as HTMLElement[];
-  for (const row of rows) if (!items.some(({ id }) => id === row.dataset.id)) row.remove();
-  for (const item of items) {
-    const fresh = () => part("li", part<HTMLTemplateElement>(template).content).cloneNode(true) as HTMLElement;
-    const row = rows.find(({ dataset }) => dataset.id === item.id) ?? part(list).appendChild(fresh());
-    row.dataset.id = item.id;
-    fill(row, item);
+export function showRows<Item extends { id: string }>(
+  list: HTMLElement,
+  fresh: () => HTMLElement,
+  items: Item[],
+  fill: (row: HTMLElement, item: Item, isNew: boolean) => void,
+): void {
+  const rows = new Map([...list.children].map((row) => [(row as HTMLElement).dataset.id, row as HTMLElement]));
+  const wanted = new Set<string | undefined>(items.map(({ id }) => id));
+  for (const [id, row] of rows) {
+    if (wanted.has(id)) continue;
+    // Not to the next row's button, which a key that is still down would press.
+    if (row.contains(document.activeElement)) Object.assign(list, { tabIndex: -1 }).focus({ preventScroll: true });
+    row.remove();
   }
+  items.forEach((item, index) => {
+    const row = rows.get(item.id) ?? fresh();
+    row.dataset.id = item.id;
+    if (list.children[index] !== row) list.insertBefore(row, list.children[index] ?? null);
+    fill(row, item, !rows.has(item.id));
+  });
 }

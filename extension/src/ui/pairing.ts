@@ -1,6 +1,6 @@
 // The popup's section for pairing with a daemon, and for leaving one.
 
-import { ask, part, showRows } from "./page";
+import { ask, fromTemplate, part, showRows } from "./page";
 import { type PairedView, parsePairingLink } from "./pairing-state";
 
 const field = part<HTMLInputElement>("#pairing-link");
@@ -8,7 +8,7 @@ const connect = part<HTMLButtonElement>("#pair [type=submit]");
 const problem = part("#pairing-problem");
 
 export function renderPaired(daemons: PairedView[]): void {
-  showRows("#paired", "#paired-daemon", daemons, (row, daemon) => {
+  showRows(part("#paired"), fromTemplate("#paired-daemon"), daemons, (row, daemon) => {
     part(".disconnect", row).onclick = () => ask({ kind: "unpair", id: daemon.id });
     part("h3", row).textContent = daemon.title;
     part(".pill", row).textContent = daemon.connected ? "Connected" : "Not connected";

@@ -1,56 +1,31 @@
-import { showControls } from "./controls";
-import { ask, describeSession, follow, part, showRows } from "./page";
+import { ask, follow, make, part, say, showRows } from "./page";
 import { renderPaired } from "./pairing";
-import type { LinkStatus, State } from "./state";
-
-const STATUS: Record<LinkStatus["state"], [headline: string, advice: string]> = {
-  connected: ["Connected", ""],
-  waiting: ["Not connected", "Run “bsk daemon start” in a terminal."],
-  unpaired: ["Not connected", "Run “bsk daemon pair” where your agents are, and paste its link below."],
-  mismatch: ["Versions differ", "Run “bsk extension install”, then reload this extension."],
-  impostor: ["Refused a stranger", "Another program is on bsk’s port. Run “bsk daemon start --port 0”."],
-};
+import type { State } from "./state";
+import { showWorking } from "./working";
 
 const label = part<HTMLInputElement>("#label");
 const confirmBorrow = part<HTMLInputElement>("#confirm-borrow");
 const allowHelp = part<HTMLInputElement>("#allow-help");
 
 function renderPrompts(prompts: State["prompts"]): void {
-  const place = part("#prompts");
-  const ids = prompts.map(({ id }) => id).join();
-  if (place.dataset.ids === ids) return;
-  place.dataset.ids = ids;
-  place.replaceChildren();
-  for (const { id, title } of prompts) {
-    const button = Object.assign(document.createElement("button"), {
-      className: "agree",
-      textContent: `Waiting for you: ${title}`,
-    });
-    button.onclick = () => ask({ kind: "showPrompt", id });
-    place.append(button);
-  }
+  const fresh = () => make("li", "", make("button", "agree", make("span", "")));
+  showRows(part("#prompts"), fresh, prompts, (row, { id, title, late }) => {
+    say("span", row, `Waiting for you: ${title}`);
+    part("button", row).onclick = () => (late ? chrome.runtime.openOptionsPage() : ask({ kind: "showPrompt", id }));
+  });
 }
 
 function render(state: State): void {
-  const [headline, advice] = STATUS[state.link.state];
-  part("#status").textContent = headline;
-  part("#status").dataset.state = state.link.state;
-  part("#advice").textContent = advice;
+  showWorking(state);
   part("#instance").textContent = state.instanceId;
   if (document.activeElement !== label) label.value = state.label;
   renderPaired(state.paired);
   renderPrompts(state.prompts);
   confirmBorrow.checked = state.preferences.confirmBorrow;
   allowHelp.checked = state.preferences.allowHelp;
-
-  showRows("#sessions", "#session", state.sessions, (row, session) => {
-    part(".show", row).onclick = () => ask({ kind: "show", session: session.id });
-    describeSession(row, session);
-    showControls(row, session);
-  });
-  part("#none").hidden = state.sessions.length > 0;
 }
 
+part("#open").onclick = () => chrome.runtime.openOptionsPage();
 part("#rename").onsubmit = async (event) => {
   event.preventDefault();
   await ask({ kind: "rename", label: label.value });

@@ -1,7 +1,21 @@
 // What passes between the worker and the extension's own pages.
 
-import type { HoldKind, Preferences, Question } from "../protocol.gen";
+import type { HoldKind, Overview, Preferences, Question, Revocation } from "../protocol.gen";
 import type { PairedView, PairingRequest } from "./pairing-state";
+
+/** The port that carries a State. To be told of one session alone, add its id. */
+export const STATE_PORT = "state ";
+/** The port that carries a list of DaemonView. */
+export const OVERVIEW_PORT = "overview";
+
+export interface DaemonView {
+  /** The id of its link. */
+  id: string;
+  /** Its host, unless it is on this machine. */
+  server?: string;
+  connected: boolean;
+  overview?: Overview;
+}
 
 export interface LinkStatus {
   state: "waiting" | "connected" | "mismatch" | "impostor" | "unpaired";
@@ -80,6 +94,7 @@ export type PageRequest =
   | { kind: "resume"; hold: HoldView["id"] }
   | { kind: "prefer"; preferences: Partial<Preferences> }
   | { kind: "question"; id: string }
+  | ({ kind: "revoke"; daemon: DaemonView["id"] } & Revocation)
   | { kind: "letAsk"; asker: string }
   | { kind: "showPrompt"; id: string }
   | { kind: "reply"; id: string; reply: Reply }

@@ -5,13 +5,17 @@ import { router } from "./link/operations";
 import { watchDaemons } from "./link/watchdog";
 import { makeParts } from "./parts";
 import { Views } from "./person/views";
+import { welcome } from "./person/welcome";
+import { ignore } from "./refusal";
 
 const parts = makeParts();
 const links = new Links({ ...parts, serve: router(parts) });
 new Views(parts, links);
 watchDaemons(parts, links);
 
-const connect = (): void => void links.connect();
+// The pages that a launch names come after the welcome, so that they are in front.
+const welcomed = welcome(parts.settings).catch(ignore);
+const connect = (): void => void welcomed.then(() => links.connect());
 chrome.runtime.onInstalled.addListener(connect);
 chrome.runtime.onStartup.addListener(connect);
 chrome.alarms.onAlarm.addListener(connect);

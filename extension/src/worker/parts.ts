@@ -1,5 +1,6 @@
 // Makes the worker's parts, each from those that it uses. A constructor adds its part's listeners.
 
+import type { Overview } from "../protocol.gen";
 import { Attachments } from "./debugger/attachments";
 import { enforceHolds, watchForPause } from "./guard/hold";
 import { Relay } from "./guard/relay";
@@ -16,6 +17,7 @@ import { Recorder } from "./session/recorder";
 import { Sessions } from "./session/sessions";
 import { Tabs } from "./session/tabs";
 import { loadPairings, loadSettings } from "./settings";
+import { Topic } from "./topic";
 
 export type Parts = ReturnType<typeof makeParts>;
 
@@ -35,5 +37,20 @@ export function makeParts() {
   watchForPause(sessions);
   new SignIns(sessions, attachments);
   new Traffic(sessions, rules, attachments);
-  return { attachments, downloads, events, loans, pairings, prompts, recorder, relay, rules, sessions, settings, tabs };
+  const overviews = new Topic<[link: string, overview: Overview]>();
+  return {
+    overviews,
+    attachments,
+    downloads,
+    events,
+    loans,
+    pairings,
+    prompts,
+    recorder,
+    relay,
+    rules,
+    sessions,
+    settings,
+    tabs,
+  };
 }

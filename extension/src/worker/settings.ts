@@ -16,7 +16,9 @@ export interface ServerGrant {
 
 export type Settings = ReturnType<typeof loadSettings>;
 
-export function loadSettings(): Stored<Preferences & { version: 1; instanceId: string; label: string }> {
+export function loadSettings(): Stored<
+  Preferences & { version: 1; instanceId: string; label: string; welcomed?: true }
+> {
   const preferences: Preferences = { confirmBorrow: true, allowHelp: true };
   return new Stored("settings", { version: 1, instanceId: randomHex(4), label: "", ...preferences });
 }

@@ -1,6 +1,6 @@
 // Everything that the daemon can ask for.
 
-import type { HoldNews, OpenSession, Operations, Pages } from "../../protocol.gen";
+import type { HoldNews, OpenSession, Operations, Overview, Pages } from "../../protocol.gen";
 import { checkAccess } from "../guard/access";
 import { settleOperation } from "../guard/dispatch";
 import { admit, checkNotHeld } from "../guard/hold";
@@ -18,7 +18,7 @@ type Result<Name extends keyof Operations> =
   Operations[Name]["result"] extends Record<string, never> ? unknown : Operations[Name]["result"];
 
 type Handlers = {
-  [Name in Exclude<keyof Operations, "session.open" | "browser.open" | "holds.set">]: (
+  [Name in Exclude<keyof Operations, "session.open" | "browser.open" | "holds.set" | "overview.show">]: (
     session: Session,
     args: Operations[Name]["args"],
     job: Job,
@@ -71,6 +71,7 @@ export function router(parts: Parts): LinkParts["serve"] {
   return async (link, { op = "", session: id = "", args = {} }, job) => {
     if (op === "browser.open") return tabs.openUserTabs(args as Pages, link.profile);
     if (op === "holds.set") return parts.sessions.holds.hear(link.id, args as HoldNews);
+    if (op === "overview.show") return parts.overviews.publish(link.id, args as Overview);
     const own = (): Session | undefined => link.sessions().find((session) => session.id === id);
     if (op === "session.open") {
       checkNotHeld(parts.sessions, { link: link.id, caller: (args as OpenSession).principal });

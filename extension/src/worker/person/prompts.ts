@@ -68,6 +68,10 @@ export class Prompts {
     return [...this.waiting.values()].filter(({ view }) => !view.late);
   }
 
+  private isOpen(id: string): boolean {
+    return this.waiting.get(id)?.view.late === false;
+  }
+
   /** Shows a question until the person replies. A reply without a choice is a refusal. */
   async show(
     session: Session,
@@ -99,11 +103,11 @@ export class Prompts {
       const pardon = outcome?.choice === undefined ? this.patience.count(askerOf(session)) : ignore;
       if (outcome) return outcome;
       // A harness may end a command long before a person answers. A hold or a lost link gives its own reason.
-      const kept = late && (!signal.aborted || signal.reason instanceof DOMException);
-      if (kept) this.keep(prompt, late, pardon);
+      const kept = late && !session.ended && (!signal.aborted || signal.reason instanceof DOMException);
+      if (kept) this.keep(id, prompt, late, pardon);
       throw signal.aborted ? new Refused("cancelled", "", "the question was withdrawn") : unanswered(Boolean(kept));
     } finally {
-      this.waiting.delete(id);
+      if (this.waiting.get(id) === prompt) this.waiting.delete(id);
       void this.updateNotices();
       if (prompt.windowId !== undefined) await chrome.windows.remove(prompt.windowId).catch(ignore);
     }
@@ -124,18 +128,17 @@ export class Prompts {
   }
 
   private async openWindow(id: string, prompt: Prompt): Promise<void> {
-    const { asker, title, site = "", picture } = prompt.view;
-    // Not focused: a key that was meant for something else must not answer.
-    const size = { width: 480, height: picture ? 680 : 460 };
-    const page = { url: `prompt.html?id=${id}`, type: "popup", focused: false, ...size } as const;
+    const { asker, title, site = "" } = prompt.view;
+    // Not focused: a key that was meant for something else must not answer. The page sets its own height.
+    const page = { url: `prompt.html?id=${id}`, type: "popup", focused: false, width: 560, height: 360 } as const;
     prompt.windowId = (await chrome.windows.create(page).catch(ignore))?.id;
     if (prompt.windowId === undefined) throw nobodyToAsk("the browser could not open a window");
     void chrome.windows.update(prompt.windowId, { drawAttention: true }).catch(ignore);
-    void this.notify(id, title, `${asker.principal}, session ${asker.id}: ${site}`);
+    void this.notify(id, title, `${asker.principal}, session ${asker.id}\n${site}`);
   }
 
   /** Leaves a question on the person's page. A yes there takes back its count against the asker. */
-  private keep({ session, view }: Prompt, late: Late, pardon: () => void): void {
+  private keep(id: string, { session, view }: Prompt, late: Late, pardon: () => void): void {
     const drop = (): void => this.dropLate((prompt) => prompt.reply === reply);
     const reply = ({ choice }: Reply): void => {
       if (Date.now() < until) late(choice);
@@ -143,7 +146,7 @@ export class Prompts {
       drop();
     };
     const until = Date.now() + LATE_MINUTES * 60_000;
-    this.waiting.set(randomHex(16), { session, view: { ...view, until, late: true }, reply });
+    this.waiting.set(id, { session, view: { ...view, until, late: true }, reply });
     setTimeout(drop, until - Date.now());
   }
 
@@ -163,15 +166,15 @@ export class Prompts {
     void this.updateNotices();
     const options = { type: "basic", iconUrl: "icon-128.png", title, message, requireInteraction: true } as const;
     await chrome.notifications.create(id, options).catch(ignore);
-    if (!this.waiting.has(id)) await this.updateNotices(); // answered in the meantime
+    if (!this.isOpen(id)) await this.updateNotices(); // answered in the meantime
   }
 
-  /** Has the badge count the questions that wait, and takes away the notifications of others. */
+  /** Has the badge count the questions that wait, and leaves notifications only to those that are open. */
   private async updateNotices(): Promise<void> {
     void chrome.action.setBadgeBackgroundColor({ color: COLOUR });
     void chrome.action.setBadgeText({ text: this.waiting.size > 0 ? String(this.waiting.size) : "" });
     this.changed.publish();
     for (const id of Object.keys(await chrome.notifications.getAll()))
-      if (!this.waiting.has(id)) void chrome.notifications.clear(id).catch(ignore);
+      if (!this.isOpen(id)) void chrome.notifications.clear(id).catch(ignore);
   }
 }

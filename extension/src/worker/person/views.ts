@@ -1,12 +1,21 @@
 // Keeps the extension's own pages up to date, and takes what the person does on them.
 
 import { within } from "../../time";
-import type { Control, PageRequest, Picture, SessionView, State } from "../../ui/state";
+import {
+  type Control,
+  OVERVIEW_PORT,
+  type PageRequest,
+  type Picture,
+  type SessionView,
+  STATE_PORT,
+  type State,
+} from "../../ui/state";
 import { resume } from "../guard/hold";
 import type { Links } from "../link/links";
 import type { Parts } from "../parts";
 import { ignore } from "../refusal";
 import type { Session } from "../session/sessions";
+import { Overviews } from "./overviews";
 
 const MAX_LABEL = 60;
 /** Changes come in bursts, and must not compete with the agent's work. */
@@ -37,7 +46,7 @@ function isOurPage(sender: chrome.runtime.MessageSender | undefined): boolean {
 }
 
 export class Views {
-  /** The open pages, each with the text of what it was last told. A port's name is the one session that it shows. */
+  /** The open pages, each with the text of what it was last told. */
   private readonly followers = new Map<chrome.runtime.Port, string>();
   private timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -52,7 +61,12 @@ export class Views {
     links.changed.subscribe(() => prompts.dropLate(({ session }) => links.of(session)?.status.state !== "connected"));
     sessions.holds.changed.subscribe(tellAllSoon);
     chrome.tabs.onUpdated.addListener(tellAllSoon);
-    chrome.runtime.onConnect.addListener((port) => (isOurPage(port.sender) ? this.follow(port) : port.disconnect()));
+    const overviews = new Overviews(links, parts.overviews);
+    chrome.runtime.onConnect.addListener((port) => {
+      if (!isOurPage(port.sender)) port.disconnect();
+      else if (port.name === OVERVIEW_PORT) overviews.follow(port);
+      else this.follow(port);
+    });
     chrome.runtime.onMessage.addListener((request: PageRequest, sender, respond) => {
       if (!isOurPage(sender)) return false;
       this.serve(request).then(respond, () => respond(undefined));
@@ -138,6 +152,13 @@ export class Views {
         return this.parts.prompts.waiting.get(request.id)?.view;
       case "reply":
         return this.parts.prompts.waiting.get(request.id)?.reply(request.reply);
+      case "revoke": {
+        const { daemon, principal, site } = request;
+        return this.links
+          .all()
+          .find(({ id }) => id === daemon)
+          ?.emit("overview.revoke", { principal, site });
+      }
       case "letAsk":
         this.parts.prompts.patience.renew(request.asker);
         return this.parts.prompts.changed.publish();
@@ -155,7 +176,8 @@ export class Views {
   private async tell(ports: chrome.runtime.Port[]): Promise<void> {
     const whole = await this.currentState();
     for (const port of ports) {
-      const state = port.name ? { ...whole, sessions: whole.sessions.filter(({ id }) => id === port.name) } : whole;
+      const only = port.name.slice(STATE_PORT.length);
+      const state = only ? { ...whole, sessions: whole.sessions.filter(({ id }) => id === only) } : whole;
       const text = JSON.stringify(state);
       if (!this.followers.has(port) || this.followers.get(port) === text) continue;
       this.followers.set(port, text);
