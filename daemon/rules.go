@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"bsk/daemon/internal/audit"
+	"bsk/daemon/internal/consent"
 	"bsk/daemon/internal/policy"
 )
 
 const pruneInterval = 24 * time.Hour
 
-// loadRules puts the policy in force and opens the audit trail. It comes before any caller is served.
+// loadRules puts the policy and the grants in force, and opens the audit trail. It comes before any caller is served.
 func (d *daemon) loadRules() (closeRules func(), _ error) {
 	p := d.pipeline
 	log, err := audit.Open(filepath.Join(d.State, "audit"), func(text string) string { return p.Redactor().Text(text) })
@@ -33,11 +34,16 @@ func (d *daemon) loadRules() (closeRules func(), _ error) {
 	}
 	p.Policy, p.Trail = store, &audit.Trail{Log: log, Policy: store, Errors: d.log}
 	d.sessions.Trail = p.Trail
+	p.Grants = consent.Open(filepath.Join(d.State, consent.FileName), d.onGrantsChange)
+	if err := p.Grants.Err(); err != nil {
+		d.log.Error("the grants cannot be read", "error", err)
+	}
 
 	ctx, stopPruning := context.WithCancel(context.Background())
 	go d.pruneAudit(ctx)
 	return func() {
 		stopPruning()
+		p.Grants.Close()
 		if err := errors.Join(store.Close(), log.Close()); err != nil {
 			d.log.Error("close the policy and the audit trail", "error", err)
 		}
@@ -53,6 +59,9 @@ func (d *daemon) onPolicyChange(change policy.Change) {
 	d.pipeline.SpreadRules()
 	d.log.Info("policy changed")
 }
+
+// onGrantsChange may be called from a browser's own event, and so does not wait for browsers.
+func (d *daemon) onGrantsChange() { go d.pipeline.SpreadRules() }
 
 func (d *daemon) pruneAudit(ctx context.Context) {
 	for {

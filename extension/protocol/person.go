@@ -50,8 +50,8 @@ type AskedSite struct {
 
 // AskedRequest is a request as the person sees it, masked. Path is a whole address if that is not on the question's site.
 type AskedRequest struct {
-	Method string  `json:"method"`
-	Path   string  `json:"path"`
+	Method string      `json:"method"`
+	Path   string      `json:"path"`
 	Fields []SentField `json:"fields,omitempty"`
 	// More counts the fields that are left out.
 	More int `json:"more,omitempty"`

@@ -36,6 +36,10 @@ const (
 	Pause  Kind = "pause" // a hold on the principal, or on all if there is none; the reason is how it was placed
 	Resume Kind = "resume"
 
+	// A grant's URL is its site, its Outcome the level or the one request that it admits, and its Rule how long it lasts.
+	Grant  Kind = "grant"
+	Revoke Kind = "revoke"
+
 	PolicyChange Kind = "policy_change" // by a command, or by saving the file
 
 	Pruned   Kind = "pruned"    // the log removed expired records

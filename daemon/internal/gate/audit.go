@@ -39,12 +39,16 @@ func (g *Gate) auditInput(in intent.Intent) error {
 		r.Command += " (Enter)"
 	}
 	if err := g.Session.Trail.Act(r, g.decision.approved); err != nil {
-		g.Log.Error("an action was refused, since it could not be recorded", "error", err)
-		return client.Errorf(client.PermissionDenied, "the audit record cannot be written, so nothing was sent").
-			WithReason("audit_unavailable").WithHint("on the host, see `bsk logs`; the disk may be full")
+		return g.unrecorded(err, "sent")
 	}
 	g.acted = true
 	return nil
+}
+
+func (s *Services) unrecorded(err error, verb string) error {
+	s.Log.Error("something was refused, since it could not be recorded", "error", err)
+	return client.Errorf(client.PermissionDenied, "the audit record cannot be written, so nothing was %s", verb).
+		WithReason("audit_unavailable").WithHint("on the host, see `bsk logs`; the disk may be full")
 }
 
 // AuditRefusal records a failure if it is a refusal, whichever stage or guard made it.

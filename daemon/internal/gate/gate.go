@@ -10,6 +10,7 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/audit"
+	"bsk/daemon/internal/consent"
 	"bsk/daemon/internal/intent"
 	"bsk/daemon/internal/journal"
 	"bsk/daemon/internal/policy"
@@ -22,6 +23,7 @@ import (
 // Services are what the gates of all commands share.
 type Services struct {
 	Policy  *policy.Store
+	Grants  *consent.Store
 	Trail   *audit.Trail
 	Journal *journal.Journal
 	Log     *slog.Logger

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"bsk/client"
+	"bsk/daemon/internal/audit"
+	"bsk/daemon/internal/consent"
 	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/policy"
 	"bsk/daemon/internal/tab"
@@ -33,6 +35,13 @@ func (p *Pipeline) SpreadRules() {
 		})
 	}
 	sending.Wait()
+}
+
+// RevokeNow ends a principal's grants on a site, and all that it was allowed once. Its browsers have followed when it returns.
+func (p *Pipeline) RevokeNow(by audit.Record, principal string, site policy.Site) ([]consent.Grant, error) {
+	revoked, err := p.Revoke(by, principal, site)
+	p.SpreadRules()
+	return revoked, err
 }
 
 // enforceSites sees that the browser has the session's rules, and keeps commands off denied pages.

@@ -74,7 +74,7 @@ func (p *Policy) allowedParts(principal string, site Site) (parts []Site) {
 		if len(listed.value.Host) > len(site.Host) {
 			part.Host = listed.value.Host
 		}
-		if site.covers(part) && listed.value.covers(part) {
+		if site.Covers(part) && listed.value.Covers(part) {
 			parts = append(parts, part)
 		}
 	}

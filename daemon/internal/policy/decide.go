@@ -70,13 +70,13 @@ func refusal(rule, reason string) Decision {
 
 func (p *Policy) refuseSite(principal string, at Site) (d Decision, refused bool) {
 	for _, denied := range p.denyList(principal) {
-		if denied.value.covers(at) {
+		if denied.value.Covers(at) {
 			return Decision{Deny, at.Host, denied.rule, fmt.Sprintf("%s is on the deny list", denied.value)}, true
 		}
 	}
 	allowed, unlisted := p.allowList(principal)
 	switch {
-	case slices.ContainsFunc(allowed, func(s setting[Site]) bool { return s.value.covers(at) }):
+	case slices.ContainsFunc(allowed, func(s setting[Site]) bool { return s.value.Covers(at) }):
 		return Decision{}, false
 	case at.addr().IsLinkLocalUnicast():
 		return Decision{Deny, at.Host, Rule{Text: "no link-local addresses"},
@@ -124,7 +124,7 @@ func (p *Policy) presetAt(principal string, at Site) setting[Preset] {
 
 func (s *scope) sitePreset(at Site) setting[Preset] {
 	for _, site := range narrowestFirst(s.sites) {
-		if preset := s.sites[site].preset; preset.value != "" && site.covers(at) {
+		if preset := s.sites[site].preset; preset.value != "" && site.Covers(at) {
 			return preset
 		}
 	}

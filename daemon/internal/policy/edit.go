@@ -38,7 +38,7 @@ func AllowSite(principal string, site Site) Edit {
 			return err
 		}
 		for _, denied := range p.denyList(principal) {
-			if denied.value.covers(site) {
+			if denied.value.Covers(site) {
 				return fmt.Errorf("%s would still be refused by %s, because deny always wins", site, denied.rule)
 			}
 		}

@@ -15,6 +15,8 @@ import (
 type Site struct {
 	Host string // canonical: see canonicalHost
 	Port int    // 0 for any
+	// Alone leaves out the subdomains, in a grant for a host that is also a public suffix.
+	Alone bool
 }
 
 // ParseSite reads a site as people write it: "Example.com", "*.example.com",
@@ -60,16 +62,34 @@ func (s Site) String() string {
 	return s.Host + ":" + strconv.Itoa(s.Port)
 }
 
+// URL is the address of the site's front page, as far as that can be told.
+func (s Site) URL() string {
+	if s.Port != 0 && s.Port != defaultPorts["https"] {
+		return "http://" + s.String() + "/"
+	}
+	return "https://" + s.Host + "/"
+}
+
+// MarshalText writes the site as people do.
+func (s Site) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads the site of a stored grant.
+func (s *Site) UnmarshalText(text []byte) (err error) {
+	*s, err = ParseSite(string(text))
+	s.Alone = isPublicSuffix(s.Host)
+	return err
+}
+
 // Contains reports whether rawURL leads to this site.
 func (s Site) Contains(rawURL string) bool {
 	at, err := locate(rawURL)
-	return err == nil && s.covers(at)
+	return err == nil && s.Covers(at)
 }
 
-// covers reports whether other is this site or a part of it.
-func (s Site) covers(other Site) bool {
+// Covers reports whether other is this site or a part of it.
+func (s Site) Covers(other Site) bool {
 	return (s.Port == 0 || s.Port == other.Port) &&
-		(s.Host == other.Host || strings.HasSuffix(other.Host, "."+s.Host))
+		(s.Host == other.Host || !s.Alone && strings.HasSuffix(other.Host, "."+s.Host))
 }
 
 func (s Site) addr() netip.Addr {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"bsk/daemon/internal/audit"
+	"bsk/daemon/internal/consent"
 	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/journal"
 	"bsk/daemon/internal/policy"
@@ -26,7 +27,9 @@ func Services(t testing.TB, rules string) gate.Services {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { entries.Close(); _, _ = store.Close(), trail.Close() })
-	return gate.Services{Policy: store, Trail: &audit.Trail{Log: trail, Policy: store, Errors: log}, Journal: entries, Log: log}
+	grants := consent.Open(filepath.Join(dir, consent.FileName), func() {})
+	t.Cleanup(grants.Close)
+	return gate.Services{Policy: store, Grants: grants, Trail: &audit.Trail{Log: trail, Policy: store, Errors: log}, Journal: entries, Log: log}
 }
 
 // Records returns the records of a kind.
