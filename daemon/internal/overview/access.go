@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"bsk/client"
+	"bsk/daemon/internal/audit"
+	"bsk/daemon/internal/consent"
 	"bsk/daemon/internal/policy"
 	"bsk/extension/protocol"
 	"bsk/sidecar"
@@ -17,9 +20,27 @@ func (s *Server) access(v viewer) (overview protocol.Overview) {
 	if s.Policy.Err() != nil {
 		overview.Problems = append(overview.Problems, "The policy file has a mistake, and is not applied. Run “bsk policy show”.")
 	}
+	if s.Grants.Err() != nil {
+		overview.Problems = append(overview.Problems, "The stored grants cannot be read, so none is in force. Run “bsk logs”.")
+	}
+	if _, failed := s.unrevoked.Load(v.browser); failed {
+		overview.Problems = append(overview.Problems, "The grant could not be revoked. Pause the agent, and run “bsk logs”.")
+	}
 	overview.Denied = current.Summary(policy.Everyone).Deny
 
 	grants := map[string][]protocol.SiteGrant{}
+	for _, grant := range s.grantsOf(v) {
+		shown := protocol.SiteGrant{
+			Site: grant.Site.String(), Write: grant.Level == policy.MayWrite, Request: grant.Request.String(), Session: string(grant.Session),
+		}
+		if !grant.Until.IsZero() {
+			shown.UntilMS = grant.Until.UnixMilli()
+		}
+		if !v.remote || grant.Session != "" { // a lasting one may have been asked of another person
+			shown.Reason = grant.Reason
+		}
+		grants[grant.Principal] = append(grants[grant.Principal], shown)
+	}
 	principals := slices.Collect(maps.Keys(grants))
 	if !v.remote {
 		principals = append(append(principals, string(sidecar.Sandbox)), current.Principals()...)
@@ -33,6 +54,29 @@ func (s *Server) access(v viewer) (overview protocol.Overview) {
 		overview.Access = append(overview.Access, protocol.Access{Principal: principal, Rules: rules, Grants: grants[principal]})
 	}
 	return overview
+}
+
+// grantsOf returns the grants that a viewer may see and revoke.
+func (s *Server) grantsOf(v viewer) []consent.Grant {
+	sessions := s.sessionsOf(v)
+	return slices.DeleteFunc(s.Grants.All(), func(grant consent.Grant) bool {
+		return grant.Session != "" &&
+			!slices.ContainsFunc(sessions, func(info client.SessionInfo) bool { return info.SessionID == grant.Session })
+	})
+}
+
+func (s *Server) revoke(v viewer, wanted protocol.Revocation) {
+	s.unrevoked.Delete(v.browser)
+	for _, grant := range s.grantsOf(v) {
+		if grant.Principal != wanted.Principal || grant.Site.String() != wanted.Site {
+			continue
+		}
+		if _, err := s.RevokeNow(audit.Record{By: "person"}, grant.Principal, grant.Site); err != nil {
+			s.Log.Error("revoke a grant for the person", "error", err)
+			s.unrevoked.Store(v.browser, true)
+		}
+		return
+	}
 }
 
 var presetWords = map[policy.Preset]string{

@@ -26,6 +26,9 @@ const (
 type Server struct {
 	*pipeline.Pipeline
 
+	// unrevoked holds the browsers whose last revocation failed.
+	unrevoked sync.Map
+
 	mu       sync.Mutex
 	watchers map[client.BrowserID]context.CancelFunc
 }
@@ -43,6 +46,13 @@ func (s *Server) Connected(browser client.BrowserID, hello protocol.Hello) {
 // Event implements [link.Observer].
 func (s *Server) Event(browser client.BrowserID, message protocol.Message) {
 	link.On(message, protocol.OverviewWatched, func(watching protocol.Watching) { s.setWatched(browser, watching.On) })
+	link.On(message, protocol.OverviewRevoke, func(wanted protocol.Revocation) {
+		go func() { // revoking waits for this browser
+			if v, err := s.viewer(context.Background(), browser); err == nil {
+				s.revoke(v, wanted)
+			}
+		}()
+	})
 	s.Sessions.Event(browser, message)
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"bsk/daemon/internal/audit"
+	"bsk/daemon/internal/policy"
 	"bsk/extension/protocol"
 	"bsk/internal/printable"
 )
@@ -50,6 +51,7 @@ var verbs = map[string]verb{
 	"snapshot":         {"Looked at %s", "read the page", false},
 	"record start":     {"Began to record what you do", "record what you do", false},
 	"tab borrow":       {"Borrowed your tab", "borrow your tab", false},
+	"access request":   {"Asked for access", "have the access that it asked for", false},
 	"request-help":     {"Asked for your help", "ask for your help", false},
 }
 
@@ -155,6 +157,10 @@ func describe(r audit.Record) (kind protocol.EntryKind, text string, details []s
 			"Its loan of your tab ended")
 	case audit.PolicyChange:
 		text, details = "The policy changed", slices.Concat(listed("Added", r.Added), listed("Removed", r.Removed))
+	case audit.Grant:
+		text, details = giver(r)+" allowed it to "+allowance(r), grantTerms(r)
+	case audit.Revoke:
+		text = giver(r) + " revoked its grant to " + allowance(r)
 	case audit.Pause:
 		text = cmp.Or(holdWords[r.Reason], "Paused")
 		if r.Principal == "" {
@@ -168,6 +174,38 @@ func describe(r audit.Record) (kind protocol.EntryKind, text string, details []s
 		text = "The audit trail was damaged"
 	}
 	return protocol.NoteEntry, text, details
+}
+
+func giver(r audit.Record) string {
+	if r.By == "person" {
+		return "You"
+	}
+	return "The host"
+}
+
+// allowance words what a grant lets an agent do.
+func allowance(r audit.Record) string {
+	switch method, rest, _ := strings.Cut(r.Outcome, " "); {
+	case r.Outcome == policy.MayRead.String():
+		return "read " + siteOf(r.URL)
+	case r.Outcome == policy.MayWrite.String():
+		return "read and change " + siteOf(r.URL)
+	case rest == "only reads":
+		return "send " + method + " to " + addressOf(r.URL) + " as reading"
+	default:
+		return "send " + cmp.Or(method, "data") + " to " + addressOf(r.URL)
+	}
+}
+
+func grantTerms(r audit.Record) []string {
+	scope, _, timed := strings.Cut(r.Rule, "until ")
+	if scope = strings.Replace(scope, "this task", "for this task", 1); timed {
+		scope += "for a limited time"
+	}
+	if r.Reason == "" {
+		return sentences(scope)
+	}
+	return append(sentences(scope), "Its reason: “"+printable.Clip(r.Reason, 200)+"”")
 }
 
 func listed(how string, items []string) []string {
