@@ -23,12 +23,13 @@ func parseAddress(raw string) (a address) {
 		a.host, route, _ = strings.Cut(rest, "/")
 	}
 	route = unescape(route)
+	front := frontController.MatchString(route)
 	for pair := range strings.SplitSeq(query, "&") {
 		name, value, _ := strings.Cut(pair, "=")
 		field := Field{unescape(name), unescape(value)}
 		switch {
-		case splitIdentifier(field.Name).endsWithAny(terms().Routes) && strings.Contains(field.Value, "/"):
-			route = field.Value // index.php?route=post/delete
+		case front && splitIdentifier(field.Name).endsWithAny(terms().Routes) && strings.Contains(field.Value, "/"):
+			route = field.Value
 		case name != "":
 			a.query = append(a.query, field)
 		}
@@ -41,6 +42,9 @@ func parseAddress(raw string) (a address) {
 	return a
 }
 
+// frontController matches the path of an application that takes the real one from the query: index.php?route=post/delete.
+var frontController = regexp.MustCompile(`(^|/)(index\.\w+)?$`)
+
 var escape = regexp.MustCompile(`(%[0-9a-fA-F]{2}|\+)+`)
 
 func unescape(text string) string {
@@ -51,11 +55,9 @@ func unescape(text string) string {
 }
 
 // id matches a number, a hash, a UUID or a key such as ch_3MmlLr or BUG-12.
-var id = regexp.MustCompile(`^(\d+(,\d+)*|[[:xdigit:]-]{16,}|[[:alpha:]]{1,5}[_-]?\d[[:alnum:]]*|[[:alnum:]]*(\d[[:alpha:]]+){2}[[:alnum:]]*)$`)
+var id = regexp.MustCompile(`^(\d+(,\d+)*|[[:xdigit:]-]{16,}|[[:alpha:]]{1,5}([_-]\d|\d{3})[[:alnum:]]*|[[:alnum:]]*(\d[[:alpha:]]+){2}[[:alnum:]]*)$`)
 
-var version = regexp.MustCompile(`^v\d+$`)
-
-func isID(text string) bool { return id.MatchString(text) && !version.MatchString(text) }
+func isID(text string) bool { return id.MatchString(text) }
 
 // lastName returns the index of the last segment that is not an id, or -1.
 func (a address) lastName() int {
@@ -69,7 +71,7 @@ func (a address) lastName() int {
 // operation returns the words with which the path ends, unless they are the name of a file or a page.
 func (a address) operation() words {
 	i := a.lastName()
-	if i < 0 || a.namesFile() || a.isUnder(terms().Trees, i) {
+	if i < 0 || a.namesFile() || i > 0 && split(a.segments[i-1]).isAny(terms().Trees) {
 		return nil
 	}
 	name := splitIdentifier(a.segments[i])
@@ -130,8 +132,7 @@ const maxOperationWords = 6
 
 // inOperation searches the name of an operation, unless it only reads or prepares: "getPublishStatus".
 func inOperation(name words, where string, vocabularies ...vocabulary) Finding {
-	t := terms()
-	if len(name) > maxOperationWords || reads(name) || name.containsAny(t.Slight) {
+	if len(name) > maxOperationWords || reads(name) {
 		return Finding{}
 	}
 	for _, v := range vocabularies {
@@ -140,6 +141,14 @@ func inOperation(name words, where string, vocabularies ...vocabulary) Finding {
 		}
 	}
 	return Finding{}
+}
+
+// inWrite searches the name of an operation for what cannot be undone and matters.
+func inWrite(name words, where string) Finding {
+	if name.containsAny(terms().Slight) {
+		return Finding{}
+	}
+	return inOperation(name, where, terms().Verbs, terms().Nouns)
 }
 
 func reads(name words) bool {
@@ -151,11 +160,11 @@ func reads(name words) bool {
 }
 
 // inKeys finds a field whose name is itself the order, as with ?delete=5 or a button named delete_all.
-func inKeys(fields []Field, verbs vocabulary) Finding {
+func inKeys(fields []Field) Finding {
 	t := terms()
 	for _, field := range fields {
 		key := keyOf(field).without(t.Objects)
-		if key.isAny(verbs[Delete]) && !key.isAny(t.Places) && !split(field.Value).isAny(t.Off) {
+		if key.isAny(t.Verbs[Delete]) && !key.isAny(t.Places) && !split(field.Value).isAny(t.Off) {
 			return Finding{Delete, "it has the field " + quote(keyOf(field))}
 		}
 	}

@@ -29,7 +29,8 @@ func (a address) order() Finding {
 		return Finding{Change, "it stands for a " + method}
 	}
 	for _, action := range actions(a.query) {
-		if f := inOperation(action, "its action is", t.Verbs, t.Switches); f.Kind != "" {
+		if f := inOperation(action, "its action is", t.Verbs, t.Switches); f.Kind != "" &&
+			(!action.isAny(t.Places) || a.hasObject() || slices.ContainsFunc(a.segments, isID)) {
 			return f
 		}
 	}
@@ -41,7 +42,7 @@ func (a address) order() Finding {
 			return Finding{Change, "it has the field " + quote(keyOf(field))}
 		}
 	}
-	if f := inKeys(a.query, t.Verbs); f.Kind != "" {
+	if f := inKeys(a.query); f.Kind != "" {
 		return f
 	}
 	return a.orderInPath()
@@ -50,34 +51,41 @@ func (a address) order() Finding {
 // orderInPath needs more than the word, which may as well be the title of a page or the name of a repository.
 func (a address) orderInPath() Finding {
 	const maxWords = 3
-	t, name, i := terms(), a.operation(), a.lastName()
-	f := inOperation(name, "its path says", t.Verbs, t.Switches)
-	if f.Kind == "" || len(name) > maxWords {
+	name := a.operation()
+	f := inOperation(name, "its path says", terms().Verbs, terms().Switches)
+	if f.Kind == "" || len(name) > maxWords || !a.isOrder(name, f.Kind) {
 		return Finding{}
 	}
-	byID := i > 0 && isID(a.segments[i-1]) || i < len(a.segments)-1
-	switch {
-	case a.hasObject():
-		return f
-	case a.isUnder(t.Manuals, i) || split(a.host).startsWithAny(t.Manuals):
-		// An application may have documents too: /docs/12/delete.
-		if !byID || len(name) > 1 || slices.ContainsFunc(a.segments, year.MatchString) {
-			return Finding{}
-		}
-		return f
-	case byID && len(name) < maxWords:
-		return f
-	case name.isAny(t.Leaving):
-		return f
-	case f.Kind != Delete || name.containsAny(t.Places):
-		return Finding{} // without an object, /transfer shows a form and /trash a folder
-	case i == 0, a.isUnder(t.Own, i), i >= 2 && len(name) == 1 && strings.HasSuffix(a.segments[i-2], "s"):
-		return f // /delete-all, /account/delete, /posts/hello/delete
-	}
-	return Finding{}
+	return f
 }
 
-var year = regexp.MustCompile(`^(19|20)\d\d$`)
+var (
+	dated  = regexp.MustCompile(`(^|/)(19|20)\d\d/[01]\d/`)
+	number = regexp.MustCompile(`^\d+$`)
+)
+
+func (a address) isOrder(name words, kind Kind) bool {
+	t, i := terms(), a.lastName()
+	afterID, beforeID := i > 0 && isID(a.segments[i-1]), i < len(a.segments)-1
+	// Hyphens make a title, unless the rest is an object such as "all" or "account".
+	titled := strings.Contains(a.segments[i], "-") && len(name.without(t.Objects).without(t.Own)) > 1 && !name.isAny(t.Leaving)
+	switch {
+	case dated.MatchString(strings.Join(a.segments, "/")):
+		return false
+	case a.isUnder(t.Trees, i):
+		return len(name) == 1 && number.MatchString(a.segments[i-1])
+	case a.hasObject():
+		return true
+	case a.isUnder(t.Manuals, i) || split(a.host).startsWithAny(t.Manuals):
+		return len(name) == 1 && (afterID || beforeID) // an application may have documents too: /docs/12/delete
+	case afterID && len(name) <= 2, beforeID && !titled, name.isAny(t.Leaving):
+		return true
+	case kind != Delete || name.containsAny(t.Places):
+		return false // without an object, /transfer shows a form and /trash a folder
+	}
+	// As in /delete-all, /account/delete and /posts/hello/delete.
+	return i == 0 && !titled || a.isUnder(t.Own, i) || i >= 2 && len(name) == 1 && strings.HasSuffix(a.segments[i-2], "s")
+}
 
 // hasObject reports whether the query names something to act on.
 func (a address) hasObject() bool {

@@ -19,6 +19,7 @@ func TestActsOnGet(t *testing.T) {
 		/posts/5/delete /posts/delete/5 /posts/hello-world/delete /delete.php?id=5 /deleteUser?name=bob /docs/12/delete
 		/delete /delete-account /account/delete /api/v1/delete /logout /users/sign_out /user/logout;jsessionid=1
 		/transfer?to=bob&amount=5 /orders/ord_12a/refund /posts/5/publish /mail/5/trash
+		/posts/5/delete?r=a/b /assets/5/delete /wiki/12/delete /users/5/delete-photo /mail?action=delete_draft /sign-out
 		/posts/5?_method=DELETE /posts/5?_method=put /graphql?query=mutation%7Bstar%7D`
 	const byNonce = `
 		/wp-admin/comment.php?c=1&action=spamcomment&_wpnonce=1a2b
@@ -38,6 +39,7 @@ func TestActsOnGet(t *testing.T) {
 		/wp-admin/edit.php?s=none&post_status=all&_wpnonce=1a2b
 		/authorize?client_id=a&response_type=code&nonce=1a2b&state=c
 		/files/5?nonce=1a2b&expires=99&signature=3c /report.pdf?nonce=1a2b /get.php?action=download&_wpnonce=1a2b
+		/2024/05/01/delete/ /t/remove-rust/1234 /remove-rust/1234 /remove-background /auth0/deploy /mail?mode=trash /login?r=/posts/5/delete
 		/lab?token=1a2b /transfer /pay /accounts/5/transfers /orders/5/payment /ajax?action=getPublishStatus
 		/alice/site/merge_requests/5 /graphql?query=%7BdeletedPosts%7D /list?remove_duplicates=true /list?delete=false`
 	for _, set := range []struct {

@@ -45,7 +45,7 @@ func judgeRequest(r Request, rules Rules) Finding {
 		if f := custom.search(n.words, n.where); f.Kind != "" && !rules.excuse(n.words) {
 			return f
 		}
-		if f := inOperation(n.words, n.where, t.Verbs, t.Nouns); f.Kind != "" && !rules.excuse(n.words) {
+		if f := inWrite(n.words, n.where); f.Kind != "" && !rules.excuse(n.words) {
 			return f
 		}
 	}
@@ -58,7 +58,7 @@ func judgeRequest(r Request, rules Rules) Finding {
 	if f := a.deletesByName(); f.Kind != "" {
 		return f
 	}
-	if f := inKeys(fields, t.Verbs); f.Kind != "" {
+	if f := inKeys(fields); f.Kind != "" {
 		return f
 	}
 	return inValues(fields, !slices.ContainsFunc(names, func(n name) bool { return reads(n.words) }))
@@ -85,8 +85,9 @@ func inValues(fields []Field, states bool) Finding {
 		if f := money.search(key, "it has the field"); f.Kind != "" && field.Value != "" {
 			return f
 		}
+		state := slices.Concat(key[max(0, len(key)-1):], splitIdentifier(field.Value))
 		for _, kind := range kinds {
-			if state := slices.Concat(key[max(0, len(key)-1):], splitIdentifier(field.Value)); states && state.isAny(t.States[kind]) {
+			if states && state.isAny(t.States[kind]) {
 				return Finding{kind, "it sets " + quote(state)}
 			}
 		}
@@ -94,14 +95,22 @@ func inValues(fields []Field, states bool) Finding {
 	return Finding{}
 }
 
-// IsRoutine reports whether a request looks like a heartbeat, analytics, telemetry or an error report.
+// IsRoutine reports whether a request looks like a heartbeat, analytics, telemetry, an error report or the like.
 // It is no reason to let one through, only not to ask about it.
 func IsRoutine(r Request) bool {
 	if _, irreversible := JudgeRequest(r, Rules{}); irreversible {
 		return false
 	}
 	t, a := terms(), parseAddress(r.URL)
-	names := append(actions(slices.Concat(a.query, r.Fields)), a.operation())
+	if len(r.Fields) > 0 && !slices.ContainsFunc(r.Fields, func(field Field) bool { return !keyOf(field).containsAny(t.Remembering) }) {
+		return true
+	}
+	names := actions(slices.Concat(a.query, r.Fields))
+	// A question about action=get-news would invite the person to mark a path as reading that serves writes too.
+	if len(names) > 0 && !slices.ContainsFunc(names, func(name words) bool { return !name.startsWithAny(t.Fetching) }) {
+		return true
+	}
+	names = append(names, a.operation())
 	for _, mutation := range mutations(r) {
 		names = append(names, splitIdentifier(mutation))
 	}

@@ -272,7 +272,7 @@ func (j judge) inForm() Finding {
 	}
 	a := parseAddress(j.Form.Action)
 	for _, name := range append(actions(a.query), a.operation()) {
-		if f := inOperation(name, "its form posts to", terms().Verbs, terms().Nouns); f.Kind != "" {
+		if f := inWrite(name, "its form posts to"); f.Kind != "" {
 			return f
 		}
 	}

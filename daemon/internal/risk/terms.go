@@ -12,7 +12,7 @@ type programmerTerms struct {
 	Reading, Views, Conjunctions, Editing, Slight, Leaving, Places phrases
 	Programs, Trees, Manuals, Own                                  phrases
 	Nonces, Tokens, Searching, Signing                             phrases
-	Routine, Reports, Dismissing                                   phrases
+	Routine, Reports, Fetching, Remembering, Dismissing            phrases
 }
 
 var terms = sync.OnceValue(func() *programmerTerms { return decode[programmerTerms]("terms.toml") })
