@@ -67,8 +67,8 @@ const (
 // Error is a failed command, with what to do next.
 type Error struct {
 	Code     Code           `json:"code"`
-	Message  string         `json:"message"`
-	Hint     string         `json:"hint"`
+	Message  string         `json:"message" mask:"line"`
+	Hint     string         `json:"hint" mask:"line"`
 	ExitCode int            `json:"exit_code"`
 	Data     map[string]any `json:"data,omitempty"`
 }

@@ -273,7 +273,7 @@ type StepResult struct {
 	Index  int             `json:"index"` // from 1
 	Action string          `json:"action"`
 	Params json.RawMessage `json:"params,omitempty"` // as they were understood, without typed text
-	Result json.RawMessage `json:"result,omitempty"`
+	Result json.RawMessage `json:"result,omitempty" mask:"done"`
 	Error  *Error          `json:"error,omitempty"`
 	Note   string          `json:"note,omitempty"` // in a replay: why a step has no result
 }

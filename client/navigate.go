@@ -70,7 +70,7 @@ type ElementWait struct {
 	Visible   *bool `json:"visible"`
 	ElapsedMS int64 `json:"elapsed_ms"`
 	// Warnings name the parts of the page that were not searched for an element that was not found.
-	Warnings []string `json:"warnings,omitempty"`
+	Warnings []string `json:"warnings,omitempty" mask:"line"`
 	Report
 }
 
@@ -83,6 +83,7 @@ func (s Session) WaitForElement(ctx context.Context, p WaitForElementParams) (El
 type DialogStatus struct {
 	TabID  TabID   `json:"tab_id"`
 	Dialog *Dialog `json:"dialog"` // nil if none is open
+	Masks
 }
 
 // DialogStatus returns the dialog that waits for an answer.

@@ -28,7 +28,7 @@ type ObserveParams struct {
 
 // Observation is a page as text.
 type Observation struct {
-	Text       string        `json:"text"`
+	Text       string        `json:"text" mask:"done"`
 	RefCount   int           `json:"ref_count"`
 	TabID      TabID         `json:"tab_id"`
 	Truncated  bool          `json:"truncated"`
@@ -67,10 +67,10 @@ type FindParams struct {
 // Found is the result of [Session.Find].
 type Found struct {
 	TabID TabID    `json:"tab_id"`
-	Hits  []string `json:"hits"`
+	Hits  []string `json:"hits" mask:"done"`
 	Total int      `json:"total"`
 	// Warnings name parts of the page that were not searched.
-	Warnings []string `json:"warnings,omitempty"`
+	Warnings []string `json:"warnings,omitempty" mask:"line"`
 	Report
 }
 
@@ -97,11 +97,11 @@ type ExtractListParams struct {
 type Extraction struct {
 	TabID   TabID      `json:"tab_id"`
 	Columns []string   `json:"columns"`
-	Rows    [][]string `json:"rows"`
+	Rows    [][]string `json:"rows" mask:"done"`
 	Pages   int        `json:"pages"`
 	// Truncated says that rows or pages were left, and Stopped says why.
 	Truncated bool   `json:"truncated"`
-	Stopped   string `json:"stopped,omitempty"`
+	Stopped   string `json:"stopped,omitempty" mask:"line"`
 	Report
 }
 
@@ -123,12 +123,12 @@ type HTMLParams struct {
 
 // HTML is the result of [Session.HTML].
 type HTML struct {
-	HTML      string `json:"html"`
+	HTML      string `json:"html" mask:"done"`
 	Truncated bool   `json:"truncated"`
 	ByteSize  int    `json:"byte_size"`
 	TabID     TabID  `json:"tab_id"`
 	// Warnings name the lists and editors that have only a part of their content in the markup.
-	Warnings []string `json:"warnings,omitempty"`
+	Warnings []string `json:"warnings,omitempty" mask:"line"`
 	Report
 }
 
@@ -156,6 +156,7 @@ type Log[Entry any] struct {
 	NextSince int     `json:"next_since"`
 	Truncated bool    `json:"truncated"` // entries were left out
 	Entries   []Entry `json:"entries,omitempty"`
+	Masks
 }
 
 // ConsoleEntry is a console message, an exception or a browser log line.

@@ -102,7 +102,7 @@ type PageState struct {
 	ObservationID string `json:"observation_id"`
 	URL           string `json:"url"`
 	Title         string `json:"title"`
-	VOM           string `json:"vom"`
+	VOM           string `json:"vom" mask:"done"`
 	NextCursor    string `json:"next_cursor,omitempty"`
 	Report
 }

@@ -23,6 +23,7 @@ type Tab struct {
 // TabList is the result of [Session.ListTabs].
 type TabList struct {
 	Tabs []Tab `json:"tabs"`
+	Masks
 }
 
 // ListTabs lists the session's tabs and the person's, but no other session's.

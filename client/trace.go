@@ -108,8 +108,9 @@ type RecordParams struct {
 type Recording struct {
 	Trace Trace `json:"trace"`
 	// Pages holds the text of each of the trace's states.
-	Pages        []string `json:"pages,omitempty"`
+	Pages        []string `json:"pages,omitempty" mask:"line"`
 	WindowClosed bool     `json:"window_closed"`
+	Masks
 }
 
 // Record records what the person does in the session's current tab, and in the tabs that it opens.

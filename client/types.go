@@ -36,7 +36,8 @@ type Report struct {
 	// Effects is the receipt of an action: what it was seen to cause.
 	Effects []Effect `json:"effects,omitempty"`
 	// Observation is the page after an action that ran with [Options.ThenObserve].
-	Observation string `json:"observation,omitempty"`
+	Observation string `json:"observation,omitempty" mask:"done"`
+	Masks
 }
 
 // Reporter is any result that embeds a [Report].
@@ -73,7 +74,7 @@ const (
 type Effect struct {
 	Kind EffectKind `json:"kind"`
 	// Text is the line as the command line prints it. Text from the page is quoted in it.
-	Text   string `json:"text"`
+	Text   string `json:"text" mask:"line"`
 	URL    string `json:"url,omitempty"`
 	Method string `json:"method,omitempty"`
 	Status int    `json:"status,omitempty"`

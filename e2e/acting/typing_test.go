@@ -202,9 +202,10 @@ func TestReplaceReachesWhatAnEditorDoesNotDraw(t *testing.T) {
 func TestReplaceCannotTestAGuessAtAMaskedValue(t *testing.T) {
 	a := rig.Visit(t, `<input id="pass" type="password" value="hunter2!"> <textarea id="copy">my hunter2! here</textarea>
 		<textarea id="token">key ghp_`+strings.Repeat("hunt3r", 6)+`</textarea>`)
-	for _, id := range []string{"#pass", "#copy", "#token"} {
-		right := a.Fails(client.PermissionDenied, "value_masked", "fill", id, "--replace", "hunt", "--value", "x")
-		wrong := a.Fails(client.PermissionDenied, "value_masked", "fill", id, "--replace", "fish", "--value", "x")
+	for id, reason := range map[string]string{"#pass": "value_masked", "#copy": "text_not_found", "#token": "text_not_found"} {
+		code := map[string]client.Code{"value_masked": client.PermissionDenied, "text_not_found": client.NotFound}[reason]
+		right := a.Fails(code, reason, "fill", id, "--replace", "hunt", "--value", "x")
+		wrong := a.Fails(code, reason, "fill", id, "--replace", "fish", "--value", "x")
 		rig.Equal(t, right.Message, wrong.Message)
 	}
 }

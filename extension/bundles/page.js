@@ -2,6 +2,7 @@
 "use strict";
 (() => {
   // src/batch.ts
+  var MASK = "\u2022\u2022\u2022";
   var MAX_SECRETS = 2e3;
   var OTHER_DOCUMENT = "this is another document";
 
@@ -54,9 +55,16 @@
     if (!SHADOW_HOSTS.has(tag) && (element instanceof HTMLFormElement || !tag.includes("-"))) return null;
     return openOrClosedRoot(element);
   }
-  var openOrClosedRoot = remembered(
-    (host) => anyShadowRoot !== void 0 && host instanceof HTMLElement ? anyShadowRoot(host) : host.shadowRoot
-  );
+  var shadowRoots = /* @__PURE__ */ new Set();
+  var openOrClosedRoot = remembered((host) => {
+    const root = anyShadowRoot !== void 0 && host instanceof HTMLElement ? anyShadowRoot(host) : host.shadowRoot;
+    if (root) shadowRoots.add(root);
+    return root;
+  });
+  function knownShadowRoots() {
+    for (const root of shadowRoots) if (!root.isConnected) shadowRoots.delete(root);
+    return [...shadowRoots];
+  }
   function childrenOf(element, most = Number.POSITIVE_INFINITY) {
     if (element instanceof HTMLSlotElement) {
       const assigned = element.assignedNodes();
@@ -175,15 +183,15 @@ ${text}`;
   }
   function drawnPart(editor) {
     const lines = linesOf(editor);
-    const [first, last] = [lines[0]?.box, lines.at(-1)?.box];
-    if (!first || !last || first.height === 0) return void 0;
+    const [first, last2] = [lines[0]?.box, lines.at(-1)?.box];
+    if (!first || !last2 || first.height === 0) return void 0;
     const shown = lines.length;
     const pitch = Math.min(...lines.map(({ box }) => box.height || first.height));
     let blank = [...editor.querySelectorAll(".cm-gap")].reduce((sum, gap) => sum + gap.clientHeight, 0);
     const [view, sheet] = [editor, editor.querySelector(SHEETS)].map((part) => part?.getBoundingClientRect());
     if (view && sheet) {
       const slack = editor.matches(".monaco-editor") ? view.height - pitch : 0;
-      const below = last.bottom < view.bottom - 1 ? 0 : sheet.bottom - last.bottom;
+      const below = last2.bottom < view.bottom - 1 ? 0 : sheet.bottom - last2.bottom;
       blank = (first.top > view.top + 1 ? 0 : first.top - sheet.top) + (below > slack - 1 ? below - slack : below);
     }
     const missing = Math.round(blank / pitch);
@@ -198,14 +206,32 @@ ${text}`;
     return lines.length > 0 && (scrolls || [...terminal.querySelectorAll(".slider")].some(isShort)) ? lines : void 0;
   }
 
-  // src/page/obstacle.ts
-  var Stopped = class extends Error {
-    constructor(reason, message, items) {
-      super(message);
-      this.reason = reason;
-      this.items = items;
-    }
-  };
+  // src/page/masking/cards.ts
+  var NUMBER = /(?<![\w.]|\w{3}\d[ -])(?:\d{4}(?:[\s-]\d{4}){3}|\d{4}[\s-]\d{6}[\s-]\d{4,5}|\d{14,19})(?!\w|[ -]\d\d(?:\d\d)?(?![\d/]))/g;
+  var ISSUED = /^(?:3[0689]\d{12}|3[47]\d{13}|(?:2[2-7]|35|[4-6]\d)\d{14}|62\d{17})$/;
+  var CARD = /card|\b(cc|pan)\b|visa|amex|credit|debit|karte|carte|tarjeta|cartão|карт|卡|カード/i;
+  var OTHER_NUMBER = /order|invoice|tracking|transaction|iban|imei|account|serial|referen|loyal|member|library|reward|\bid\b|sku|parcel|ticket|订单|訂單|单号|流水/i;
+  function passesLuhn(digits) {
+    const sum = [...digits].reverse().reduce((total, char, i) => {
+      const digit = Number(char) * (1 + i % 2);
+      return total + (digit > 9 ? digit - 9 : digit);
+    }, 0);
+    return sum % 10 === 0;
+  }
+  function isCardNumber(text) {
+    const digits = text.replace(/[\s-]/g, "");
+    return ISSUED.test(digits) && passesLuhn(digits);
+  }
+  function cardsIn(text, label) {
+    if (text.length < 14 || !/\d{4}/.test(text)) return [];
+    return [...text.matchAll(NUMBER)].flatMap(({ 0: number, index }) => {
+      if (!isCardNumber(number)) return [];
+      const telling = [text.slice(Math.max(index - 30, 0), index), label()].find(
+        (words2) => OTHER_NUMBER.test(words2) || CARD.test(words2)
+      );
+      return (telling === void 0 ? /\D/.test(number) : !OTHER_NUMBER.test(telling)) ? number : [];
+    });
+  }
 
   // src/page/cuts.ts
   var PAST_CUT = 320;
@@ -285,6 +311,402 @@ ${text}`;
     return text.replace(/\s/g, "");
   }
 
+  // src/page/masking/strength.ts
+  var PIECES = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
+  function isSpeakable(letters) {
+    return /[aeiouy]/i.test(letters) && !/[^aeiouy]{5}/i.test(letters);
+  }
+  function strengthOf(value) {
+    if (/^\d{1,8}$/.test(value)) return "weak";
+    const [, letters, digits] = /^([A-Za-z][a-z]{2,12})(\d{0,4})$/.exec(value) ?? [];
+    if (!letters || !isSpeakable(letters)) return "strong";
+    return digits ? "weak" : "word";
+  }
+  function looksGenerated(value) {
+    const pieces = value.match(PIECES) ?? [];
+    if (value.length < 8 || pieces.length === 0) return false;
+    const changes = value.match(/[a-z]\d|\d(?=[a-z])/gi)?.length ?? 0;
+    const odd = pieces.filter((piece) => piece.length < 3 || !isSpeakable(piece)).length;
+    return changes >= 4 || odd * 2 >= pieces.length && (changes > 0 || value.length >= 16 && pieces.length >= 5);
+  }
+  var NO_PASSWORD = /\s|^\d{4}-\d\d-\d\d|^v?\d+\.\d+\.\d|:\/\/|^\/|^[^@]+@[\w-]+\.[\w.]+$|\(\)$|^[$<{[].*[>}\]]$|[•●…]|\*{3}/;
+  function looksChosen(value) {
+    const isMixed = /\p{L}/u.test(value) && /[\d!#$%^&*+@]/.test(value);
+    return value.length >= 6 && !NO_PASSWORD.test(value) && (isMixed || looksGenerated(value));
+  }
+
+  // src/page/masking/labels.ts
+  var MAX_LABEL = 60;
+  var anyOf = (words2) => `(?:${words2.trim().split(/\s+/).join("|").replaceAll("_", " ?")})`;
+  var PASSWORD = "pass(?:word|wd|code|phrase)";
+  var FOREIGN_PASSWORD = anyOf(`passwort kennwort mot_de_passe contrase\xF1a contrasenya \\bsenha palavra.passe wachtwoord
+  parola_d'ordine \\bparol[a\u0103e]\\b has\u0142o \\bheslo \\bgeslo lozink[aue] jelsz\xF3 l\xF6senord adgangskode kodeord passord lykilor\xF0
+  salasana salas\xF5na parool slapta\u017Eod \u015Fifre(?:niz)?(?!\\p{L}) fjal\xEBkalim pasahitz cyfrinair pasvorto wagwoord nenosiri
+  kata_(?:sandi|laluan) m\u1EADt_kh\u1EA9u \u043F\u0430\u0440\u043E\u043B \u043B\u043E\u0437\u0438\u043D\u043A \u049B\u04B1\u043F\u0438\u044F_\u0441\u04E9\u0437 \u03BA\u03C9\u03B4\u03B9\u03BA\u03CC\u03C2_\u03C0\u03C1\u03CC\u03C3\u03B2\u03B1\u03C3\u03B7\u03C2 \u03C3\u03C5\u03BD\u03B8\u03B7\u03BC\u03B1\u03C4\u03B9\u03BA \u10D2\u10D0\u10E1\u10D0\u10E6\u10D4\u10D1\u10D8 \u10DE\u10D0\u10E0\u10DD\u10DA \u0563\u0561\u0572\u057F\u0576\u0561\u0562\u0561\u057C \u05E1\u05D9\u05E1\u05DE
+  \u0643\u0644\u0645\u0629_(?:\u0627\u0644\u0645\u0631\u0648\u0631|\u0627\u0644\u0633\u0631) \u0631\u0645\u0632_\u0639\u0628\u0648\u0631 \u06AF\u0630\u0631\u0648\u0627\u0698\u0647 \u067E\u0627\u0633_\u0648\u0631\u0688 \u092A\u093E\u0938\u0935\u0930\u094D\u0921 \u09AA\u09BE\u09B8\u0993\u09AF\u09BC\u09BE\u09B0\u09CD\u09A1 \u0B95\u0B9F\u0BB5\u0BC1\u0B9A\u0BCD\u0B9A\u0BCA\u0BB2\u0BCD \u0C2A\u0C3E\u0C38\u0C4D.?\u0C35\u0C30\u0C4D\u0C21\u0C4D \u0E23\u0E2B\u0E31\u0E2A\u0E1C\u0E48\u0E32\u0E19 \u5BC6\u7801 \u5BC6\u78BC \u53E3\u4EE4 \u30D1\u30B9\u30EF\u30FC\u30C9 \u6697\u8A3C\u756A\u53F7
+  \uBE44\uBC00_\uBC88\uD638`);
+  var KEY = `(?:${anyOf(`api secret access private auth license licence encryption signing master recovery setup
+  subscription`)} ?key|(?<!trade )secret|${anyOf("access auth api bearer refresh session personal")} token)`;
+  var FOREIGN_KEY = anyOf(`api.schl\xFCssel zugriffstoken geheimnis cl\xE9_(?:d'.?)?api cl\xE9_secr\xE8te jeton_d.acc\xE8s clave_(?:de_)?api
+  clave_secreta chave_(?:d[ae]_)?api token_de_ace?c?ess?o \u043A\u043B\u044E\u0447_api api.\u043A\u043B\u044E\u0447 \u0442\u043E\u043A\u0435\u043D \u0441\u0435\u043A\u0440\u0435\u0442 \u5BC6\u94A5 \u5BC6\u9470 \u91D1\u9470 \u4EE4\u724C \u30C8\u30FC\u30AF\u30F3 \u30B7\u30FC\u30AF\u30EC\u30C3\u30C8
+  api_\u30AD\u30FC \uD1A0\uD070 api_\uD0A4`);
+  var TOKEN = `(?<!${anyOf("page next continuation order cart")} ?)${anyOf("token nonce csrf xsrf saml_response")}`;
+  var ENDS_IN = [
+    ["password", new RegExp(`${PASSWORD}$|${FOREIGN_PASSWORD}`, "u")],
+    ["key", new RegExp(`${KEY}$`, "u")],
+    ["token", new RegExp(`${TOKEN}$|${FOREIGN_KEY}`, "u")]
+  ];
+  function wordsOf(label) {
+    return label.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase().replace(/\(.*?\)|[-_[\]:：*\s]/g, " ").replace(/ +/g, " ").replace(/(?: value| ?\d+)? ?$/, "").trim();
+  }
+  function kindOf(label) {
+    const words2 = label.length <= 2 * MAX_LABEL ? wordsOf(label) : "";
+    return words2.length <= MAX_LABEL ? ENDS_IN.find(([, ending]) => ending.test(words2))?.[0] : void 0;
+  }
+  var MENTIONS_PASSWORD = new RegExp(`${PASSWORD}|${FOREIGN_PASSWORD}`, "u");
+  var MENTIONS_SECRET = new RegExp(`${PASSWORD}|token|${KEY}`, "u");
+  function announces(sentence) {
+    const words2 = sentence.toLowerCase();
+    return MENTIONS_SECRET.test(words2) && /\b(your|copy|save|store|again|once|enter)\b/.test(words2);
+  }
+  function fits(kind, value) {
+    if (kind === "password") return looksChosen(value) || /^\d{6,12}$/.test(value);
+    const whole = /^(\w{4,6} )+\w{2,6}$/.test(value) ? value.replaceAll(" ", "") : value;
+    const isLong = whole.length >= (kind === "key" ? 12 : 10) && !/^0x[\da-f]{40}$/i.test(whole);
+    return isLong && /^[\w+/=.~:|!$%-]+$/.test(whole) && !/\.{3}|:\/\//.test(whole) && looksGenerated(whole);
+  }
+
+  // src/page/masking/labelled.ts
+  var MAX_TEXT = 5e3;
+  var MAX_SENTENCE = 400;
+  var MIN_ANNOUNCED = 16;
+  var MAX_DISTANCE = 4;
+  var UNREAD = /^(script|style|noscript|template|textarea)$/;
+  var CELL = "td, th, [role=cell], [role=gridcell], [role=rowheader]";
+  var BLOCK = "p, div, li, dd, dt, td, th, label, h1, h2, h3, h4, h5, h6";
+  var MAY_BE_SECRET = /^(?=\S*[\d!#$%^&*+@]|\S{16})\S{6,}$|^(\w{4,6} ){3,}\w{2,6}$/;
+  var RECOVERY_CODES = /(recovery|backup|scratch|emergency) codes/i;
+  var RECOVERY_CODE = /^(?=.*\d)(?=.{8,32}$)[a-z\d]{4,}([ -][a-z\d]{4,})*$/i;
+  var closest = (node, selector) => node.parentElement && Element.prototype.closest.call(node.parentElement, selector);
+  var headersOf = remembered((table) => {
+    const row = table.querySelector("tr, [role=row]");
+    const cells = [...row?.children ?? []];
+    const isHeader = row?.closest("thead") || cells.slice(1).some((cell) => cell.matches("th, [role=columnheader]"));
+    if (!isHeader && !(cells.length === 1 && cells[0]?.matches("th, [role=columnheader]"))) return [];
+    return cells.flatMap((cell) => Array(spanOf(cell)).fill(withSingleSpaces(cell.textContent)));
+  });
+  var spanOf = (cell) => cell instanceof HTMLTableCellElement ? cell.colSpan : 1;
+  function headerOf(cell) {
+    const table = cell.closest("table, [role=table], [role=grid], [role=treegrid]");
+    let column = 0;
+    for (let left = cell.previousElementSibling; left; left = left.previousElementSibling) column += spanOf(left);
+    const header = (table && headersOf(table)[column]) ?? "";
+    return /^value$/i.test(header) ? "" : header;
+  }
+  function labelOf(node, earlier) {
+    const before = earlier.findLast((text) => /\p{L}/u.test(text.data) && !closest(text, "button, [role=button], svg"));
+    const [cell, cellBefore] = [closest(node, CELL), before && closest(before, CELL)];
+    const isRowHeader = cellBefore?.parentElement === cell?.parentElement && cellBefore?.matches("th, [role=rowheader]");
+    const header = cell ? headerOf(cell) : "";
+    const isOwn = before && (cellBefore === cell || isRowHeader) && (!header || kindOf(before.data));
+    if (header && !isOwn) return { label: header, sentence: "" };
+    if (!before || closest(before, "a[href]")) return { label: "", sentence: "" };
+    const block = closest(before, BLOCK)?.textContent ?? "";
+    const sentence = withSingleSpaces(block.length > 4 * MAX_SENTENCE ? before.data : block);
+    return { label: withSingleSpaces(before.data), sentence: sentence.length <= MAX_SENTENCE ? sentence : "" };
+  }
+  function isLabelledSecret(value, label) {
+    const kind = kindOf(label);
+    return kind ? fits(kind, value) : value.length >= MIN_ANNOUNCED && announces(label) && fits("key", value);
+  }
+  var Search = class {
+    constructor(roots) {
+      this.roots = roots;
+      this.secrets = [];
+      this.fields = /* @__PURE__ */ new Map();
+      this.earlier = [];
+      /** The latest texts, if they are groups of four digits, as a drawn card has them. */
+      this.groups = [];
+      const seen2 = /* @__PURE__ */ new Set();
+      const visit = (root) => {
+        seen2.add(root);
+        const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+        let unread;
+        for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+          if (node instanceof Text) {
+            if (!unread || node.parentNode !== unread) this.read(node);
+            continue;
+          }
+          const { localName: tag } = node;
+          if (UNREAD.test(tag)) unread = node;
+          if (tag === "input" || tag === "textarea") this.noteField(node);
+          const inner = typeof tag === "string" && tag.includes("-") ? shadowOf(node) : node.shadowRoot;
+          if (inner instanceof ShadowRoot && roots.add(inner)) visit(inner);
+        }
+      };
+      for (const root of roots) if (!seen2.has(root)) visit(root);
+    }
+    noteField(field) {
+      const earlier = [...this.earlier];
+      this.fields.set(field, () => {
+        const { label, sentence } = labelOf(field, earlier);
+        return kindOf(label) || !announces(sentence) ? label : sentence;
+      });
+    }
+    read(node) {
+      const { data } = node;
+      const text = data.length > MAX_TEXT ? "" : data.trim();
+      if (text === "") return;
+      this.groups = /^\d{4}$/.test(text) ? [...this.groups.slice(-3), text] : [];
+      const label = () => labelOf(node, this.earlier).label;
+      const drawn = this.groups.length === 4 ? cardsIn(this.groups.join(" "), label) : [];
+      this.secrets.push(...cardsIn(text, label), ...drawn, ...drawn.map((number) => number.replaceAll(" ", "")));
+      if (this.readRecoveryCodes(text)) return;
+      const colon = text.length <= MAX_SENTENCE ? text.search(/: |：/) : -1;
+      const value = text.slice(colon + 1).trim();
+      if (MAY_BE_SECRET.test(value) && !closest(node, "a[href]")) {
+        const { label: label2, sentence } = colon > 0 ? { label: text.slice(0, colon), sentence: "" } : labelOf(node, this.earlier);
+        if (isLabelledSecret(value, kindOf(label2) ? label2 : sentence || label2)) this.secrets.push(value);
+      }
+      if (this.earlier.push(node) > MAX_DISTANCE) this.earlier.shift();
+    }
+    /** They come in a list under one label, so they do not take its place. */
+    readRecoveryCodes(text) {
+      const codes = /^[\w\s-]{8,}$/.test(text) && /\d/.test(text) ? text.split(/\s*\n\s*/) : [];
+      const areCodes = codes.length > 0 && codes.every((code) => RECOVERY_CODE.test(code));
+      if (!areCodes || !this.earlier.some(({ data }) => RECOVERY_CODES.test(data))) return false;
+      this.secrets.push(...codes);
+      return true;
+    }
+  };
+  var last;
+  function forgetSearch() {
+    last?.changes.disconnect();
+    last = void 0;
+  }
+  function findings() {
+    const roots = knownShadowRoots();
+    if (last?.changes.takeRecords().length === 0 && roots.every((root) => last?.search.roots.has(root)))
+      return last.search;
+    forgetSearch();
+    const [search, changes] = [new Search(/* @__PURE__ */ new Set([document, ...roots])), new MutationObserver(forgetSearch)];
+    for (const root of search.roots) changes.observe(root, { subtree: true, childList: true, characterData: true });
+    last = { search, changes };
+    return search;
+  }
+
+  // src/page/sensitive.ts
+  var AUTOCOMPLETE = /\b(cc-number|cc-csc|one-time-code|current-password)\b/i;
+  var CODE = /\b(cvv2?|cvc2?|csc|otp|totp|2fa|mfa|pwd?|mdp)\b|^(user )?pass$|one.?time.?(code|pin|pass)|(security|verification|auth\w*|sms|recovery).?code|验证码|安全码|\bpin( number)?$/;
+  var CARD2 = /card.?(number|num|no\b)|cc.?num|卡号/;
+  var ABOUT = /\b(hint|length|policy|expir\w*|days|strength|e ?mail|name|username|search|url)$|^(search|filter|minimum|min|max)\b/;
+  var ADDRESS = /address|city|street|postal|\bzip|\bship|deliver/i;
+  var SHOWS_PASSWORD = /\beye\b|visibility.?off|reveal|passw|👁/i;
+  var known = /* @__PURE__ */ new WeakSet();
+  function markSensitive(element) {
+    known.add(element);
+  }
+  var unfinished;
+  function markUnfinished(element) {
+    unfinished = element;
+  }
+  function isUnfinished(element) {
+    return element === unfinished;
+  }
+  function namesOf(field) {
+    const labels = [labelsOf(field)[0], ...field.ariaLabelledByElements ?? []];
+    const texts = labels.map((label) => label?.textContent.replace(field.textContent, ""));
+    return [field.name, field.id, field.ariaLabel, field.placeholder, ...texts].flatMap((name) => name || []);
+  }
+  function isPostal(field, names) {
+    const form = field.form ?? field.parentElement?.parentElement;
+    return names.some((name) => /^pincode$/i.test(name)) || ADDRESS.test(field.autocomplete + form?.textContent);
+  }
+  function isNamedSecret(field, names) {
+    if (/^(email|search|url|date.*|time|month|week|range|color)$/.test(field.type)) return false;
+    return names.map(wordsOf).some((words2) => {
+      if (ABOUT.test(words2)) return false;
+      if (field instanceof HTMLTextAreaElement) return kindOf(words2) === "key" || words2 === "password";
+      if (/\bpin ?code$/.test(words2)) return !isPostal(field, names);
+      const isCard = CARD2.test(words2) && !OTHER_NUMBER.test(words2.replace("account", ""));
+      return isCard || MENTIONS_PASSWORD.test(words2) || CODE.test(words2) || kindOf(words2) === "key";
+    });
+  }
+  function hasEye(field) {
+    const frames2 = [field.parentElement, field.parentElement?.parentElement].filter(
+      (frame) => frame && !(frame instanceof HTMLFormElement) && frame.querySelectorAll("input").length === 1
+    );
+    const buttons = frames2.flatMap((frame) => [...frame?.querySelectorAll("button, [role=button], i, svg") ?? []]);
+    return buttons.slice(0, 4).some((button) => SHOWS_PASSWORD.test(button.outerHTML));
+  }
+  function holdsSecret(field, names) {
+    const value = field.value.trim();
+    if (value.length < 6) return false;
+    const labels = () => [...names, labelsOf(field).length === 0 && findings().fields.get(field)?.() || ""];
+    if (isCardNumber(value)) {
+      const words2 = [field.type, ...labels().map(wordsOf)].join(" ");
+      return !OTHER_NUMBER.test(words2) && !/search|filter/.test(words2);
+    }
+    if (/\s/.test(value) && !fits("key", value)) return false;
+    if (labels().some((label) => isLabelledSecret(value, label))) return true;
+    return looksChosen(value) && strengthOf(value) === "strong" && (/passw/i.test(field.className) || hasEye(field));
+  }
+  function isSensitive(element) {
+    if (known.has(element)) return true;
+    if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
+    if (/^(checkbox|radio|submit|button|reset|image|file)$/.test(element.type)) return false;
+    const names = namesOf(element);
+    if (element.type === "hidden") return isHiddenSecret(names, element.value);
+    const autocomplete = element.getAttribute("autocomplete") ?? "";
+    const sensitive = element.type === "password" || AUTOCOMPLETE.test(autocomplete) || // Widgets that offer a list of their own say this to keep the browser's list away.
+    /\bnew-password\b/i.test(autocomplete) && element.role !== "combobox" || isNamedSecret(element, names) || /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
+    if (sensitive) known.add(element);
+    return sensitive || holdsSecret(element, names);
+  }
+  function isHiddenSecret(names, value) {
+    return names.some((name) => {
+      const kind = kindOf(name);
+      if (kind) return fits(kind, value) || kind === "password" && /^pass/i.test(name) && value.length >= 6;
+      return cardsIn(value.slice(0, 30), () => wordsOf(name)).length > 0 || CODE.test(wordsOf(name)) && /\d{3}/.test(value);
+    });
+  }
+  function isMirror(element, attribute) {
+    if (element instanceof HTMLFormElement || /^(type|name|id|class|label|placeholder)$/.test(attribute)) return false;
+    const value = element.getAttribute(attribute);
+    const fields = [element, ...shadowOf(element)?.querySelectorAll("input, textarea") ?? []];
+    const holdsIt = (field) => field === element && attribute === "value" || field.value === value;
+    return Boolean(value) && fields.some((field) => holdsIt(field) && isSensitive(field));
+  }
+
+  // src/page/masking/found.ts
+  var MIN_FIELD_VALUE = 6;
+  var MIN_SELECTED_TEXT = 3;
+  var selectors = [];
+  var invalid;
+  function hideSelectors(list) {
+    selectors = list.filter(isSelector);
+    invalid = list.find((selector) => !selectors.includes(selector));
+  }
+  function isSelector(selector) {
+    try {
+      new DocumentFragment().querySelector(selector);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+  function isSelected(element) {
+    return selectors.some((selector) => element.matches(selector));
+  }
+  function invalidSelector() {
+    return invalid;
+  }
+  var ordinary = /* @__PURE__ */ new Map();
+  var typed = [];
+  function isShown(value) {
+    const others = [...findings().fields.keys()].filter((field) => field.type !== "hidden" && !isSensitive(field));
+    const text = [document.title, document.body?.innerText, ...others.map((field) => field.value)].join("\n");
+    return new RegExp(`(?<![a-z\\d])${value}(?![a-z\\d])`, "i").test(text);
+  }
+  function noteTyping(text, sensitive) {
+    if (text.length < MIN_FIELD_VALUE) return;
+    if (strengthOf(text) !== "strong") ordinary.set(text, !sensitive || (ordinary.get(text) ?? isShown(text)));
+    if (sensitive) typed.push(text);
+  }
+  function treatmentOf(value) {
+    const strength = strengthOf(value);
+    if (strength === "word" && !ordinary.has(value)) ordinary.set(value, isShown(value));
+    return ordinary.get(value) ? "ordinary" : strength === "word" ? "words" : "secrets";
+  }
+  function takeTyped() {
+    return typed.splice(0).filter((text) => treatmentOf(text) === "secrets");
+  }
+  function selectedTexts() {
+    const texts = [];
+    for (const selected of selectors.flatMap((selector) => [...document.querySelectorAll(selector)])) {
+      for (const field of [selected, ...selected.querySelectorAll("input, textarea")]) {
+        if (field.matches("input, textarea")) markSensitive(field);
+      }
+      const walker = document.createTreeWalker(selected, NodeFilter.SHOW_TEXT);
+      while (walker.nextNode()) {
+        const text = walker.currentNode.nodeValue?.trim() ?? "";
+        if (text.length >= MIN_SELECTED_TEXT) texts.push(text);
+      }
+    }
+    return texts;
+  }
+  function secretsOfPage() {
+    const selected = selectedTexts();
+    const { secrets: labelled2, fields } = findings();
+    const held2 = [...fields.keys()].filter((field) => field.value.length >= MIN_FIELD_VALUE && isSensitive(field));
+    const isToken = (field) => field.type === "hidden" && strengthOf(field.value) === "strong";
+    const values = Map.groupBy(held2, (field) => isToken(field) ? "tokens" : treatmentOf(field.value));
+    const valuesOf2 = (key) => values.get(key)?.map(({ value }) => value) ?? [];
+    const inHead = [...document.querySelectorAll("meta[name][content]")].flatMap(
+      ({ name, content }) => isHiddenSecret([name], content) && strengthOf(content) === "strong" ? content : []
+    );
+    return {
+      secrets: [.../* @__PURE__ */ new Set([...valuesOf2("secrets"), ...labelled2, ...selected])],
+      tokens: [.../* @__PURE__ */ new Set([...valuesOf2("tokens"), ...inHead])],
+      words: valuesOf2("words"),
+      ordinary: valuesOf2("ordinary")
+    };
+  }
+
+  // src/page/masking/guesses.ts
+  var TEST = /\\.|\[(?:[\w*]*\|(?!=))?((?:[\w-]|\\.|\P{ASCII})+)[~|^$*]?="(?:[^"\\]|\\.)*"(?: [is])?\]/gu;
+  var NAMED = /(?<=([\w-]{2,64})(?:\]?\\?["']?\s*[=:]\s*\\?["']?|\/))(?<!\/\/)[^\s&"'#,;/\\]+/g;
+  var MAY_NAME_SECRET = /key$|sig|code$|auth|sid$|session|ticket|pass|pw|reset|recover|activat|verify|magic|invite/i;
+  function shownValue(element, { name, value }, secrets) {
+    const kind = kindOf(name);
+    if (isMirror(element, name) || kind && fits(kind, value)) return MASK;
+    return secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), value).replace(NAMED, (named, label) => {
+      const isLong = named.length >= 16 && looksGenerated(named);
+      return kindOf(label) === "password" || (kindOf(label) ? named.length >= 8 : isLong && MAY_NAME_SECRET.test(label)) ? MASK : named;
+    });
+  }
+  function pathOf(element) {
+    const steps = [];
+    for (let step = element; step.parentElement; step = step.parentElement)
+      steps.unshift(
+        `:nth-child(${[...step.parentElement.childNodes].filter((n) => n instanceof Element).indexOf(step) + 1})`
+      );
+    return [":root", ...steps].join(">");
+  }
+  function blinded(test, name, secrets) {
+    const [passing, failing] = [[], []];
+    const standIn = document.implementation.createHTMLDocument().createElement("p");
+    for (const element of document.querySelectorAll(`[${name}]`)) {
+      const attribute = Element.prototype.getAttributeNode.call(element, name.replace(/\\(.)/g, "$1"));
+      const shown = attribute && shownValue(element, attribute, secrets);
+      if (!attribute || shown === attribute.value) continue;
+      standIn.setAttributeNode(Object.assign(attribute.cloneNode(), { value: shown }));
+      const passes = standIn.matches(test);
+      if (passes !== Element.prototype.matches.call(element, test)) (passes ? passing : failing).push(pathOf(element));
+    }
+    return `:is(${[failing.length > 0 ? `${test}:not(${failing.join()})` : test, ...passing].join()})`;
+  }
+  function withoutGuesses(selector) {
+    new DocumentFragment().querySelector(selector);
+    if (!selector.includes("=")) return selector;
+    const sheet = new CSSStyleSheet();
+    sheet.insertRule(`${selector}{}`);
+    const { secrets, tokens } = secretsOfPage();
+    return sheet.cssRules[0].selectorText.replace(
+      TEST,
+      (test, name) => name ? blinded(test, name, [...secrets, ...tokens]) : test
+    );
+  }
+
+  // src/page/obstacle.ts
+  var Stopped = class extends Error {
+    constructor(reason, message, items) {
+      super(message);
+      this.reason = reason;
+      this.items = items;
+    }
+  };
+
   // src/page/read/sheets.ts
   var PSEUDO = /::(before|after)\b/g;
   var SAMPLE = 24;
@@ -327,12 +749,12 @@ ${text}`;
     return { hosts: new Set(all ? root.querySelectorAll(`:is(${all})`) : []), complete: !read.includes(false) };
   });
   var samples = remembered((_kind) => ({ left: SAMPLE }));
-  function kindOf(element) {
+  function kindOf2(element) {
     const classes = (of) => of && Element.prototype.getAttribute.call(of, "class");
     return `${classes(element.parentElement)}>${element.localName}.${classes(element)}[${element.getAttributeNames()}]`;
   }
   var sampled = remembered((element) => {
-    const sample = samples(kindOf(element));
+    const sample = samples(kindOf2(element));
     if (sample.left-- <= 0) return false;
     const has = ["::before", "::after"].some((pseudo) => getComputedStyle(element, pseudo).content !== "none");
     if (has) sample.left = Number.POSITIVE_INFINITY;
@@ -516,7 +938,7 @@ ${text}`;
   function isInBounds(box, { bounds }) {
     return hasRoom(overlap(box, bounds), 1);
   }
-  function isShown(element, style, sight) {
+  function isShown2(element, style, sight) {
     return style.visibility === "visible" && !isTransparent(sight) && isInBounds(element.getBoundingClientRect(), sight);
   }
   function isLegible(element, style, sight) {
@@ -568,7 +990,7 @@ ${text}`;
     const text = clip(withoutInvisible(textOf(style)), MAX_AFFIX);
     if (text.trim() === "" || !isPainted(style) || isIcon(text, style, element)) return "";
     const [own2, sight] = [styleOf(element), sightWithin(element)];
-    if (!isShown(element, own2, sight) || !isLegible(element, style, sight)) return "";
+    if (!isShown2(element, own2, sight) || !isLegible(element, style, sight)) return "";
     const space = (margin, padding) => !/^inline/.test(style.display) || px(margin) + px(padding) > SPACE_PX ? " " : "";
     const spaced = space(style.marginLeft, style.paddingLeft) + text + space(style.marginRight, style.paddingRight);
     const raised = pseudo === "::after" && /^\d/.test(spaced) && shiftOf(style, own2) > 0;
@@ -685,6 +1107,15 @@ ${text}`;
     const shut = element instanceof HTMLDetailsElement && !element.open;
     return shut ? children.filter((child) => child.nodeName === "SUMMARY") : inStatedOrder(children);
   }
+  function lineAround(element) {
+    const block = lineage(element).find((around2) => !isInline(styleOf(around2).display));
+    if (!block || block === element || !block.contains(element)) return void 0;
+    const range2 = new Range();
+    range2.setStart(block, 0);
+    range2.setEndBefore(element);
+    const start = range2.toString().length;
+    return block.textContent.slice(Math.max(start - PAST_CUT, 0), start + 4 * PAST_CUT);
+  }
   function seenText(root, limit, replace) {
     return spelled(writtenText(root, limit, replace));
   }
@@ -725,7 +1156,7 @@ ${text}`;
   // src/page/read/choice.ts
   var MAX_LEVELS2 = 4;
   var MAX_PARTS = 200;
-  var MAX_TEXT = 2e3;
+  var MAX_TEXT2 = 2e3;
   var INDENT_PX = 16;
   var FIELDS = "input:not([type=hidden], [aria-hidden=true]), textarea, select";
   var NO_CHOICE = "label, legend, kbd, select, [aria-haspopup], [role=listbox], [role=alert], [role=status]";
@@ -752,7 +1183,7 @@ ${text}`;
     return node instanceof Element && [node, ...node.querySelectorAll("*")].slice(0, 5).some(isSmallBox);
   }
   function textsOf(node) {
-    const text = node instanceof Element ? seenText(node, MAX_TEXT) : node instanceof Text && isSeen(node) ? node.data : "";
+    const text = node instanceof Element ? seenText(node, MAX_TEXT2) : node instanceof Text && isSeen(node) ? node.data : "";
     const texts = text.split(node instanceof Text ? /$^/ : /[\n×✕]/).map(tidy);
     return texts.filter((part) => /[\p{L}\p{N}]/u.test(part));
   }
@@ -772,7 +1203,7 @@ ${text}`;
       if (level && Math.abs(box.left - field.left) < INDENT_PX && box.right > field.left + 1) return true;
       if (!frame || !precedes || node instanceof Element && matches(node, "a, button")) return false;
       if (isChip(node, frame)) return true;
-      const unseen = !isShown(input, styleOf(input), sightWithin(input));
+      const unseen = !isShown2(input, styleOf(input), sightWithin(input));
       return level && (unseen || name !== "" && !name.includes(lettersOf(text)) && !input.placeholder && !/[:/]$/.test(text));
     };
     const searched = wrappers.slice(0, frame ? wrappers.indexOf(frame) + 1 : 2);
@@ -932,7 +1363,7 @@ ${text}`;
     image: "Submit",
     file: "Choose File"
   };
-  var MAX_LABEL = 80;
+  var MAX_LABEL2 = 80;
   var MAX_NAME = 300;
   var MAX_CLICKABLE_NAME = 100;
   var MAX_DEPTH = 50;
@@ -948,10 +1379,10 @@ ${text}`;
       return { name: clip(plain2 ?? spelled(written), most), struck: plain2 !== void 0 };
     };
     const name = new Naming(element, false).name(role);
-    if (name.length <= MAX_LABEL) return finished(name || (FIELDS2.has(role) ? nearbyText(element, role) : ""), limit);
+    if (name.length <= MAX_LABEL2) return finished(name || (FIELDS2.has(role) ? nearbyText(element, role) : ""), limit);
     const strict = new Naming(element, true);
     const seen2 = strict.name(role);
-    return strict.unseen <= MAX_LABEL ? finished(name, limit) : seen2 ? finished(seen2, limit) : finished(name, MAX_LABEL);
+    return strict.unseen <= MAX_LABEL2 ? finished(name, limit) : seen2 ? finished(seen2, limit) : finished(name, MAX_LABEL2);
   }
   var Naming = class {
     constructor(element, seenOnly) {
@@ -1050,7 +1481,7 @@ ${text}`;
     let current2 = field;
     for (let level = -framed; current2 && level < 3; level++, current2 = current2.parentElement) {
       const text = ticks && beside(current2, "nextSibling", parts) || beside(current2, "previousSibling", parts);
-      if (text !== void 0) return text.length <= MAX_LABEL ? text.replace(/\s*[:：]$/, "") : "";
+      if (text !== void 0) return text.length <= MAX_LABEL2 ? text.replace(/\s*[:：]$/, "") : "";
     }
     return "";
   }
@@ -1064,7 +1495,7 @@ ${text}`;
         const others = "a[href], button, input:not([type=hidden]), select, textarea, form, h1, h2, h3, [tabindex]";
         if (taken2 || sibling instanceof HTMLFormElement || isControl(sibling)) return "";
         if (sibling.matches(others) || sibling.querySelector(others)) return "";
-        text = tidy(writtenText(sibling, MAX_LABEL));
+        text = tidy(writtenText(sibling, MAX_LABEL2));
       }
       if (/[\p{L}\p{N}]/u.test(text)) return text;
     }
@@ -1231,9 +1662,9 @@ ${text}`;
   var APART_MS = 35;
   var sightings = /* @__PURE__ */ new WeakMap();
   function notePlace(element, box = element.getBoundingClientRect()) {
-    const last = sightings.get(element);
+    const last2 = sightings.get(element);
     const place = [box.x, box.y, box.width, box.height];
-    if (last?.place.every((value, i) => value === place[i])) return last.since;
+    if (last2?.place.every((value, i) => value === place[i])) return last2.since;
     const since = performance.now();
     sightings.set(element, { place, since });
     return since;
@@ -1267,8 +1698,8 @@ ${text}`;
   });
   function currentRoute() {
     const [path, query] = [location.pathname + (/^#[/!]/.test(location.hash) ? location.hash : ""), location.search];
-    const last = routes.at(-1);
-    return last?.path === path && last.query === query ? routes.length : routes.push({ path, query });
+    const last2 = routes.at(-1);
+    return last2?.path === path && last2.query === query ? routes.length : routes.push({ path, query });
   }
   var routeOf = remembered((_) => currentRoute());
   function isAtRoute(meaning, route) {
@@ -1324,9 +1755,8 @@ ${text}`;
   }
   function matching(selector) {
     try {
-      return [
-        ...new Set([...document.querySelectorAll(selector)].map((element) => codeEditorAround(element) ?? element))
-      ];
+      const all = [...document.querySelectorAll(withoutGuesses(selector))];
+      return [...new Set(all.map((element) => codeEditorAround(element) ?? element))];
     } catch {
       throw new Stopped("invalid_selector", "is not a ref, a role with a quoted name, or a valid CSS selector");
     }
@@ -1342,42 +1772,6 @@ ${text}`;
       `matches ${all.length} elements`,
       (shown.length > 0 ? shown : all).slice(0, MAX_CANDIDATES).map(itemOf)
     );
-  }
-
-  // src/page/sensitive.ts
-  var MASK = "\u2022\u2022\u2022";
-  var AUTOCOMPLETE = /\b(cc-number|cc-csc|one-time-code|current-password)\b/i;
-  var NAMED = /pass(word|wd|code|phrase)|card.?(number|num|no\b)|cc.?num|\b(cvv2?|cvc2?|csc|otp|totp|2fa|mfa|pin)\b|one.?time|(security|verification|auth\w*|sms|recovery).?code|密码|验证码|卡号|安全码/i;
-  var known = /* @__PURE__ */ new WeakSet();
-  function markSensitive(element) {
-    known.add(element);
-  }
-  var unfinished;
-  function markUnfinished(element) {
-    unfinished = element;
-  }
-  function isUnfinished(element) {
-    return element === unfinished;
-  }
-  function isSensitive(element) {
-    if (known.has(element)) return true;
-    if (!(element instanceof HTMLInputElement) || /^(checkbox|radio|submit|button|reset|image|file)$/.test(element.type))
-      return false;
-    const names = [element.name, element.id, element.ariaLabel, element.placeholder, labelsOf(element)[0]?.textContent];
-    const autocomplete = element.getAttribute("autocomplete") ?? "";
-    const sensitive = element.type === "password" || AUTOCOMPLETE.test(autocomplete) || // Widgets that offer a list of their own say this to keep the browser's list away.
-    /\bnew-password\b/i.test(autocomplete) && element.role !== "combobox" || NAMED.test(names.join(" | ").replace(/_|(?<=[a-z])(?=[A-Z])/g, " ")) || /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
-    if (sensitive) known.add(element);
-    return sensitive || isCardNumber(element.value);
-  }
-  function isCardNumber(value) {
-    const digits = value.replace(/[ -]/g, "");
-    if (!/^[2-6]\d{13,18}$/.test(digits)) return false;
-    const luhn = [...digits].reverse().reduce((sum, char, i) => {
-      const digit = Number(char) * (1 + i % 2);
-      return sum + (digit > 9 ? digit - 9 : digit);
-    }, 0);
-    return luhn % 10 === 0;
   }
 
   // src/page/read/states.ts
@@ -1421,7 +1815,7 @@ ${text}`;
       firstTexts.set(field, field.matches(":user-valid, :user-invalid") ? void 0 : field.value);
     return field.value === field.defaultValue && field.value === firstTexts.get(field);
   }
-  function shownValue(element, value, limit = MAX_VALUE) {
+  function shownValue2(element, value, limit = MAX_VALUE) {
     return value && (isSensitive(element) || isUnfinished(element)) ? MASK : clip(withoutInvisible(value), limit);
   }
   function addStates(item, element, maxValue = MAX_VALUE) {
@@ -1465,8 +1859,8 @@ ${text}`;
     const destination = destinationOf(link);
     if (!destination || destination.startsWith(siteOf(document)) || destination.startsWith("blob:")) return;
     const { host, protocol } = link;
-    if (!/^https?:$/.test(protocol)) item.host = clip(protocol, MAX_LABEL);
-    else if (host !== location.host) item.host = clip(host, MAX_LABEL);
+    if (!/^https?:$/.test(protocol)) item.host = clip(protocol, MAX_LABEL2);
+    else if (host !== location.host) item.host = clip(host, MAX_LABEL2);
   }
   function addOptions(item, select2, maxValue) {
     const options = [...select2.options].filter((option) => !option.hidden);
@@ -1482,23 +1876,23 @@ ${text}`;
       return void 0;
     }
     const rich = isEditingHost(element);
-    const typed = rich ? richText(element, maxValue) : fieldText(element);
-    if (typed === void 0) {
+    const typed2 = rich ? richText(element, maxValue) : fieldText(element);
+    if (typed2 === void 0) {
       const spoken = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
-      item.value = clip(tidy(spoken ?? ""), MAX_LABEL) || void 0;
+      item.value = clip(tidy(spoken ?? ""), MAX_LABEL2) || void 0;
       return void 0;
     }
     const untouched = isTextInput(element) && isUntouched(element);
-    const choice = typed === "" && isChooser(element) ? choiceOf(element) : void 0;
-    const text = typed || (choice?.chosen.join(", ") ?? "");
+    const choice = typed2 === "" && isChooser(element) ? choiceOf(element) : void 0;
+    const text = typed2 || (choice?.chosen.join(", ") ?? "");
     const part = isCodeEditor(element) ? drawnPart(element) : void 0;
     if (text === "" && !part && !(rich && holdsPicture(element))) states.push("empty");
     else if (item.role !== "slider" && !choice) states.push(untouched ? "default" : "filled");
     if (part) states.push("partial");
     if (element instanceof HTMLInputElement && PICKERS.test(element.type)) states.push(element.type);
-    if (text !== "") item.value = choice ? clip(text, maxValue) : shownValue(element, text, maxValue);
+    if (text !== "") item.value = choice ? clip(text, maxValue) : shownValue2(element, text, maxValue);
     const drawn = isTextInput(element) ? choice?.placeholder || element.getAttribute("placeholder") : null;
-    const placeholder = tidy(drawn ?? clip(element.getAttribute("aria-placeholder") ?? "", MAX_LABEL));
+    const placeholder = tidy(drawn ?? clip(element.getAttribute("aria-placeholder") ?? "", MAX_LABEL2));
     if (text === "" && placeholder && placeholder !== item.name) item.placeholder = clip(placeholder, MAX_VALUE);
     if (part) return { ...part, unit: "lines", estimated: true };
     if (item.value === MASK || withoutInvisible(text).length <= maxValue) return void 0;
@@ -1571,7 +1965,7 @@ ${text}`;
   var MAX_HINT = 200;
   var TIP = /^(title|alt|aria-label|aria-description|data-.*(tooltip|title|tip|tippy)(-content|-text)?)$/;
   var NAME = /^(class|id|name|icon|data-(.*-)?(test-?id|test|qa|cy|icon|lucide|action|method))$/;
-  var ADDRESS = /^(formaction|data-(.*-)?(url|href)|(data-)?hx-(post|put|patch))$/;
+  var ADDRESS2 = /^(formaction|data-(.*-)?(url|href)|(data-)?hx-(post|put|patch))$/;
   var PASSING = /hover|focus|active|pressed|ripple|tooltip/i;
   function iconOf(control) {
     const parts = [control];
@@ -1582,8 +1976,8 @@ ${text}`;
     }
     return {
       tips: hints(parts, (part) => [...valuesOf(part, TIP), part.localName === "title" ? part.textContent : ""]),
-      names: hints(parts, namesOf),
-      addresses: hints(parts, (part) => valuesOf(part, ADDRESS))
+      names: hints(parts, namesOf2),
+      addresses: hints(parts, (part) => valuesOf(part, ADDRESS2))
     };
   }
   function hints(parts, of) {
@@ -1593,7 +1987,7 @@ ${text}`;
   function valuesOf(element, names) {
     return [...element.attributes].filter(({ name }) => names.test(name)).map(({ value }) => value);
   }
-  function namesOf(part) {
+  function namesOf2(part) {
     const picture = part.matches("img, input, use") ? valuesOf(part, /^(src|href|xlink:href)$/) : [];
     return [
       ...valuesOf(part, NAME).flatMap((value) => value.split(/\s+/).filter((name) => !PASSING.test(name))),
@@ -1609,7 +2003,7 @@ ${text}`;
   }
 
   // src/page/act/control.ts
-  var MAX_TEXT2 = 2e3;
+  var MAX_TEXT3 = 2e3;
   var MAX_FIELDS = 50;
   var MAX_LANGUAGE = 35;
   var FRAME = "iframe, frame, object, embed";
@@ -1619,7 +2013,7 @@ ${text}`;
     const role = roleOf(element) || "clickable";
     const takesText2 = isEditingHost(element) || TEXT_ENTRY.has(role) && element.matches("input, textarea") || isTextInput2(element);
     const submitsOnEnter = element.matches("select, input:not([type=submit], [type=image], [type=button], [type=reset])");
-    const name = labelOf(element, role);
+    const name = labelOf2(element, role);
     return {
       role,
       name,
@@ -1643,10 +2037,10 @@ ${text}`;
     }
     return target;
   }
-  function labelOf(element, role) {
+  function labelOf2(element, role) {
     const name = nameOf(element, role);
     const shown = role === "button" && element instanceof HTMLElement ? tidy(element.innerText) : "";
-    return clip(name.includes(shown) ? name : `${shown} ${name}`, MAX_TEXT2);
+    return clip(name.includes(shown) ? name : `${shown} ${name}`, MAX_TEXT3);
   }
   function isTextInput2(element) {
     return element instanceof HTMLInputElement && /^(password|date.*|month|week|time)$/.test(element.type);
@@ -1669,7 +2063,7 @@ ${text}`;
       action: attribute("action"),
       method: attribute("method"),
       fields: fields.slice(0, MAX_FIELDS),
-      submitLabel: button && labelOf(button, "button")
+      submitLabel: button && labelOf2(button, "button")
     };
   }
   function dialogOf(element) {
@@ -1677,8 +2071,8 @@ ${text}`;
     if (!(dialog instanceof HTMLElement)) return void 0;
     const heading = dialog.querySelector("h1, h2, h3, h4, [role=heading]")?.textContent ?? "";
     return {
-      title: labelOf(dialog, "dialog") || clip(tidy(heading), MAX_TEXT2),
-      text: clip(tidy(dialog.innerText), MAX_TEXT2)
+      title: labelOf2(dialog, "dialog") || clip(tidy(heading), MAX_TEXT3),
+      text: clip(tidy(dialog.innerText), MAX_TEXT3)
     };
   }
   function languageOf(element) {
@@ -1696,7 +2090,7 @@ ${text}`;
   var KEYS = /^(id|href|data-(.+-)?(id|key|path))$/;
   var MAX_LEVELS4 = 5;
   var MAX_TEXTS = 20;
-  var wordsOf = (text) => text.toLowerCase().match(/\p{L}+|\p{N}+/gu) ?? [];
+  var wordsOf2 = (text) => text.toLowerCase().match(/\p{L}+|\p{N}+/gu) ?? [];
   var isNumber = (word) => /\p{N}/u.test(word);
   function textsOf2(element) {
     const texts = [element.ariaLabel ?? ""];
@@ -1707,7 +2101,7 @@ ${text}`;
     }
     return texts;
   }
-  var vocabularyOf = (elements) => new Set(elements.flatMap(textsOf2).flatMap(wordsOf));
+  var vocabularyOf = (elements) => new Set(elements.flatMap(textsOf2).flatMap(wordsOf2));
   function peersOf(element) {
     const [role, kind] = [roleOf(element), element.classList[0]];
     const isPeer = (other) => other?.localName === element.localName && (kind !== void 0 && other.classList[0] === kind || role !== "" && roleOf(other) === role);
@@ -1715,7 +2109,7 @@ ${text}`;
   }
   function signOf(row) {
     const peers = peersOf(row).map((peer) => vocabularyOf([peer]));
-    const texts = textsOf2(row).map(wordsOf);
+    const texts = textsOf2(row).map(wordsOf2);
     const tells = (words2) => words2.length > 0 && peers.every((peer) => words2.some((word) => !peer.has(word)));
     return texts.map((words2) => words2.filter((word) => !isNumber(word))).find(tells) ?? texts.find(tells) ?? [];
   }
@@ -2441,14 +2835,14 @@ ${text}`;
   function accepts(input, file) {
     const [name, type] = [file.name.toLowerCase(), file.type.toLowerCase()];
     const kinds = input.accept.toLowerCase().match(/(?<=^|,)\s*(\.[^,]+|[^,/]+\/[^,]+)/g) ?? [];
-    const fits = (kind) => {
+    const fits2 = (kind) => {
       if (kind.startsWith(".")) return name.endsWith(kind);
       const [group, subtype = ""] = kind.split(/[/;]/);
       if (!type || group === "*" || type === `${group}/${subtype}`) return true;
       if (subtype === "*") return type.startsWith(`${group}/`);
       return subtype.split(/[-+.]/).some((word) => name.endsWith(`.${word}`));
     };
-    return kinds.length === 0 || kinds.some((kind) => fits(kind.trim()));
+    return kinds.length === 0 || kinds.some((kind) => fits2(kind.trim()));
   }
   function giveFiles(locator, chosen) {
     const input = chosen ?? locate(locator);
@@ -2703,7 +3097,7 @@ ${text}`;
   function identityOf(field) {
     return [field.localName, field.getAttribute("name"), nameOf(field, "textbox")].join("\n");
   }
-  function pathOf(field) {
+  function pathOf2(field) {
     const indexOf = (element) => [...element.parentElement?.children ?? []].indexOf(element);
     return Array.from(lineage(field), indexOf).join();
   }
@@ -2719,7 +3113,7 @@ ${text}`;
       this.others = new Set(this.root.querySelectorAll(FIELDS3));
       this.others.delete(latest2);
       this.identity = identityOf(latest2);
-      this.path = pathOf(latest2);
+      this.path = pathOf2(latest2);
     }
     /** The field, or the one that has taken its place. It is not connected if there is none. */
     get element() {
@@ -2737,7 +3131,7 @@ ${text}`;
       );
       const { id } = this.latest;
       const isNamed = this.identity.trim() !== this.latest.localName;
-      return alike.find((field) => id !== "" && field.id === id) ?? alike.find((field) => pathOf(field) === this.path) ?? (isNamed && alike.length === 1 ? alike[0] : void 0);
+      return alike.find((field) => id !== "" && field.id === id) ?? alike.find((field) => pathOf2(field) === this.path) ?? (isNamed && alike.length === 1 ? alike[0] : void 0);
     }
     /** The small inputs that follow a small input in its row, over which a page may spread a text. */
     nextBoxes() {
@@ -2782,20 +3176,20 @@ ${text}`;
   function focusedField() {
     const focused = focusedElement();
     const field = focused && (codeEditorAround(focused) ?? focused);
-    if (field && (kindOf2(field) !== "keys" || isTextInput(field) || field.matches(KEY_TAKERS))) return field;
+    if (field && (kindOf3(field) !== "keys" || isTextInput(field) || field.matches(KEY_TAKERS))) return field;
     throw new Stopped("no_caret", "nothing that takes text has the focus");
   }
   function terminalAround(field) {
     return field.closest(TERMINAL);
   }
-  function kindOf2(field) {
+  function kindOf3(field) {
     if (field instanceof HTMLInputElement && field.type in FORMATS && field.type !== "number") return "value";
     if (isTextInput(field)) return terminalAround(field) ? "keys" : "typed";
     if (codeEditorAround(field)) return "code";
     return field instanceof HTMLElement && field.isContentEditable ? "rich" : "keys";
   }
   function checkWritable(field) {
-    const input = kindOf2(field) === "code" ? inputOf(field) ?? field : field;
+    const input = kindOf3(field) === "code" ? inputOf(field) ?? field : field;
     if (input.matches(":disabled")) throw new Stopped("target_not_fillable", "is disabled");
     if (input.hasAttribute("readonly") || input.ariaReadOnly === "true")
       throw new Stopped("target_not_fillable", "is read-only");
@@ -3024,9 +3418,11 @@ ${text}`;
   var Filling = class {
     constructor(element, args) {
       this.args = args;
+      /** Where the part to replace begins. The daemon says, since the same text may also be inside a secret. */
+      this.partAt = 0;
       this.shownBefore = 0;
       this.pasted = false;
-      this.kind = kindOf2(element);
+      this.kind = kindOf3(element);
       this.field = new FollowedField(element);
       this.boxes = new Map(this.field.nextBoxes().map((box) => [box, box.value]));
       this.before = this.visibleText();
@@ -3067,7 +3463,7 @@ ${text}`;
     /** The part of the old text that the new one replaces. */
     get span() {
       const { place, old = "" } = this.args;
-      const [start, end] = [this.before.indexOf(old), this.before.length];
+      const [start, end] = [this.partAt, this.before.length];
       if (place === "part") return [start, start + old.length];
       return this.caret ?? [place === "all" ? 0 : end, end];
     }
@@ -3160,7 +3556,7 @@ ${text}`;
       const spread = verdict === "different" ? this.spreadText(field) : void 0;
       if (spread !== void 0)
         [verdict, value] = [compare(this.args.text, spread) === "different" ? verdict : "spread", spread];
-      return { verdict, value: shownValue(field, value), item: itemOf(field), gone: !field.isConnected };
+      return { verdict, value: shownValue2(field, value), item: itemOf(field), gone: !field.isConnected };
     }
     judge(field, held2) {
       const { text, place } = this.args;
@@ -3198,7 +3594,7 @@ ${text}`) return "exact";
     return filling;
   }
   function checkPlace(field, { text, place }) {
-    const kind = kindOf2(field);
+    const kind = kindOf3(field);
     const refuse = (message) => {
       throw new Stopped("target_not_fillable", message);
     };
@@ -3217,9 +3613,10 @@ ${text}`) return "exact";
     checkPlace(field, args);
     if (!atCaret) checkUncovered(terminalAround(field) ?? field);
     if (args.secret) markSensitive(field);
+    noteTyping(args.text, isSensitive(field));
     takeFocus(field);
     filling?.stop();
-    const begun = new Filling(field, kindOf2(field) === "value" ? { ...args, place: "all" } : args);
+    const begun = new Filling(field, kindOf3(field) === "value" ? { ...args, place: "all" } : args);
     filling = begun;
     const { kind, keys, isBlank: isBlank2 } = begun;
     const keystrokes = {
@@ -3233,6 +3630,10 @@ ${text}`) return "exact";
   }
   function heldText() {
     return current().readWhole();
+  }
+  function choosePart(start) {
+    current().partAt = start;
+    return {};
   }
   function writeValue() {
     return current().write();
@@ -3280,7 +3681,7 @@ ${text}`) return "exact";
   var LISTS = "[role=listbox], [role=menu], [role=tree]";
   var FIELDS4 = "input:not([type=hidden], [aria-hidden=true]), textarea, select, [role=combobox], [aria-haspopup]";
   var CROSS = /^([×✕✖⨯x]|remove)$/i;
-  var MAX_TEXT3 = 2e3;
+  var MAX_TEXT4 = 2e3;
   var MAX_LEVELS6 = 3;
   var MAX_ELEMENTS = 500;
   var hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
@@ -3288,18 +3689,18 @@ ${text}`) return "exact";
   var isCross = (element) => CROSS.test(tidy(element.textContent));
   function linesOf2(element, leaveOut = () => false) {
     const skips = (part) => part !== element && (leaveOut(part) || isCross(part) && hasWords(element.textContent.replace(part.textContent, "")));
-    const text = seenText(element, MAX_TEXT3, (part) => skips(part) ? "\n" : void 0);
+    const text = seenText(element, MAX_TEXT4, (part) => skips(part) ? "\n" : void 0);
     return text.split(/[\n×✕]/).map(tidy).filter(Boolean);
   }
   function removerOf(chip, sure) {
     const parts = [...chip.querySelectorAll("*")].filter(
       (part) => isVisible(part) && !part.closest("a[href]:not([href^='#'])")
     );
-    const isMute = (part) => isCross(part) || !hasWords(seenText(part, MAX_TEXT3));
-    const last = childrenOf(chip).findLast(
+    const isMute = (part) => isCross(part) || !hasWords(seenText(part, MAX_TEXT4));
+    const last2 = childrenOf(chip).findLast(
       (node) => node instanceof Element ? isVisible(node) : tidy(node.textContent ?? "")
     );
-    return parts.findLast((part) => part.matches("button, [role=button]") && isMute(part)) ?? parts.findLast(isCross) ?? (!sure && last instanceof Element && isMute(last) ? last : void 0);
+    return parts.findLast((part) => part.matches("button, [role=button]") && isMute(part)) ?? parts.findLast(isCross) ?? (!sure && last2 instanceof Element && isMute(last2) ? last2 : void 0);
   }
   function outermost(root, passes, skips) {
     const found = [];
@@ -3354,7 +3755,7 @@ ${text}`) return "exact";
     for (const input of [control, ...control.querySelectorAll("input")]) {
       if (!isTextInput(input) || !input.value || !isVisible(input) || input.ariaHidden === "true" || lineage(input).some(isList))
         continue;
-      face.push({ text: clip(tidy(shownValue(input, input.value, MAX_TEXT3)), MAX_TEXT3), typed: !input.readOnly });
+      face.push({ text: clip(tidy(shownValue2(input, input.value, MAX_TEXT4)), MAX_TEXT4), typed: !input.readOnly });
     }
     return { face, chips };
   }
@@ -3370,7 +3771,7 @@ ${text}`) return "exact";
   var MAX_LEVELS7 = 8;
   var roleOrClickable = (element) => roleOf(element) || "clickable";
   var nameOfOption = (option) => nameOf(option, roleOrClickable(option));
-  var labelOf2 = (option) => tidy(nameOfOption(option).replace(TICKS, "").replace("\u2610", ""));
+  var labelOf3 = (option) => tidy(nameOfOption(option).replace(TICKS, "").replace("\u2610", ""));
   var valueOfOption = (option) => option.getAttribute("data-value") ?? option.getAttribute("value") ?? "";
   function hasClass(element, word) {
     return [...element.classList].some((name) => new RegExp(`(^|(?<!not|un|non)[-_])${word}$`, "i").test(name));
@@ -3391,10 +3792,10 @@ ${text}`) return "exact";
     return around2.find((element) => element.matches(lists)) ?? around2.find((element) => /absolute|fixed/.test(styleOf(element).position)) ?? around2.find((element) => all.some((other) => other !== option && isWithin(other, element)));
   }
   function withDrawnTick(options) {
-    const isShown2 = (icon) => icon.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+    const isShown3 = (icon) => icon.checkVisibility({ visibilityProperty: true, opacityProperty: true });
     const iconsOf = (option) => [...option.querySelectorAll("svg")];
-    const hidden = new Set(options.flatMap(iconsOf).flatMap((icon) => isShown2(icon) ? [] : icon.innerHTML));
-    const ticked = (option) => !option.matches(":hover") && iconsOf(option).some((icon) => isShown2(icon) && hidden.has(icon.innerHTML));
+    const hidden = new Set(options.flatMap(iconsOf).flatMap((icon) => isShown3(icon) ? [] : icon.innerHTML));
+    const ticked = (option) => !option.matches(":hover") && iconsOf(option).some((icon) => isShown3(icon) && hidden.has(icon.innerHTML));
     return options.filter(ticked);
   }
   function marksOf(options, sure) {
@@ -3428,7 +3829,7 @@ ${text}`) return "exact";
       const { ticked, highlighted } = marksOf(own2, multiple || roleOf(control) === "listbox");
       const describeOption = (option) => ({
         item: itemOf(option),
-        label: labelOf2(option),
+        label: labelOf3(option),
         value: valueOfOption(option),
         disabled: isDisabled(option),
         ticked: ticked.includes(option),
@@ -3448,7 +3849,7 @@ ${text}`) return "exact";
     /** Other controls may have appeared with the options, and their ticks are no choices. */
     ownAmong(options) {
       const isWanted = (option) => this.wanted.some(
-        ({ text, isLabel }) => isLabel ? labelOf2(option).toLowerCase() === tidy(text).toLowerCase() : valueOfOption(option) === text
+        ({ text, isLabel }) => isLabel ? labelOf3(option).toLowerCase() === tidy(text).toLowerCase() : valueOfOption(option) === text
       );
       const declared = options.filter((option) => option.matches(OPTION));
       const known2 = this.list !== void 0 && isVisible(this.list);
@@ -3463,7 +3864,7 @@ ${text}`) return "exact";
     const all = new Set(options);
     const isPart = (element) => {
       const whole = lineage(element).drop(1).take(MAX_LEVELS7).find((ancestor) => all.has(ancestor));
-      return whole !== void 0 && !element.matches(OPTION) && (whole.matches(OPTION) || labelOf2(whole) === labelOf2(element));
+      return whole !== void 0 && !element.matches(OPTION) && (whole.matches(OPTION) || labelOf3(whole) === labelOf3(element));
     };
     return options.filter((element) => !isPart(element));
   }
@@ -3542,8 +3943,8 @@ ${text}`) return "exact";
     const opens = element.matches(
       "[role=combobox], [role=listbox], [role=menu], [aria-haspopup], [aria-expanded], summary"
     );
-    const ordinary = element.matches("a[href], button, input, [role=button], [role=link]") || isTextInput(element);
-    if (!opens && (ordinary || !element.querySelector("li, option, [role], [class*=item], [class*=option]")))
+    const ordinary2 = element.matches("a[href], button, input, [role=button], [role=link]") || isTextInput(element);
+    if (!opens && (ordinary2 || !element.querySelector("li, option, [role], [class*=item], [class*=option]")))
       throw new Stopped("target_not_select", "is neither a select element nor a dropdown");
   }
   function beginSelect(args) {
@@ -3637,45 +4038,18 @@ ${text}`) return "exact";
   }
 
   // src/page/secrets.ts
-  var MIN_FIELD_VALUE = 6;
-  var MIN_SELECTED_TEXT = 3;
-  var selectors = [];
-  var invalid;
-  function hideSelectors(list) {
-    selectors = list.filter(isSelector);
-    invalid = list.find((selector) => !selectors.includes(selector));
-  }
-  function isSelector(selector) {
-    try {
-      new DocumentFragment().querySelector(selector);
-      return true;
-    } catch {
-      return false;
-    }
-  }
-  function isSelected(element) {
-    return selectors.some((selector) => element.matches(selector));
-  }
   function documentReport() {
-    const secrets = secretsOfPage();
-    return { ...identity(), secrets: secrets.slice(0, MAX_SECRETS), invalid, overflow: secrets.length > MAX_SECRETS };
-  }
-  function secretsOfPage() {
-    const texts = [];
-    for (const selected of selectors.flatMap((selector) => [...document.querySelectorAll(selector)])) {
-      for (const field of [selected, ...selected.querySelectorAll("input, textarea")]) {
-        if (field.matches("input, textarea")) markSensitive(field);
-      }
-      const walker = document.createTreeWalker(selected, NodeFilter.SHOW_TEXT);
-      while (walker.nextNode()) {
-        const text = walker.currentNode.nodeValue?.trim() ?? "";
-        if (text.length >= MIN_SELECTED_TEXT) texts.push(text, text.replace(/\s+/g, " "));
-      }
-    }
-    const values = [...document.querySelectorAll("input, textarea")].flatMap(
-      (field) => field.value.length >= MIN_FIELD_VALUE && isSensitive(field) ? field.value : []
-    );
-    return [.../* @__PURE__ */ new Set([...values, ...texts])];
+    const { secrets, tokens, words: words2, ordinary: ordinary2 } = secretsOfPage();
+    return {
+      ...identity(),
+      // Tokens are also masked by their names, so a page is read even if it has too many to remember.
+      secrets: [...secrets, ...tokens].slice(0, MAX_SECRETS),
+      typed: takeTyped(),
+      words: words2,
+      ordinary: ordinary2,
+      invalid: invalidSelector(),
+      overflow: secrets.length > MAX_SECRETS
+    };
   }
 
   // src/page/cover.ts
@@ -3710,7 +4084,7 @@ ${text}`) return "exact";
     }
     /** Notes an element, and says whether its children are to be read. */
     enter(element) {
-      const value = shownValue2(element);
+      const value = shownValue3(element);
       if (isSelected(element) || value !== "" && isSensitive(element)) this.secret.push(element);
       else if (value !== void 0) this.add(element, `
 ${value}
@@ -3720,7 +4094,7 @@ ${value}
       return false;
     }
   };
-  function shownValue2(element) {
+  function shownValue3(element) {
     if (element instanceof HTMLSelectElement)
       return [...element.selectedOptions].map((option) => option.label).join("\n");
     return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.value : void 0;
@@ -3817,11 +4191,11 @@ ${value}
   function cellsOf(row) {
     return row.flatMap((piece) => partsOf2(piece, (element) => CELLS.has(roleOf(element))));
   }
-  function spanOf(cell, name) {
+  function spanOf2(cell, name) {
     const span = Number(cell.getAttribute(`${name}span`) ?? cell.getAttribute(`aria-${name}span`));
     return span >= 1 ? Math.floor(span) : 1;
   }
-  function kindOf3(element) {
+  function kindOf4(element) {
     return `${element.localName}.${element.classList[0] ?? ""}`;
   }
 
@@ -3891,8 +4265,8 @@ ${value}
     const pitch = stretch.height / stretch.lines;
     const blank = full - filledIn(region, rows);
     const missing = blank / pitch;
-    const fits = missing > 0.9 && Math.abs(missing - Math.round(missing)) * pitch < 2 && stretch.height < 3 * view;
-    if (blank < view && !(scroller && fits) || size < blank / 3 || !standsForRows(sized, region, rows))
+    const fits2 = missing > 0.9 && Math.abs(missing - Math.round(missing)) * pitch < 2 && stretch.height < 3 * view;
+    if (blank < view && !(scroller && fits2) || size < blank / 3 || !standsForRows(sized, region, rows))
       return void 0;
     return { rows, total: rows.length + Math.round(missing * stretch.count / stretch.lines) };
   }
@@ -3907,7 +4281,7 @@ ${value}
     return matches(element, `${pictures}, :has(${pictures})`) || styleOf(element).backgroundImage !== "none";
   }
   function isRegular(rows) {
-    return !matches(rows[0], "p, section") && new Set(rows.map(kindOf3)).size <= Math.max(2, rows.length / 4);
+    return !matches(rows[0], "p, section") && new Set(rows.map(kindOf4)).size <= Math.max(2, rows.length / 4);
   }
 
   // src/page/read/excerpts.ts
@@ -3924,7 +4298,7 @@ ${value}
       all.findIndex((row) => !isHeader(row)),
       0
     );
-    const widthOf2 = (row) => cellsOf(row).reduce((sum, cell) => sum + spanOf(cell, "col"), 0);
+    const widthOf2 = (row) => cellsOf(row).reduce((sum, cell) => sum + spanOf2(cell, "col"), 0);
     const width = Math.max(0, ...all.slice(0, headers + 3).map(widthOf2));
     const [rowCount, columnCount] = [Number(table.ariaRowCount), Number(table.ariaColCount)];
     const found = [];
@@ -4060,8 +4434,8 @@ ${value}
   var isProse = (text) => /[.!?。！？]$|\d/.test(text) || text.split(" ").length > 4;
   function isSaidBy(field, text, precedes) {
     if (field.role === "link" || field.role === "button" || field.role === "heading") return false;
-    const typed = field.states?.some((state) => state === "filled" || state === "default");
-    if (field.role === "combobox" && !field.options && !typed && (text === field.value || text === field.placeholder))
+    const typed2 = field.states?.some((state) => state === "filled" || state === "default");
+    if (field.role === "combobox" && !field.options && !typed2 && (text === field.value || text === field.placeholder))
       return true;
     if (!sameWords(field.name ?? "", text)) return false;
     if (text.includes(STRUCK) && text !== field.name && !field.states?.includes("struck")) return false;
@@ -4129,9 +4503,9 @@ ${value}
       }
       if (this.cells > 0) item.cells = this.cells;
       this.cells = 0;
-      for (let last = this.last(); last && !item.cells && isText(last) !== isText(item); last = this.last()) {
-        const [field, text] = isText(item) ? [last, item] : [item, last];
-        if (!isSaidBy(field, text.name ?? "", text === last)) break;
+      for (let last2 = this.last(); last2 && !item.cells && isText(last2) !== isText(item); last2 = this.last()) {
+        const [field, text] = isText(item) ? [last2, item] : [item, last2];
+        if (!isSaidBy(field, text.name ?? "", text === last2)) break;
         if (field.role === "img" && !field.node ? field === item : isText(item)) return;
         item.cells = (this.items.pop() ?? this.lines.pop()?.items[0])?.cells;
         if (item.role !== "combobox") break;
@@ -4428,8 +4802,8 @@ ${value}
       const list = item.parentElement;
       if (!(list instanceof HTMLOListElement) || !(item instanceof HTMLLIElement)) return false;
       const first = list.reversed && !list.hasAttribute("start") ? list.childElementCount : list.start;
-      const last = this.ordinals.get(list);
-      const next = last === void 0 ? first : last + (list.reversed ? -1 : 1);
+      const last2 = this.ordinals.get(list);
+      const next = last2 === void 0 ? first : last2 + (list.reversed ? -1 : 1);
       const ordinal = item.hasAttribute("value") ? item.value : next;
       this.ordinals.set(list, ordinal);
       if (style.listStyleType === "decimal") this.out.marker = `${ordinal}.`;
@@ -4471,7 +4845,7 @@ ${value}
         this.out.addText(plain2, visit.element, plain2.includes("\n") && this.keepsLines(visit), visit.drawn.struck);
       if (readable && text.length - plain2.length < 2) return;
       this.hidden++;
-      this.hiddenChars += readable ? MAX_LABEL + 1 : tidy(text).length;
+      this.hiddenChars += readable ? MAX_LABEL2 + 1 : tidy(text).length;
       if (this.args.hidden) this.out.addInline({ name: tidy(spellInvisible(text)), states: ["hidden"] });
     }
     visitWrapper(visit) {
@@ -4486,10 +4860,10 @@ ${value}
       const lead = (name = "") => !CONTAINERS.has(role) && this.isClickable(visit) ? this.control(element, role, ["clickable"]) : { role, name: name || void 0 };
       if (role === "iframe") {
         const { clientWidth, clientHeight } = element;
-        if (isShown(element, style, own2) && Math.min(clientWidth, clientHeight) >= 2 * MIN_LEGIBLE_PX)
+        if (isShown2(element, style, own2) && Math.min(clientWidth, clientHeight) >= 2 * MIN_LEGIBLE_PX)
           this.out.addFrame({ role, name: nameOf(element, role) || void 0 }, itemOf(element).node ?? 0);
       } else if (role === "img" || role === "progressbar" || role === "meter") {
-        if (!isShown(element, style, own2)) return;
+        if (!isShown2(element, style, own2)) return;
         const item = lead(nameOf(element, role));
         const value = element.getAttribute("aria-valuenow") ?? element.getAttribute("value");
         if (role !== "img" && value) item.value = String(Number(value));
@@ -4504,7 +4878,7 @@ ${value}
         if (this.isClickable(visit)) this.out.addInline(lead());
         content();
       } else if (CONTAINERS.has(role) || NAMED_CONTAINERS.has(role) && nameOf(element, role)) {
-        const name = isShown(element, style, own2) ? nameOf(element, role) : "";
+        const name = isShown2(element, style, own2) ? nameOf(element, role) : "";
         this.out.nestUnder(lead(name), content);
       } else if (this.isClickable(visit)) {
         this.visitClickable(visit);
@@ -4533,7 +4907,7 @@ ${value}
     judge({ element, role, style, own: own2 }, box) {
       const sized = isInBounds(box, own2) || boxesOf(element).some((part) => isInBounds(part, own2));
       if (sized && !isTransparent(own2)) return [];
-      const isDrawn2 = (part) => isShown(part, styleOf(part), sightWithin(part));
+      const isDrawn2 = (part) => isShown2(part, styleOf(part), sightWithin(part));
       const native = element instanceof HTMLInputElement || element instanceof HTMLSelectElement;
       const surface = surfaceOf(element);
       if (native && (visibleLabels(element).some(isDrawn2) || surface && isDrawn2(surface))) return [];
@@ -4567,7 +4941,7 @@ ${value}
       const simple = element.childElementCount === 0 && item.name !== void 0 && item.name === element.textContent && !visit.drawn.struck;
       const [hidden, hiddenChars] = [this.hidden, this.hiddenChars];
       const inner = opaque || simple ? [] : this.inside(visit);
-      if (this.hiddenChars - hiddenChars <= MAX_LABEL) this.hidden = hidden;
+      if (this.hiddenChars - hiddenChars <= MAX_LABEL2) this.hidden = hidden;
       this.place(item, inner);
     }
     /** Whether an element that is no control by its markup answers a click all the same. */
@@ -4578,7 +4952,7 @@ ${value}
       if (!hasCursor && scope.pointer && element.childElementCount === 0 && style.pointerEvents === "none") return false;
       if (!hasCursor && element.querySelector(ANY_CONTROL)) return false;
       const { width, height } = element.getBoundingClientRect();
-      return width * height <= 0.7 * innerWidth * innerHeight && isShown(element, style, own2);
+      return width * height <= 0.7 * innerWidth * innerHeight && isShown2(element, style, own2);
     }
     visitClickable(visit) {
       const { element, role } = visit;
@@ -4662,6 +5036,7 @@ ${value}
       lines: walk.out.lines,
       modal: overlay && { cover: overlay.cover, behind: overlay.behind },
       excerpts: [...target ? excerptsIn(target) : excerptsFrom(walk.special), ...walk.excerpts],
+      around: target && lineAround(target),
       hidden: walk.hidden,
       cut: walk.isFull,
       tooDeep: walk.tooDeep,
@@ -4678,13 +5053,13 @@ ${value}
   var BUSY = "[aria-busy=true]";
   var SURROUNDINGS = "nav, header, footer, aside, [role=navigation], [role=menu], [role=menubar], [role=tablist]";
   function isInSight(element) {
-    return isShown(element, getComputedStyle(element), sightWithin(element));
+    return isShown2(element, getComputedStyle(element), sightWithin(element));
   }
   function fieldValue(element) {
     if (!/^(input|textarea|select)$/.test(element.localName)) return void 0;
     if (!isInSight(element)) return "";
     if (element instanceof HTMLSelectElement) return Array.from(element.selectedOptions, ({ label }) => label).join(", ");
-    if (isTextInput(element)) return shownValue(element, fieldText(element) ?? "", MAX_CELL);
+    if (isTextInput(element)) return shownValue2(element, fieldText(element) ?? "", MAX_CELL);
     const { type, checked } = element;
     return type === "checkbox" || type === "radio" ? checked ? "[x]" : "[ ]" : nameOf(element, "button");
   }
@@ -4700,7 +5075,7 @@ ${value}
       this.chars += text.length;
       if (text || without) return clip(text, MAX_CELL);
       const icon = element.querySelector("img[alt], svg[aria-label], [role=img]");
-      return icon && isInSight(icon) ? clip(nameOf(icon, "img"), MAX_LABEL) : "";
+      return icon && isInSight(icon) ? clip(nameOf(icon, "img"), MAX_LABEL2) : "";
     }
     isFull(rows) {
       if (this.chars > MAX_CHARS) this.cut = `the rows hold more than ${MAX_CHARS} characters`;
@@ -4721,9 +5096,9 @@ ${value}
       let column = 0;
       for (const cell of cells) {
         const text = reader.text(cell);
-        for (let left = spanOf(cell, "col"); left > 0 && column < MAX_COLUMNS; left--) {
+        for (let left = spanOf2(cell, "col"); left > 0 && column < MAX_COLUMNS; left--) {
           while (texts[column] !== void 0) column++;
-          hanging[column] = { text, rows: spanOf(cell, "row") };
+          hanging[column] = { text, rows: spanOf2(cell, "row") };
           texts[column++] = text;
         }
       }
@@ -4746,7 +5121,7 @@ ${value}
   function tableShape(table) {
     const [first] = rowsOf(table);
     const heads = first ? cellsOf(first).filter((cell) => roleOf(cell) === "columnheader") : [];
-    return [kindOf3(table), ...heads.map((cell) => tidy(seenText(cell, MAX_LABEL)))].join("\n");
+    return [kindOf4(table), ...heads.map((cell) => tidy(seenText(cell, MAX_LABEL2)))].join("\n");
   }
   function largest(candidates2, sizeOf2) {
     let [best, most] = [void 0, 0];
@@ -4767,9 +5142,9 @@ ${value}
     return largest(tables, sizeOf2) ?? lineage(target ?? null).find(isTable);
   }
   function groupsIn(parent) {
-    const kind = (item) => /^(listitem|row|article)$/.test(roleOf(item)) ? roleOf(item) : kindOf3(item);
+    const kind = (item) => /^(listitem|row|article)$/.test(roleOf(item)) ? roleOf(item) : kindOf4(item);
     const children = drawnChildren(parent).filter((child) => child instanceof Element).filter((child) => !UNDRAWN.has(child.localName));
-    return Array.from(Map.groupBy(children, kind), ([key, items]) => ({ items, shape: `${kindOf3(parent)} ${key}` }));
+    return Array.from(Map.groupBy(children, kind), ([key, items]) => ({ items, shape: `${kindOf4(parent)} ${key}` }));
   }
   function findItems(roots, target, shape) {
     const elements = descendants(roots).toArray();
@@ -4821,8 +5196,8 @@ ${value}
     return { cut: reader.cut, excerpts: excerptsIn(holder), busy };
   }
   function holderOf(items) {
-    const last = items.at(-1) ?? null;
-    return lineage(items[0] ?? null).drop(1).find((around2) => isWithin(last, around2)) ?? document.documentElement;
+    const last2 = items.at(-1) ?? null;
+    return lineage(items[0] ?? null).drop(1).find((around2) => isWithin(last2, around2)) ?? document.documentElement;
   }
   function extract({ root, list, itemSelector, shape, maxRows }) {
     const target = root && locate(root);
@@ -4882,7 +5257,7 @@ ${value}
     }
     const described2 = (title) => ({
       ...itemOf(title),
-      value: clip(tidy(seenText(title, MAX_LABEL + PAST_CUT)), MAX_LABEL)
+      value: clip(tidy(seenText(title, MAX_LABEL2 + PAST_CUT)), MAX_LABEL2)
     });
     return [...titles].filter(isUnderPointer).map(described2);
   }
@@ -4892,24 +5267,27 @@ ${value}
     const pixelRatio = devicePixelRatio;
     if (!hasElement(locator))
       return { item: {}, visible: true, pixelRatio, box: { x: 0, y: 0, width: innerWidth, height: innerHeight } };
-    const matches2 = locator.selector ? matching(locator.selector) : [];
-    const element = matches2.find(isVisible) ?? matches2[0] ?? locate(locator);
+    const all = locator.selector ? matching(locator.selector) : [];
+    const element = all.find(isVisible) ?? all[0] ?? locate(locator);
     const { x, y, width, height } = element.getBoundingClientRect();
     return { item: itemOf(element), visible: isVisible(element), pixelRatio, box: { x, y, width, height } };
   }
   function html({ root, maxChars }) {
     const original = root ? locate(root) : document.documentElement;
     const copy2 = document.implementation.createHTMLDocument().importNode(original, true);
-    const fields = (top2) => [top2, ...top2.querySelectorAll("input, textarea, [contenteditable]")];
-    const copies = fields(copy2);
-    fields(original).forEach((field, i) => {
+    const holders = (top2) => [top2, ...Element.prototype.querySelectorAll.call(top2, "*")].filter(
+      (element) => matches(element, "input, textarea, [contenteditable], [value]") || element.localName.includes?.("-")
+    );
+    const copies = holders(copy2);
+    holders(original).forEach((holder, i) => {
       const twin = copies[i];
-      if (!twin || !isSensitive(field)) return;
-      if (twin.hasAttribute("value")) twin.setAttribute("value", MASK);
-      if (twin.textContent) twin.textContent = MASK;
+      if (!twin || twin instanceof HTMLFormElement) return;
+      for (const name of twin.getAttributeNames()) if (isMirror(holder, name)) twin.setAttribute(name, MASK);
+      if (isSensitive(holder) && twin.textContent) twin.textContent = MASK;
     });
     const markup = (!root && document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : "") + copy2.outerHTML;
-    return markup.length > maxChars ? { html: `${markup.slice(0, maxChars)}\u2026`, cut: true } : { html: markup };
+    const cut = markup.length > maxChars;
+    return { html: cut ? `${markup.slice(0, maxChars)}\u2026` : markup, cut, around: root && lineAround(original) };
   }
   function excerpts(locator) {
     const root = hasElement(locator) ? locate(locator) : document.documentElement;
@@ -4991,7 +5369,7 @@ ${value}
   // src/page/record/subject.ts
   var MAX_ELEMENTS4 = 1e5;
   var MAX_LEVELS10 = 12;
-  var MAX_TEXT4 = 60;
+  var MAX_TEXT5 = 60;
   function isChecked(element) {
     return element instanceof HTMLInputElement ? element.checked : element.ariaChecked === "true";
   }
@@ -5011,7 +5389,7 @@ ${value}
         if (item) return { element, subject: subjectOf(element, item, controls), isControl: true };
       }
       const { role = "", name = "" } = itemOf(start);
-      const subject = { key: "", role, name: clip(tidy(name), MAX_TEXT4), context: "", origin, unmatched: true };
+      const subject = { key: "", role, name: clip(tidy(name), MAX_TEXT5), context: "", origin, unmatched: true };
       return { element: start, subject, isControl: false };
     } finally {
       forgetRows();
@@ -5173,7 +5551,7 @@ ${value}
     } else if (element.matches("input[type=file]")) {
       report({ op: "upload", subject: describe2().subject });
     } else if (fieldText(element) !== void 0) {
-      if (redactValues || isSensitive(element)) markSensitive(element);
+      if (redactValues || isSensitive(element) || isCardNumber(fieldText(element) ?? "")) markSensitive(element);
       noteText(describe2());
     }
   }
@@ -5200,6 +5578,7 @@ ${value}
     settle,
     beginFill,
     heldText,
+    choosePart,
     writeValue,
     readBack,
     beginSelect,

@@ -906,6 +906,7 @@
   }
 
   // src/batch.ts
+  var MASK = "\u2022\u2022\u2022";
   var MAX_SECRETS = 2e3;
   var OTHER_DOCUMENT = "this is another document";
 
@@ -1201,10 +1202,9 @@
   }
 
   // src/worker/masking/page-calls.ts
-  var MIN_TYPED_SECRET = 6;
   function checkDocument(session, report, source) {
     if (denies(session, source)) throw siteDenied();
-    session.secrets.learn(report.secrets);
+    session.secrets.note(report);
     if (report.overflow) {
       const message = `the page has over ${MAX_SECRETS} different texts to mask, so it is not read`;
       throw new Refused("permission_denied", "too_many_secrets", message, "navigate to a page that shows fewer rows");
@@ -1227,8 +1227,9 @@
       for (const [i, call] of calls.entries()) {
         const value = answers[i]?.value;
         if (value?.link) session.secrets.link = value.link.url;
-        const typed = call.function === "beginFill" && value?.sensitive ? call.args.text : "";
-        if (typed.length >= MIN_TYPED_SECRET) session.secrets.learn([typed]);
+        const answer = answers[i];
+        if (call.function === "heldText" && typeof answer?.value === "string")
+          answer.value = await session.secrets.blank(answer.value);
       }
       const source = world.source ?? "";
       const results = answers.map(({ report: _, ...result }) => session.secrets.maskFragments({ ...result, source }));
@@ -1247,7 +1248,7 @@
     const world = await enterDocument(session, tab, document2);
     const page = await tab.worlds.pageWorld(document2);
     const asking = world.invoke("documentReport", void 0, session.selectors);
-    const heard = asking.then(({ secrets }) => session.secrets.learn(secrets), ignore);
+    const heard = asking.then((report) => session.secrets.note(report), ignore);
     if (session.selectors.length > 0) {
       const report = await asking.catch((error) => Promise.reject(isGone(error) ? new DocumentGone() : error));
       checkDocument(session, report, await tab.worlds.identify(world, report));
@@ -1531,7 +1532,7 @@
       if (!opaqueFrame && !await tab.worlds.canEnter(page.frameId)) return;
       const world = await tab.worlds.enter(page.frameId);
       const report = await world.invoke("documentReport", void 0, session.selectors);
-      session.secrets.learn(report.secrets);
+      session.secrets.note(report);
       const source = await tab.worlds.identify(world, report);
       if (page.neighbours().includes(page)) sources.set(page, source);
     };
@@ -2655,49 +2656,24 @@
     }
   };
 
-  // src/page/memo.ts
-  var filled = /* @__PURE__ */ new Set();
-  function forget2() {
-    for (const cache of filled) cache.clear();
-    filled.clear();
+  // src/page/masking/strength.ts
+  var PIECES = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
+  function isSpeakable(letters) {
+    return /[aeiouy]/i.test(letters) && !/[^aeiouy]{5}/i.test(letters);
   }
-  function keep(cache, key, value) {
-    if (filled.size === 0) queueMicrotask(forget2);
-    if (cache.size === 0) filled.add(cache);
-    cache.set(key, value);
-    return value;
+  function strengthOf(value) {
+    if (/^\d{1,8}$/.test(value)) return "weak";
+    const [, letters, digits] = /^([A-Za-z][a-z]{2,12})(\d{0,4})$/.exec(value) ?? [];
+    if (!letters || !isSpeakable(letters)) return "strong";
+    return digits ? "weak" : "word";
   }
-  function remembered(compute) {
-    const cache = /* @__PURE__ */ new Map();
-    return (key) => {
-      const known = cache.get(key);
-      return known !== void 0 || cache.has(key) ? known : keep(cache, key, compute(key));
-    };
+  function looksGenerated(value) {
+    const pieces = value.match(PIECES) ?? [];
+    if (value.length < 8 || pieces.length === 0) return false;
+    const changes = value.match(/[a-z]\d|\d(?=[a-z])/gi)?.length ?? 0;
+    const odd = pieces.filter((piece) => piece.length < 3 || !isSpeakable(piece)).length;
+    return changes >= 4 || odd * 2 >= pieces.length && (changes > 0 || value.length >= 16 && pieces.length >= 5);
   }
-
-  // src/page/dom.ts
-  var SHADOW_HOSTS = new Set(
-    "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" ")
-  );
-  var anyShadowRoot = globalThis.chrome?.dom?.openOrClosedShadowRoot;
-  function shadowOf(element) {
-    const tag = element.localName;
-    if (!SHADOW_HOSTS.has(tag) && (element instanceof HTMLFormElement || !tag.includes("-"))) return null;
-    return openOrClosedRoot(element);
-  }
-  var openOrClosedRoot = remembered(
-    (host) => anyShadowRoot !== void 0 && host instanceof HTMLElement ? anyShadowRoot(host) : host.shadowRoot
-  );
-  var slotsIn = remembered((host) => {
-    const slots = shadowOf(host)?.querySelectorAll("slot");
-    return slots && new Map([...slots].flatMap((slot) => slot.assignedNodes().map((node) => [node, slot])));
-  });
-  var labelsIn = remembered(
-    (root) => Map.groupBy(root.querySelectorAll("label"), (label) => label.control)
-  );
-
-  // src/page/sensitive.ts
-  var MASK = "\u2022\u2022\u2022";
 
   // src/worker/masking/cookies.ts
   var MIN_LENGTH = 16;
@@ -2709,9 +2685,18 @@
   function changesKindOften(run) {
     return (run.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[a-zA-Z])/g)?.length ?? 0) >= 4;
   }
-  function isTokenLike(run) {
+  var CREDENTIAL = /sess|sid\b|token|auth|jwt|[cx]srf|secret|key|login|logged|remember|nonce|ticket|cred/i;
+  var IDENTIFIER = /last|recent|order|cart|workspace|^ws$|project|org|team|tenant|repo|user|account|lang|zone|theme/i;
+  var UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
+  function isCredential(run, { name, httpOnly }) {
     const unbroken = run.match(UNBROKEN)?.[0] ?? "";
-    return changesKindOften(run) || unbroken.length >= 24 || /\d/.test(unbroken);
+    const isGenerated = looksGenerated(unbroken) || unbroken.length >= 32;
+    const hasBothCases = changesKindOften(run) && (run.match(/[a-z][A-Z]/g)?.length ?? 0) >= 2 && looksGenerated(run);
+    if (CREDENTIAL.test(name))
+      return isGenerated || /^\d+$/.test(unbroken) || changesKindOften(run) && looksGenerated(run);
+    if (IDENTIFIER.test(name)) return (isGenerated || hasBothCases) && run.length > 40;
+    if (httpOnly) return isGenerated || hasBothCases || UUID.test(run);
+    return hasBothCases || isGenerated && (/[g-z]/i.test(unbroken) || unbroken.length >= 32);
   }
   function mayHoldCookie(text) {
     return text.matchAll(RUN).some(([run]) => run.length <= MAX_RUN && (UNBROKEN.test(run) || changesKindOften(run)));
@@ -2729,12 +2714,14 @@
       this.known = /* @__PURE__ */ new Map();
       this.onChanged = ({ cookie, removed }) => removed || this.learn(cookie);
     }
-    learn({ value }) {
+    learn(cookie) {
+      const { value } = cookie;
       const plain = decoded(value);
       if (/^(\/\w+\/|https?:\/\/)/.test(plain)) return;
-      const tokens = plain.match(RUN)?.filter(isTokenLike) ?? [];
+      const tokens = plain.match(RUN)?.filter((run) => isCredential(run, cookie)) ?? [];
       if (tokens.length === 0) return;
-      for (const token of [...tokens, ...tokens.map(encodeURIComponent), ...value.match(RUN) ?? []]) {
+      const encoded = value.match(RUN)?.filter((run) => tokens.some((token) => decoded(run).includes(token))) ?? [];
+      for (const token of [...tokens, ...tokens.map(encodeURIComponent), ...encoded]) {
         const head = token.slice(0, MIN_LENGTH);
         this.known.set(head, (this.known.get(head) ?? /* @__PURE__ */ new Set()).add(token));
       }
@@ -3585,7 +3572,7 @@ ${site}`);
         recording.listenIn(tab, frame.frameId);
       } else if (method === "Runtime.bindingCalled" && params.name === RECORD_BINDING) {
         const { step, report } = JSON.parse(params.payload ?? "");
-        recording.session.secrets.learn(report.secrets);
+        recording.session.secrets.note(report);
         recording.add(tabId, denies(recording.session, tab.worlds.sourceOf(report)) ? DENIED : step);
       } else if (method === "Page.javascriptDialogOpening") {
         this.openDialogs.set(tabId, params);
@@ -3675,17 +3662,6 @@ ${site}`);
   // src/page/cuts.ts
   var PAST_CUT = 320;
 
-  // src/page/strength.ts
-  function isSpeakable(letters) {
-    return /[aeiouy]/i.test(letters) && !/[^aeiouy]{5}/i.test(letters);
-  }
-  function strengthOf(value) {
-    if (/^\d{1,8}$/.test(value)) return "weak";
-    const [, letters, digits] = /^([A-Za-z][a-z]{2,12})(\d{0,4})$/.exec(value) ?? [];
-    if (!letters || !isSpeakable(letters)) return "strong";
-    return digits ? "weak" : "word";
-  }
-
   // src/worker/masking/spellings.ts
   var PIECE_LENGTH = 400;
   var ENTITIES = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
@@ -3760,6 +3736,8 @@ ${site}`);
 
   // src/worker/masking/secrets.ts
   var MAX_REMEMBERED = 2 * MAX_SECRETS;
+  var MAX_TYPED = 200;
+  var BLANK = "\uFFFF";
   var MAX_STORED_CHARACTERS = 1e5;
   var HEAD_LENGTH = 256;
   var UNSURE_END = 64;
@@ -3795,8 +3773,21 @@ ${site}`);
       this.cookies = cookies;
       /** Each secret with its spellings. The one that was seen longest ago is first. */
       this.known = /* @__PURE__ */ new Map();
+      /** Those that were typed. A page's many tokens do not push them out. */
+      this.typed = /* @__PURE__ */ new Set();
+      /** The weak passwords of the document that answered last. */
+      this.words = [];
+      this.ordinary = [];
       this.stored = Promise.resolve();
       this.discarded = false;
+    }
+    /** Takes in what a document has told of its secrets. */
+    note({ secrets, typed, words, ordinary }) {
+      for (const secret of typed) this.typed.add(secret);
+      for (const old of this.typed.keys().take(Math.max(this.typed.size - MAX_TYPED, 0))) this.typed.delete(old);
+      this.learn([...secrets, ...this.typed]);
+      this.words = words.map((word) => new Spellings(word));
+      this.ordinary = ordinary;
     }
     /** Notes values to mask for the rest of the session. */
     learn(seen) {
@@ -3827,7 +3818,7 @@ ${site}`);
       return chrome.storage.session.remove(this.key);
     }
     get values() {
-      return [...this.known.values()];
+      return [...this.known.values(), ...this.words];
     }
     /** The secrets that a text holds. */
     foundIn(text) {
@@ -3848,7 +3839,15 @@ ${site}`);
     }
     /** Masks a value that a page's script made, whose keys are not ours. */
     maskForeign(value) {
-      return maskData(value, this.values, true);
+      const { ordinary } = this;
+      const whole = ordinary.length > 0 ? maskValues(value, (text) => ordinary.includes(text) ? MASK : text, false) : value;
+      return maskData(whole, this.values, true);
+    }
+    /** Hides the secrets in a field's text, and keeps every other character in its place. */
+    async blank(text) {
+      await this.cookies.load(true);
+      const blanks = (secret) => BLANK.repeat(secret.length);
+      return this.cookies.mask(replaceSecrets(text, this.values, blanks), blanks);
     }
     /** The end of what was kept of a text, if that is the start of a secret. */
     fragmentOf({ kept, rest }, values) {
@@ -3861,7 +3860,8 @@ ${site}`);
       return kept.slice(starts.reduce((first, at) => at < 0 ? first : Math.min(first, at), kept.length));
     }
     /** Masks what the page script has left of secrets. The daemon gets the other cuts, for the secrets that it knows. */
-    async maskFragments({ cuts, ...result }) {
+    async maskFragments(answer) {
+      const { cuts, ...result } = maskData(answer, this.words, false);
       if (!cuts) return result;
       await this.cookies.load(true);
       const values = this.values;

@@ -5,14 +5,19 @@ var (
 	// BeginFill checks a field and focuses it. What the text replaces is selected when the first key arrives.
 	BeginFill = function[FillArgs, Field]("beginFill")
 	// HeldText returns all that the field holds. It is called after the permit, since a code editor
-	// tells that only by way of its selection.
+	// tells that only by way of its selection. Each UTF-16 unit of a secret that the extension knows is a [Blank].
 	HeldText = function[Empty, string]("heldText")
+	// ChoosePart says at which UTF-16 unit of the held text the part to replace begins.
+	ChoosePart = function[int, Empty]("choosePart")
 	// WriteValue selects in an editor and offers it the text as a paste, or sets a field that cannot be
 	// typed into. False means: type it.
 	WriteValue = input[Empty, bool]("writeValue")
 	// ReadBack compares the field with what it should hold. It may be called many times.
 	ReadBack = function[Empty, Filled]("readBack")
 )
+
+// Blank is a code point that Unicode reserves for a program's own use.
+const Blank = "\uffff"
 
 // FillArgs are a field and its new text.
 type FillArgs struct {

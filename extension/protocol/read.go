@@ -41,6 +41,8 @@ type Outline struct {
 	Lines    []Line    `json:"lines"`
 	Modal    *Modal    `json:"modal,omitempty"`
 	Excerpts []Excerpt `json:"excerpts,omitempty"`
+	// Around is the line that a root is a part of, where the name of a secret in it may be.
+	Around string `json:"around,omitempty"`
 	// Hidden counts the texts and controls that no person can see.
 	Hidden  int  `json:"hidden,omitempty"`
 	Cut     bool `json:"cut,omitempty"`
@@ -120,4 +122,6 @@ type HTMLArgs struct {
 type Markup struct {
 	HTML string `json:"html"`
 	Cut  bool   `json:"cut,omitempty"`
+	// Around is as in [Outline].
+	Around string `json:"around,omitempty"`
 }

@@ -2,6 +2,9 @@
 
 import type { PageCall } from "./protocol.gen";
 
+/** What stands for each secret. */
+export const MASK = "•••";
+
 /** How many secrets of a document its answer tells. */
 export const MAX_SECRETS = 2000;
 

@@ -546,6 +546,7 @@ export interface Locator {
 export interface Markup {
   html: string;
   cut?: boolean;
+  around?: string;
 }
 
 export interface MeasureArgs {
@@ -665,6 +666,7 @@ export interface Outline {
   lines: Line[];
   modal?: Modal;
   excerpts?: Excerpt[];
+  around?: string;
   hidden?: number;
   cut?: boolean;
   tooDeep?: boolean;
@@ -708,6 +710,7 @@ export interface PageFunctions {
   "readUpload": { args: Record<string, never>; result: UploadState };
   "beginFill": { args: FillArgs; result: Field };
   "heldText": { args: Record<string, never>; result: string };
+  "choosePart": { args: number; result: Record<string, never> };
   "writeValue": { args: Record<string, never>; result: boolean };
   "readBack": { args: Record<string, never>; result: Filled };
   "highlight": { args: HighlightArgs; result: Record<string, never> };

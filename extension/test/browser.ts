@@ -16,7 +16,7 @@ function event() {
 /** Making one puts it in the place of the global chrome. */
 export class Browser {
   readonly tabs: { id: number; windowId: number; url: string }[] = [];
-  readonly cookies: string[] = [];
+  readonly cookies: (string | { name: string; value: string; httpOnly?: boolean })[] = [];
   readonly storage: Record<string, string> = {};
   /** What outlives the browser. */
   readonly lasting: Record<string, unknown> = {};
@@ -42,7 +42,8 @@ export class Browser {
         onCommitted: event(),
       },
       cookies: {
-        getAll: async () => this.cookies.map((value) => ({ value })),
+        getAll: async () =>
+          this.cookies.map((cookie) => (typeof cookie === "string" ? { name: "sid", value: cookie } : cookie)),
         get: async () => null,
         onChanged: event(),
       },

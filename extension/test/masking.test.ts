@@ -66,6 +66,36 @@ test("a cookie that looks generated is masked, also where it is cut short, and o
   assert.deepEqual(await masked(session, ordinary), ordinary);
 });
 
+test("a cookie is a credential by its name, its flags and its look", async () => {
+  const browser = new Browser();
+  const [uuid, other, third] = [1, 2, 3].map((n) => `3f2b8c1e-7a4d-4e9b-9c1a-5d6e7f8a9b0${n}`);
+  const credentials = [
+    { name: "SESSION", value: uuid },
+    { name: "x", value: other, httpOnly: true },
+    { name: "like_it", value: "8c1e3f2b7a4d4e9b", httpOnly: true },
+    { name: "y", value: "qW3_eR5t-Y7uI9oP_aS2dF4g" },
+  ];
+  const identifiers = [
+    { name: "workspace", value: third, httpOnly: true },
+    { name: "last_order", value: "ORD-2026-12-A1B2C3D4", httpOnly: true },
+    { name: "login", value: "christopherjohnson1985" },
+    { name: "p", value: "5f8d0d55b54764421b7156c3" },
+  ];
+  browser.cookies.push(...credentials, ...identifiers);
+  const values = [...credentials, ...identifiers].map(({ value }) => value);
+  assert.deepEqual(await masked(await browser.open("abcd"), values), [...values].fill("•••", 0, credentials.length));
+});
+
+test("a typed secret outlasts any number of tokens, and a word lasts until the next report", async () => {
+  const session = await knowing();
+  const none = { secrets: [], typed: [], words: [], ordinary: [] };
+  session.secrets.note({ ...none, typed: ["tulip-orbit"], words: ["postgres"] });
+  assert.deepEqual(await masked(session, ["postgres postgres_backup"]), ["••• postgres_backup"]);
+  for (const page of [1, 2, 3])
+    session.secrets.note({ ...none, secrets: Array.from({ length: 2000 }, (_, i) => `token ${page} ${i}`) });
+  assert.deepEqual(await masked(session, ["tulip-orbit postgres"]), ["••• postgres"]);
+});
+
 test("the start of a secret is masked where the page script cut it", async () => {
   const { secrets } = await knowing("tulip-orbit");
   const cuts = [

@@ -25,16 +25,33 @@ type Printer struct {
 
 	// raw says that stdout holds a bare value, which a receipt must not spoil.
 	raw bool
+	// masks counts those that have been printed, until a note tells of them.
+	masks int
+}
+
+func (p *Printer) write(to io.Writer, text string) {
+	p.masks += client.CountMasks(text)
+	_, _ = fmt.Fprintln(to, text)
+}
+
+// tellMasks goes to stderr, so that what a script captures stays as it is.
+func (p *Printer) tellMasks() {
+	if p.masks == 1 {
+		p.Problem("note: 1 value is masked")
+	} else if p.masks > 1 {
+		p.Problem("note: %d values are masked", p.masks)
+	}
+	p.masks = 0
 }
 
 // Line prints one line.
 func (p *Printer) Line(format string, args ...any) {
-	_, _ = fmt.Fprintln(p.Stdout, printable.Line(fmt.Sprintf(format, args...)))
+	p.write(p.Stdout, printable.Line(fmt.Sprintf(format, args...)))
 }
 
 // Text prints lines that the daemon has rendered.
 func (p *Printer) Text(text string) {
-	_, _ = fmt.Fprintln(p.Stdout, printable.Block(strings.TrimSuffix(text, "\n")))
+	p.write(p.Stdout, printable.Block(strings.TrimSuffix(text, "\n")))
 }
 
 // Raw prints a value that a script will capture. The rest of the report goes to stderr.
@@ -43,7 +60,7 @@ func (p *Printer) Raw(value string) {
 	if p.Terminal {
 		value = printable.Block(value)
 	}
-	_, _ = fmt.Fprintln(p.Stdout, value)
+	p.write(p.Stdout, value)
 }
 
 // Note prints a warning or progress on stderr.
@@ -55,7 +72,7 @@ func (p *Printer) Note(format string, args ...any) {
 
 // Problem prints a line on stderr that --quiet does not drop.
 func (p *Printer) Problem(format string, args ...any) {
-	_, _ = fmt.Fprintln(p.Stderr, printable.Line(fmt.Sprintf(format, args...)))
+	p.write(p.Stderr, printable.Line(fmt.Sprintf(format, args...)))
 }
 
 // Advise prints what a failed action caused, and what to do about the error.
@@ -69,6 +86,7 @@ func (p *Printer) Advise(err *client.Error) {
 	if state := err.Effect(); state != "" && state != client.EffectNone {
 		p.Problem("details: effect_state=%s", state)
 	}
+	p.tellMasks()
 }
 
 // Table prints rows in padded columns.

@@ -73,7 +73,7 @@ func extractor[P interface{ export() Export }](name, summary string) Def[P, clie
 	spec.Timeout = 2 * time.Minute
 	def := define(spec, func(out *Printer, p P, r client.Extraction) {
 		if p.export().Out != "" {
-			out.Line("tab=%d rows=%d pages=%d truncated=%t", r.TabID, len(r.Rows), r.Pages, r.Truncated)
+			out.Line("tab=%d rows=%d pages=%d truncated=%t%s", r.TabID, len(r.Rows), r.Pages, r.Truncated, masksInFile(formatRows("csv", r)))
 		} else {
 			out.Raw(strings.TrimSuffix(formatRows(p.export().Format, r), "\n"))
 		}
@@ -92,6 +92,13 @@ func extractor[P interface{ export() Export }](name, summary string) Def[P, clie
 			return r, err
 		})
 	})
+}
+
+func masksInFile(content string) string {
+	if count := client.CountMasks(content); count > 0 {
+		return fmt.Sprintf(" masked=%d", count)
+	}
+	return ""
 }
 
 func formatRows(format string, r client.Extraction) string {
@@ -159,7 +166,7 @@ var GetHTML = define(reader("get-html", "Print the HTML of the page or of one el
 			out.Problem("warning: %s", warning)
 		}
 		if p.Out != "" {
-			out.Line("tab=%d bytes=%d truncated=%t", r.TabID, r.ByteSize, r.Truncated)
+			out.Line("tab=%d bytes=%d truncated=%t%s", r.TabID, r.ByteSize, r.Truncated, masksInFile(r.HTML))
 			return
 		}
 		out.Raw(r.HTML)

@@ -187,6 +187,9 @@ func (s *Spec) Print(out *Printer, params, result any) {
 	}
 	s.print(out, params, result)
 	out.report(report)
+	if s.Access >= Session || s.QuotesPages {
+		out.tellMasks()
+	}
 }
 
 // Handlers holds, for some commands, the code that runs them on a T.

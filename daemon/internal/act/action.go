@@ -106,7 +106,6 @@ func (a *action) getPermit(ctx context.Context, doc *tab.Document) (err error) {
 		}
 	}
 	in.URLs = slices.Compact(append([]string{page}, slices.DeleteFunc(frames, func(url string) bool { return !gate.IsOnSite(url) })...))
-	in.Element.Name = a.tab.MaskLong(in.Element.Name)
 	if a.permit, err = a.gate.Permit(ctx, in); err == nil {
 		a.began = a.tab.BeginAction()
 	}

@@ -1,10 +1,12 @@
 package act
 
 import (
+	"cmp"
 	"context"
 
 	"bsk/client"
 	"bsk/daemon/internal/intent"
+	"bsk/daemon/internal/redact"
 	"bsk/daemon/internal/tab"
 	"bsk/internal/command"
 )
@@ -31,6 +33,9 @@ func (actor *Actor) answer(ctx context.Context, kind intent.Kind, id int, text *
 		return none, client.Errorf(client.NotFound, "no such dialog is open").WithReason("dialog_not_found").WithHint("see `bsk dialog status`")
 	case text != nil && open.Type != "prompt":
 		return none, client.Errorf(client.InvalidParams, "--text answers a prompt, and this is a %s dialog", open.Type)
+	}
+	if answer := cmp.Or(text, &open.DefaultPrompt); kind == intent.AcceptDialog && redact.RefuseMask(*answer) != nil {
+		return none, client.AsError(redact.RefuseMask(*answer)).WithHint("give another answer with --text, or run `bsk request-help`")
 	}
 	reply := actor.newAction(kind)
 	in := &reply.intent

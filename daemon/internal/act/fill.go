@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/input"
@@ -13,6 +14,7 @@ import (
 	"bsk/daemon/internal/intent"
 	"bsk/daemon/internal/keys"
 	"bsk/daemon/internal/read"
+	"bsk/daemon/internal/redact"
 	"bsk/daemon/internal/tab"
 	"bsk/extension/protocol"
 	"bsk/internal/command"
@@ -43,6 +45,9 @@ func (actor *Actor) fill(ctx context.Context, p command.FillParams) (none client
 	case p.NoClear:
 		args.Place = protocol.AtEnd
 	}
+	if err := redact.RefuseMask(*p.Value); err != nil {
+		return none, err
+	}
 	args.Text = withUnixLines(*p.Value)
 	e, effects, err := actor.enter(ctx, p.Target, args)
 	if err != nil {
@@ -67,6 +72,9 @@ func (actor *Actor) typeText(ctx context.Context, p command.TypeParams) (none cl
 	}
 	if p.Target != "" {
 		return actor.fill(ctx, command.FillParams{FillParams: p.Appending()})
+	}
+	if err := redact.RefuseMask(*p.Value); err != nil {
+		return none, err
 	}
 	lines := strings.Split(withUnixLines(*p.Value), "\n")
 	if p.Submit {
@@ -151,22 +159,28 @@ func (e *entry) check(ctx context.Context, at read.Spot) (_ protocol.Element, do
 // findPart fails unless the text to replace occurs once. It looks at the field only as the agent may
 // see it, or the count would tell whether a guess at a masked value is right.
 func (e *entry) findPart(ctx context.Context) error {
-	held, _, err := tab.Run(ctx, e.tab, e.handle.Doc.Frame, protocol.HeldText, protocol.Empty{})
-	// A value may be masked for the name that it has.
-	if err == nil && e.tab.HoldsMask(held+"\n"+e.element.Name+": "+held) {
-		err = &tab.Obstacle{Obstacle: protocol.Obstacle{Reason: "value_masked", Message: "holds a masked value"}}
-	}
+	frame, old, redactor := e.handle.Doc.Frame, e.args.Old, e.tab.Redactor()
+	held, _, err := tab.Run(ctx, e.tab, frame, protocol.HeldText, protocol.Empty{})
 	if err != nil {
 		return e.reader.Explain(ctx, e.target, err)
 	}
-	count := 0
-	for i := range held { // "aa" is twice in "aaa"
-		if strings.HasPrefix(held[i:], e.args.Old) {
-			count++
-		}
+	masked := func(message string) error {
+		return client.Errorf(client.PermissionDenied, "%s", message).WithReason("value_masked").
+			WithHint("replace only what lies before or after the masked value, and leave its name as it is")
 	}
-	switch count {
+	if strings.Contains(old, client.Mask) || strings.Contains(old, protocol.Blank) {
+		return masked("the text to replace holds a masked value")
+	}
+	found := redactor.Occurrences(held, old)
+	switch count := len(found); count {
 	case 1:
+		start := found[0]
+		if redactor.Unmasks(held, start, start+len(old), e.args.Text) {
+			return masked("the change would uncover a masked value")
+		}
+		if _, _, err := tab.Run(ctx, e.tab, frame, protocol.ChoosePart, len(utf16.Encode([]rune(held[:start])))); err != nil {
+			return e.reader.Explain(ctx, e.target, err)
+		}
 		return nil
 	case 0:
 		return client.Errorf(client.NotFound, "the text to replace occurs 0 times in %s", e.target.Text).

@@ -31,6 +31,6 @@ func (a *action) noteLateAlerts(after *outline.Page) {
 	}
 	alerts := outline.Compare(*last.page, *a.before).Alerts
 	for _, line := range alerts[:min(len(alerts), alertLines)] {
-		a.tab.AddEffect(time.Time{}, client.Effect{Kind: client.EffectAlert, Text: "alert: " + outline.Brief(line, a.tab.MaskLong)})
+		a.tab.AddEffect(time.Time{}, client.Effect{Kind: client.EffectAlert, Text: "alert: " + outline.Brief(line)})
 	}
 }

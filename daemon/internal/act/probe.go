@@ -97,7 +97,7 @@ func revealed(before, after outline.Page) []string {
 	names := []string{}
 	for _, item := range after.Controls() {
 		if !known[item.Node] && usable(item) && item.Name != "" {
-			names = append(names, printable.Clip(after.Mask(item.Name), 60))
+			names = append(names, printable.Clip(item.Name, 60))
 		}
 	}
 	if more := len(names) - maxHoverItems; more > 0 {

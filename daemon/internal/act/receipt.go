@@ -42,7 +42,7 @@ func (r *receipt) note(kind client.EffectKind, format string, args ...any) {
 func (a *action) effects(r *receipt) []client.Effect {
 	a.noteLateAlerts(r.after)
 	for _, invalid := range r.seen.Invalid {
-		field := outline.BriefItem(r.doc.Published(invalid.Item), a.tab.MaskLong)
+		field := outline.BriefItem(r.doc.Published(invalid.Item))
 		r.note(client.EffectInvalid, "invalid: %s: %s", field, printable.Quote(printable.Clip(invalid.Message, 200)))
 	}
 	if len(r.seen.Invalid) == 0 { // the fields' lines would only repeat it
@@ -91,7 +91,7 @@ func (a *action) hasNothingToTell(r *receipt) bool {
 // noteState tells of what no line of the page shows.
 func (a *action) noteState(r *receipt, linesChanged bool) {
 	if r.focused.Node != 0 {
-		r.note(client.EffectFocus, "%s", outline.BriefItem(r.focused, a.tab.MaskLong))
+		r.note(client.EffectFocus, "%s", outline.BriefItem(r.focused))
 	}
 	if r.seen.Scroll != nil {
 		r.note(client.EffectNote, "scrolled %s", distance(*r.seen.Scroll))
@@ -169,7 +169,7 @@ func (a *action) noteChanges(r *receipt) {
 			if kind != client.EffectRemoved {
 				line = r.withFocus(line)
 			}
-			r.note(kind, "%s %s", mark, outline.BriefChange(line, others, a.tab.MaskLong))
+			r.note(kind, "%s %s", mark, outline.BriefChange(line, others))
 		}
 		left += max(len(lines)-limit, 0)
 	}
@@ -208,7 +208,7 @@ func (a *action) notePassing(r *receipt, before outline.Page, nothingStayed bool
 			kind, mark, lines = client.EffectNote, "shown:", outline.Missing(came.Added, *r.after)
 		}
 		for _, line := range lines[:min(len(lines), passingLines)] {
-			r.note(kind, "%s %s (gone again)", mark, outline.Brief(line, a.tab.MaskLong))
+			r.note(kind, "%s %s (gone again)", mark, outline.Brief(line))
 		}
 		if len(lines) > 0 {
 			return

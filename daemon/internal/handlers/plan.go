@@ -135,6 +135,8 @@ func (s *step) parse(written client.Step) error {
 	}
 	if text := command.TextOf(s.params); text != nil && *text == nil {
 		return fmt.Errorf(`"value" is required`)
+	} else if text != nil && strings.Contains(**text, client.Mask) {
+		return fmt.Errorf(`"value" holds %s, which would overwrite a masked value; change a part with "replace"`, client.Mask)
 	}
 	return command.Normalize(s.params)
 }

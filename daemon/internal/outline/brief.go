@@ -16,25 +16,23 @@ const (
 )
 
 // Brief renders a line for a receipt or an error, where a long one is cut with an ellipsis.
-func Brief(line protocol.Line, mask Mask) string { return BriefChange(line, nil, mask) }
+func Brief(line protocol.Line) string { return BriefChange(line, nil) }
 
 // BriefItem is Brief for one item.
-func BriefItem(item protocol.Item, mask Mask) string {
-	return Brief(protocol.Line{Items: []protocol.Item{item}}, mask)
+func BriefItem(item protocol.Item) string {
+	return Brief(protocol.Line{Items: []protocol.Item{item}})
 }
 
 // BriefChange is Brief for a line that may be another version of one of others. It keeps the part that differs.
-func BriefChange(line protocol.Line, others []protocol.Line, mask Mask) string {
+func BriefChange(line protocol.Line, others []protocol.Line) string {
 	items, at, was := slices.Clone(line.Items), 0, protocol.Item{}
 	if len(items) > briefItems || slices.ContainsFunc(items, isLong) {
 		at, was = firstChange(line, others)
-		items[at], was = mask.item(items[at]), mask.item(was)
 		items[at].Name = fromChange(items[at].Name, was.Name, briefText)
 		items[at].Value = fromChange(items[at].Value, was.Value, briefText/2)
 	}
 	render := func(part []protocol.Item) string {
 		for i := range part {
-			part[i] = mask.item(part[i])
 			part[i].Name, part[i].Value = printable.Clip(part[i].Name, briefText), printable.Clip(part[i].Value, briefText/2)
 			part[i].Options = nil
 		}

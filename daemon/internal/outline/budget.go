@@ -23,7 +23,6 @@ const (
 type Text struct {
 	header, footer []string
 	body           []row
-	mask           Mask
 }
 
 type row struct {
@@ -33,7 +32,7 @@ type row struct {
 
 // Render lays a page out. Under a budget, long lines are broken so that any one fits.
 func Render(p Page, maxTokens int) Text {
-	text := Text{header: p.header(), footer: p.footer(), mask: p.Mask}
+	text := Text{header: p.header(), footer: p.footer()}
 	for _, line := range fold(p.Lines) {
 		text.add(line, maxTokens, indented)
 	}
@@ -45,9 +44,6 @@ func (t *Text) add(line protocol.Line, maxTokens int, render func(protocol.Line)
 	if maxTokens == 0 || len(whole) <= limit {
 		t.body = append(t.body, row{whole, countRefs(line)})
 		return
-	}
-	if len(line.Items) == 1 {
-		line.Items = []protocol.Item{t.mask.item(line.Items[0])}
 	}
 	first, rest, divisible := halve(line)
 	if !divisible {

@@ -138,7 +138,7 @@ func keysOf(lines []protocol.Line, withRefs bool) []string {
 // RenderChange lays out what has changed on a page.
 func RenderChange(before, after Page, maxTokens int) Text {
 	change := Compare(before, after)
-	text := Text{header: []string{"@vom 1", "@diff since the last observation"}, footer: after.footer(), mask: after.Mask}
+	text := Text{header: []string{"@vom 1", "@diff since the last observation"}, footer: after.footer()}
 	if before.Title != after.Title {
 		text.body = append(text.body, row{text: "+ " + after.root()})
 	}

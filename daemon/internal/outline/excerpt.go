@@ -10,7 +10,7 @@ import (
 const maxExcerpts = 5
 
 // Excerpts says, in a sentence for each, how much was read of the things that were read in part.
-func Excerpts(excerpts []protocol.Excerpt, mask Mask) []string {
+func Excerpts(excerpts []protocol.Excerpt) []string {
 	var sentences []string
 	for _, e := range excerpts[:min(len(excerpts), maxExcerpts)] {
 		total := "its"
@@ -24,7 +24,7 @@ func Excerpts(excerpts []protocol.Excerpt, mask Mask) []string {
 		if isShortened(e) {
 			format = "%s shows only %d of %s %s; --ref shows all"
 		}
-		sentences = append(sentences, fmt.Sprintf(format, BriefItem(e.Of, mask), e.Shown, total, Bare(e.Unit)))
+		sentences = append(sentences, fmt.Sprintf(format, BriefItem(e.Of), e.Shown, total, Bare(e.Unit)))
 	}
 	if more := len(excerpts) - maxExcerpts; more > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d more lists or fields were read only in part", more))
@@ -41,7 +41,7 @@ func (p Page) IsPartial() bool {
 }
 
 // Gaps returns the page's warnings, and those about its excerpts.
-func (p Page) Gaps() []string { return slices.Concat(p.Warnings, Excerpts(p.Excerpts, p.Mask)) }
+func (p Page) Gaps() []string { return slices.Concat(p.Warnings, Excerpts(p.Excerpts)) }
 
 // Unsearched returns the gaps in which a control may be. There is none in a field's value.
 func (p Page) Unsearched() []string {

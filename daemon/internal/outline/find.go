@@ -15,7 +15,7 @@ func (p Page) Find(text string) []string {
 	var hits []string
 	for _, line := range p.Lines {
 		if start, found := locate(line.Items, wanted); found {
-			hits = append(hits, around(line.Items, start, wanted, p.Mask))
+			hits = append(hits, around(line.Items, start, wanted))
 		}
 	}
 	return hits
@@ -55,9 +55,8 @@ func locate(items []protocol.Item, wanted string) (int, bool) {
 }
 
 // around renders the part of a line near a hit.
-func around(items []protocol.Item, hit int, wanted string, mask Mask) string {
+func around(items []protocol.Item, hit int, wanted string) string {
 	items = slices.Clone(items)
-	items[hit] = mask.item(items[hit])
 	item := &items[hit]
 	item.Name, item.Value = from(item.Name, wanted, briefText), from(item.Value, wanted, briefText/2)
 	for _, option := range item.Options {
@@ -66,9 +65,9 @@ func around(items []protocol.Item, hit int, wanted string, mask Mask) string {
 		}
 	}
 	if skipped := hit - briefItems/2; skipped > 0 && len(items) > briefItems {
-		return "… " + Brief(protocol.Line{Items: items[skipped:]}, mask)
+		return "… " + Brief(protocol.Line{Items: items[skipped:]})
 	}
-	return Brief(protocol.Line{Items: items}, mask)
+	return Brief(protocol.Line{Items: items})
 }
 
 // from drops the start of a text that would be cut at limit, so that the hit is in what remains.

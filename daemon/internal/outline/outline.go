@@ -18,7 +18,6 @@ type Page struct {
 	Document string
 	// Warnings name what is missing from the lines.
 	Warnings []string
-	Mask     Mask
 }
 
 const (

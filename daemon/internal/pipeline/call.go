@@ -43,7 +43,7 @@ func (c *Call) Starter() session.Starter {
 
 // Drive returns a tab whose input passes this call's gate.
 func (c *Call) Drive(t *session.Tab) *session.Tab {
-	t.SetRedactor(c.Gate.Redactor())
+	t.SetRedactor(c.Gate.Redactor().Remembering(&c.Session.Masked))
 	return &session.Tab{Tab: t.Tab, Reader: t.Reader, Actor: t.Actor.With(c.Gate)}
 }
 

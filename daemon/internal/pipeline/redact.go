@@ -1,48 +1,35 @@
 package pipeline
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
-	"reflect"
 
-	"bsk/daemon/internal/redact"
+	"bsk/client"
 	"bsk/internal/command"
 )
 
-// redactOutput masks the result or the error of a command that reaches a browser or quotes pages. The other
-// commands answer in bsk's own words, and some of them hand out a token on purpose.
+// redactOutput masks the result or the error of a command that reaches a browser or quotes pages, and counts its masks.
+// The other commands answer in bsk's own words, and some of them hand out a token on purpose.
+//
+// It does without the session's memory of secrets: a result may repeat what the agent wrote, and a mask there would
+// confirm a guess.
 func (p *Pipeline) redactOutput(ctx context.Context, call *Call, next Handler) (any, error) {
 	tell := call.Progress
-	call.Progress = func(message string) { tell(p.Redactor().Text(message)) }
+	call.Progress = func(message string) { tell(p.Redactor().Line(message)) }
 	result, err := next(ctx, call)
-	switch {
-	case call.Spec.Access < command.Session && !call.Spec.QuotesPages:
+	if call.Spec.Access < command.Session && !call.Spec.QuotesPages {
 		return result, err
-	case err == nil:
-		return masked(p.Redactor(), result)
 	}
-	failure, err := masked(p.Redactor(), describe(err))
 	if err != nil {
-		return nil, err
+		masked, count := p.Redactor().Result(describe(err))
+		failure := masked.(*client.Error)
+		if count > 0 {
+			failure.With("masked", count)
+		}
+		return nil, failure
 	}
-	return nil, failure.(error)
-}
-
-// masked returns what a pointer points to with its secrets masked, as a pointer of the same type.
-func masked(redactor redact.Redactor, pointer any) (any, error) {
-	plain, err := json.Marshal(pointer)
-	if err != nil {
-		return nil, fmt.Errorf("encode the result: %w", err)
+	result, count := p.Redactor().Result(result)
+	if counting, counts := result.(interface{ SetMasked(int) }); counts {
+		counting.SetMasked(count)
 	}
-	clean, err := redactor.JSON(plain)
-	if err != nil {
-		return nil, err
-	}
-	if bytes.Equal(plain, clean) {
-		return pointer, nil
-	}
-	fresh := reflect.New(reflect.TypeOf(pointer).Elem()).Interface()
-	return fresh, json.Unmarshal(clean, fresh)
+	return result, nil
 }

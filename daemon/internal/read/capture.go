@@ -86,7 +86,7 @@ func (r *Reader) assemble(ctx context.Context, c *Capturing, depth int) (outline
 	if err := c.Call.Err(); err != nil {
 		return outline.Page{}, err
 	}
-	page := outline.Page{Outline: c.outline, Document: c.Call.Doc.Token, Mask: r.tab.MaskLong}
+	page := outline.Page{Outline: c.outline, Document: c.Call.Doc.Token}
 	if page.Cut {
 		page.Warnings = append(page.Warnings, "the page is too large, and only its first part was read; use --selector for a later part")
 	}
@@ -143,11 +143,11 @@ func (r *Reader) readFrame(ctx context.Context, owner tab.Handle, line protocol.
 	}
 	switch {
 	case err != nil:
-		return outline.Page{Warnings: []string{"not read: " + outline.Brief(line, r.tab.MaskLong) + ", which is loading or does not answer"}}
+		return outline.Page{Warnings: []string{"not read: " + outline.Brief(line) + ", which is loading or does not answer"}}
 	case page.Loading:
-		page.Warnings = append(page.Warnings, outline.Brief(line, r.tab.MaskLong)+" is still loading")
+		page.Warnings = append(page.Warnings, outline.Brief(line)+" is still loading")
 	case page.Modal != nil:
-		page.Warnings = append(page.Warnings, "a dialog covers the rest of "+outline.Brief(line, r.tab.MaskLong))
+		page.Warnings = append(page.Warnings, "a dialog covers the rest of "+outline.Brief(line))
 	}
 	return page
 }

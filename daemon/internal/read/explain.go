@@ -48,7 +48,7 @@ func (r *Reader) WithCandidates(err *client.Error, items []protocol.Item) *clien
 	var texts []string
 	for _, item := range items[:min(len(items), limit)] {
 		item.States, item.Cells = nil, 0
-		texts = append(texts, outline.BriefItem(item, r.tab.MaskLong))
+		texts = append(texts, outline.BriefItem(item))
 	}
 	err.Message += " " + strings.Join(texts, ", ")
 	if len(items) > limit {
@@ -69,7 +69,7 @@ func (r *Reader) Explain(ctx context.Context, target Target, err error) error {
 	subject := target.Text
 	_, label, _ := r.tab.Refs.Find(target.Ref)
 	if label.Role != "" {
-		subject += " (" + outline.BriefItem(label, r.tab.MaskLong) + ")"
+		subject += " (" + outline.BriefItem(label) + ")"
 	}
 	code, hint := classify(o.Reason)
 	failure := client.Errorf(code, "%s", strings.TrimSpace(subject+" "+o.Message)).WithReason(o.Reason).WithHint("%s", hint)
@@ -133,7 +133,7 @@ func (r *Reader) suggestReplacement(ctx context.Context, ref int, was protocol.I
 		found = slices.DeleteFunc(found, func(item protocol.Item) bool { return item.Context != was.Context })
 	}
 	if len(found) == 1 && found[0].Node != ref {
-		title, now := printable.Quote(printable.Clip(page.Title, 60)), outline.BriefItem(found[0], r.tab.MaskLong)
+		title, now := printable.Quote(printable.Clip(page.Title, 60)), outline.BriefItem(found[0])
 		failure.With("replacement", string(RefTarget(found[0]))).WithHint("nothing was done; the page %s now has %s", title, now)
 	}
 }

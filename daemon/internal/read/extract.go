@@ -91,7 +91,7 @@ func (e *Extraction) End(remark string) client.Extraction {
 			// A grid may count the rows of all its pages.
 			counted := excerpt.Unit == "rows" && !excerpt.Scrolls && len(e.pages) > 1
 			if !counted || excerpt.Total > len(e.Result.Rows) {
-				e.lacks(outline.Excerpts([]protocol.Excerpt{excerpt}, e.tab.MaskLong)[0])
+				e.lacks(outline.Excerpts([]protocol.Excerpt{excerpt})[0])
 			}
 		}
 	}
@@ -136,7 +136,7 @@ func (e *Extraction) take(ctx context.Context, page protocol.Extracted, turn tur
 	case turn == turnNone:
 		return fmt.Errorf("%s was clicked, but the rows did not change", control)
 	case turn == turnStandIn, turn == turnLone && e.requestFailed(ctx, clicked):
-		shown := printable.Quote(printable.Clip(e.tab.MaskLong(strings.Join(textsOf(page.Rows[len(page.Rows)-1]), " ")), 80))
+		shown := printable.Quote(printable.Clip(strings.Join(textsOf(page.Rows[len(page.Rows)-1]), " "), 80))
 		return fmt.Errorf("after %s was clicked, page %d did not load; it shows %s", control, len(e.pages)+1, shown)
 	}
 	e.Doubtful = turn == turnLone

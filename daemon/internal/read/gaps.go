@@ -20,7 +20,7 @@ func (r *Reader) excerpts(ctx context.Context, frame tab.Frame, root *protocol.L
 		root = new(protocol.Locator)
 	}
 	excerpts, _, err := tab.Run(ctx, r.tab, frame, protocol.Excerpts, *root)
-	return outline.Excerpts(excerpts, r.tab.MaskLong), err
+	return outline.Excerpts(excerpts), err
 }
 
 // unsearched returns where an element that was not found, with this error, may still be.

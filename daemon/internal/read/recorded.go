@@ -79,7 +79,7 @@ func (r *Reader) choose(want client.TraceTarget, page outline.Page, namesakes []
 		case want.Origin != "" && place.Origin != want.Origin:
 			elsewhere = place.Origin
 		case !beginsWith(place.Row, want.Ctx):
-			namesakes[i].Context = printable.Clip(r.tab.MaskLong(strings.Join(place.Row, " ")), 80)
+			namesakes[i].Context = printable.Clip(r.tab.Mask(strings.Join(place.Row, " ")), 80)
 		case len(fitting) == 0:
 			fitting, first = namesakes[i:i+1:i+1], place
 		case place.Destination == "" || place.Destination != first.Destination: // links to one address are one choice

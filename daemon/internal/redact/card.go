@@ -1,8 +1,11 @@
 package redact
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
 )
 
 // cardLayouts are the ways in which card numbers are grouped, longest first.
@@ -11,7 +14,8 @@ var cardLayouts = [][]int{{4, 4, 4, 4, 3}, {4, 4, 4, 4}, {4, 6, 5}, {4, 4, 4, 3}
 var cardSeparators = []string{" ", "-", "\u00a0", "\u2009", "\u202f", "+", "%20", "&nbsp;"}
 
 // cardNumber matches a card number at start. One long number in ten passes the
-// Luhn check, so layout, issuer and context must fit as well.
+// Luhn check, so layout, issuer and the words around it must fit as well. The
+// page script judges those whose label is in another element.
 func cardNumber(text string, start int) span {
 	if text[start] < '2' || text[start] > '6' || isFraction(text, start) {
 		return span{}
@@ -22,7 +26,7 @@ func cardNumber(text string, start int) span {
 			continue
 		}
 		digits, end := readGroups(text, start, layout)
-		if digits != "" && hasIssuer(digits) && passesLuhn(digits) && (len(layout) > 1 || !followsOrderLabel(text[:start])) {
+		if digits != "" && hasIssuer(digits) && passesLuhn(digits) && isCalledCard(text[:start], text[end:]) {
 			return span{start, end}
 		}
 	}
@@ -85,14 +89,30 @@ func passesLuhn(digits string) bool {
 	return sum%10 == 0
 }
 
-var orderLabels = []string{"order", "orders", "invoice", "tracking", "transaction", "订单", "訂單", "单", "單", "流水"}
+var (
+	cardWords = strings.Fields("card cc pan visa mastercard amex discover unionpay jcb maestro diners credit debit karte carte tarjeta 卡 カード")
+	// idWords name the other long numbers.
+	idWords = strings.Fields("order invoice tracking transaction iban imei account reference loyalty member 订单 訂單 单号 單號 流水")
+	expiry  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[ ,;|]+(\d{3,4} )?(?i:exp\S* )?(0[1-9]|1[0-2]) ?/ ?(20)?\d\d($|[^/\d])`)
+	})
+)
 
-// followsOrderLabel reports whether text ends in something like "Order no.: ".
-func followsOrderLabel(before string) bool {
-	const punctuation = " \t#:：.=/_-\"'"
-	label := strings.TrimRight(strings.ToLower(before[max(0, len(before)-40):]), punctuation)
-	for _, suffix := range []string{"number", "no", "id", "编号", "編號", "号", "號"} {
-		label = strings.TrimRight(strings.TrimSuffix(label, suffix), punctuation)
+// isCalledCard goes by the nearest of the words before a number, or else by an expiry date after it.
+func isCalledCard(before, after string) bool {
+	before = before[max(0, len(before)-48):]
+	before = before[strings.LastIndexByte(before, '\n')+1:]
+	for _, word := range slices.Backward(strings.FieldsFunc(before, func(r rune) bool { return !unicode.IsLetter(r) })) {
+		word = strings.ToLower(word)
+		holds := func(part string) bool {
+			return word == part || part != "cc" && part != "pan" && strings.Contains(word, part)
+		}
+		if slices.ContainsFunc(idWords, holds) {
+			return false
+		}
+		if slices.ContainsFunc(cardWords, holds) {
+			return true
+		}
 	}
-	return slices.ContainsFunc(orderLabels, func(l string) bool { return strings.HasSuffix(label, l) })
+	return expiry().MatchString(window(after, 0, 32))
 }

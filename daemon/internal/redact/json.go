@@ -15,7 +15,7 @@ import (
 func (r Redactor) JSON(doc []byte) ([]byte, error) {
 	in := jsontext.NewDecoder(bytes.NewBuffer(doc), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	out, copied := make([]byte, 0, len(doc)), int64(0)
-	key := public // of the member that the next string belongs to
+	key := "" // of the member that the next string belongs to
 	for more := true; more; more = in.StackDepth() > 0 {
 		start := in.InputOffset()
 		token, err := in.ReadToken()
@@ -24,16 +24,13 @@ func (r Redactor) JSON(doc []byte) ([]byte, error) {
 		}
 		switch token.Kind() {
 		case '{', '}':
-			key = public
+			key = ""
 		case '"':
-			text := token.String()
-			masked := r.Text(text)
+			text, name := token.String(), key
 			if within, count := in.StackIndex(in.StackDepth()); within == '{' && count%2 == 1 {
-				key = sensitivityOf(text)
-			} else if key.hides(text) {
-				masked = Mask
+				key, name = text, ""
 			}
-			if masked != text {
+			if masked := r.Field(name, text); masked != text {
 				start += int64(bytes.IndexByte(doc[start:], '"'))
 				out, _ = jsontext.AppendQuote(append(out, doc[copied:start]...), masked) // it replaces invalid UTF-8
 				copied = in.InputOffset()

@@ -1,152 +1,166 @@
 package redact
 
 import (
-	"bytes"
-	"encoding/base64"
+	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
-// This file finds secrets by what introduces them: a parameter, a header, a key
-// in JSON, an authentication scheme, or the user name in a URL.
-
-// sensitivity is what a name says about its value.
-type sensitivity int
+// This file finds secrets by the name before them: in an address, a configuration, source code or a sentence.
 
 const (
-	public        sensitivity = iota
-	ambiguous                 // secret in a URL, if the value looks generated
-	token                     // secret unless it is plainly a word
-	password                  // always secret
-	authorization             // a header: a scheme, then credentials
-	cookies                   // a header: name=value pairs
+	valueStops = " \t\r\n\"'<>\\`"
+	// maxValueLength bounds a look ahead that may come to nothing.
+	maxValueLength = 16 << 10
 )
 
-func sensitivityOf(name string) sensitivity {
-	var buffer [48]byte
-	folded := buffer[:0]
-	for i := max(0, len(name)-len(buffer)); i < len(name); i++ {
-		if c := name[i]; isLetter(c) {
-			folded = append(folded, c|0x20)
-		}
+// named is a sensitive name in a text.
+type named struct {
+	text string
+	span
+	kind sensitivity
+}
+
+// namedValue matches the value in name=value, name: value, "name": "value" or "the name is value".
+func namedValue(text string, word span) span {
+	next := skip(text, skip(text, word.end, `\"']`), " \t")
+	if next == len(text) || strings.IndexByte(":=%,>", text[next]) < 0 && !isNoun(text[word.start:word.end]) {
+		return span{}
 	}
-	endsIn := func(suffixes ...string) bool {
-		for _, s := range suffixes {
-			if len(folded) >= len(s) && string(folded[len(folded)-len(s):]) == s {
-				return true
-			}
-		}
-		return false
+	n := named{text, word, sensitivityOf(text[word.start:word.end])}
+	if n.kind <= ambiguous && word.start > 1 && text[word.start-1] == ' ' && isNoun(n.name()) { // "access key"
+		n.kind = sensitivityOf(text[max(0, word.start-20):word.end])
 	}
-	switch string(folded) {
-	case "authorization", "proxyauthorization":
-		return authorization
-	case "cookie", "setcookie":
-		return cookies
-	case "pwd", "otp", "totp", "cvv", "cvc":
-		return password
-	case "jwt", "samlresponse", "codeverifier", "clientassertion":
-		return token
-	case "code", "key", "sig", "sign", "auth", "sid", "session", "ticket", "pass":
-		return ambiguous
+	rest := strings.TrimPrefix(text[next:], "%5D") // as in user[password]
+	switch after := len(text) - len(rest) + 1; {
+	case n.kind == public || rest == "" || strings.HasPrefix(rest, "=="):
+		return span{}
+	case strings.EqualFold(window(rest, 0, 3), "%3D"): // an address inside an address
+		return n.parameter(after+2, "%26")
+	case strings.HasPrefix(rest, "=>"), strings.HasPrefix(rest, ":="):
+		return n.assigned(after+1, '=')
+	case rest[0] == '=' && n.isInAddress():
+		return n.parameter(after, "")
+	case rest[0] == '=' || rest[0] == ':':
+		return n.assigned(after, rest[0])
+	case rest[0] == ',' && next > n.end && n.name() == strings.ToUpper(n.name()): // define('DB_PASSWORD', '…')
+		s, _ := n.literal(skip(text, after, " "))
+		return s
+	case rest[0] == '>':
+		return n.element(after)
+	}
+	return n.told(n.end)
+}
+
+func (n named) name() string { return n.text[n.start:n.end] }
+
+func (n named) isInAddress() bool {
+	before := n.text[:n.start]
+	return before != "" && strings.IndexByte("?&#", before[len(before)-1]) >= 0 ||
+		slices.ContainsFunc([]string{`\u0026`, "&amp;", "%5B"}, func(s string) bool { return strings.HasSuffix(before, s) })
+}
+
+// beginsLine allows for indentation, a list's dash and a shell's "export".
+func (n named) beginsLine() bool {
+	before := strings.TrimSuffix(strings.TrimRight(n.text[max(0, n.start-80):n.start], " \t-"), "export")
+	return before == "" || before[len(before)-1] == '\n'
+}
+
+// parameter matches a value in an address. encodedStop is the separator of the inner query when one is inside another.
+func (n named) parameter(start int, encodedStop string) span {
+	value := window(n.text, start, maxValueLength)
+	value = value[:until(value, 0, valueStops+"&#")]
+	if encodedStop != "" {
+		value, _, _ = strings.Cut(value, encodedStop)
+	}
+	if n.kind != password { // leave the punctuation of the sentence
+		value = strings.TrimRight(value, ".,;)]}")
+	}
+	isCountOrCoin := len(value) < 6 && value == strings.ToUpper(value) || isWalletAddress(value)
+	switch {
+	case isPlaceholder(value), n.kind == token && isCountOrCoin:
+		return span{}
+	case n.kind == ambiguous && (len(value) < minGeneratedLength || !looksGenerated(value) || isSlug(value)):
+		return span{}
+	}
+	return span{start, start + len(value)}
+}
+
+// assigned matches what follows an equals sign or a colon.
+func (n named) assigned(after int, operator byte) span {
+	start := skip(n.text, after, " \t")
+	if s, quoted := n.literal(start); quoted {
+		return s
 	}
 	switch {
-	case endsIn("password", "passwd", "passphrase", "passcode", "passwordconfirmation", "verificationcode", "smscode", "otpcode"):
-		return password
-	case endsIn("pagetoken", "nexttoken", "continuationtoken"): // agents need these to turn pages
-		return public
-	case endsIn("token", "secret", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "authcode", "sessid", "jsessionid"):
-		return token
-	case endsIn("signature", "credential", "sessionid"):
-		return ambiguous
-	}
-	return public
-}
-
-// hides reports whether a whole, delimited value is a secret.
-func (s sensitivity) hides(value string) bool {
-	const minTokenLength = 8
-	switch s {
-	case password:
-		return value != ""
-	case token, authorization:
-		return len(value) >= minTokenLength
-	case cookies:
-		return strings.Contains(value, "=")
-	}
-	return false
-}
-
-const (
-	valueStops = " \t\r\n&#\"'<>\\`"
-	wordStops  = " \t\r\n\"'<"
-	peekLength = 128
-)
-
-// namedValue matches the value in name=value, name: value or "name": "value".
-func namedValue(text string, name span) span {
-	kind := sensitivityOf(text[name.start:name.end])
-	if kind == public {
+	case n.kind == ambiguous, operator == '=' && start > after && n.text[after-2] != ' ': // "set password= to nothing"
 		return span{}
+	case n.kind == cookies:
+		return cookiePairs(n.text, start)
+	case n.kind == authorization:
+		return credentials(n.text, start)
 	}
-	if strings.EqualFold(window(text, name.end, 3), "%3D") { // a URL inside a URL
-		return parameter(text, name, name.end+3, kind, "%26")
-	}
-	i := skip(text, name.end, `\"'`)
-	if i == len(text) || text[i] != ':' && text[i] != '=' {
+	s := n.bare(start)
+	value, rest := n.text[s.start:s.end], window(n.text, s.end, 80)
+	endsLine := strings.TrimLeft(rest[:until(rest, 0, "\r\n#")], " \t") == ""
+	isSetting := n.beginsLine() && endsLine && (operator == '=' || !isCapitalised(n.name()))
+	switch {
+	case !n.kind.hides(value) || n.isCode(value, rest, start > after):
 		return span{}
-	}
-	start := skip(text, i+1, " \t")
-	if s, quoted := quotedValue(text, start); quoted {
-		// In `textbox "Password:" [ref=e1]` the quote ends a string, and starts none.
-		value := text[s.start:s.end]
-		closesString := i == name.end && strings.IndexAny(value, " \t\r,;:>)]}") == 0
-		if closesString || !kind.hides(value) {
-			return span{}
-		}
+	case operator == '=' && start == after, isSetting && len(value) >= 6 && (n.kind == password || hasDigit(value)):
 		return s
 	}
-	if text[i] == '=' && kind != cookies {
-		return parameter(text, name, i+1, kind, "")
+	return n.told(start - 1)
+}
+
+func isCapitalised(name string) bool { return name[0]-'A' < 26 && name != strings.ToUpper(name) }
+
+// bare returns the value without quotes that begins at start.
+func (n named) bare(start int) span {
+	stops := valueStops
+	if n.kind == password && n.beginsLine() {
+		stops = " \t\r\n"
 	}
-	return headerValue(text, start, kind)
-}
-
-func inURL(text string, name span) bool {
-	before := text[:name.start]
-	return before != "" && strings.IndexByte("?&#;", before[len(before)-1]) >= 0 || strings.HasSuffix(before, `\u0026`)
-}
-
-// parameter matches an unquoted value. encodedStop is the separator of the
-// inner query when one URL is inside another.
-func parameter(text string, name span, start int, kind sensitivity, encodedStop string) span {
-	const minGeneratedLength = 16
-	cut := func(s string) string {
-		for i := range len(s) {
-			if strings.IndexByte(valueStops, s[i]) >= 0 || encodedStop != "" && strings.HasPrefix(s[i:], encodedStop) {
-				return s[:i]
+	value := window(n.text, start, maxValueLength)
+	value = value[:until(value, 0, stops)]
+	for i := range len(value) { // up to the next pair
+		if strings.IndexByte("&;,", value[i]) >= 0 {
+			if end := wordEnd(value, i+1); end > i+1 && end < len(value)-1 && value[end] == '=' {
+				return span{start, start + i}
 			}
 		}
-		return s
 	}
-	head := cut(window(text, start, peekLength))
-	if strings.HasPrefix(head, "=") { // a comparison, or base64 padding
-		return span{}
-	}
-	if kind == ambiguous &&
-		(encodedStop == "" && !inURL(text, name) || len(head) < minGeneratedLength || !looksRandom(head) || isSlug(head)) {
-		return span{}
-	}
-	value := cut(text[start:])
-	if kind != password { // leave the punctuation of the sentence
+	if n.kind != password {
 		value = strings.TrimRight(value, ".,;)]}")
 	}
 	return span{start, start + len(value)}
 }
 
-// quotedValue returns the inside of a string that opens at i. The quotes may be
-// escaped themselves, as in JSON that is printed inside a string.
-func quotedValue(text string, i int) (s span, quoted bool) {
+// isCode reports whether a bare value is an expression of a program, and not a secret itself.
+func (n named) isCode(value, rest string, spaced bool) bool {
+	plain := strings.TrimRight(value, ",;:)]}")
+	head := value[:nameLength(value)]
+	if strings.HasPrefix(value[len(head):], ")") {
+		plain = head
+	}
+	if isPlaceholder(value) || isPlaceholder(plain) || isKeyword(plain) || strings.EqualFold(n.name(), "pwd") && value[0] == '/' {
+		return true
+	}
+	if tail := value[len(head):] + rest; head != "" && tail != "" && (tail[0] == '(' || tail[0] == '[') { // a call or an index
+		return strings.ContainsAny(tail, ")]") || len(value) == len(head)+1
+	}
+	if head != plain || hasDigit(head) && looksGenerated(head) {
+		return false
+	}
+	before := strings.TrimRight(n.text[max(0, n.start-80):n.start], " \t\r\n")
+	isArgument := strings.HasSuffix(before, "(") || strings.HasSuffix(before, ",") && (plain != value || strings.HasPrefix(rest, ","))
+	namesItself := sensitivityOf(head) > ambiguous && (spaced || plain != value)
+	return isArgument || !hasDigit(head) && (strings.Contains(strings.Trim(head, "."), ".") || namesItself)
+}
+
+// literal matches the inside of a string that opens at i. The quotes may be escaped themselves, as in JSON
+// that is printed inside a string.
+func (n named) literal(i int) (s span, quoted bool) {
+	text := n.text[:min(len(n.text), i+maxValueLength)]
 	for _, q := range []string{`"`, `'`, `\"`} {
 		if !strings.HasPrefix(text[i:], q) {
 			continue
@@ -158,72 +172,50 @@ func quotedValue(text string, i int) (s span, quoted bool) {
 			}
 			end++
 		}
-		return span{i + len(q), min(end, len(text))}, true
+		s = span{i + len(q), min(end, len(text))}
+		value := text[s.start:s.end]
+		// In `log("token: ", name)` the quote ends a string, and starts none.
+		closesString := text[n.end] != q[0] && strings.IndexAny(value, " \t\r,;:>)]}+") == 0
+		if closesString || !strings.HasPrefix(text[s.end:], q) && strings.Contains(value, " ") || !n.kind.hidesLiteral(value) {
+			s = span{}
+		}
+		return s, true
 	}
 	return span{}, false
 }
 
-// headerValue matches what follows "Name: ", where prose is as likely as a secret.
-func headerValue(text string, start int, kind sensitivity) span {
-	head := window(text, start, peekLength)
-	first := head[:until(head, 0, wordStops)]
-	switch {
-	case kind == cookies && strings.Contains(first, "="):
-		return span{start, until(text, start, "\r\n'<")}
-	case kind == authorization && (strings.EqualFold(first, "digest") || strings.EqualFold(first, "oauth") || strings.HasPrefix(first, "AWS4")):
-		return span{start, until(text, start, "\r\n'<")}
-	case kind == authorization && isScheme(first):
-		return span{start, until(text, skip(text, start+len(first), " "), valueStops)}
-	case kind != ambiguous && len(first) >= 6 && isWordByte(first[0]) && (looksRandom(first) || kind == password && hasDigit(first)):
-		return span{start, until(text, start, wordStops)}
-	}
-	return span{}
-}
-
-func isScheme(word string) bool {
-	switch strings.ToLower(word) {
-	case "bearer", "basic", "token", "negotiate", "ntlm", "apikey", "bot", "dpop":
-		return true
-	}
-	return false
-}
-
-// schemeCredentials matches what follows "Bearer " or "Basic " without a header's name.
-func schemeCredentials(text string, word span) span {
-	const minLength = 12
-	scheme, start := text[word.start:word.end], word.end+1
-	if scheme != "Bearer" && scheme != "bearer" && scheme != "Basic" {
-		return span{}
-	}
-	end := start
-	for end < len(text) && (isWordByte(text[end]) || strings.IndexByte(".~+/=", text[end]) >= 0) {
-		end++
-	}
-	value := strings.TrimRight(text[start:end], ".")
-	if len(value) < minLength || !looksRandom(value) || scheme == "Basic" && !isBasicLogin(value) {
+// element matches the text in <password>…</password>.
+func (n named) element(start int) span {
+	value, _, closed := strings.Cut(window(n.text, start, 256), "</"+n.name()+">")
+	if !closed || strings.ContainsAny(value, "<\n") || !n.kind.hidesLiteral(value) {
 		return span{}
 	}
 	return span{start, start + len(value)}
 }
 
-func isBasicLogin(value string) bool {
-	login, err := base64.StdEncoding.DecodeString(value)
-	return err == nil && utf8.Valid(login) && bytes.ContainsRune(login, ':')
+func isNoun(word string) bool {
+	return len(word) >= 3 && strings.IndexByte("ptskc", word[0]|0x20) >= 0 && slices.ContainsFunc(
+		[]string{"password", "passphrase", "passcode", "token", "secret", "key", "code"},
+		func(noun string) bool { return len(noun) == len(word) && strings.EqualFold(noun, word) },
+	)
 }
 
-// urlPassword matches the password in the authority that begins at start.
-func urlPassword(text string, start int) span {
-	authority := text[start:until(text, start, "/?# \t\r\n\"<>\\")]
-	colon, at := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
-	if colon < 0 || at < colon {
+var links = strings.Fields("is was now has been will be set reset changed to")
+
+// told matches a value in a sentence, where only its look tells it from the next word.
+func (n named) told(from int) span {
+	const gaps = " :(\"'`"
+	start, linked := skip(n.text, from, gaps), strings.ContainsAny(window(n.text, n.end, 2), ":=") || strings.HasPrefix(n.text[n.end:], " (")
+	for end := wordEnd(n.text, start); slices.Contains(links, n.text[start:end]); end = wordEnd(n.text, start) {
+		start, linked = skip(n.text, end, gaps), true
+	}
+	value := window(n.text, start, maxValueLength)
+	value = strings.TrimRight(value[:until(value, 0, " \t\r\n\"'<`")], ".,;:)]}")
+	isRecoveryCode := len(value) >= minTokenLength && value == strings.ToUpper(value) && isName("_"+value) &&
+		strings.HasSuffix(strings.ToLower(n.text[max(0, n.start-9):n.start]), "recovery ")
+	looksSecret := n.kind == password && looksChosen(value) || isRecoveryCode || n.kind.hides(value) && looksGenerated(value)
+	if !linked || n.kind > password || !looksSecret || n.isCode(value, window(n.text, start+len(value), 80), true) {
 		return span{}
 	}
-	if at == colon+1 { // an API key as the user name
-		return span{start, start + colon}
-	}
-	return span{start + colon + 1, start + at}
-}
-
-func skip(text string, i int, set string) int {
-	return len(text) - len(strings.TrimLeft(text[i:], set))
+	return span{start, start + len(value)}
 }

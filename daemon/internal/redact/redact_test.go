@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -44,12 +46,12 @@ func secrets() [][2]string {
 	return [][2]string{
 		{"Visa §.", card("4", "", 16)},
 		{"qty 2 § 123 12/29", card("55", " ", 4, 4, 4, 4)},
-		{"order §", card("37", "-", 4, 6, 5)},
+		{"order 7, paid by Amex §", card("37", "-", 4, 6, 5)},
 		{"卡号§，", card("62", "\u00a0", 4, 4, 4, 4, 3)},
-		{"?n=§&x", card("2221", "%20", 4, 4, 4, 4)},
+		{"?cc=§&x", card("2221", "%20", 4, 4, 4, 4)},
 		{"Authorization: §\nAccept: */*", "Bearer short"},
 		{"authorization: §\n", `Digest username="a", response="b"`},
-		{"curl -H 'Cookie: §' x", "a=b; c=d"},
+		{"curl -H 'Cookie: a=b; sid=§; c=d' x", opaque},
 		{"X-Api-Key: § next", opaque},
 		{"sent Bearer §.", opaque},
 		{"sent Basic §", base64.StdEncoding.EncodeToString([]byte("ann:" + opaque))},
@@ -67,11 +69,29 @@ func secrets() [][2]string {
 		{`"{\"client_secret\":\"§\"}"`, opaque},
 		{"jwt §.", b64([]byte(`{"alg":"HS256"}`)) + "." + b64([]byte(`{"sub":"1"}`)) + "." + opaque},
 		{`line\n§`, fake("gh"+"p_", 36)},
-		{"密钥§。", fake("sk"+"-ant-api03-", 40)},
+		{"密钥§。", fake("sk"+"-ant-api03-", 93) + "AA"},
 		{"id §", "AK" + "IA" + strings.Repeat("Q7", 8)},
-		{"a/§", fake("ya"+"29.", 40)},
+		{"a/§)", fake("gl"+"pat-", 20)},
 		{"§", fake("S"+"G.", 22) + fake(".", 43)},
-		{"§", fake("xo"+"xb-1234-5678-", 24)},
+		{"§", fake("xo"+"xb-1234567890-1234567890-", 24)},
+		{"DB_PASS=§\nPORT=80", "hunter"},
+		{"export SECRET_KEY_BASE=§", opaque},
+		{"JWT_SECRET=§ npm start", "changemenow"},
+		{"db:\n  password: §\n  port: 80", "swordfish"},
+		{"password = §\n", "it's#2&x"},
+		{"Server=a;Password=§;Port=1", "p@ss"},
+		{"?user%5Bpassword%5D=§&a=1", "q"},
+		{"/wp-login.php?action=logout&_wpnonce=§", "5f3a9c01be"},
+		{"define( 'DB_PASSWORD', '§' );", "hunter"},
+		{"['api_key' => '§']", opaque},
+		{"<password>§</password>", "hunter"},
+		{"Your temporary password is §.", "Tr0ub4dor"},
+		{"The password has been reset to § for you", "Tr0ub4dor"},
+		{"Secret access key: §", opaque + "/K7+b"},
+		{"Store your recovery key (§) in a safe place", "KXWHTMBRQZ"},
+		{"otpauth://totp/a?issuer=b&secret=§", "JBSWY3DPEHPK3PXP"},
+		{"https://a.test/reset/§?x=1", opaque},
+		{"/accounts/password-reset/MQ/§/", opaque},
 		{pem("BEGIN") + "§" + pem("END"), "\nProc-Type: 4,ENCRYPTED\n" + fake("", 64) + "\n"},
 		{pem("BEGIN") + "§… truncated", "\n" + fake("", 64)},
 	}
@@ -98,6 +118,16 @@ func TestOrdinaryTextStaysReadable(t *testing.T) {
 		"?code=US&key=PROJ-123&page_token=" + fake("", 30), "?key=quarterly-report-2026", "https://a.test:8080/@ann", "ssh://git@a.test:22/x",
 		"/news/sk-hynix-opens-a-new-plant-in-q3-2026", "npm_config_registry_of_the_enclosing_workspace",
 		"-----BEGIN PUBLIC KEY-----\n" + fake("", 64),
+		card("5", "", 16), "Card order " + card("4", " ", 4, 4, 4, 4), "IBAN DE44 " + card("5", " ", 4, 4, 4, 4) + " 31",
+		"token = lexer.next()", "password = getpass.getpass()", `secret = os.environ["APP_SECRET"]`, "connect(user=user, password=password)",
+		"f(\n  password=pw2,\n)", "const token = await getToken();", `max_token=4096, eos_token="<|endoftext|>"`, "pwd=$(pwd)", "PWD=/home/ann",
+		"password: Optional[str]", "password: string;", "self.password = password", "password=self.password", "password=None", "first_pass=1",
+		"read(name, pwd=None)¶", "?max_token=4096&token=USDT",
+		"PASSWORD=${DB_PASSWORD}", "api_key=YOUR_API_KEY", "Authorization: Bearer <token>", "ftp://user:password@host/", `"forgot_password": "Forgot password?"`,
+		"Cookie: name=value and the rest", "Cookie: lang=en", "Set password= in the settings", `Forgot password:" then go on`,
+		"Last changed password: 2026-03-01", "Trade secret: Coca-Cola1886 formula", "The password is incorrect.", "The token is getNextTokenFromStream",
+		"cache_key=" + fake("", 24), "token: 0x" + strings.Repeat("a7", 20), "/reset/how-to-reset-your-router-in-2026", "gh" + "p_" + strings.Repeat("x", 36),
+		"sourcegraph/commit/" + strings.Repeat("9fce", 10), "data:image/png;base64,AB/" + fake("EA"+"AA", 40) + "/x",
 	} {
 		if got := New().Text(text); got != text {
 			t.Errorf("%q became %q", text, got)
@@ -126,7 +156,7 @@ func TestOverlappingPatterns(t *testing.T) {
 	if got, want := r.Text(text), "•••, EMP-"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if got, want := strings.Join(r.Find(text), "|"), "EMP-1234|34 tail"; got != want {
+	if got, want := strings.Join(r.Find(text), "|"), "EMP-1234 tail"; got != want {
 		t.Errorf("found %q, want %q", got, want)
 	}
 }
@@ -160,6 +190,8 @@ func FuzzRedact(f *testing.F) {
 		if !utf8.ValidString(text) {
 			return
 		}
+		New().HTML(text)
+		New().Line(text)
 		var got string
 		doc, err := New().JSON(quote(text))
 		if err != nil || json.Unmarshal(doc, &got) != nil || got != masked {
@@ -216,16 +248,99 @@ func BenchmarkJSON(b *testing.B) {
 	}
 }
 
-func TestAKeyThatWasCutShortIsMasked(t *testing.T) {
-	for text, want := range map[string]string{
-		`"use ghp_Cn4Xy7Qm2…"`:         `"use ` + Mask + `…"`,
-		"eyJhbGciOiJIUzI1NiJ9.eyJzdW…": Mask + "…",
-		"sk-hynix-opens-a…":            "sk-hynix-opens-a…",
-		"SG…":                          "SG…",
-	} {
-		if got := New().Text(text); got != want {
-			t.Errorf("%s became %s, want %s", text, got, want)
+func TestEveryKeyFormatCompiles(t *testing.T) {
+	count := 0
+	for _, formats := range keyFormats() {
+		for _, format := range formats {
+			count += min(len(format.pattern().String()), 1)
 		}
+	}
+	if count < 150 {
+		t.Errorf("there are only %d formats", count)
+	}
+}
+
+func TestField(t *testing.T) {
+	for _, tt := range [][3]string{
+		{"user[password]", "x", Mask}, {"pass", "x", Mask}, {"_csrf", fake("", 24), Mask}, {"clientSecret", "open sesame", Mask},
+		{"card[number]", card("4", "", 16), Mask}, {"next", "/a?token=" + fake("", 24), "/a?token=" + Mask},
+		{"order", card("4", "", 16), card("4", "", 16)}, {"max_token", "4096", "4096"}, {"password_hint", "my cat", "my cat"}, {"password", "", ""},
+	} {
+		if got := New().Field(tt[0], tt[1]); got != tt[2] {
+			t.Errorf("%s=%s became %s", tt[0], tt[1], got)
+		}
+	}
+}
+
+func TestMarkupIsMaskedValueByValue(t *testing.T) {
+	const markup = `<!DOCTYPE html><meta name="csrf-token" content="§"><input type="hidden" name="_wpnonce" value="§"><svg viewBox="0 0 1 1"></svg>` +
+		`<input type="submit" name="password" value="Reset it"><a accesskey="s" data-token="§" href="/?a=1&amp;sig=§&amp;b=&quot;">Password:</a>` +
+		`<div data-page="{&quot;password&quot;:&quot;§&quot;}" data-show-password="Show password">Cookie: a=b</div><!-- secret=§ -->` +
+		`<pre><b>api_key</b><i>=</i><u>§</u> a &lt; b</pre><script>a < b && f({accessToken: "§"})</script><p>Forgot password:"</p><a href="?token=§`
+	got := New().HTML(strings.ReplaceAll(markup, "§", fake("", 24)))
+	if want := strings.ReplaceAll(markup, "§", Mask); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+	if got, want := New().HTML("<p>Visa <b>4242</b> <b>4242 4242</b> 4242.</p>"), "<p>Visa <b>•••</b><b></b>.</p>"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestALineKeepsItsQuotesAndRefs(t *testing.T) {
+	r := New(regexp.MustCompile(`\d{3}`))
+	const line = `+ @e123 link "Forgot password:\"" @e4 button "token=§" "password=§" GET /a?access_token=§ ok`
+	if got, want := r.Line(strings.ReplaceAll(line, "§", fake("", 24))), strings.ReplaceAll(line, "§", Mask); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAResultIsCopiedMaskedAndCounted(t *testing.T) {
+	type result struct {
+		Texts []string
+		Done  string `mask:"done"`
+		Doc   json.RawMessage
+		Data  map[string]any
+	}
+	with := func(secret string) *result {
+		text := "token=" + secret
+		return &result{[]string{text, "•••• 4242"}, "password=kept •••", quote(text), map[string]any{"a": []string{text}, "b": 1, "c": nil}}
+	}
+	plain := with(fake("", 24))
+	got, masks := New().Result(plain)
+	if !reflect.DeepEqual(got, with(Mask)) || masks != 4 || !reflect.DeepEqual(plain, with(fake("", 24))) {
+		t.Errorf("got %+v with %d masks, and left %+v", got, masks, plain)
+	}
+}
+
+func TestASecretStaysMaskedWithoutItsNameUnlessItIsAWord(t *testing.T) {
+	r := New().Remembering(new(Memory))
+	texts := []string{"hunter2hunter2 on postgres", "password=hunter2hunter2", "password=postgres"}
+	r.Thoroughly(func() {
+		for i := range texts {
+			texts[i] = r.Text(texts[i])
+		}
+	})
+	if got, want := strings.Join(texts, "|"), "••• on postgres|password=•••|password=•••"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := r.Find("use postgres\npassword=postgres"); !slices.Equal(got, []string{"password=postgres"}) {
+		t.Errorf("a picture would have %q covered", got)
+	}
+	for i := range maxRemembered {
+		r.Text(fmt.Sprint("password=a7Qxa7Qx-", i))
+	}
+	if got, want := r.Text("hunter2hunter2 a7Qxa7Qx-0"), "hunter2hunter2 •••"; got != want {
+		t.Errorf("when full: got %q, want %q", got, want)
+	}
+}
+
+func TestAnEditNeitherFindsNorUncoversASecret(t *testing.T) {
+	const text = "password=portal\nport=80"
+	if got := New().Occurrences(text, "port"); !slices.Equal(got, []int{16}) {
+		t.Errorf("found at %v", got)
+	}
+	if New().Unmasks(text, 0, 0, "a=1\n") || New().Unmasks(text, 16, 20, "p") || !New().Unmasks(text, 0, 8, "x") {
+		t.Error("only the loss of its name uncovers the password")
 	}
 }
 

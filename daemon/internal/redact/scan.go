@@ -19,7 +19,7 @@ func scan(text string) []span {
 		}
 		i = end
 	}
-	return spans
+	return knownKeys(text, spans)
 }
 
 // secretAt returns the secret that word starts or introduces.
@@ -30,22 +30,25 @@ func secretAt(text string, word span) span {
 		s = cardNumber(text, word.start)
 	case first == '-':
 		s = privateKey(text, word)
-	case keyFormats[first] != nil:
-		s = wellKnownKey(text, word)
+	case first == 'e':
+		s = webToken(text, word)
 	}
 	if s.found() || word.end == len(text) {
 		return s
 	}
-	switch text[word.end] {
-	case ' ':
-		return schemeCredentials(text, word)
-	case ':', '=', '%', '"', '\'', '\\':
-		if strings.HasPrefix(text[word.end:], "://") {
-			return urlPassword(text, word.end+len("://"))
+	switch next := text[word.end]; {
+	case strings.HasPrefix(text[word.end:], "://"):
+		return urlPassword(text, word.end+len("://"))
+	case next == '/':
+		return pathToken(text, word)
+	case next == ' ':
+		if s = schemeCredentials(text, word); s.found() {
+			return s
 		}
-		return namedValue(text, word)
+	case strings.IndexByte(":=%\"'\\]>\t", next) < 0:
+		return span{}
 	}
-	return span{}
+	return namedValue(text, word)
 }
 
 // separatorLength steps over a whole escape, whose tail would otherwise stick
@@ -89,18 +92,9 @@ func isHex(c byte) bool      { return isDigit(c) || (c|0x20)-'a' < 6 }
 
 func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
 
-// looksRandom tells generated strings from words and plain numbers.
-func looksRandom(s string) bool {
-	var digits, upper, lower int
-	for i := range len(s) {
-		switch c := s[i]; {
-		case isDigit(c):
-			digits++
-		case 'A' <= c && c <= 'Z':
-			upper++
-		case isLetter(c):
-			lower++
-		}
+func skip(text string, i int, set string) int {
+	for i < len(text) && strings.IndexByte(set, text[i]) >= 0 {
+		i++
 	}
-	return digits > 0 && upper+lower > 0 || upper > 2 && lower > 2
+	return i
 }

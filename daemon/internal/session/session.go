@@ -14,6 +14,7 @@ import (
 	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/link"
 	"bsk/daemon/internal/policy"
+	"bsk/daemon/internal/redact"
 	"bsk/daemon/internal/tab"
 	"bsk/daemon/internal/watch"
 	"bsk/extension/protocol"
@@ -33,6 +34,8 @@ type Session struct {
 	Channel   link.Channel
 	Trail     *audit.SessionTrail
 	Approvals gate.Approvals
+	// Masked holds the secrets that the session's pages have shown under a name.
+	Masked redact.Memory
 
 	manager   *Manager
 	refs      *tab.Refs

@@ -29,7 +29,7 @@ func dialogPending(dialog client.Dialog) *client.Error {
 func (t *Tab) onDialog(e *cdppage.EventJavascriptDialogOpening) {
 	t.dialogs++
 	if len(e.Message) > briefDialog {
-		e.Message = t.MaskLong(e.Message)
+		e.Message = t.Mask(e.Message)
 	}
 	t.dialog = &client.Dialog{
 		TabID: t.ID, Type: string(e.Type), Message: printable.Clip(e.Message, maxLogText), URL: e.URL,

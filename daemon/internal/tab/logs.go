@@ -93,11 +93,11 @@ func (t *Tab) addConsole(entry client.ConsoleEntry, stack *runtime.StackTrace) {
 				entry.URL, entry.Line, entry.Column = frame.URL, int(frame.LineNumber)+1, int(frame.ColumnNumber)+1
 			}
 			place := fmt.Sprintf("%s (%s:%d:%d)", cmp.Or(frame.FunctionName, "<anonymous>"), frame.URL, frame.LineNumber+1, frame.ColumnNumber+1)
-			entry.StackTrace = append(entry.StackTrace, printable.Clip(t.MaskLong(place), 300))
+			entry.StackTrace = append(entry.StackTrace, printable.Clip(t.Mask(place), 300))
 		}
 	}
-	entry.URL = printable.Clip(t.MaskLong(entry.URL), 300)
-	entry.Text, entry.Truncated = clipText(t.Redactor().Text(entry.Text), maxLogText, false)
+	entry.URL = printable.Clip(t.Mask(entry.URL), 300)
+	entry.Text, entry.Truncated = clipText(t.Mask(entry.Text), maxLogText, false)
 	t.console.add(func(sequence int) client.ConsoleEntry { entry.Sequence = sequence; return entry })
 }
 
@@ -116,7 +116,7 @@ func (t *Tab) onException(e *runtime.EventExceptionThrown) {
 			Kind: "exception", Level: "error", Text: describeException(d), Timestamp: int64(e.Timestamp),
 			URL: d.URL, Line: int(d.LineNumber) + 1, Column: int(d.ColumnNumber) + 1,
 		}, d.StackTrace)
-		text := "exception: " + printable.Quote(printable.Clip(t.Redactor().Text(describeException(d)), 200))
+		text := "exception: " + printable.Quote(printable.Clip(t.Mask(describeException(d)), 200))
 		if t.awaited.loader == t.load.loader { // what a page throws as it loads is no answer to the input
 			t.unreported.addDated(dated{Effect: client.Effect{Kind: client.EffectException, Text: text}, began: time.Now(), ownOnly: true})
 		}

@@ -9,15 +9,11 @@ import (
 	"bsk/extension/protocol"
 )
 
-// Results are masked on their way out, but half a secret cannot be recognised there. So whatever
-// may be shortened is masked as it arrives, and so is what the page script has left of a secret.
+// What a page says is masked as it arrives, value by value. Nothing in the daemon can then shorten a secret, search
+// for one, or lose sight of the name before it.
 
-const (
-	// neverCut is the length up to which no text is shortened.
-	neverCut = 50
-	// longestSecret is the size of the largest cookie, spelled as in a URL.
-	longestSecret = 3 * 4096
-)
+// longestSecret is the size of the largest cookie, spelled as in a URL.
+const longestSecret = 3 * 4096
 
 // SetRedactor says what to mask from now on.
 func (t *Tab) SetRedactor(r redact.Redactor) { t.redactor.Store(&r) }
@@ -25,18 +21,8 @@ func (t *Tab) SetRedactor(r redact.Redactor) { t.redactor.Store(&r) }
 // Redactor finds what no text and no picture may show.
 func (t *Tab) Redactor() redact.Redactor { return *t.redactor.Load() }
 
-// HoldsMask reports whether the agent would be shown a text with a part of it masked.
-func (t *Tab) HoldsMask(text string) bool {
-	return strings.Contains(t.Redactor().Text(text), redact.Mask)
-}
-
-// MaskLong masks a text that may be shortened.
-func (t *Tab) MaskLong(text string) string {
-	if len(text) <= neverCut {
-		return text
-	}
-	return t.Redactor().Text(text)
-}
+// Mask returns one of the page's values as the agent may see it.
+func (t *Tab) Mask(text string) string { return t.Redactor().Text(text) }
 
 // maskAnswer masks, in place, what a pointer to the page script's answer leads to.
 func (t *Tab) maskAnswer(answer any, cuts []protocol.Cut) {
@@ -55,23 +41,51 @@ func (t *Tab) maskAnswer(answer any, cuts []protocol.Cut) {
 			return true
 		})
 	}
-	visit(reflect.ValueOf(answer), t.maskPart)
+	t.Redactor().Thoroughly(func() { visit(reflect.ValueOf(answer), t.maskPart) })
 }
 
 func (t *Tab) maskPart(part any) (descend bool) {
 	switch part := part.(type) {
 	case *protocol.Item:
-		part.Name, part.Value = t.MaskLong(part.Name), t.MaskLong(part.Value)
+		t.maskItem(part)
 		return false
-	case *protocol.Outline: // its many lines are masked only when they are cut, by [outline.Mask]
-		part.Title = t.MaskLong(part.Title)
+	case *[]protocol.Line: // too many for reflection
+		for _, line := range *part {
+			for i := range line.Items {
+				t.maskItem(&line.Items[i])
+			}
+		}
+		return false
+	case *protocol.Outline:
+		part.Title, part.Around = t.Mask(part.Title), t.Mask(part.Around)
+	case *protocol.Extracted:
+		t.maskEach(part.Columns)
+	case *[][]string:
+		for _, row := range *part {
+			t.maskEach(row)
+		}
 		return false
 	case *protocol.Invalid:
-		part.Message = t.MaskLong(part.Message)
-	case *[][]string: // extracted rows, which are never shortened
-		return false
+		part.Message = t.Mask(part.Message)
+	case *protocol.Filled:
+		part.Value = t.Mask(part.Value)
 	}
 	return true
+}
+
+func (t *Tab) maskItem(item *protocol.Item) {
+	for _, text := range [...]*string{&item.Name, &item.Value, &item.Context, &item.Placeholder, &item.Host} {
+		if *text != "" {
+			*text = t.Mask(*text)
+		}
+	}
+	t.maskEach(item.Options)
+}
+
+func (t *Tab) maskEach(texts []string) {
+	for i, text := range texts {
+		texts[i] = t.Mask(text)
+	}
 }
 
 // visit calls enter with a pointer to each part of a value, and goes into those for which it returns true.
@@ -98,7 +112,8 @@ func visit(v reflect.Value, enter func(part any) bool) {
 func (t *Tab) Markup(ctx context.Context, frame Frame, root *protocol.Locator, size int) (html string, cut bool, _ error) {
 	// It is read beyond that size: its very end may be half a secret, and masks shorten it.
 	markup, _, err := Run(ctx, t, frame, protocol.HTML, protocol.HTMLArgs{Root: root, MaxChars: size + 2*longestSecret})
-	html = t.Redactor().Text(markup.HTML)
+	t.Mask(markup.Around)
+	t.Redactor().Thoroughly(func() { html = t.Redactor().HTML(markup.HTML) })
 	if markup.Cut {
 		html = html[:max(len(html)-longestSecret, 0)]
 	}

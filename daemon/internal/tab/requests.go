@@ -235,7 +235,7 @@ func (t *Tab) noteAnswer(r *request, response *network.Response, failure string)
 		entry.Kind, entry.Status, entry.StatusText, entry.MIMEType = "response", int(response.Status), response.StatusText, response.MimeType
 		outcome = ""
 	}
-	entry.URL, entry.Truncated = clipText(t.Redactor().Text(entry.URL), maxLogText, false)
+	entry.URL, entry.Truncated = clipText(t.Mask(entry.URL), maxLogText, false)
 	t.network.add(func(sequence int) client.NetworkEntry { entry.Sequence = sequence; return entry })
 	// A page cancels reads that it no longer needs, and the person's blocker stops its trackers.
 	broke := entry.Status >= 400 || failure != "" && failure != "net::ERR_ABORTED" && failure != "net::ERR_BLOCKED_BY_CLIENT"

@@ -50,7 +50,7 @@ func (t *Tab) ShortURL(address, base string) string {
 			address = "/" + path
 		}
 	}
-	return strings.ReplaceAll(printable.Line(printable.Clip(t.MaskLong(address), 200)), " ", "%20")
+	return strings.ReplaceAll(printable.Line(printable.Clip(t.Mask(address), 200)), " ", "%20")
 }
 
 // SameSite reports whether two addresses are under one registered domain.

@@ -13,12 +13,12 @@ import (
 // scriptResult is what an agent's script returned or threw.
 func (t *Tab) scriptResult(answer runtime.EvaluateResult) client.EvaluateResult {
 	if thrown := answer.ExceptionDetails; thrown != nil {
-		where := &client.ScriptError{Text: describeException(thrown), Line: int(thrown.LineNumber) + 1, Column: int(thrown.ColumnNumber) + 1}
+		where := &client.ScriptError{Text: t.Mask(describeException(thrown)), Line: int(thrown.LineNumber) + 1, Column: int(thrown.ColumnNumber) + 1}
 		return client.EvaluateResult{TabID: t.ID, Error: where}
 	}
 	result := client.EvaluateResult{OK: true, TabID: t.ID}
 	if value := answer.Result; value != nil && len(value.Value) > 0 {
-		result.Value = json.RawMessage(value.Value)
+		result.Value, _ = t.Redactor().JSON(value.Value) // the link has decoded it, so it is valid
 	} else if value != nil && value.Type != "undefined" {
 		result.Value, _ = json.Marshal(cmp.Or(string(value.UnserializableValue), describeValue(value)))
 	}

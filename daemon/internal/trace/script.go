@@ -17,9 +17,6 @@ import (
 // StartURL is the variable for the address at which a replay begins.
 const StartURL = "start_url"
 
-// mask stands in a trace for what was left out of it.
-const mask = "•••"
-
 // Action is a step as the command that replays it.
 type Action struct {
 	client.TraceStep
@@ -72,7 +69,7 @@ func checkVariables(steps []client.TraceStep, given map[string]string) error {
 		if step.Variable != "" && !slices.Contains(known, step.Variable) {
 			known = append(known, step.Variable)
 		}
-		if _, set := given[step.Variable]; set || !isMasked(step) {
+		if value, set := given[step.Variable]; set && !strings.Contains(value, client.Mask) || !set && !isMasked(step) {
 			continue
 		}
 		if step.Variable == "" {
@@ -94,7 +91,7 @@ func checkVariables(steps []client.TraceStep, given map[string]string) error {
 
 // isMasked also finds what the daemon's redaction masked after the page had let it out.
 func isMasked(step client.TraceStep) bool {
-	return step.Redacted || strings.Contains(step.To, mask) || step.Value != nil && strings.Contains(*step.Value, mask)
+	return step.Redacted || strings.Contains(step.To, client.Mask) || step.Value != nil && strings.Contains(*step.Value, client.Mask)
 }
 
 func (a *Action) prepare() error {

@@ -2,7 +2,8 @@
 // page is drawn but not its DOM, so an editor has nothing to save and a framework nothing to undo.
 
 import { childrenOf, isFrame, isVisible, parentOf } from "./dom";
-import { type DocumentReport, documentReport, isSelected } from "./secrets";
+import { isSelected } from "./masking/found";
+import { type DocumentReport, documentReport } from "./secrets";
 import { isSensitive } from "./sensitive";
 import { nextFrame } from "./waits";
 

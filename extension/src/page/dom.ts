@@ -27,9 +27,19 @@ export function shadowOf(element: Element): ShadowRoot | null {
   return openOrClosedRoot(element);
 }
 
-const openOrClosedRoot = remembered((host: Element) =>
-  anyShadowRoot !== undefined && host instanceof HTMLElement ? anyShadowRoot(host) : host.shadowRoot,
-);
+const shadowRoots = new Set<ShadowRoot>();
+
+const openOrClosedRoot = remembered((host: Element) => {
+  const root = anyShadowRoot !== undefined && host instanceof HTMLElement ? anyShadowRoot(host) : host.shadowRoot;
+  if (root) shadowRoots.add(root);
+  return root;
+});
+
+/** The shadow roots in the document that have been asked for so far. */
+export function knownShadowRoots(): ShadowRoot[] {
+  for (const root of shadowRoots) if (!root.isConnected) shadowRoots.delete(root);
+  return [...shadowRoots];
+}
 
 export function childrenOf(element: Element, most = Number.POSITIVE_INFINITY): Node[] {
   if (element instanceof HTMLSlotElement) {

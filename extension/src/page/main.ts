@@ -5,7 +5,7 @@ import type { PageCall, PageFunctions, PageResult } from "../protocol.gen";
 import { aim, aimThrough } from "./act/aim";
 import { checkDrop } from "./act/destination";
 import { checkUpload, dropFiles, giveFiles, readUpload, stageFile } from "./act/files";
-import { beginFill, heldText, noteKeyListener, readBack, writeValue } from "./act/fill";
+import { beginFill, choosePart, heldText, noteKeyListener, readBack, writeValue } from "./act/fill";
 import { focus } from "./act/focus";
 import { scrollThrough } from "./act/scroll";
 import { beginSelect, chooseOptions, readDropdown, readSelected } from "./act/select";
@@ -15,6 +15,7 @@ import { cover, survey, surveyedFrame, uncover } from "./cover";
 import { cutsIn } from "./cuts";
 import { clearSecrets, highlight, unhighlight, watchStorage } from "./handover";
 import { frameAddress, identity } from "./identity";
+import { hideSelectors } from "./masking/found";
 import { forgetNodes, locate, numbering } from "./nodes";
 import { Stopped } from "./obstacle";
 import { capture } from "./read/capture";
@@ -26,7 +27,7 @@ import { noteListeners } from "./read/roles";
 import { forgetRows } from "./read/rows";
 import { record } from "./record/listen";
 import { whereabouts } from "./record/subject";
-import { type DocumentReport, documentReport, hideSelectors } from "./secrets";
+import { type DocumentReport, documentReport } from "./secrets";
 
 type Functions = {
   [Name in keyof PageFunctions]: (
@@ -56,6 +57,7 @@ const functions: Functions = {
   settle,
   beginFill,
   heldText,
+  choosePart,
   writeValue,
   readBack,
   beginSelect,

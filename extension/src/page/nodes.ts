@@ -3,6 +3,7 @@
 import type { Item, Locator } from "../protocol.gen";
 import { isVisible } from "./dom";
 import { codeEditorAround } from "./editors";
+import { withoutGuesses } from "./masking/guesses";
 import { remembered } from "./memo";
 import { Stopped } from "./obstacle";
 import { nameOf } from "./read/names";
@@ -133,9 +134,8 @@ export function locate(locator: Locator): Element {
 
 export function matching(selector: string): Element[] {
   try {
-    return [
-      ...new Set([...document.querySelectorAll(selector)].map((element) => codeEditorAround(element) ?? element)),
-    ];
+    const all = [...document.querySelectorAll(withoutGuesses(selector))];
+    return [...new Set(all.map((element) => codeEditorAround(element) ?? element))];
   } catch {
     throw new Stopped("invalid_selector", "is not a ref, a role with a quoted name, or a valid CSS selector");
   }

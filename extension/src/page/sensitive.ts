@@ -1,12 +1,20 @@
 // Fields whose values never leave the page.
 
-import { labelsOf } from "./dom";
-
-export const MASK = "•••";
+import { labelsOf, shadowOf } from "./dom";
+import { cardsIn, isCardNumber, OTHER_NUMBER } from "./masking/cards";
+import { findings, isLabelledSecret } from "./masking/labelled";
+import { fits, kindOf, MENTIONS_PASSWORD, wordsOf } from "./masking/labels";
+import { looksChosen, strengthOf } from "./masking/strength";
 
 const AUTOCOMPLETE = /\b(cc-number|cc-csc|one-time-code|current-password)\b/i;
-const NAMED =
-  /pass(word|wd|code|phrase)|card.?(number|num|no\b)|cc.?num|\b(cvv2?|cvc2?|csc|otp|totp|2fa|mfa|pin)\b|one.?time|(security|verification|auth\w*|sms|recovery).?code|密码|验证码|卡号|安全码/i;
+const CODE =
+  /\b(cvv2?|cvc2?|csc|otp|totp|2fa|mfa|pwd?|mdp)\b|^(user )?pass$|one.?time.?(code|pin|pass)|(security|verification|auth\w*|sms|recovery).?code|验证码|安全码|\bpin( number)?$/;
+const CARD = /card.?(number|num|no\b)|cc.?num|卡号/;
+/** A field with one of these in its name is about a secret, and holds none. */
+const ABOUT =
+  /\b(hint|length|policy|expir\w*|days|strength|e ?mail|name|username|search|url)$|^(search|filter|minimum|min|max)\b/;
+const ADDRESS = /address|city|street|postal|\bzip|\bship|deliver/i;
+const SHOWS_PASSWORD = /\beye\b|visibility.?off|reveal|passw|👁/i;
 
 /** Once sensitive, always: a "show password" button only changes the field's type. */
 const known = new WeakSet<Element>();
@@ -26,29 +34,90 @@ export function isUnfinished(element: Element): boolean {
   return element === unfinished;
 }
 
+type Field = HTMLInputElement | HTMLTextAreaElement;
+
+function namesOf(field: Field): string[] {
+  const labels = [labelsOf(field)[0], ...(field.ariaLabelledByElements ?? [])];
+  // A label may have the text area in it.
+  const texts = labels.map((label) => label?.textContent.replace(field.textContent, ""));
+  return [field.name, field.id, field.ariaLabel, field.placeholder, ...texts].flatMap((name) => name || []);
+}
+
+/** In India, a PIN code is a postal code. */
+function isPostal(field: Field, names: string[]): boolean {
+  const form = field.form ?? field.parentElement?.parentElement;
+  return names.some((name) => /^pincode$/i.test(name)) || ADDRESS.test(field.autocomplete + form?.textContent);
+}
+
+function isNamedSecret(field: Field, names: string[]): boolean {
+  if (/^(email|search|url|date.*|time|month|week|range|color)$/.test(field.type)) return false;
+  return names.map(wordsOf).some((words) => {
+    if (ABOUT.test(words)) return false;
+    if (field instanceof HTMLTextAreaElement) return kindOf(words) === "key" || words === "password";
+    if (/\bpin ?code$/.test(words)) return !isPostal(field, names);
+    const isCard = CARD.test(words) && !OTHER_NUMBER.test(words.replace("account", ""));
+    return isCard || MENTIONS_PASSWORD.test(words) || CODE.test(words) || kindOf(words) === "key";
+  });
+}
+
+/** A password that was shown before we came is a text field, with a button beside it to hide it again. */
+function hasEye(field: Field): boolean {
+  const frames = [field.parentElement, field.parentElement?.parentElement].filter(
+    (frame) => frame && !(frame instanceof HTMLFormElement) && frame.querySelectorAll("input").length === 1,
+  );
+  const buttons = frames.flatMap((frame) => [...(frame?.querySelectorAll("button, [role=button], i, svg") ?? [])]);
+  return buttons.slice(0, 4).some((button) => SHOWS_PASSWORD.test(button.outerHTML));
+}
+
+/** Whether a field's present value is a secret, though the next need not be. */
+function holdsSecret(field: Field, names: string[]): boolean {
+  const value = field.value.trim();
+  if (value.length < 6) return false;
+  const labels = (): string[] => [...names, (labelsOf(field).length === 0 && findings().fields.get(field)?.()) || ""];
+  if (isCardNumber(value)) {
+    const words = [field.type, ...labels().map(wordsOf)].join(" ");
+    return !OTHER_NUMBER.test(words) && !/search|filter/.test(words);
+  }
+  if (/\s/.test(value) && !fits("key", value)) return false;
+  if (labels().some((label) => isLabelledSecret(value, label))) return true;
+  return looksChosen(value) && strengthOf(value) === "strong" && (/passw/i.test(field.className) || hasEye(field));
+}
+
 export function isSensitive(element: Element): boolean {
   if (known.has(element)) return true;
-  if (!(element instanceof HTMLInputElement) || /^(checkbox|radio|submit|button|reset|image|file)$/.test(element.type))
-    return false;
-  const names = [element.name, element.id, element.ariaLabel, element.placeholder, labelsOf(element)[0]?.textContent];
+  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
+  if (/^(checkbox|radio|submit|button|reset|image|file)$/.test(element.type)) return false;
+  const names = namesOf(element);
+  if (element.type === "hidden") return isHiddenSecret(names, element.value);
   const autocomplete = element.getAttribute("autocomplete") ?? "";
   const sensitive =
     element.type === "password" ||
     AUTOCOMPLETE.test(autocomplete) ||
     // Widgets that offer a list of their own say this to keep the browser's list away.
     (/\bnew-password\b/i.test(autocomplete) && element.role !== "combobox") ||
-    NAMED.test(names.join(" | ").replace(/_|(?<=[a-z])(?=[A-Z])/g, " ")) ||
+    isNamedSecret(element, names) ||
     /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
   if (sensitive) known.add(element);
-  return sensitive || isCardNumber(element.value);
+  return sensitive || holdsSecret(element, names);
 }
 
-function isCardNumber(value: string): boolean {
-  const digits = value.replace(/[ -]/g, "");
-  if (!/^[2-6]\d{13,18}$/.test(digits)) return false;
-  const luhn = [...digits].reverse().reduce((sum, char, i) => {
-    const digit = Number(char) * (1 + (i % 2));
-    return sum + (digit > 9 ? digit - 9 : digit);
-  }, 0);
-  return luhn % 10 === 0;
+/** A hidden field named "change_password" may hold only a flag. */
+export function isHiddenSecret(names: string[], value: string): boolean {
+  return names.some((name) => {
+    const kind = kindOf(name);
+    if (kind) return fits(kind, value) || (kind === "password" && /^pass/i.test(name) && value.length >= 6);
+    return (
+      cardsIn(value.slice(0, 30), () => wordsOf(name)).length > 0 || (CODE.test(wordsOf(name)) && /\d{3}/.test(value))
+    );
+  });
+}
+
+/** Whether an attribute is the value of a sensitive field, or a copy that the field or its component keeps. */
+export function isMirror(element: Element, attribute: string): boolean {
+  if (element instanceof HTMLFormElement || /^(type|name|id|class|label|placeholder)$/.test(attribute)) return false;
+  const value = element.getAttribute(attribute);
+  const fields = [element, ...(shadowOf(element)?.querySelectorAll("input, textarea") ?? [])];
+  const holdsIt = (field: Element): boolean =>
+    (field === element && attribute === "value") || (field as Field).value === value;
+  return Boolean(value) && fields.some((field) => holdsIt(field) && isSensitive(field));
 }

@@ -4,6 +4,7 @@ import type { Field, FieldKind, FillArgs, Filled, Verdict } from "../../protocol
 import { focusedElement, lineage } from "../dom";
 import { drawnText } from "../editors";
 import { noteTypedIn } from "../handover";
+import { noteTyping } from "../masking/found";
 import { itemOf, locate } from "../nodes";
 import { Stopped } from "../obstacle";
 import { isTextInput, shownValue } from "../read/states";
@@ -58,6 +59,8 @@ class Filling {
   private before: string;
   /** Where the caret was, in a field that tells. */
   private caret: [number, number] | undefined;
+  /** Where the part to replace begins. The daemon says, since the same text may also be inside a secret. */
+  partAt = 0;
   private shownBefore = 0;
   private pasted = false;
   private strokes: Strokes | undefined;
@@ -115,7 +118,7 @@ class Filling {
   /** The part of the old text that the new one replaces. */
   private get span(): [number, number] {
     const { place, old = "" } = this.args;
-    const [start, end] = [this.before.indexOf(old), this.before.length];
+    const [start, end] = [this.partAt, this.before.length];
     if (place === "part") return [start, start + old.length];
     return this.caret ?? [place === "all" ? 0 : end, end];
   }
@@ -289,6 +292,7 @@ export function beginFill(args: FillArgs): Field {
   checkPlace(field, args);
   if (!atCaret) checkUncovered(terminalAround(field) ?? field);
   if (args.secret) markSensitive(field);
+  noteTyping(args.text, isSensitive(field));
   takeFocus(field);
 
   filling?.stop();
@@ -307,6 +311,11 @@ export function beginFill(args: FillArgs): Field {
 
 export function heldText(): string {
   return current().readWhole();
+}
+
+export function choosePart(start: number): Record<string, never> {
+  current().partAt = start;
+  return {};
 }
 
 export function writeValue(): Promise<boolean> {

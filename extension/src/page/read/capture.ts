@@ -6,6 +6,7 @@ import { tidy } from "../text";
 import { excerptsFrom, excerptsIn } from "./excerpts";
 import { findOverlay } from "./modal";
 import { rowContext } from "./rows";
+import { lineAround } from "./seen";
 import { Walk } from "./walk";
 
 /** Gives a row's context to controls that share a role and a name, but not a destination. */
@@ -34,6 +35,7 @@ export function capture(args: CaptureArgs): Outline {
     lines: walk.out.lines,
     modal: overlay && { cover: overlay.cover, behind: overlay.behind },
     excerpts: [...(target ? excerptsIn(target) : excerptsFrom(walk.special)), ...walk.excerpts],
+    around: target && lineAround(target),
     hidden: walk.hidden,
     cut: walk.isFull,
     tooDeep: walk.tooDeep,

@@ -1,20 +1,22 @@
 // Questions about one element.
 
+import { MASK } from "../../batch";
 import type { Excerpt, HTMLArgs, Locator, Markup, Presence } from "../../protocol.gen";
-import { isVisible } from "../dom";
+import { isVisible, matches } from "../dom";
 import { codeEditorsIn, drawnPart } from "../editors";
 import { hasElement, itemOf, locate, matching } from "../nodes";
-import { isSensitive, MASK } from "../sensitive";
+import { isMirror, isSensitive } from "../sensitive";
 import { excerptsIn } from "./excerpts";
 import { nameOf } from "./names";
+import { lineAround } from "./seen";
 
 /** A selector may match several elements here: a visible one, if any, speaks for them. */
 export function probe(locator: Locator): Presence {
   const pixelRatio = devicePixelRatio;
   if (!hasElement(locator))
     return { item: {}, visible: true, pixelRatio, box: { x: 0, y: 0, width: innerWidth, height: innerHeight } };
-  const matches = locator.selector ? matching(locator.selector) : [];
-  const element = matches.find(isVisible) ?? matches[0] ?? locate(locator);
+  const all = locator.selector ? matching(locator.selector) : [];
+  const element = all.find(isVisible) ?? all[0] ?? locate(locator);
   const { x, y, width, height } = element.getBoundingClientRect();
   return { item: itemOf(element), visible: isVisible(element), pixelRatio, box: { x, y, width, height } };
 }
@@ -23,17 +25,21 @@ export function html({ root, maxChars }: HTMLArgs): Markup {
   const original = root ? locate(root) : document.documentElement;
   // A copy in a document without a window loads nothing and runs nothing.
   const copy = document.implementation.createHTMLDocument().importNode(original, true);
-  const fields = (top: Element): Element[] => [top, ...top.querySelectorAll("input, textarea, [contenteditable]")];
-  const copies = fields(copy);
-  fields(original).forEach((field, i) => {
+  const holders = (top: Element): Element[] =>
+    [top, ...Element.prototype.querySelectorAll.call(top, "*")].filter(
+      (element) => matches(element, "input, textarea, [contenteditable], [value]") || element.localName.includes?.("-"),
+    );
+  const copies = holders(copy);
+  holders(original).forEach((holder, i) => {
     const twin = copies[i];
-    if (!twin || !isSensitive(field)) return;
-    if (twin.hasAttribute("value")) twin.setAttribute("value", MASK);
-    if (twin.textContent) twin.textContent = MASK;
+    if (!twin || twin instanceof HTMLFormElement) return;
+    for (const name of twin.getAttributeNames()) if (isMirror(holder, name)) twin.setAttribute(name, MASK);
+    if (isSensitive(holder) && twin.textContent) twin.textContent = MASK;
   });
   const markup = (!root && document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : "") + copy.outerHTML;
   // The ellipsis tells the worker that a cookie may have been cut here. The daemon drops the whole end.
-  return markup.length > maxChars ? { html: `${markup.slice(0, maxChars)}…`, cut: true } : { html: markup };
+  const cut = markup.length > maxChars;
+  return { html: cut ? `${markup.slice(0, maxChars)}…` : markup, cut, around: root && lineAround(original) };
 }
 
 export function excerpts(locator: Locator): Excerpt[] {

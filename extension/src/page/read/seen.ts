@@ -1,6 +1,7 @@
 // The text that a person sees in one element, for uses that do not walk the whole page.
 
-import { childrenOf, matches, parentOf, styleOf } from "../dom";
+import { PAST_CUT } from "../cuts";
+import { childrenOf, lineage, matches, parentOf, styleOf } from "../dom";
 import { remembered } from "../memo";
 import { withoutInvisible } from "../text";
 import { affixesOf } from "./generated";
@@ -37,6 +38,17 @@ export function drawnChildren(element: Element): Node[] {
   const children = childrenOf(element);
   const shut = element instanceof HTMLDetailsElement && !element.open;
   return shut ? children.filter((child) => child.nodeName === "SUMMARY") : inStatedOrder(children);
+}
+
+/** The text of the line that an element is a part of, as far as a secret in it and its name may reach. */
+export function lineAround(element: Element): string | undefined {
+  const block = lineage(element).find((around) => !isInline(styleOf(around).display));
+  if (!block || block === element || !block.contains(element)) return undefined;
+  const range = new Range();
+  range.setStart(block, 0);
+  range.setEndBefore(element);
+  const start = range.toString().length;
+  return block.textContent.slice(Math.max(start - PAST_CUT, 0), start + 4 * PAST_CUT);
 }
 
 type Replace = (element: Element) => string | undefined;

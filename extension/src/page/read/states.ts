@@ -1,12 +1,13 @@
 // What there is to say about a control beside its role and name.
 
+import { MASK } from "../../batch";
 import type { Excerpt, Item } from "../../protocol.gen";
 import { PAST_CUT } from "../cuts";
 import { lineage, styleOf } from "../dom";
 import { drawnPart, drawnText, isCodeEditor } from "../editors";
 import { remembered } from "../memo";
 import { destinationOf } from "../nodes";
-import { isSensitive, isUnfinished, MASK } from "../sensitive";
+import { isSensitive, isUnfinished } from "../sensitive";
 import { clip, tidy, withoutInvisible } from "../text";
 import { choiceOf, isChooser } from "./choice";
 import { MAX_LABEL } from "./names";

@@ -3,6 +3,7 @@
 import type { Listening, RecordedStep } from "../../protocol.gen";
 import { elementAt, focusedElement, isWithin, lineage, shadowOf } from "../dom";
 import { codeEditorAround } from "../editors";
+import { isCardNumber } from "../masking/cards";
 import { isControl } from "../read/roles";
 import { fieldText } from "../read/states";
 import { isSensitive, markSensitive } from "../sensitive";
@@ -180,7 +181,8 @@ function onInput(event: Event): void {
     report({ op: "upload", subject: describe().subject });
   } else if (fieldText(element) !== undefined) {
     // A field that once held a secret stays masked, whatever is done to it afterwards.
-    if (redactValues || isSensitive(element)) markSensitive(element);
+    // A trace is kept and passed on, so there a card number is masked under any label.
+    if (redactValues || isSensitive(element) || isCardNumber(fieldText(element) ?? "")) markSensitive(element);
     noteText(describe());
   }
 }

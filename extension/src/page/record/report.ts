@@ -1,10 +1,11 @@
 // Sends a recording's steps to the worker, in the order in which they were done.
 
+import { MASK } from "../../batch";
 import type { RecordedStep } from "../../protocol.gen";
 import { RECORD_BINDING } from "../../recording";
 import { fieldText } from "../read/states";
 import { documentReport } from "../secrets";
-import { isSensitive, MASK, markUnfinished } from "../sensitive";
+import { isSensitive, markUnfinished } from "../sensitive";
 import type { Described } from "./subject";
 
 /** Text is held back until it is whole, since half a card number does not look like one. */

@@ -1,6 +1,7 @@
 // The browser's token-like cookie values, kept only to be masked. They never leave this worker.
 
-import { MASK } from "../../page/sensitive";
+import { MASK } from "../../batch";
+import { looksGenerated } from "../../page/masking/strength";
 import { ignore } from "../refusal";
 
 const MIN_LENGTH = 16;
@@ -15,10 +16,23 @@ function changesKindOften(run: string): boolean {
   return (run.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[a-zA-Z])/g)?.length ?? 0) >= 4;
 }
 
-/** Tells a generated value from words, a date or a version. */
-function isTokenLike(run: string): boolean {
+const CREDENTIAL = /sess|sid\b|token|auth|jwt|[cx]srf|secret|key|login|logged|remember|nonce|ticket|cred/i;
+const IDENTIFIER = /last|recent|order|cart|workspace|^ws$|project|org|team|tenant|repo|user|account|lang|zone|theme/i;
+const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
+
+/**
+ * Tells a credential from the ids and names that a site keeps in cookies, and also shows. The less that
+ * a cookie's name and flags say, the more its value must look like nothing but a token.
+ */
+function isCredential(run: string, { name, httpOnly }: chrome.cookies.Cookie): boolean {
   const unbroken = run.match(UNBROKEN)?.[0] ?? "";
-  return changesKindOften(run) || unbroken.length >= 24 || /\d/.test(unbroken);
+  const isGenerated = looksGenerated(unbroken) || unbroken.length >= 32;
+  const hasBothCases = changesKindOften(run) && (run.match(/[a-z][A-Z]/g)?.length ?? 0) >= 2 && looksGenerated(run);
+  if (CREDENTIAL.test(name))
+    return isGenerated || /^\d+$/.test(unbroken) || (changesKindOften(run) && looksGenerated(run));
+  if (IDENTIFIER.test(name)) return (isGenerated || hasBothCases) && run.length > 40;
+  if (httpOnly) return isGenerated || hasBothCases || UUID.test(run);
+  return hasBothCases || (isGenerated && (/[g-z]/i.test(unbroken) || unbroken.length >= 32));
 }
 
 /** Whether any part of a text is token-like. If none is, it need not wait for the newest cookies. */
@@ -41,12 +55,14 @@ export class Cookies {
   private unsent: Promise<unknown> | undefined;
   private readonly onChanged = ({ cookie, removed }: chrome.cookies.CookieChangeInfo) => removed || this.learn(cookie);
 
-  private learn({ value }: chrome.cookies.Cookie): void {
+  private learn(cookie: chrome.cookies.Cookie): void {
+    const { value } = cookie;
     const plain = decoded(value);
     if (/^(\/\w+\/|https?:\/\/)/.test(plain)) return; // a page to come back to
-    const tokens = plain.match(RUN)?.filter(isTokenLike) ?? [];
+    const tokens = plain.match(RUN)?.filter((run) => isCredential(run, cookie)) ?? [];
     if (tokens.length === 0) return;
-    for (const token of [...tokens, ...tokens.map(encodeURIComponent), ...(value.match(RUN) ?? [])]) {
+    const encoded = value.match(RUN)?.filter((run) => tokens.some((token) => decoded(run).includes(token))) ?? [];
+    for (const token of [...tokens, ...tokens.map(encodeURIComponent), ...encoded]) {
       const head = token.slice(0, MIN_LENGTH);
       this.known.set(head, (this.known.get(head) ?? new Set<string>()).add(token));
     }

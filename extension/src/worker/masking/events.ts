@@ -103,7 +103,7 @@ async function prepare(session: Session, tab: Attachment, messages: Message[]): 
     if (!opaqueFrame && !(await tab.worlds.canEnter(page.frameId))) return;
     const world = await tab.worlds.enter(page.frameId);
     const report = await world.invoke<DocumentReport>("documentReport", undefined, session.selectors);
-    session.secrets.learn(report.secrets);
+    session.secrets.note(report);
     const source = await tab.worlds.identify(world, report);
     if (page.neighbours().includes(page)) sources.set(page, source); // else the next document has answered
   };

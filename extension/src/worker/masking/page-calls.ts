@@ -3,7 +3,7 @@
 
 import { MAX_SECRETS } from "../../batch";
 import type { DocumentReport } from "../../page/secrets";
-import type { DocumentRef, FillArgs, PageCall, PageResult, Script, Witnessed } from "../../protocol.gen";
+import type { DocumentRef, PageCall, PageResult, Script, Witnessed } from "../../protocol.gen";
 import type { Attachment } from "../debugger/attachment";
 import type { Evaluated } from "../debugger/context";
 import { type Answer, answerIfGone, isGone, refuseIfNotRun, type World } from "../debugger/world";
@@ -13,13 +13,10 @@ import { DocumentGone, ignore, Refused } from "../refusal";
 import { denies, siteDenied } from "../rules/match";
 import type { Session } from "../session/sessions";
 
-/** A shorter text, even if it was typed as a secret, would mask ordinary words and numbers. */
-const MIN_TYPED_SECRET = 6;
-
 /** Refuses a document that the session may not read, and learns the secrets of any other. */
 export function checkDocument(session: Session, report: DocumentReport, source: string | null): void {
   if (denies(session, source)) throw siteDenied();
-  session.secrets.learn(report.secrets);
+  session.secrets.note(report);
   if (report.overflow) {
     const message = `the page has over ${MAX_SECRETS} different texts to mask, so it is not read`;
     throw new Refused("permission_denied", "too_many_secrets", message, "navigate to a page that shows fewer rows");
@@ -50,10 +47,11 @@ export async function callInFrame(
     const report = answers[0]?.report;
     if (report) checkDocument(session, report, await tab.worlds.identify(world, report));
     for (const [i, call] of calls.entries()) {
-      const value = answers[i]?.value as { sensitive?: boolean; link?: Witnessed["link"] } | null | undefined;
+      const value = answers[i]?.value as { link?: Witnessed["link"] } | null | undefined;
       if (value?.link) session.secrets.link = value.link.url;
-      const typed = call.function === "beginFill" && value?.sensitive ? (call.args as FillArgs).text : "";
-      if (typed.length >= MIN_TYPED_SECRET) session.secrets.learn([typed]);
+      const answer = answers[i];
+      if (call.function === "heldText" && typeof answer?.value === "string")
+        answer.value = await session.secrets.blank(answer.value);
     }
     const source = world.source ?? "";
     const results = answers.map(({ report: _, ...result }) => session.secrets.maskFragments({ ...result, source }));
@@ -77,7 +75,7 @@ export async function runScript(session: Session, tab: Attachment, script: Scrip
   const page = await tab.worlds.pageWorld(document);
   const asking = world.invoke<DocumentReport>("documentReport", undefined, session.selectors);
   // Without selectors the answer cannot lead to a refusal, so the script follows the question at once.
-  const heard = asking.then(({ secrets }) => session.secrets.learn(secrets), ignore);
+  const heard = asking.then((report) => session.secrets.note(report), ignore);
   if (session.selectors.length > 0) {
     const report = await asking.catch((error) => Promise.reject(isGone(error) ? new DocumentGone() : error));
     checkDocument(session, report, await tab.worlds.identify(world, report));

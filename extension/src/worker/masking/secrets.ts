@@ -1,8 +1,8 @@
 // Masks what a session's sensitive fields have held, and cookie values, in everything that goes to its daemon.
 
-import { MAX_SECRETS } from "../../batch";
+import { MASK, MAX_SECRETS } from "../../batch";
 import { PAST_CUT } from "../../page/cuts";
-import { MASK } from "../../page/sensitive";
+import type { DocumentReport } from "../../page/secrets";
 import type { Cut, PageResult } from "../../protocol.gen";
 import { ignore } from "../refusal";
 import { type Cookies, mayHoldCookie } from "./cookies";
@@ -10,6 +10,9 @@ import { replaceSecrets, Spellings } from "./spellings";
 
 /** More than one document may have, so that none of its own makes room for another. */
 const MAX_REMEMBERED = 2 * MAX_SECRETS;
+const MAX_TYPED = 200;
+/** What the daemon takes for one unit of a secret: see protocol.Blank. */
+const BLANK = "\uffff";
 /** So much of them outlasts the worker. All sessions share ten megabytes of storage. */
 const MAX_STORED_CHARACTERS = 100_000;
 /** So much of a value is enough to know it by, where a text was cut. */
@@ -56,6 +59,11 @@ export class Secrets {
   link: string | undefined;
   /** Each secret with its spellings. The one that was seen longest ago is first. */
   private readonly known = new Map<string, Spellings>();
+  /** Those that were typed. A page's many tokens do not push them out. */
+  private readonly typed = new Set<string>();
+  /** The weak passwords of the document that answered last. */
+  private words: Spellings[] = [];
+  private ordinary: string[] = [];
   private stored: Promise<void> = Promise.resolve();
   private discarded = false;
 
@@ -64,6 +72,15 @@ export class Secrets {
     private readonly key: string,
     private readonly cookies: Cookies,
   ) {}
+
+  /** Takes in what a document has told of its secrets. */
+  note({ secrets, typed, words, ordinary }: Pick<DocumentReport, "secrets" | "typed" | "words" | "ordinary">): void {
+    for (const secret of typed) this.typed.add(secret);
+    for (const old of this.typed.keys().take(Math.max(this.typed.size - MAX_TYPED, 0))) this.typed.delete(old);
+    this.learn([...secrets, ...this.typed]);
+    this.words = words.map((word) => new Spellings(word));
+    this.ordinary = ordinary;
+  }
 
   /** Notes values to mask for the rest of the session. */
   learn(seen: string[]): void {
@@ -97,7 +114,7 @@ export class Secrets {
   }
 
   private get values(): Spellings[] {
-    return [...this.known.values()];
+    return [...this.known.values(), ...this.words];
   }
 
   /** The secrets that a text holds. */
@@ -121,7 +138,18 @@ export class Secrets {
 
   /** Masks a value that a page's script made, whose keys are not ours. */
   maskForeign(value: unknown): unknown {
-    return maskData(value, this.values, true);
+    const { ordinary } = this;
+    // A script that returns just that word has most likely read the field.
+    const whole =
+      ordinary.length > 0 ? maskValues(value, (text) => (ordinary.includes(text) ? MASK : text), false) : value;
+    return maskData(whole, this.values, true);
+  }
+
+  /** Hides the secrets in a field's text, and keeps every other character in its place. */
+  async blank(text: string): Promise<string> {
+    await this.cookies.load(true);
+    const blanks = (secret: string): string => BLANK.repeat(secret.length);
+    return this.cookies.mask(replaceSecrets(text, this.values, blanks), blanks);
   }
 
   /** The end of what was kept of a text, if that is the start of a secret. */
@@ -137,7 +165,9 @@ export class Secrets {
   }
 
   /** Masks what the page script has left of secrets. The daemon gets the other cuts, for the secrets that it knows. */
-  async maskFragments({ cuts, ...result }: PageResult): Promise<PageResult> {
+  async maskFragments(answer: PageResult): Promise<PageResult> {
+    // Another frame's words may be in force by the time that this is sent.
+    const { cuts, ...result } = maskData(answer, this.words, false);
     if (!cuts) return result;
     await this.cookies.load(true);
     const values = this.values;

@@ -1,6 +1,6 @@
 // Finds a secret in a text, however each of its characters is escaped there.
 
-import { strengthOf } from "../../page/strength";
+import { strengthOf } from "../../page/masking/strength";
 
 /** A regular expression has a limited size, so a longer secret is sought piece by piece. */
 const PIECE_LENGTH = 400;

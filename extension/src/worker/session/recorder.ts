@@ -1,7 +1,7 @@
 // Records what the person does in a session's claimed tabs, until the daemon collects it.
 
+import { MASK } from "../../batch";
 import type { DocumentReport } from "../../page/secrets";
-import { MASK } from "../../page/sensitive";
 import type { RecordArgs, RecordedStep, RecordedSteps, TabStep } from "../../protocol.gen";
 import { RECORD_BINDING, type RecordingView, recordingKey } from "../../recording";
 import { within } from "../../time";
@@ -191,7 +191,7 @@ export class Recorder {
       recording.listenIn(tab, frame.frameId);
     } else if (method === "Runtime.bindingCalled" && params.name === RECORD_BINDING) {
       const { step, report }: { step: RecordedStep; report: DocumentReport } = JSON.parse(params.payload ?? "");
-      recording.session.secrets.learn(report.secrets);
+      recording.session.secrets.note(report);
       recording.add(tabId, denies(recording.session, tab.worlds.sourceOf(report)) ? DENIED : step);
     } else if (method === "Page.javascriptDialogOpening") {
       this.openDialogs.set(tabId, params);

@@ -24,3 +24,12 @@ export function looksGenerated(value: string): boolean {
   const odd = pieces.filter((piece) => piece.length < 3 || !isSpeakable(piece)).length;
   return changes >= 4 || (odd * 2 >= pieces.length && (changes > 0 || (value.length >= 16 && pieces.length >= 5)));
 }
+
+const NO_PASSWORD =
+  /\s|^\d{4}-\d\d-\d\d|^v?\d+\.\d+\.\d|:\/\/|^\/|^[^@]+@[\w-]+\.[\w.]+$|\(\)$|^[$<{[].*[>}\]]$|[•●…]|\*{3}/;
+
+/** Tells what may be a password from a word, a date, an address, or the dots that a page draws in its place. */
+export function looksChosen(value: string): boolean {
+  const isMixed = /\p{L}/u.test(value) && /[\d!#$%^&*+@]/.test(value);
+  return value.length >= 6 && !NO_PASSWORD.test(value) && (isMixed || looksGenerated(value));
+}

@@ -1,0 +1,107 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+// sensitivity is what a name says about its value.
+type sensitivity int
+
+const (
+	public        sensitivity = iota
+	ambiguous                 // secret in an address, if the value looks generated
+	token                     // secret if it looks generated: parsers and language models have tokens too
+	key                       // secret unless it is short
+	password                  // secret, whatever it looks like
+	authorization             // a header: a scheme, then credentials
+	cookies                   // a header: name=value pairs
+)
+
+var (
+	// keyKinds tell a credential from the key of a row, a cache or a sort.
+	keyKinds = strings.Fields("api secret access private auth encryption signing master app license licence session recovery account " +
+		"subscription consumer shared ssh hmac jwt")
+	passKinds = strings.Fields("db user admin root smtp mail ftp mysql pg redis proxy new old auth login ldap mq")
+	// asides follow a name without changing what it names, as in SECRET_KEY_BASE.
+	asides = strings.Fields("base value confirmation confirm repeat again b64 hex")
+)
+
+// wordsOf splits a name such as "X-Api-Key", "user[password2]" or "accessToken", and returns the words in lower case.
+func wordsOf(name string) (words []string) {
+	for piece := range pieces(name) {
+		words = append(words, strings.ToLower(piece))
+	}
+	for len(words) > 1 && slices.Contains(asides, words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
+	return words
+}
+
+func sensitivityOf(name string) sensitivity {
+	words := wordsOf(name[max(0, len(name)-64):])
+	if len(words) == 0 {
+		return public
+	}
+	last, before := words[len(words)-1], ""
+	if len(words) > 1 {
+		before = words[len(words)-2]
+	}
+	endsIn := func(suffixes ...string) bool {
+		both := before + last
+		return slices.ContainsFunc(suffixes, func(s string) bool { return strings.HasSuffix(both, s) })
+	}
+	switch {
+	case last == "authorization":
+		return authorization
+	case last == "cookie" && (before == "" || before == "set"):
+		return cookies
+	case endsIn("password", "passwd", "passphrase", "passcode", "verificationcode", "smscode", "otpcode"),
+		slices.Contains([]string{"pwd", "pw", "otp", "totp", "cvv", "cvc"}, last),
+		last == "pass" && (slices.Contains(passKinds, before) || before != "" && name == strings.ToUpper(name)):
+		return password
+	case endsIn("pagetoken", "nexttoken", "continuationtoken"): // agents need these to turn pages
+		return public
+	case endsIn("secret", "apikey", "secretkey", "accesskey", "privatekey"), last == "key" && slices.Contains(keyKinds, before):
+		return key
+	case endsIn("token", "nonce", "csrf", "xsrf", "jwt", "authcode", "sessid", "jsessionid", "samlresponse", "codeverifier", "clientassertion"),
+		endsIn("recoverycode", "backupcode", "scratchcode"):
+		return token
+	case endsIn("signature", "credential", "sessionid"),
+		before == "" && slices.Contains([]string{"code", "key", "sig", "sign", "auth", "sid", "session", "ticket", "pass"}, last):
+		return ambiguous
+	}
+	return public
+}
+
+const (
+	minTokenLength     = 8
+	minGeneratedLength = 16
+)
+
+// hides reports whether a whole, delimited value is a secret.
+func (s sensitivity) hides(value string) bool {
+	switch s {
+	case password:
+		return value != ""
+	case key, authorization:
+		return len(value) >= minTokenLength
+	case token:
+		return len(value) >= minTokenLength && (hasDigit(value) || looksGenerated(value)) && !isWalletAddress(value)
+	case cookies:
+		return strings.Contains(value, "=")
+	default:
+		return false
+	}
+}
+
+// hidesLiteral is hides for a string in markup or in source code, which may be a template or a translation.
+func (s sensitivity) hidesLiteral(value string) bool {
+	if !s.hides(value) || isPlaceholder(value) || isKeyword(value) {
+		return false
+	}
+	if s == password {
+		return value != "Password" && (!strings.Contains(value, " ") || !strings.Contains(strings.ToLower(value), "password"))
+	}
+	return s == authorization || s == cookies || !strings.Contains(value, " ")
+}
