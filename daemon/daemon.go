@@ -37,8 +37,9 @@ type Options struct {
 	dirs.Dirs
 	// Port is the loopback port for the extension. Zero takes any free one.
 	Port int
-	// SessionIdle ends a session, and DaemonIdle the daemon, after so long without use. Zero is never.
-	SessionIdle, DaemonIdle time.Duration
+	// SessionIdle ends a session, and DaemonIdle the daemon, after so long without use. Zero is never, and nil the default.
+	SessionIdle *time.Duration
+	DaemonIdle  time.Duration
 	// Server, if set, puts the daemon in server mode. Port is then the server's.
 	Server *ServerConfig
 	// Echo, if set, gets a copy of the log.

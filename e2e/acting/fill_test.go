@@ -185,7 +185,9 @@ func TestPress(t *testing.T) {
 	a.Do("press", "Tab")
 	rig.Equal(t, a.Eval("[first.value, document.activeElement.id]"), `["","second"]`)
 	a.Fails(client.InvalidParams, "", "press", "Entr")
-	a.Fails(client.PermissionDenied, "clipboard_off_limits", "press", "Ctrl+V")
+	for _, keys := range [][]string{{"Ctrl+V"}, {"Ctrl+C"}, {"x", "--modifiers", "meta"}, {"Shift+Delete"}} {
+		a.Fails(client.PermissionDenied, "clipboard_off_limits", append([]string{"press"}, keys...)...)
+	}
 }
 
 func TestKeysFollowTheFocusIntoFrames(t *testing.T) {

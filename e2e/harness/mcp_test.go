@@ -152,3 +152,15 @@ func TestWaitingForAPersonReportsProgressAndCanBeCancelled(t *testing.T) {
 	rig.Contains(t, person.Answer("done"), "Please sign in")
 	rig.Contains(t, b.result().Content[0].Text, "outcome=continued")
 }
+
+func TestAHeldModelCanWaitWithoutASession(t *testing.T) {
+	h := rig.Shared(t)
+	h.NewAgent(t) // of the same principal, and not the server's to use
+	b := connect(t, h, serverPath())
+	t.Cleanup(func() { h.Bsk(t, "resume").OK() })
+	h.Bsk(t, "pause").OK()
+	rig.Contains(t, b.fails("bsk_session", args{"action": "session start"}), "human_intervention")
+	rig.Equal(t, b.do("bsk_session", args{"action": "session heartbeat"}), "session=none ttl=none held=pause")
+	h.Bsk(t, "resume").OK()
+	rig.Contains(t, b.fails("bsk_session", args{"action": "session heartbeat"}), "session_not_found")
+}

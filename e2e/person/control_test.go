@@ -1,6 +1,7 @@
 package person
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"os"
@@ -161,4 +162,44 @@ func TestAChangeOfSignInElsewhereStopsTheNextInput(t *testing.T) {
 	d.Eval(`fetch("/as?ann").then(() => { document.cookie = "auth_token=ann"; localStorage.workspaceId = "own" })`)
 	d.Do("click", "button")
 	rig.Equal(t, d.Eval("out.textContent"), "4")
+}
+
+func TestASessionCookieThatOnlyRotatesStopsNothing(t *testing.T) {
+	d := newDesk(t, counter)
+	// Like a site that keeps its sessions in the cookie, this one sends a new value with every answer.
+	d.Site.Handle("/app/", func(w http.ResponseWriter, r *http.Request) {
+		cookie := &http.Cookie{Name: "s", Value: rand.Text(), Path: "/", HttpOnly: true}
+		if r.URL.Path == "/app/bye" {
+			cookie.MaxAge = -1
+		}
+		http.SetCookie(w, cookie)
+		if r.URL.Path == "/app/2" {
+			http.Redirect(w, r, "/app/", http.StatusFound)
+		}
+	})
+	theirs := d.person.Find(d.url)
+	const token = `(localStorage.token = ["{}", JSON.stringify({sub: %q, exp: Math.random()}), ""].map(part => btoa(part).replace(/=/g, "")).join(".").replace("e30", "eyJ9"))`
+	theirs.Eval(`fetch("/app/").then(() => ` + fmt.Sprintf(token, "ann") + ")")
+	d.Do("navigate", d.Site.Page("/ours", counter))
+	ours := d.person.Find(d.Site.URL("/ours"))
+	noticed := rig.StoredSessions + `.then(sessions => sessions.some(s => s.signInChanges?.length > 0))`
+	d.Do("observe")
+	for _, routine := range []string{`fetch("/app/inbox?page=2")`, `fetch("/app/refresh", {method: "POST"})`, fmt.Sprintf(token, "ann")} {
+		theirs.Eval(routine)
+		d.Do("click", "button")
+		d.Do("click", "button") // by now the extension has heard of it
+	}
+	for _, change := range []string{`fetch("/app/session", {method: "POST"})`, `fetch("/app/2")`, fmt.Sprintf(token, "bob"), `fetch("/app/bye")`} {
+		d.Do("observe")
+		theirs.Eval(change)
+		d.worker.Await(noticed)
+		// A later rotation does not hide it, in either tab.
+		theirs.Eval(`fetch("/app/inbox")`)
+		ours.Eval(`fetch("/app/inbox").then(() => fetch("/app/save", {method: "POST"}))`)
+		d.Fails(client.PermissionDenied, "stale_origin", "click", "button")
+	}
+	d.Do("observe")
+	d.Eval(`fetch("/app/save", {method: "POST"}).then(() => fetch("/app/bye"))`)
+	d.Do("click", "button")
+	d.Do("click", "button")
 }

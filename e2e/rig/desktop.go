@@ -2,6 +2,7 @@ package rig
 
 import (
 	"bufio"
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -62,4 +63,44 @@ func (d *Desktop) Window(title string) (id string) {
 		return id != ""
 	})
 	return id
+}
+
+// Press moves the pointer to what a selector finds in a page, and at once holds its button down for so many milliseconds.
+func (d *Desktop) Press(page *View, selector string, ms int) {
+	d.t.Helper()
+	d.Do(append(d.moveTo(page, selector), holding(ms)...)...)
+}
+
+// Hold presses where the pointer is.
+func (d *Desktop) Hold(ms int) {
+	d.t.Helper()
+	d.Do(holding(ms)...)
+}
+
+func holding(ms int) []string {
+	return []string{"mousedown", "1", "sleep", fmt.Sprint(float64(ms) / 1000), "mouseup", "1"}
+}
+
+// Reach follows what a selector finds with the pointer, in a window that is still opening.
+func (d *Desktop) Reach(page *View, selector string) {
+	d.t.Helper()
+	Eventually(d.t, "the pointer is on "+selector, func() bool {
+		d.Do(append([]string{"mousemove_relative", "1", "1"}, d.moveTo(page, selector)...)...)
+		return page.Eval(fmt.Sprintf("document.querySelector(%q).matches(':hover')", selector)) == "true"
+	})
+}
+
+func (d *Desktop) moveTo(page *View, selector string) []string {
+	d.t.Helper()
+	element := fmt.Sprintf("document.querySelector(%q)", selector)
+	page.Await(element + "?.checkVisibility() && !" + element + ".disabled")
+	// A window's frame is as wide below the page as beside it. A toolbar popup has none, and gives the size
+	// that it had before it grew down and to the left.
+	point := strings.Fields(page.Eval(`{
+		` + element + `.scrollIntoView({block: "nearest"});
+		const box = ` + element + `.getBoundingClientRect(), frame = Math.max(outerWidth - innerWidth, 0) / 2;
+		const left = screenX + outerWidth - frame - innerWidth, top = screenY + Math.max(outerHeight - frame - innerHeight, 0);
+		[left + box.x + box.width / 2, top + box.y + box.height / 2].map(Math.round).join(" ")
+	}`))
+	return append([]string{"mousemove"}, point...)
 }

@@ -228,7 +228,8 @@
     const button = part(name, root);
     if (button.textContent !== label) button.textContent = label;
     button.dataset.control = control;
-    button.onclick = (event) => (event.detail < 2 || control === "stop") && ask({ kind: "control", session, control });
+    const holds = control === "stop" || control === "takeover";
+    button.onclick = (event) => (holds || event.detail < 2) && ask({ kind: "control", session, control });
   }
   function showControls(root, session) {
     const { id, held, borrowed } = session;

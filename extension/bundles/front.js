@@ -71,7 +71,8 @@
     const button = part(name, root);
     if (button.textContent !== label) button.textContent = label;
     button.dataset.control = control;
-    button.onclick = (event) => (event.detail < 2 || control === "stop") && ask({ kind: "control", session, control });
+    const holds = control === "stop" || control === "takeover";
+    button.onclick = (event) => (holds || event.detail < 2) && ask({ kind: "control", session, control });
   }
   function showControls(root, session) {
     const { id: id2, held, borrowed } = session;
@@ -85,6 +86,23 @@
     part(".held", root).textContent = held ? describeHold(held) : "";
     part(".held", root).hidden = !held;
     part(".borrowed", root).textContent = borrowed.map((title) => `\u201C${title}\u201D`).join(", ") || "no tab";
+  }
+
+  // src/ui/hand.ts
+  var PRESS_WAIT_MS = 150;
+  var MOVING_MS = 1e3;
+  function answerForHand() {
+    let usedAt = 0;
+    addEventListener("pointerdown", () => usedAt = Date.now());
+    addEventListener("pointermove", ({ movementX, movementY }) => {
+      if (movementX || movementY) usedAt = Date.now();
+    });
+    const inUse = () => Date.now() - usedAt < MOVING_MS || !!document.querySelector("button:hover, :active");
+    chrome.runtime.onMessage.addListener(({ kind }, _, respond) => {
+      if (kind !== "handOnPage") return false;
+      setTimeout(() => respond(inUse()), PRESS_WAIT_MS);
+      return true;
+    });
   }
 
   // src/ui/front.ts
@@ -123,6 +141,9 @@
     pictured = void 0;
     showPictureIfCurrent();
   });
-  part("#show").onclick = () => ask({ kind: "show", session: id });
+  answerForHand();
+  addEventListener("click", ({ target }) => {
+    if (!target.closest("button:not(#show)")) void ask({ kind: "show", session: id });
+  });
   if (!navigator.userAgent.includes("Headless")) void refreshPicture();
 })();

@@ -2892,6 +2892,21 @@ ${text}`;
   function namesAnAccount(name, httpOnly = false) {
     return !ANALYTICS.test(name) && !ROTATING.test(name) && (httpOnly || ACCOUNT.test(name));
   }
+  var PER_TOKEN = /^(iat|exp|nbf|jti|nonce|auth_time|sid|session_id|[ac]t?_hash|uti|rh|aio)$/;
+  function claimsOf(token2) {
+    const payload = /^eyJ[\w-]*\.(eyJ[\w-]*)\.[\w-]*$/.exec(token2)?.[1] ?? "";
+    try {
+      const claims = Object.entries(JSON.parse(atob(payload.replaceAll("-", "+").replaceAll("_", "/"))));
+      const lasting = claims.filter(([name]) => !PER_TOKEN.test(name)).sort();
+      return lasting.some(([name]) => /^(sub|email|id)$|user|uid/i.test(name)) ? JSON.stringify(lasting) : void 0;
+    } catch {
+      return void 0;
+    }
+  }
+  function sameClaims(one, other) {
+    const [ours, theirs] = [claimsOf(one), claimsOf(other)];
+    return ours && theirs ? ours === theirs : void 0;
+  }
 
   // src/page/handover.ts
   var highlights = [];
@@ -2912,17 +2927,19 @@ ${text}`;
     typedIn.add(field);
   }
   function clearSecrets() {
-    for (const field of typedIn) {
-      if (!isSensitive(field)) continue;
+    const secrets = [...typedIn].filter((field) => isSensitive(field) && field.value !== "");
+    for (const field of secrets) {
       field.value = "";
       field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
     }
     typedIn.clear();
+    return secrets.length > 0;
   }
   function watchStorage() {
     addEventListener("storage", (event) => {
       if (!event.isTrusted || event.storageArea !== localStorage) return;
       if (event.key !== null && !namesAnAccount(event.key)) return;
+      if (sameClaims(event.oldValue ?? "", event.newValue ?? "")) return;
       const change = { kind: "accountStorageChanged", source: event.url };
       void globalThis.chrome?.runtime?.sendMessage(change).catch(() => void 0);
     });

@@ -125,10 +125,10 @@
       socket.addEventListener(type, resolve, { signal, once: true });
     });
   }
-  async function hello(settings, sessions, defaultLabel = "") {
+  async function hello(settings2, sessions, defaultLabel = "") {
     const brands = navigator.userAgentData?.brands ?? [];
     const brand = brands.find((b) => !/Chromium|Not.A.Brand/i.test(b.brand)) ?? brands.find((b) => b.brand === "Chromium");
-    const { instanceId, label } = await settings.value;
+    const { instanceId, label } = await settings2.value;
     return {
       protocol: PROTOCOL,
       instanceId,
@@ -372,22 +372,24 @@
   var MAX_TABS = 64;
   var MAX_PRINCIPAL = 80;
   var [CTRL, META, SHIFT] = [2, 4, 8];
-  var [KEY_INSERT, KEY_V] = [45, 86];
+  var [KEY_INSERT, KEY_DELETE, KEY_C, KEY_V, KEY_X] = [45, 46, 67, 86, 88];
   function localOnly(what) {
     return new Refused("unsupported", "remote_browser", `a remote session cannot ${what}`, "ask the person to do it");
   }
-  function pastes({ key, windowsVirtualKeyCode, modifiers, button }) {
+  function usesClipboard({ key, windowsVirtualKeyCode, modifiers, button }) {
     const held = (mask) => (Number(modifiers) & mask) !== 0;
     const code = Number(windowsVirtualKeyCode) & 255;
     if (button === "middle") return navigator.userAgent.includes("Linux");
-    return key === "Paste" || code === KEY_V && held(CTRL | META) || code === KEY_INSERT && held(SHIFT);
+    if (key === "Paste" || key === "Copy" || key === "Cut") return true;
+    if (held(CTRL | META)) return [KEY_C, KEY_V, KEY_X, KEY_INSERT].includes(code);
+    return held(SHIFT) && (code === KEY_INSERT || code === KEY_DELETE);
   }
   function checkRequest({ op = "", args = {} }) {
     const purpose = LOCAL_OPERATIONS.get(op);
     if (purpose) throw localOnly(purpose);
     if (op === "session.open" && args.focus) throw localOnly("take the person's keyboard");
-    if (op === "cdp" && args.commands.some(({ params }) => pastes(params ?? {}))) {
-      throw localOnly("paste from the person's clipboard");
+    if (op === "cdp" && args.commands.some(({ params }) => usesClipboard(params ?? {}))) {
+      throw localOnly("use the person's clipboard");
     }
   }
   var RemoteRules = class {
@@ -640,6 +642,57 @@
     }
   };
 
+  // src/worker/debugger/without-debugger.ts
+  var WAIT_MS = 2e3;
+  var ATTEMPTS = 3;
+  async function inPage(target, func, ...args) {
+    const results = await within(
+      WAIT_MS,
+      chrome.scripting.executeScript({ target, func, args, injectImmediately: true })
+    );
+    return (results ?? []).map(({ result }) => result);
+  }
+  function callPageScript(name) {
+    return globalThis.bskPage?.invoke(name);
+  }
+  function tidyPage(tabId, what) {
+    return inPage({ tabId, allFrames: true }, callPageScript, what);
+  }
+  async function clearSecrets({ tabIds }) {
+    const answers = await Promise.all(tabIds.map((tabId) => tidyPage(tabId, "clearSecrets")));
+    return tabIds.filter((_, index) => answers[index]?.includes("true"));
+  }
+  function findFrames(remove) {
+    const found = [];
+    const search = (root) => {
+      for (const element of root.querySelectorAll("*")) {
+        const shadow = element instanceof HTMLElement && chrome.dom.openOrClosedShadowRoot(element);
+        if (shadow) search(shadow);
+        if (!(element instanceof HTMLIFrameElement) || !element.src.startsWith("chrome-extension:")) continue;
+        found.push(new URL(element.src).host);
+        if (remove) element.remove();
+      }
+    };
+    search(document);
+    return found;
+  }
+  async function despiteForeignFrames(tabId, claimed, attach) {
+    const culprits = /* @__PURE__ */ new Set();
+    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+      try {
+        return await attach();
+      } catch (error) {
+        if (!/different extension/i.test(messageOf(error))) throw error;
+      }
+      for (const id of (await inPage({ tabId, allFrames: true }, findFrames, claimed)).flat()) if (id) culprits.add(id);
+      await sleep(100 * (attempt + 1));
+    }
+    const who = culprits.size > 0 ? `the extension ${[...culprits].join(", ")}` : "another extension";
+    const message = `${who} has a frame in this page, and the browser then keeps bsk out`;
+    const hint = "run `bsk request-help`: the person can close it, or switch that extension off for the site";
+    throw new Refused("cdp_failed", "foreign_extension_frame", message, hint);
+  }
+
   // src/worker/guard/access.ts
   function kindOf(session, tab) {
     if (tab.id === void 0 || (tab.pendingUrl ?? tab.url)?.startsWith(location.origin)) return void 0;
@@ -675,6 +728,24 @@
   function namesAnAccount(name, httpOnly = false) {
     return !ANALYTICS.test(name) && !ROTATING.test(name) && (httpOnly || ACCOUNT.test(name));
   }
+  function namesACredential(name) {
+    return /auth|token|sess|sid\b|jwt/i.test(name) || !/user|uid|account|tenant|workspace|org|team|company|profile/i.test(name);
+  }
+  var PER_TOKEN = /^(iat|exp|nbf|jti|nonce|auth_time|sid|session_id|[ac]t?_hash|uti|rh|aio)$/;
+  function claimsOf(token) {
+    const payload = /^eyJ[\w-]*\.(eyJ[\w-]*)\.[\w-]*$/.exec(token)?.[1] ?? "";
+    try {
+      const claims = Object.entries(JSON.parse(atob(payload.replaceAll("-", "+").replaceAll("_", "/"))));
+      const lasting = claims.filter(([name]) => !PER_TOKEN.test(name)).sort();
+      return lasting.some(([name]) => /^(sub|email|id)$|user|uid/i.test(name)) ? JSON.stringify(lasting) : void 0;
+    } catch {
+      return void 0;
+    }
+  }
+  function sameClaims(one, other) {
+    const [ours, theirs] = [claimsOf(one), claimsOf(other)];
+    return ours && theirs ? ours === theirs : void 0;
+  }
 
   // src/worker/rules/match.ts
   function hostOf(url) {
@@ -699,6 +770,58 @@
     const hint = "see `bsk policy show`; only the host's owner can change it";
     return new Refused("permission_denied", "site_denied", "the policy keeps the session off that site", hint);
   }
+
+  // src/worker/guard/rotation.ts
+  var REMEMBER_MS = 5e3;
+  var RENEWS = /refresh|renew|rotat|keep.?alive|heartbeat|\b(ping|poll|extend|touch)\b/i;
+  var CHANGES_ACCOUNT = /(log|sign).?(in|on|out|off|up)|switch|impersonat|masquerad|\b(as|su|sudo|become|assume|select|choose|change|callback|sso|saml|oauth2?|magic|verify|confirm|invite|token)\b/i;
+  var NAMES_NOBODY = /^(_|t|ts|v|cb|r|n|rand(om)?|time(stamp)?|since|after|cursor|offset|limit|page|per_page|sort|order|q|query|search|tab|state|lang)$/;
+  function isRoutine({ method, url, statusCode }) {
+    const { pathname, searchParams } = new URL(url);
+    const succeeded = statusCode >= 200 && statusCode < 300 || statusCode === 304;
+    const namesNobody = [...searchParams.keys()].every((name) => NAMES_NOBODY.test(name));
+    const renews = RENEWS.test(pathname);
+    const changesAccount = CHANGES_ACCOUNT.test(renews ? pathname.replace(/token|oauth2?/gi, "") : pathname);
+    return succeeded && namesNobody && !changesAccount && (renews || method === "GET");
+  }
+  function wordsOf(value) {
+    return value.replace(/[\w+/=%-]{16,}|[a-z]*\d[a-z\d]*/gi, "");
+  }
+  var Rotations = class {
+    constructor() {
+      /** When each cookie, as "name=value", came in the answer to a routine request. */
+      this.routine = /* @__PURE__ */ new Map();
+      /** A sign-in often ends in a redirect to an ordinary page. */
+      this.redirected = /* @__PURE__ */ new Set();
+      this.onResponse = (response) => {
+        const { requestId, statusCode, responseHeaders = [] } = response;
+        if (statusCode >= 300 && statusCode < 400 && statusCode !== 304) return void this.redirected.add(requestId);
+        if (this.redirected.delete(requestId)) return;
+        const cookies = responseHeaders.filter(({ name }) => name.toLowerCase() === "set-cookie");
+        if (cookies.length === 0 || !isRoutine(response)) return;
+        for (const [cookie, at] of this.routine) if (Date.now() - at > REMEMBER_MS) this.routine.delete(cookie);
+        for (const { value = "" } of cookies) this.routine.set(value.split(";", 1)[0]?.trim() ?? "", Date.now());
+      };
+    }
+    /** The browser shows these headers at a cost to each request, so that is only while there is a session. */
+    listen(needed) {
+      const event = chrome.webRequest.onHeadersReceived;
+      if (needed === event.hasListener(this.onResponse)) return;
+      const types = ["main_frame", "sub_frame", "xmlhttprequest", "ping"];
+      if (needed)
+        event.addListener(this.onResponse, { urls: ["<all_urls>"], types }, ["responseHeaders", "extraHeaders"]);
+      else event.removeListener(this.onResponse);
+      this.routine.clear();
+      this.redirected.clear();
+    }
+    /** Whether a cookie's new value stands for the same account as its old one. */
+    keepsAccount(name, before, now) {
+      const claims = sameClaims(before, now);
+      if (claims !== void 0) return claims;
+      const alike = before !== "" && now !== "" && wordsOf(before) === wordsOf(now);
+      return alike && namesACredential(name) && this.routine.has(`${name}=${now}`);
+    }
+  };
 
   // src/worker/guard/sign-in.ts
   var SAME_CHANGE_MS = 2e3;
@@ -726,10 +849,21 @@
     session.unstored.scriptsUntil = 0;
     return forget(session, (change) => change.tabId === tabId && change.at <= Date.now() - agoMs);
   }
-  function suspect(session, tab, at, cookie) {
-    const tabId = tab.id ?? 0;
-    const others = (session.signInChanges ?? []).filter((c) => c.tabId !== tabId || c.cookie !== cookie).slice(-200);
-    session.signInChanges = [...others, { tabId, host: hostOf(tab.url), cookie, at }];
+  var settings = /* @__PURE__ */ new WeakMap();
+  function settingOf(name, value, removed) {
+    return removed ? name : `${name}=${value}`;
+  }
+  function settingIn(header) {
+    const [, name = "", value = ""] = /^([^=;]*)=([^;]*)/.exec(header) ?? [];
+    const maxAge = /;\s*max-age=(-?\d+)/i.exec(header)?.[1];
+    const expires = Date.parse(/;\s*expires=([^;]+)/i.exec(header)?.[1] ?? "");
+    return settingOf(name.trim(), value.trim(), maxAge ? Number(maxAge) <= 0 : expires <= Date.now());
+  }
+  function suspect(session, tab, at, setting) {
+    const change = { tabId: tab.id ?? 0, host: hostOf(tab.url), at };
+    if (setting) settings.set(change, setting);
+    const others = (session.signInChanges ?? []).filter(({ tabId }) => setting || tabId !== change.tabId);
+    session.signInChanges = [...others.slice(-200), change];
     return session.save();
   }
   function siteOf(host) {
@@ -746,19 +880,23 @@
     if (method !== "Network.responseReceivedExtraInfo") return;
     const headers = Object.entries(params.headers ?? {});
     for (const line of headers.find(([name]) => name.toLowerCase() === "set-cookie")?.[1].split("\n") ?? []) {
-      const name = line.slice(0, line.indexOf("=")).trim();
-      const isThis = (change) => change.cookie === name && now - change.at < SAME_CHANGE_MS;
+      const setting = settingIn(line);
+      const isThis = (change) => settings.get(change) === setting && now - change.at < SAME_CHANGE_MS;
       if (session.signInChanges?.some(isThis)) void forget(session, isThis);
-      else own.cookiesSetAt.set(name, now);
+      else own.cookiesSetAt.set(setting, now);
     }
-    for (const [name, at] of own.cookiesSetAt) if (now - at > FORGET_COOKIE_MS) own.cookiesSetAt.delete(name);
+    for (const [setting, at] of own.cookiesSetAt) if (now - at > FORGET_COOKIE_MS) own.cookiesSetAt.delete(setting);
   }
   var SignIns = class {
     constructor(sessions, attachments) {
       this.sessions = sessions;
       /** A cookie that is set again is first removed. Here it waits to be compared. */
       this.overwritten = /* @__PURE__ */ new Map();
+      this.rotations = new Rotations();
       chrome.cookies.onChanged.addListener((change) => this.onCookieChanged(change));
+      const listen = () => this.rotations.listen(sessions.all().length > 0);
+      sessions.changed.subscribe(listen);
+      void sessions.loaded.then(listen);
       attachments.events.subscribe(onDebuggerEvent);
       chrome.runtime.onMessage.addListener((change, { tab }) => {
         if (change.kind === "accountStorageChanged" && tab) void this.onStorageChanged(tab, change);
@@ -769,20 +907,23 @@
       if (!namesAnAccount(name, httpOnly) || cause === "evicted" || cause === "expired") return;
       const key = `${domain} ${path} ${name}`;
       if (removed && cause === "overwrite") return void this.overwritten.set(key, value);
-      const renewed = !removed && (this.overwritten.get(key) === value || /no_(value_)?change/.test(cause));
+      const before = removed ? void 0 : this.overwritten.get(key);
+      const renewed = !removed && (before === value || /no_(value_)?change/.test(cause));
       this.overwritten.delete(key);
       const at = Date.now();
       await this.sessions.loaded;
       if (renewed || this.sessions.all().length === 0) return;
       const tabs = await chrome.tabs.query({});
+      const rotated = before !== void 0 && this.rotations.keepsAccount(name, before, value);
+      const setting = settingOf(name, value, removed);
       const host = domain.replace(/^\./, "");
       const getsIt = (tab) => hostOf(tab.url) === host || !hostOnly && hostOf(tab.url).endsWith(domain);
       for (const session of this.sessions.all()) {
         const { cookiesSetAt, scriptsUntil } = session.unstored;
-        if (at - (cookiesSetAt.get(name) ?? 0) < SAME_CHANGE_MS && cookiesSetAt.delete(name)) continue;
-        if (!httpOnly && at < scriptsUntil) continue;
+        if (at - (cookiesSetAt.get(setting) ?? 0) < SAME_CHANGE_MS && cookiesSetAt.delete(setting)) continue;
+        if (rotated || !httpOnly && at < scriptsUntil) continue;
         if (!tabs.some((tab) => !session.tabs[tab.id ?? 0] && siteOf(hostOf(tab.url)) === siteOf(host))) continue;
-        for (const tab of tabs) if (session.claims(tab.id ?? 0) && getsIt(tab)) void suspect(session, tab, at, name);
+        for (const tab of tabs) if (session.claims(tab.id ?? 0) && getsIt(tab)) void suspect(session, tab, at, setting);
       }
     }
     async onStorageChanged(tab, { source }) {
@@ -1564,67 +1705,29 @@
     }
   }
 
-  // src/worker/debugger/without-debugger.ts
-  var WAIT_MS = 2e3;
-  var ATTEMPTS = 3;
-  async function inPage(target, func, ...args) {
-    const results = await within(
-      WAIT_MS,
-      chrome.scripting.executeScript({ target, func, args, injectImmediately: true })
-    );
-    return (results ?? []).map(({ result }) => result);
-  }
-  function callPageScript(name) {
-    return globalThis.bskPage?.invoke(name);
-  }
-  async function tidyPage(tabId, what) {
-    await inPage({ tabId, allFrames: true }, callPageScript, what);
-  }
-  async function clearSecrets(session) {
-    await Promise.all(session.tabIds.map((tabId) => tidyPage(tabId, "clearSecrets")));
-  }
-  function findFrames(remove) {
-    const found = [];
-    const search = (root) => {
-      for (const element of root.querySelectorAll("*")) {
-        const shadow = element instanceof HTMLElement && chrome.dom.openOrClosedShadowRoot(element);
-        if (shadow) search(shadow);
-        if (!(element instanceof HTMLIFrameElement) || !element.src.startsWith("chrome-extension:")) continue;
-        found.push(new URL(element.src).host);
-        if (remove) element.remove();
-      }
-    };
-    search(document);
-    return found;
-  }
-  async function despiteForeignFrames(tabId, claimed, attach) {
-    const culprits = /* @__PURE__ */ new Set();
-    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-      try {
-        return await attach();
-      } catch (error) {
-        if (!/different extension/i.test(messageOf(error))) throw error;
-      }
-      for (const id of (await inPage({ tabId, allFrames: true }, findFrames, claimed)).flat()) if (id) culprits.add(id);
-      await sleep(100 * (attempt + 1));
-    }
-    const who = culprits.size > 0 ? `the extension ${[...culprits].join(", ")}` : "another extension";
-    const message = `${who} has a frame in this page, and the browser then keeps bsk out`;
-    const hint = "run `bsk request-help`: the person can close it, or switch that extension off for the site";
-    throw new Refused("cdp_failed", "foreign_extension_frame", message, hint);
-  }
-
   // src/worker/person/focus.ts
   var NONE = chrome.windows.WINDOW_ID_NONE;
   var POPUP_MS = 500;
-  var RECHECK_MS = 150;
+  var RECHECKS_MS = [150, 600, 2e3];
   async function focusedWindow() {
     const window = await chrome.windows.getLastFocused().catch(ignore);
     return window?.focused ? window.id ?? NONE : NONE;
   }
+  function activate(tabId) {
+    return chrome.tabs.update(tabId, { active: true }).catch(ignore);
+  }
+  async function isWatched(session) {
+    return await focusedWindow() === session.windowId && session.tabs[session.currentTabId] !== void 0;
+  }
   async function showFittingTab(session) {
-    const watching = await focusedWindow() === session.windowId && session.tabs[session.currentTabId] !== void 0;
-    await chrome.tabs.update(watching ? session.currentTabId : session.frontTabId, { active: true }).catch(ignore);
+    if (!await isWatched(session)) return void await activate(session.frontTabId);
+    if (!(await chrome.tabs.get(session.frontTabId).catch(ignore))?.active) await activate(session.currentTabId);
+  }
+  async function followFocus(session) {
+    if (!await isWatched(session)) return void await activate(session.frontTabId);
+    const query = { kind: "handOnPage" };
+    const inUse = await chrome.tabs.sendMessage(session.frontTabId, query).catch(ignore);
+    if (!inUse && await isWatched(session)) await activate(session.currentTabId);
   }
   var Focus = class {
     constructor(sessions) {
@@ -1642,7 +1745,7 @@
       if (!tab || before === session.windowId) return;
       const step = before === NONE ? chrome.windows.update(tab.windowId, { focused: false }) : chrome.windows.update(before, { focused: true });
       await step.catch(ignore);
-      await chrome.tabs.update(session.frontTabId, { active: true }).catch(ignore);
+      await activate(session.frontTabId);
     }
     async noteFocus(windowId) {
       const previous = this.history.at(-1);
@@ -1650,12 +1753,12 @@
       this.history = [...this.history.slice(-20), { windowId, at: Date.now() }];
       await this.sessions.loaded;
       const concerned = this.sessions.all().filter((s) => !previous?.at || [windowId, previous.windowId].includes(s.windowId));
-      await Promise.all(concerned.map(showFittingTab));
+      await Promise.all(concerned.map(followFocus));
     }
     async onFocusChanged(windowId) {
       if (windowId !== NONE) return this.noteFocus(windowId);
       await this.noteFocus(await focusedWindow());
-      setTimeout(async () => this.noteFocus(await focusedWindow()), RECHECK_MS);
+      for (const delay of RECHECKS_MS) setTimeout(async () => this.noteFocus(await focusedWindow()), delay);
     }
     /** The browser also brings tabs to the front by itself, as when their neighbour closes. */
     async onActivated({ tabId, windowId }) {
@@ -1751,13 +1854,13 @@
     return { width, height };
   }
   var Tabs = class {
-    constructor(sessions, attachments, loans, recorder, focus, settings) {
+    constructor(sessions, attachments, loans, recorder, focus, settings2) {
       this.sessions = sessions;
       this.attachments = attachments;
       this.loans = loans;
       this.recorder = recorder;
       this.focus = focus;
-      this.settings = settings;
+      this.settings = settings2;
       chrome.webNavigation.onCreatedNavigationTarget.addListener((e) => this.onOpened(e.sourceTabId, e.tabId, e.url));
       chrome.tabs.onRemoved.addListener((tabId, info) => this.onClosed(tabId, info));
       chrome.windows.onRemoved.addListener((windowId) => this.onWindowClosed(windowId));
@@ -1775,6 +1878,7 @@
       const session = await this.sessions.add({ id, link, principal, caller, name, harness, windowId, frontTabId });
       await chrome.tabs.update(frontTabId, { autoDiscardable: false });
       const { tabId } = await createTab(session, {});
+      if (focused) await chrome.tabs.update(tabId, { active: true });
       await selectTab(session, tabId);
       const { confirmBorrow, allowHelp } = await this.settings.value;
       return { windowId, tabId, preferences: { confirmBorrow: confirmBorrow || link !== LOCAL_LINK, allowHelp } };
@@ -1834,7 +1938,7 @@
       const session = this.sessions.holding(tabId);
       if (!session) return;
       const origin = session.loans[tabId];
-      if (isWindowClosing && origin?.moved && session.tabs[tabId] === "borrowed") void this.loans.reopen(origin);
+      if (isWindowClosing && origin?.moved && session.tabs[tabId] === "borrowed") void this.loans.reopen(session, origin);
       delete session.tabs[tabId];
       delete session.loans[tabId];
       session.emit("tab.closed", { tabId });
@@ -1858,6 +1962,7 @@
     const { downloads, events, loans, prompts, recorder, relay, rules, tabs } = parts2;
     const handlers = {
       "session.close": (session, args) => tabs.closeSession(session, args),
+      "session.rest": async (session) => ({ emptied: await clearSecrets(session), ...await loans.returnAll(session) }),
       "session.activity": async (session, { text }) => session.sessions.noteActivity(session, text),
       "session.task": (session, { text }) => Object.assign(session, { task: String(text) }).save(),
       "session.report": async (session) => session.report(),
@@ -2862,6 +2967,7 @@
   }
   var Prompts = class {
     constructor(sessions) {
+      this.sessions = sessions;
       this.changed = new Topic();
       this.patience = new Patience();
       /** The questions that can be answered, by id, oldest first. One whose view is late has no window. */
@@ -2871,7 +2977,8 @@
         for (const prompt of this.open()) if (prompt.windowId === windowId) prompt.reply({});
       });
       sessions.changed.subscribe(() => this.dropLate(({ session }) => session.ended));
-      void this.updateNotices();
+      sessions.holds.changed.subscribe(() => void this.updateNotices());
+      void sessions.loaded.then(() => this.updateNotices());
     }
     open() {
       return [...this.waiting.values()].filter(({ view }) => !view.late);
@@ -2961,10 +3068,11 @@ ${site}`);
       await chrome.notifications.create(id, options).catch(ignore);
       if (!this.isOpen(id)) await this.updateNotices();
     }
-    /** Has the badge count the questions that wait, and leaves notifications only to those that are open. */
+    /** Has the badge count the questions that wait or else show a hold, and leaves notifications only to open questions. */
     async updateNotices() {
       void chrome.action.setBadgeBackgroundColor({ color: COLOUR });
-      void chrome.action.setBadgeText({ text: this.waiting.size > 0 ? String(this.waiting.size) : "" });
+      const paused = this.sessions.holds.views().length > 0 ? "II" : "";
+      void chrome.action.setBadgeText({ text: this.waiting.size > 0 ? String(this.waiting.size) : paused });
       this.changed.publish();
       for (const id of Object.keys(await chrome.notifications.getAll()))
         if (!this.isOpen(id)) void chrome.notifications.clear(id).catch(ignore);
@@ -3091,7 +3199,7 @@ ${site}`);
   function failed(message) {
     return new Refused("cdp_failed", "download_capture_failed", message);
   }
-  async function isWatched(tabId) {
+  async function isWatched2(tabId) {
     const tab = await chrome.tabs.get(tabId).catch(ignore);
     if (!tab?.active || !/^(https?|blob):/.test(tab.url ?? "")) return false;
     return (await chrome.windows.get(tab.windowId).catch(ignore))?.focused ?? false;
@@ -3163,7 +3271,7 @@ ${site}`);
     async adopt(session, { tabId, name }, item) {
       const personHasIt2 = session.held || session.unstored.help || this.attachments.get(tabId)?.recorded;
       if (personHasIt2 || session.tabs[tabId] === "stray" || isDenied2(session, item)) return;
-      const watched = isWatched(tabId);
+      const watched = isWatched2(tabId);
       const working = session.tabIds.some((id2) => this.attachments.get(id2)?.busy);
       if (!working && await watched) return;
       name ??= await within(NAME_WAIT_MS, this.nameOf(item));
@@ -3211,6 +3319,25 @@ ${site}`);
     }
   };
 
+  // src/worker/session/closed-tabs.ts
+  var JUST_CLOSED_S = 10;
+  async function closedTabsOf(session) {
+    const entries = await chrome.sessions.getRecentlyClosed().catch(ignore) ?? [];
+    const windows = entries.filter(({ lastModified }) => Date.now() / 1e3 - lastModified < JUST_CLOSED_S).map(({ window, tab }) => window?.tabs ?? (tab ? [tab] : []));
+    const front = chrome.runtime.getURL(`front.html?session=${encodeURIComponent(session.id)}`);
+    return windows.find((tabs) => tabs.length > 1 && tabs.some(({ url }) => url === front)) ?? windows[0] ?? [];
+  }
+  async function revive(closed, { url, lentIndex }) {
+    const alike = closed.filter((tab) => tab.url === url);
+    const { sessionId } = alike.find(({ index }) => index === lentIndex) ?? alike[0] ?? {};
+    const restored = sessionId === void 0 ? void 0 : await chrome.sessions.restore(sessionId).catch(ignore);
+    return (restored?.tab ?? restored?.window?.tabs?.[0])?.id;
+  }
+  async function openAnew(url, windowId) {
+    if (windowId === void 0) return (await chrome.windows.create({ url, focused: false }))?.tabs?.[0]?.id ?? 0;
+    return (await chrome.tabs.create({ windowId, url, active: false })).id ?? 0;
+  }
+
   // src/worker/session/loans.ts
   var NO_GROUP = -1;
   var OFFER_MS = 10 * 6e4;
@@ -3236,17 +3363,22 @@ ${site}`);
     await chrome.tabGroups.update(fresh, { title, color });
   }
   var Loans = class {
-    constructor(sessions, attachments, prompts, settings) {
+    constructor(sessions, attachments, prompts, settings2) {
       this.sessions = sessions;
       this.attachments = attachments;
       this.prompts = prompts;
-      this.settings = settings;
+      this.settings = settings2;
       /** Tabs that a session is asking for. */
       this.reserved = /* @__PURE__ */ new Set();
       /** Tabs that the person agreed to lend after the session had stopped waiting. */
       this.offers = /* @__PURE__ */ new Map();
       this.moves = Promise.resolve();
       chrome.tabs.onAttached.addListener((tabId) => this.onMoved(tabId));
+      chrome.tabs.onAttached.addListener((_, { newWindowId }) => this.notePositions(newWindowId));
+      chrome.tabs.onDetached.addListener((_, { oldWindowId }) => this.notePositions(oldWindowId));
+      chrome.tabs.onCreated.addListener(({ windowId }) => this.notePositions(windowId));
+      chrome.tabs.onMoved.addListener((_, { windowId }) => this.notePositions(windowId));
+      chrome.tabs.onRemoved.addListener((_, info) => info.isWindowClosing || this.notePositions(info.windowId));
       chrome.tabs.onUpdated.addListener((tabId, { url }) => url && this.onAddressChanged(tabId, url));
       void sessions.loaded.then(() => {
         for (const session of sessions.all())
@@ -3385,15 +3517,26 @@ ${site}`);
         return closed;
       });
     }
-    /** Opens a borrowed tab's page again where it came from, after it closed along with the Agent Window. */
-    reopen(origin) {
+    /** Brings back a borrowed tab that closed along with the Agent Window. */
+    reopen(session, origin) {
+      session.unstored.closedTabs ??= closedTabsOf(session);
+      const { closedTabs } = session.unstored;
       return this.inTurn(async () => {
         const windowId = await this.windowFor(origin, false);
-        const { url } = origin;
-        if (windowId === void 0) return void await chrome.windows.create({ url, focused: false });
-        const tab = await chrome.tabs.create({ windowId, url, active: false });
-        await this.restore(tab.id ?? 0, origin);
+        const [shown] = windowId === void 0 ? [] : await chrome.tabs.query({ windowId, active: true });
+        const tabId = await revive(await closedTabs, origin) ?? await openAnew(origin.url, windowId);
+        await this.restore(tabId, origin);
+        if (shown?.id !== void 0) await chrome.tabs.update(shown.id, { active: true });
       }).catch(ignore);
+    }
+    async notePositions(windowId) {
+      await this.sessions.loaded;
+      const session = this.sessions.inWindow(windowId);
+      if (!session || Object.keys(session.loans).length === 0) return;
+      for (const { id = 0, index } of await chrome.tabs.query({ windowId })) {
+        if (session.loans[id]) session.loans[id].lentIndex = index;
+      }
+      await session.store();
     }
     /** A tab that the person drags out of the Agent Window is theirs from then on. */
     async onMoved(tabId) {
@@ -4041,14 +4184,14 @@ ${site}`);
 
   // src/worker/parts.ts
   function makeParts() {
-    const [settings, pairings] = [loadSettings(), loadPairings()];
+    const [settings2, pairings] = [loadSettings(), loadPairings()];
     const sessions = new Sessions(new Cookies());
     const attachments = new Attachments(sessions);
     const prompts = new Prompts(sessions);
     const downloads = new Downloads(attachments);
     const recorder = new Recorder(attachments);
-    const loans = new Loans(sessions, attachments, prompts, settings);
-    const tabs = new Tabs(sessions, attachments, loans, recorder, new Focus(sessions), settings);
+    const loans = new Loans(sessions, attachments, prompts, settings2);
+    const tabs = new Tabs(sessions, attachments, loans, recorder, new Focus(sessions), settings2);
     const rules = new SiteRules(sessions);
     const events = new TabEvents(attachments);
     const relay = new Relay(attachments, rules, events);
@@ -4069,7 +4212,7 @@ ${site}`);
       relay,
       rules,
       sessions,
-      settings,
+      settings: settings2,
       tabs
     };
   }
@@ -4290,13 +4433,13 @@ ${site}`);
   };
 
   // src/worker/person/welcome.ts
-  async function welcome(settings) {
-    if (navigator.userAgent.includes("Headless") || (await settings.value).welcomed) return;
+  async function welcome(settings2) {
+    if (navigator.userAgent.includes("Headless") || (await settings2.value).welcomed) return;
     if (!(await writtenConfig())?.profile) return;
     const blank = (await chrome.tabs.query({})).find((tab) => (tab.url || tab.pendingUrl) === "chrome://newtab/");
     const page = { url: "welcome.html" };
     await (blank?.id === void 0 ? chrome.tabs.create(page) : chrome.tabs.update(blank.id, page));
-    await settings.save({ welcomed: true });
+    await settings2.save({ welcomed: true });
   }
 
   // src/worker/main.ts

@@ -4,6 +4,8 @@ package protocol
 var (
 	SessionOpen  = op[OpenSession, OpenedSession]("session.open")
 	SessionClose = op[Closing, Closed]("session.close")
+	// SessionRest empties the secrets that an idle session typed, and returns its borrowed tabs.
+	SessionRest = op[Empty, Rested]("session.rest")
 	// SessionActivity tells the person what the session last did.
 	SessionActivity = op[Activity, Empty]("session.activity")
 	// SessionTask tells them what its agent says it is here to do.
@@ -55,6 +57,12 @@ type OpenedSession struct {
 type Preferences struct {
 	ConfirmBorrow bool `json:"confirmBorrow"`
 	AllowHelp     bool `json:"allowHelp"`
+}
+
+// Rested is what a session has given up. Emptied are the tabs that had secrets.
+type Rested struct {
+	Closed
+	Emptied []int `json:"emptied"`
 }
 
 // Activity is a few words on what a session does.

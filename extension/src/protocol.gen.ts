@@ -635,6 +635,7 @@ export interface Operations {
   "tab.observed": { args: Observed; result: Record<string, never> };
   "session.open": { args: OpenSession; result: OpenedSession };
   "session.close": { args: Closing; result: Closed };
+  "session.rest": { args: Record<string, never>; result: Rested };
   "session.activity": { args: Activity; result: Record<string, never> };
   "session.task": { args: Activity; result: Record<string, never> };
   "window.resize": { args: Size; result: Size };
@@ -842,6 +843,12 @@ export interface RequestRule {
   writes?: boolean;
   domains?: string[];
   pattern?: string;
+}
+
+export interface Rested {
+  returned: number[];
+  failures: FailedTab[];
+  emptied: number[];
 }
 
 export interface Returned {

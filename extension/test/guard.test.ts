@@ -84,14 +84,16 @@ test("a server gets nothing that supposes a shared machine", async () => {
   const refused = { reason: "remote_browser" };
   for (const op of ["browser.open", "download.await", "download.remove"]) await assert.rejects(apply(op), refused);
   await assert.rejects(apply("session.open", { focus: true }), refused);
-  for (const paste of [
+  for (const keys of [
     ...[2, 4, 10].map((modifiers) => ({ windowsVirtualKeyCode: 86, modifiers })),
     { windowsVirtualKeyCode: 256 + 86, modifiers: 2 },
     { windowsVirtualKeyCode: 45, modifiers: 8 },
-    { key: "Paste" },
+    ...[45, 67, 88].map((windowsVirtualKeyCode) => ({ windowsVirtualKeyCode, modifiers: 2 })),
+    { windowsVirtualKeyCode: 46, modifiers: 8 },
+    ...["Paste", "Copy", "Cut"].map((key) => ({ key })),
     { button: "middle" },
   ])
-    await assert.rejects(input(paste), refused);
+    await assert.rejects(input(keys), refused);
   for (const served of [input({ windowsVirtualKeyCode: 86 }), apply("evaluate"), apply("link.open")])
     assert.equal(await served, "served");
   assert.equal(remotePrincipal("wss://server.example/link", "host"), "server server.example (host)");

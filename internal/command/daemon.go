@@ -10,7 +10,7 @@ import (
 type DaemonParams struct {
 	Port        *int           `json:"port" min:"0" max:"65535" default:"52800" help:"port for the extension; 0 takes any free one"`
 	Foreground  bool           `json:"foreground" help:"run in this process, and log to stderr too; a server always does"`
-	SessionIdle *time.Duration `json:"session_idle" default:"5m" help:"end a session after this long without a command; 0 for never"`
+	SessionIdle *time.Duration `json:"session_idle" help:"end a session after this long without a command; 0 for never (default: 1h, and borrowed tabs go back after 5m)"`
 	DaemonIdle  *time.Duration `json:"daemon_idle" help:"exit after this long without sessions, browsers or commands; 0 for never (default 10m)"`
 	ModeParams
 }

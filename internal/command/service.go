@@ -15,7 +15,7 @@ type ServiceTarget struct {
 // ServiceRunParams configure the daemon of a service.
 type ServiceRunParams struct {
 	Port        *int           `json:"port" min:"0" max:"65535" help:"port for the extension; default: the last one used, or 52800"`
-	SessionIdle *time.Duration `json:"session_idle" default:"5m" help:"end a session after this long without a command; 0 for never"`
+	SessionIdle *time.Duration `json:"session_idle" help:"end a session after this long without a command; 0 for never (default: 1h, and borrowed tabs go back after 5m)"`
 	ModeParams
 }
 

@@ -24,7 +24,7 @@ func startDaemon(ctx context.Context, env *command.Env, d dirs.Dirs, p command.D
 		idle = valueOr(p.DaemonIdle, 10*time.Minute)
 	}
 	if p.Foreground || server != nil {
-		options := daemon.Options{Dirs: d, Port: *p.Port, SessionIdle: *p.SessionIdle, DaemonIdle: idle, Server: server}
+		options := daemon.Options{Dirs: d, Port: *p.Port, SessionIdle: p.SessionIdle, DaemonIdle: idle, Server: server}
 		if !env.Out.Quiet {
 			options.Echo = env.Out.Stderr
 		}
@@ -36,10 +36,16 @@ func startDaemon(ctx context.Context, env *command.Env, d dirs.Dirs, p command.D
 		}
 		return client.None{}, err
 	}
-	return client.None{}, daemon.Spawn(ctx, d,
-		fmt.Sprintf("--port=%d", *p.Port),
-		"--session-idle="+command.FormatDuration(*p.SessionIdle),
-		"--daemon-idle="+command.FormatDuration(idle))
+	flags := append(sessionIdleFlag(p.SessionIdle), fmt.Sprintf("--port=%d", *p.Port), "--daemon-idle="+command.FormatDuration(idle))
+	return client.None{}, daemon.Spawn(ctx, d, flags...)
+}
+
+// sessionIdleFlag passes the flag on only if it was given, since no value of it means the default.
+func sessionIdleFlag(idle *time.Duration) []string {
+	if idle == nil {
+		return nil
+	}
+	return []string{"--session-idle=" + command.FormatDuration(*idle)}
 }
 
 func stopDaemon(ctx context.Context, _ *command.Env, d dirs.Dirs, _ client.None) (client.None, error) {

@@ -25,7 +25,7 @@ func registerService() {
 		if err != nil {
 			return client.None{}, err
 		}
-		options := daemon.Options{Dirs: d, SessionIdle: *p.SessionIdle, Server: server, Echo: os.Stderr}
+		options := daemon.Options{Dirs: d, SessionIdle: p.SessionIdle, Server: server, Echo: os.Stderr}
 		return client.None{}, daemon.RunAsService(ctx, options, p.Port)
 	})
 	implement(command.ServicePrepare, prepareService)

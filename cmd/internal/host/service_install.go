@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"bsk/client"
@@ -32,7 +33,7 @@ func installService(ctx context.Context, env *command.Env, p command.ServiceInst
 	}
 	config := service.Config{
 		Home: m.dirs.Home, StateDir: m.dirs.State, System: p.System, User: p.User,
-		Arguments: append([]string{"service", "run", "--session-idle=" + command.FormatDuration(*p.SessionIdle)}, modeFlags...),
+		Arguments: slices.Concat([]string{"service", "run"}, sessionIdleFlag(p.SessionIdle), modeFlags),
 	}
 	if p.Port != nil {
 		config.Arguments = append(config.Arguments, fmt.Sprintf("--port=%d", *p.Port))

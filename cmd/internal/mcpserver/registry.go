@@ -71,7 +71,7 @@ func (r *registry) list(ctx context.Context, c *client.Client) (*[]client.Sessio
 	return &all, nil
 }
 
-// choose returns the session that a request names, or else the only one.
+// choose returns the session that a request names, or else the only one. A wait for the person may have none.
 func (r *registry) choose(ctx context.Context, c *client.Client, call *request) (client.SessionID, error) {
 	if call.Session != "" {
 		if !slices.Contains(r.ids(), call.Session) {
@@ -93,6 +93,8 @@ func (r *registry) choose(ctx context.Context, c *client.Client, call *request) 
 	case len(own) > 1:
 		return "", client.Errorf(client.InvalidParams, "you have %d sessions", len(own)).
 			WithReason("session_required").WithHint(`set "session" to one of %v`, own)
+	case call.spec.AwaitsResume:
+		return "", nil
 	case !begins:
 		return "", noSession("you have no session")
 	}

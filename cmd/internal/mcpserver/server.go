@@ -141,6 +141,7 @@ func (s *server) runInSession(ctx context.Context, env *command.Env, r *request,
 		return nil, err
 	}
 	env.Session = env.Client.With(client.Options{
+		Scope:   s.sessions.scope,
 		Session: id, Tab: r.TabID, Timeout: r.TimeoutMS.Duration(), ThenObserve: r.Observe, IdempotencyKey: r.IdempotencyKey,
 	})
 	if params, shoots := r.params.(*command.ScreenshotParams); shoots {

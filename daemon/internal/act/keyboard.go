@@ -87,6 +87,10 @@ func (actor *Actor) press(ctx context.Context, p client.PressParams) (none clien
 		return none, client.Errorf(client.PermissionDenied, "that key would paste the person's clipboard").
 			WithReason("clipboard_off_limits").WithHint("use `bsk fill` to enter text")
 	}
+	if chord.Copies() {
+		return none, client.Errorf(client.PermissionDenied, "that key would overwrite the person's clipboard").
+			WithReason("clipboard_off_limits").WithHint("read text with `bsk observe`, and remove it with Backspace or `bsk fill`")
+	}
 	a := actor.newAction(intent.Press)
 	a.intent.Key = chord.Key
 	if err := a.ready(ctx, p.Target, a.focusing(protocol.FocusArgs{}, new(protocol.Focused))); err != nil {

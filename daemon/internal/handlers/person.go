@@ -12,9 +12,13 @@ import (
 // registerWaits registers the commands that wait for the person, apart from borrowing.
 func registerWaits(p *pipeline.Pipeline) {
 	pipeline.Handle(p, command.RequestHelp, requestHelp)
-	pipeline.Handle(p, command.SessionHeartbeat, func(ctx context.Context, call *pipeline.Call, params client.HeartbeatParams) (client.Lease, error) {
-		return heartbeat(ctx, p.Sessions.Holds, call, params)
-	})
+	pipeline.Handle(
+		p,
+		command.SessionHeartbeat,
+		func(ctx context.Context, call *pipeline.Call, params client.HeartbeatParams) (client.Lease, error) {
+			return heartbeat(ctx, p.Sessions.Holds, call, params)
+		},
+	)
 }
 
 func heartbeat(ctx context.Context, holds *hold.Table, call *pipeline.Call, params client.HeartbeatParams) (lease client.Lease, err error) {

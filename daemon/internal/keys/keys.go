@@ -3,6 +3,7 @@ package keys
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -75,6 +76,12 @@ func (c Chord) Modifiers() Modifiers {
 // Pastes reports whether the chord would put the person's clipboard into the page.
 func (c Chord) Pastes() bool {
 	return c.Code == "KeyV" && c.Held&(Ctrl|Meta) != 0 || c.Code == "Insert" && c.Held&Shift != 0
+}
+
+// Copies reports whether the chord would overwrite the person's clipboard, by copying or by cutting.
+func (c Chord) Copies() bool {
+	return slices.Contains([]string{"KeyC", "KeyX", "Insert"}, c.Code) && c.Held&(Ctrl|Meta) != 0 ||
+		c.Code == "Delete" && c.Held == Shift
 }
 
 // Parse reads a key such as "Enter", "Ctrl+A", "+" or "é".

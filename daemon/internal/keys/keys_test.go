@@ -37,3 +37,14 @@ func TestChordsThatPasteAreKnown(t *testing.T) {
 		}
 	}
 }
+
+func TestChordsThatCopyOrCutAreKnown(t *testing.T) {
+	for text, want := range map[string]bool{
+		"Ctrl+C": true, "control+x": true, "Cmd+c": true, "Meta+X": true, "Ctrl+Shift+C": true, "Ctrl+Insert": true, "shift+del": true,
+		"c": false, "Shift+X": false, "Alt+C": false, "Delete": false, "Ctrl+Delete": false, "Insert": false,
+	} {
+		if chord, _ := Parse(text, nil); chord.Copies() != want {
+			t.Errorf("%q: Copies() is %t", text, !want)
+		}
+	}
+}

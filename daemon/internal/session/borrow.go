@@ -41,6 +41,7 @@ func (s *Session) onBorrowed(id client.TabID, kind protocol.TabKind) {
 	if tab := s.knownTab(id); tab != nil { // it has only read the tab so far
 		tab.OnDetached()
 	}
+	s.mu.Change(func() { s.lost.forget(id) })
 	s.setKind(id, kind)
 	s.setCurrent(id)
 }

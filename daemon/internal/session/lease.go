@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -18,9 +19,15 @@ const (
 // longestStep is the most by which a lease may end late. Shorter steps would keep waking an idle daemon.
 const longestStep = 15 * time.Second
 
+// Where nobody has chosen a lease, an idle session first rests, and ends much later.
+const (
+	restAfter  = 5 * time.Minute
+	defaultTTL = time.Hour
+)
+
 func (m *Manager) ttlFor(p client.StartSessionParams) (time.Duration, error) {
 	if p.TTL == nil {
-		return m.IdleLimit, nil
+		return *cmp.Or(m.IdleLimit, new(defaultTTL)), nil
 	}
 	if *p.TTL < minTTL || *p.TTL > maxTTL {
 		least, most := command.FormatDuration(minTTL), command.FormatDuration(maxTTL)
@@ -39,15 +46,20 @@ func (s *Session) keepLease() {
 	step := min(max(ttl/20, time.Millisecond), longestStep)
 	ticker := time.NewTicker(step)
 	defer ticker.Stop()
-	for {
+	for rested := false; ; {
 		select {
 		case <-s.life.Done():
 			return
 		case <-ticker.C:
 		}
-		if s.spend(step) > ttl {
+		switch idle := s.spend(step); {
+		case idle > ttl:
 			s.manager.expire(s)
 			return
+		case idle <= restAfter:
+			rested = false
+		case s.rests && !rested:
+			rested = s.rest()
 		}
 	}
 }

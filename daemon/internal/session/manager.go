@@ -39,8 +39,8 @@ type Manager struct {
 	// Holds are taken up from HoldsFile.
 	Holds     *hold.Table
 	HoldsFile string
-	// IdleLimit is the lease of a session that asks for no other. Zero means for ever.
-	IdleLimit time.Duration
+	// IdleLimit is the lease of a session that asks for no other. Zero means for ever, and nil the default.
+	IdleLimit *time.Duration
 
 	// Resumed, if set, is called when a session has its browser again.
 	Resumed func(context.Context, *Session)
@@ -95,6 +95,7 @@ func (m *Manager) implicit(who sidecar.Principal, scope string) *Session {
 func (m *Manager) start(ctx context.Context, by Starter, s *Session, p client.StartSessionParams) (*Session, error) {
 	s.Principal, s.Scope = by.Principal, by.Scope
 	harness := printable.Clip(printable.Line(by.Harness), maxHarness)
+	s.rests = p.TTL == nil && m.IdleLimit == nil
 	if (p.Width == 0) != (p.Height == 0) {
 		return nil, client.Errorf(client.InvalidParams, "--width and --height go together")
 	}

@@ -37,7 +37,9 @@ type Session struct {
 	// Masked holds the secrets that the session's pages have shown under a name.
 	Masked redact.Memory
 
-	manager   *Manager
+	manager *Manager
+	// rests says that it has the default lease, and so gives up what is the person's long before it ends.
+	rests     bool
 	refs      *tab.Refs
 	downloads download.Table
 	// lateAnswers holds a func(choice string) for each question that can still be answered, by id.
@@ -65,6 +67,7 @@ type Session struct {
 	// behind says that the browser has connected again, and has not yet reported on the session.
 	behind       bool
 	observations int
+	lost         losses
 }
 
 // ID is the session's id.
@@ -108,6 +111,7 @@ func (s *Session) CountObservation() int {
 // Drain returns what has happened in the session's tabs and has not been reported. What began
 // before since is reported as earlier.
 func (s *Session) Drain(since time.Time, into *client.Report) {
+	s.drainLosses(into)
 	for _, tab := range s.openTabs() {
 		tab.Drain(since, into)
 	}

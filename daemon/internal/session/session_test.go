@@ -100,7 +100,8 @@ func TestOnePrincipalsQuotaLeavesAnotherFree(t *testing.T) {
 	d.start(other, client.StartSessionParams{})
 }
 
-func TestALeaseRunsOnlyWhileTheSessionIsIdleAndNotHeld(t *testing.T) {
+// inVirtualTime runs a test whose sleeps take no time.
+func inVirtualTime(t *testing.T, test func(*testing.T, daemon)) {
 	dir := t.TempDir()
 	synctest.Test(t, func(t *testing.T) {
 		log, err := audit.Open(filepath.Join(dir, "audit"), func(text string) string { return text })
@@ -108,7 +109,53 @@ func TestALeaseRunsOnlyWhileTheSessionIsIdleAndNotHeld(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer log.Close()
-		d := boot(t, &audit.Trail{Log: log, Errors: quiet}, dir)
+		test(t, boot(t, &audit.Trail{Log: log, Errors: quiet}, dir))
+	})
+}
+
+// idle lets minutes pass, with the browser's heartbeats.
+func (d daemon) idle(minutes int) {
+	for range 2 * minutes {
+		time.Sleep(30 * time.Second)
+		linktest.Emit(d.browser, "", protocol.HoldsChanged, nil)
+	}
+	synctest.Wait()
+}
+
+func TestByDefaultAnIdleSessionRestsLongBeforeItEnds(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, d daemon) {
+		s, chosen := d.start(agent, client.StartSessionParams{}), d.start(other, client.StartSessionParams{TTL: new(20 * time.Minute)})
+		d.browser.Answer(protocol.TabBorrow.Name, protocol.Loan{Kind: protocol.BorrowedTab})
+		d.browser.Answer(protocol.SessionRest.Name, protocol.Rested{Closed: protocol.Closed{Returned: []int{7, 8}}, Emptied: []int{1}})
+		if _, err := s.Borrow(t.Context(), 7, time.Second); err != nil {
+			t.Fatal(err)
+		}
+		for _, step := range []struct{ minutes, rests int }{{4, 0}, {2, 1}, {13, 1}} {
+			if d.idle(step.minutes); d.browser.Asked(protocol.SessionRest.Name) != step.rests {
+				t.Fatalf("asked to rest %d times, want %d", d.browser.Asked(protocol.SessionRest.Name), step.rests)
+			}
+		}
+		if _, err := s.Tab(t.Context(), 0, false); client.ReasonOf(err) != "tab_returned" {
+			t.Errorf("a command for the tab that went back: %v", err)
+		}
+		var report client.Report
+		for range 2 {
+			s.Drain(time.Now(), &report)
+		}
+		if e := report.Earlier; len(e) != 2 || e[0].TabID != 8 || e[1].TabID != 1 {
+			t.Errorf("told of %v", e)
+		}
+		d.find(other, chosen.ID(), "")
+		d.idle(40)
+		d.find(other, chosen.ID(), "session_not_found")
+		d.find(agent, s.ID(), "")
+		d.idle(2)
+		d.find(agent, s.ID(), "session_not_found")
+	})
+}
+
+func TestALeaseRunsOnlyWhileTheSessionIsIdleAndNotHeld(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, d daemon) {
 		s := d.start(agent, client.StartSessionParams{TTL: new(2 * time.Second)})
 		_, leave, _ := s.Enter(t.Context(), true)
 		time.Sleep(5 * time.Second)

@@ -28,12 +28,14 @@ type record struct {
 	Info     client.SessionInfo `json:"info"`
 	Scope    string             `json:"scope"`
 	Implicit bool               `json:"implicit,omitempty"`
+	Rests    bool               `json:"rests,omitempty"`
 	// Ended is what a session that has ended answers.
 	Ended *client.Error `json:"ended,omitempty"`
 
 	Current      client.TabID                      `json:"current,omitempty"`
 	Tabs         map[client.TabID]protocol.TabKind `json:"tabs,omitempty"`
 	Observations int                               `json:"observations,omitempty"`
+	Lost         losses                            `json:"lost,omitzero"`
 	Refs         tab.SavedRefs                     `json:"refs,omitzero"`
 }
 
@@ -43,13 +45,13 @@ func (m *Manager) pathOf(id client.SessionID) string { return filepath.Join(m.Di
 func (s *Session) Save() error {
 	s.saving.Lock()
 	defer s.saving.Unlock()
-	r := record{Version: recordVersion, Info: s.Info, Scope: s.Scope, Implicit: s.Implicit}
+	r := record{Version: recordVersion, Info: s.Info, Scope: s.Scope, Implicit: s.Implicit, Rests: s.rests}
 	if cause := context.Cause(s.life); cause != nil {
 		r.Ended = client.AsError(cause)
 	} else {
 		r.Tabs, r.Refs.Last = s.claims().Kinds(s.holder()), s.refs.Last()
 		s.mu.Lock()
-		r.Current, r.Observations = s.current, s.observations
+		r.Current, r.Observations, r.Lost = s.current, s.observations, s.lost
 		s.mu.Unlock()
 	}
 	summary := fmt.Sprint(r)
@@ -128,7 +130,7 @@ func (m *Manager) restore(r record) {
 	s := &Session{
 		Info: r.Info, Principal: sidecar.Principal(r.Info.Principal), Scope: r.Scope, Implicit: r.Implicit,
 		Channel: link.Channel{Hub: m.Hub, Browser: r.Info.BrowserInstanceID, Session: r.Info.SessionID},
-		current: r.Current, observations: r.Observations,
+		current: r.Current, observations: r.Observations, rests: r.Rests, lost: r.Lost,
 	}
 	s.Trail = m.Trail.ForSession(sidecar.Caller{Principal: s.Principal}, s.ID())
 	m.prepare(s, tab.RestoreRefs(r.Refs))

@@ -31,10 +31,14 @@ type Tab struct {
 // claimed it, unless it only wants to read a user tab.
 func (s *Session) Tab(ctx context.Context, id client.TabID, onlyRead bool) (*Tab, error) {
 	s.mu.Lock()
+	returned := s.checkNotReturnedLocked(id)
 	if id == 0 {
 		id = s.current
 	}
 	s.mu.Unlock()
+	if returned != nil {
+		return nil, returned
+	}
 	if id == 0 {
 		return nil, client.Errorf(client.NotFound, "the session has no tab left").
 			WithReason("tab_not_found").WithHint("open one with `bsk tab create`")
@@ -184,7 +188,7 @@ func (s *Session) setKind(id client.TabID, kind protocol.TabKind) {
 func (s *Session) setCurrent(id client.TabID) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.current = id
+	s.current, s.lost.Current = id, 0
 }
 
 func (s *Session) checkRoom() error {

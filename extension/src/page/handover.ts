@@ -1,6 +1,6 @@
 // What the page script does for the person's sake: highlights, clearing secrets, and noticing sign-outs.
 
-import { namesAnAccount, type StorageChange } from "../account-keys";
+import { namesAnAccount, type StorageChange, sameClaims } from "../account-keys";
 import type { HighlightArgs } from "../protocol.gen";
 import { locate } from "./nodes";
 import { isSensitive } from "./sensitive";
@@ -27,15 +27,16 @@ export function noteTypedIn(field: Element): void {
   typedIn.add(field);
 }
 
-/** Empties the password, card and code fields that the agent typed in. */
-export function clearSecrets(): void {
-  for (const field of typedIn) {
-    if (!isSensitive(field)) continue;
+/** Empties the password, card and code fields that the agent typed in, and says whether there were any. */
+export function clearSecrets(): boolean {
+  const secrets = [...typedIn].filter((field) => isSensitive(field) && (field as HTMLInputElement).value !== "");
+  for (const field of secrets) {
     (field as HTMLInputElement).value = "";
     // The page's framework keeps a copy, and would put it back.
     field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   }
   typedIn.clear();
+  return secrets.length > 0;
 }
 
 /** The browser raises this event only for what other documents do. No value leaves the page. */
@@ -43,6 +44,7 @@ export function watchStorage(): void {
   addEventListener("storage", (event) => {
     if (!event.isTrusted || event.storageArea !== localStorage) return;
     if (event.key !== null && !namesAnAccount(event.key)) return;
+    if (sameClaims(event.oldValue ?? "", event.newValue ?? "")) return;
     const change: StorageChange = { kind: "accountStorageChanged", source: event.url };
     void globalThis.chrome?.runtime?.sendMessage(change).catch(() => undefined);
   });

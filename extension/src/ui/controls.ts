@@ -21,8 +21,9 @@ function setButton(root: ParentNode, name: string, label: string, session: strin
   const button = part(name, root);
   if (button.textContent !== label) button.textContent = label;
   button.dataset.control = control;
-  // The second click of a double click must not undo the first, or end the session.
-  button.onclick = (event) => (event.detail < 2 || control === "stop") && ask({ kind: "control", session, control });
+  // The second click of a double click must not undo the hold of the first, or end the session.
+  const holds = control === "stop" || control === "takeover";
+  button.onclick = (event) => (holds || event.detail < 2) && ask({ kind: "control", session, control });
 }
 
 /** The same two buttons change their meaning, so that the keyboard's focus stays on them. */

@@ -1,6 +1,7 @@
 // The Agent Window's front page: what the agent is doing, while the person is elsewhere.
 
 import { showControls } from "./controls";
+import { answerForHand } from "./hand";
 import { ask, describeSession, follow, part } from "./page";
 import type { Picture } from "./state";
 
@@ -47,6 +48,9 @@ document.addEventListener("visibilitychange", () => {
   showPictureIfCurrent();
 });
 
-part("#show").onclick = () => ask({ kind: "show", session: id });
+answerForHand();
+addEventListener("click", ({ target }) => {
+  if (!(target as Element).closest("button:not(#show)")) void ask({ kind: "show", session: id });
+});
 // Nobody sees a headless browser.
 if (!navigator.userAgent.includes("Headless")) void refreshPicture();

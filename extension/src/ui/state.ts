@@ -86,6 +86,11 @@ export interface State {
   sessions: SessionView[];
 }
 
+/** What the worker asks of a front page. */
+export interface HandQuery {
+  kind: "handOnPage";
+}
+
 /** Something that a page asks of the worker. */
 export type PageRequest =
   | PairingRequest

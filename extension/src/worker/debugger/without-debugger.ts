@@ -24,13 +24,15 @@ function callPageScript(name: string): unknown {
   return (globalThis as { bskPage?: { invoke(name: string): unknown } }).bskPage?.invoke(name);
 }
 
-/** Undoes something of the page script's, in every frame that has it. */
-export async function tidyPage(tabId: number, what: "unhighlight" | "clearSecrets"): Promise<void> {
-  await inPage({ tabId, allFrames: true }, callPageScript, what);
+/** Undoes something of the page script's, in every frame that has it, and returns their answers as JSON. */
+export function tidyPage(tabId: number, what: "unhighlight" | "clearSecrets"): Promise<unknown[]> {
+  return inPage({ tabId, allFrames: true }, callPageScript, what);
 }
 
-export async function clearSecrets(session: Session): Promise<void> {
-  await Promise.all(session.tabIds.map((tabId) => tidyPage(tabId, "clearSecrets")));
+/** Returns the tabs that had any. */
+export async function clearSecrets({ tabIds }: Session): Promise<number[]> {
+  const answers = await Promise.all(tabIds.map((tabId) => tidyPage(tabId, "clearSecrets")));
+  return tabIds.filter((_, index) => answers[index]?.includes("true"));
 }
 
 /** Runs in the page. Returns the ids of the extensions whose frames it found. */

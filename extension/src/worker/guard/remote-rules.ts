@@ -20,7 +20,7 @@ const TABS_OPENED = new Map<string, number>([
 const MAX_TABS = 64;
 const MAX_PRINCIPAL = 80;
 const [CTRL, META, SHIFT] = [2, 4, 8];
-const [KEY_INSERT, KEY_V] = [45, 86];
+const [KEY_INSERT, KEY_DELETE, KEY_C, KEY_V, KEY_X] = [45, 46, 67, 86, 88];
 
 function localOnly(what: string): Refused {
   return new Refused("unsupported", "remote_browser", `a remote session cannot ${what}`, "ask the person to do it");
@@ -33,21 +33,23 @@ interface Input {
   button?: unknown;
 }
 
-/** Whether input would hand the page what the person last copied or, on Linux, selected. */
-function pastes({ key, windowsVirtualKeyCode, modifiers, button }: Input): boolean {
+/** Whether input would hand the page what the person last copied or, on Linux, selected, or would overwrite it. */
+function usesClipboard({ key, windowsVirtualKeyCode, modifiers, button }: Input): boolean {
   const held = (mask: number): boolean => (Number(modifiers) & mask) !== 0;
   // The browser keeps only the low bits of a key code on some platforms.
   const code = Number(windowsVirtualKeyCode) & 0xff;
   if (button === "middle") return navigator.userAgent.includes("Linux");
-  return key === "Paste" || (code === KEY_V && held(CTRL | META)) || (code === KEY_INSERT && held(SHIFT));
+  if (key === "Paste" || key === "Copy" || key === "Cut") return true;
+  if (held(CTRL | META)) return [KEY_C, KEY_V, KEY_X, KEY_INSERT].includes(code);
+  return held(SHIFT) && (code === KEY_INSERT || code === KEY_DELETE);
 }
 
 function checkRequest({ op = "", args = {} }: Request): void {
   const purpose = LOCAL_OPERATIONS.get(op);
   if (purpose) throw localOnly(purpose);
   if (op === "session.open" && (args as OpenSession).focus) throw localOnly("take the person's keyboard");
-  if (op === "cdp" && (args as Commands).commands.some(({ params }) => pastes(params ?? {}))) {
-    throw localOnly("paste from the person's clipboard");
+  if (op === "cdp" && (args as Commands).commands.some(({ params }) => usesClipboard(params ?? {}))) {
+    throw localOnly("use the person's clipboard");
   }
 }
 

@@ -8,6 +8,7 @@ import type { EventParams } from "../debugger/context";
 import { Refused } from "../refusal";
 import { hostOf } from "../rules/match";
 import type { Session, Sessions, SignInChange } from "../session/sessions";
+import { Rotations } from "./rotation";
 
 /** A cookie's change and the response that caused it reach us in either order, this far apart. */
 const SAME_CHANGE_MS = 2000;
@@ -42,10 +43,27 @@ export function noteObserved(session: Session, { tabId, agoMs }: Observed): Prom
   return forget(session, (change) => change.tabId === tabId && change.at <= Date.now() - agoMs);
 }
 
-function suspect(session: Session, tab: chrome.tabs.Tab, at: number, cookie?: string): Promise<void> {
-  const tabId = tab.id ?? 0;
-  const others = (session.signInChanges ?? []).filter((c) => c.tabId !== tabId || c.cookie !== cookie).slice(-200);
-  session.signInChanges = [...others, { tabId, host: hostOf(tab.url), cookie, at }];
+/** The setting behind each change of a cookie. It has the value, and so is not stored. */
+const settings = new WeakMap<SignInChange, string>();
+
+/** Tells one setting of a cookie from the next, which on some sites comes with every response. */
+function settingOf(name: string, value: string, removed: boolean): string {
+  return removed ? name : `${name}=${value}`;
+}
+
+function settingIn(header: string): string {
+  const [, name = "", value = ""] = /^([^=;]*)=([^;]*)/.exec(header) ?? [];
+  const maxAge = /;\s*max-age=(-?\d+)/i.exec(header)?.[1];
+  const expires = Date.parse(/;\s*expires=([^;]+)/i.exec(header)?.[1] ?? "");
+  return settingOf(name.trim(), value.trim(), maxAge ? Number(maxAge) <= 0 : expires <= Date.now());
+}
+
+function suspect(session: Session, tab: chrome.tabs.Tab, at: number, setting?: string): Promise<void> {
+  const change = { tabId: tab.id ?? 0, host: hostOf(tab.url), at };
+  if (setting) settings.set(change, setting);
+  // One that may yet turn out to be the session's own must not take an earlier one's place.
+  const others = (session.signInChanges ?? []).filter(({ tabId }) => setting || tabId !== change.tabId);
+  session.signInChanges = [...others.slice(-200), change];
   return session.save();
 }
 
@@ -65,23 +83,28 @@ function onDebuggerEvent({ session }: { session?: Session }, method: string, par
   if (method !== "Network.responseReceivedExtraInfo") return;
   const headers = Object.entries(params.headers ?? {});
   for (const line of headers.find(([name]) => name.toLowerCase() === "set-cookie")?.[1].split("\n") ?? []) {
-    const name = line.slice(0, line.indexOf("=")).trim();
-    const isThis = (change: SignInChange): boolean => change.cookie === name && now - change.at < SAME_CHANGE_MS;
+    const setting = settingIn(line);
+    const isThis = (change: SignInChange): boolean =>
+      settings.get(change) === setting && now - change.at < SAME_CHANGE_MS;
     if (session.signInChanges?.some(isThis)) void forget(session, isThis);
-    else own.cookiesSetAt.set(name, now);
+    else own.cookiesSetAt.set(setting, now);
   }
-  for (const [name, at] of own.cookiesSetAt) if (now - at > FORGET_COOKIE_MS) own.cookiesSetAt.delete(name);
+  for (const [setting, at] of own.cookiesSetAt) if (now - at > FORGET_COOKIE_MS) own.cookiesSetAt.delete(setting);
 }
 
 export class SignIns {
   /** A cookie that is set again is first removed. Here it waits to be compared. */
   private readonly overwritten = new Map<string, string>();
+  private readonly rotations = new Rotations();
 
   constructor(
     private readonly sessions: Sessions,
     attachments: Attachments,
   ) {
     chrome.cookies.onChanged.addListener((change) => this.onCookieChanged(change));
+    const listen = (): void => this.rotations.listen(sessions.all().length > 0);
+    sessions.changed.subscribe(listen);
+    void sessions.loaded.then(listen);
     attachments.events.subscribe(onDebuggerEvent);
     chrome.runtime.onMessage.addListener((change: StorageChange, { tab }) => {
       if (change.kind === "accountStorageChanged" && tab) void this.onStorageChanged(tab, change);
@@ -93,22 +116,25 @@ export class SignIns {
     if (!namesAnAccount(name, httpOnly) || cause === "evicted" || cause === "expired") return;
     const key = `${domain} ${path} ${name}`;
     if (removed && cause === "overwrite") return void this.overwritten.set(key, value);
-    const renewed = !removed && (this.overwritten.get(key) === value || /no_(value_)?change/.test(cause));
+    const before = removed ? undefined : this.overwritten.get(key);
+    const renewed = !removed && (before === value || /no_(value_)?change/.test(cause));
     this.overwritten.delete(key);
     const at = Date.now();
     await this.sessions.loaded;
     if (renewed || this.sessions.all().length === 0) return;
 
     const tabs = await chrome.tabs.query({});
+    const rotated = before !== undefined && this.rotations.keepsAccount(name, before, value);
+    const setting = settingOf(name, value, removed);
     const host = domain.replace(/^\./, "");
     const getsIt = (tab: chrome.tabs.Tab): boolean =>
       hostOf(tab.url) === host || (!hostOnly && hostOf(tab.url).endsWith(domain));
     for (const session of this.sessions.all()) {
       const { cookiesSetAt, scriptsUntil } = session.unstored;
-      if (at - (cookiesSetAt.get(name) ?? 0) < SAME_CHANGE_MS && cookiesSetAt.delete(name)) continue;
-      if (!httpOnly && at < scriptsUntil) continue;
+      if (at - (cookiesSetAt.get(setting) ?? 0) < SAME_CHANGE_MS && cookiesSetAt.delete(setting)) continue;
+      if (rotated || (!httpOnly && at < scriptsUntil)) continue;
       if (!tabs.some((tab) => !session.tabs[tab.id ?? 0] && siteOf(hostOf(tab.url)) === siteOf(host))) continue;
-      for (const tab of tabs) if (session.claims(tab.id ?? 0) && getsIt(tab)) void suspect(session, tab, at, name);
+      for (const tab of tabs) if (session.claims(tab.id ?? 0) && getsIt(tab)) void suspect(session, tab, at, setting);
     }
   }
 

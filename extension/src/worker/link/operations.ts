@@ -1,6 +1,7 @@
 // Everything that the daemon can ask for.
 
 import type { HoldNews, OpenSession, Operations, Overview, Pages } from "../../protocol.gen";
+import { clearSecrets } from "../debugger/without-debugger";
 import { checkAccess } from "../guard/access";
 import { settleOperation } from "../guard/dispatch";
 import { admit, checkNotHeld } from "../guard/hold";
@@ -29,6 +30,7 @@ export function router(parts: Parts): LinkParts["serve"] {
   const { downloads, events, loans, prompts, recorder, relay, rules, tabs } = parts;
   const handlers: Handlers = {
     "session.close": (session, args) => tabs.closeSession(session, args),
+    "session.rest": async (session) => ({ emptied: await clearSecrets(session), ...(await loans.returnAll(session)) }),
     "session.activity": async (session, { text }) => session.sessions.noteActivity(session, text),
     "session.task": (session, { text }) => Object.assign(session, { task: String(text) }).save(),
     "session.report": async (session) => session.report(),

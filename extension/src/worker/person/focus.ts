@@ -3,23 +3,43 @@
 // A mouse press in a window's active tab raises and focuses that window; in an inactive tab it does
 // not. So our front page is the Agent Window's active tab whenever the person is elsewhere.
 
+import type { HandQuery } from "../../ui/state";
 import { ignore } from "../refusal";
 import type { Session, Sessions } from "../session/sessions";
 
 const NONE = chrome.windows.WINDOW_ID_NONE;
 /** A popup may take the focus just before we hear of it. */
 const POPUP_MS = 500;
-const RECHECK_MS = 150;
+const RECHECKS_MS = [150, 600, 2000];
 
 async function focusedWindow(): Promise<number> {
   const window = await chrome.windows.getLastFocused().catch(ignore);
   return window?.focused ? (window.id ?? NONE) : NONE;
 }
 
-/** Shows the person the real tab while they are in the Agent Window, and the front page otherwise. */
+function activate(tabId: number): Promise<unknown> {
+  return chrome.tabs.update(tabId, { active: true }).catch(ignore);
+}
+
+async function isWatched(session: Session): Promise<boolean> {
+  return (await focusedWindow()) === session.windowId && session.tabs[session.currentTabId] !== undefined;
+}
+
+/**
+ * Shows the person the current tab while they are in the Agent Window, and the front page otherwise.
+ * The front page stays if they are on it, so that no agent can take Stop from under their pointer.
+ */
 export async function showFittingTab(session: Session): Promise<void> {
-  const watching = (await focusedWindow()) === session.windowId && session.tabs[session.currentTabId] !== undefined;
-  await chrome.tabs.update(watching ? session.currentTabId : session.frontTabId, { active: true }).catch(ignore);
+  if (!(await isWatched(session))) return void (await activate(session.frontTabId));
+  if (!(await chrome.tabs.get(session.frontTabId).catch(ignore))?.active) await activate(session.currentTabId);
+}
+
+/** Shows the real tab to a person who has come to the Agent Window, unless they came for the front page. */
+async function followFocus(session: Session): Promise<void> {
+  if (!(await isWatched(session))) return void (await activate(session.frontTabId));
+  const query: HandQuery = { kind: "handOnPage" };
+  const inUse = await chrome.tabs.sendMessage(session.frontTabId, query).catch(ignore);
+  if (!inUse && (await isWatched(session))) await activate(session.currentTabId);
 }
 
 export class Focus {
@@ -43,7 +63,7 @@ export class Focus {
         ? chrome.windows.update(tab.windowId, { focused: false })
         : chrome.windows.update(before, { focused: true });
     await step.catch(ignore);
-    await chrome.tabs.update(session.frontTabId, { active: true }).catch(ignore);
+    await activate(session.frontTabId);
   }
 
   private async noteFocus(windowId: number): Promise<void> {
@@ -55,15 +75,15 @@ export class Focus {
     const concerned = this.sessions
       .all()
       .filter((s) => !previous?.at || [windowId, previous.windowId].includes(s.windowId));
-    await Promise.all(concerned.map(showFittingTab));
+    await Promise.all(concerned.map(followFocus));
   }
 
   private async onFocusChanged(windowId: number): Promise<void> {
     if (windowId !== NONE) return this.noteFocus(windowId);
     // Chrome also says that no window has the focus when it only moves within one, so ask: at once,
-    // and again for a window that was slow to know.
+    // and again for a window that was slow to know. None says so after the toolbar popup has closed.
     await this.noteFocus(await focusedWindow());
-    setTimeout(async () => this.noteFocus(await focusedWindow()), RECHECK_MS);
+    for (const delay of RECHECKS_MS) setTimeout(async () => this.noteFocus(await focusedWindow()), delay);
   }
 
   /** The browser also brings tabs to the front by itself, as when their neighbour closes. */

@@ -55,13 +55,14 @@ export class Prompts {
   /** The questions that can be answered, by id, oldest first. One whose view is late has no window. */
   readonly waiting = new Map<string, Prompt>();
 
-  constructor(sessions: Sessions) {
+  constructor(private readonly sessions: Sessions) {
     chrome.notifications.onClicked.addListener((id) => this.bringForward(id));
     chrome.windows.onRemoved.addListener((windowId) => {
       for (const prompt of this.open()) if (prompt.windowId === windowId) prompt.reply({});
     });
     sessions.changed.subscribe(() => this.dropLate(({ session }) => session.ended));
-    void this.updateNotices(); // questions end with the worker that asked them, but their notifications do not
+    sessions.holds.changed.subscribe(() => void this.updateNotices());
+    void sessions.loaded.then(() => this.updateNotices()); // questions end with the worker that asked them, but their notifications do not
   }
 
   private open(): Prompt[] {
@@ -169,10 +170,11 @@ export class Prompts {
     if (!this.isOpen(id)) await this.updateNotices(); // answered in the meantime
   }
 
-  /** Has the badge count the questions that wait, and leaves notifications only to those that are open. */
+  /** Has the badge count the questions that wait or else show a hold, and leaves notifications only to open questions. */
   private async updateNotices(): Promise<void> {
     void chrome.action.setBadgeBackgroundColor({ color: COLOUR });
-    void chrome.action.setBadgeText({ text: this.waiting.size > 0 ? String(this.waiting.size) : "" });
+    const paused = this.sessions.holds.views().length > 0 ? "II" : "";
+    void chrome.action.setBadgeText({ text: this.waiting.size > 0 ? String(this.waiting.size) : paused });
     this.changed.publish();
     for (const id of Object.keys(await chrome.notifications.getAll()))
       if (!this.isOpen(id)) void chrome.notifications.clear(id).catch(ignore);

@@ -7,6 +7,7 @@ import { showFittingTab } from "../person/focus";
 import type { Prompts } from "../person/prompts";
 import { ignore, messageOf, noSuchTab, Refused } from "../refusal";
 import type { Settings } from "../settings";
+import { closedTabsOf, openAnew, revive } from "./closed-tabs";
 import type { Origin, Session, Sessions } from "./sessions";
 
 const NO_GROUP = -1;
@@ -54,6 +55,11 @@ export class Loans {
     private readonly settings: Settings,
   ) {
     chrome.tabs.onAttached.addListener((tabId) => this.onMoved(tabId));
+    chrome.tabs.onAttached.addListener((_, { newWindowId }) => this.notePositions(newWindowId));
+    chrome.tabs.onDetached.addListener((_, { oldWindowId }) => this.notePositions(oldWindowId));
+    chrome.tabs.onCreated.addListener(({ windowId }) => this.notePositions(windowId));
+    chrome.tabs.onMoved.addListener((_, { windowId }) => this.notePositions(windowId));
+    chrome.tabs.onRemoved.addListener((_, info) => info.isWindowClosing || this.notePositions(info.windowId));
     chrome.tabs.onUpdated.addListener((tabId, { url }) => url && this.onAddressChanged(tabId, url));
     void sessions.loaded.then(() => {
       // Completes the returns that an earlier worker began.
@@ -215,15 +221,28 @@ export class Loans {
     });
   }
 
-  /** Opens a borrowed tab's page again where it came from, after it closed along with the Agent Window. */
-  reopen(origin: Origin): Promise<void> {
+  /** Brings back a borrowed tab that closed along with the Agent Window. */
+  reopen(session: Session, origin: Origin): Promise<void> {
+    // Read once: each tab that is restored changes the positions in the record.
+    session.unstored.closedTabs ??= closedTabsOf(session);
+    const { closedTabs } = session.unstored;
     return this.inTurn(async () => {
       const windowId = await this.windowFor(origin, false);
-      const { url } = origin;
-      if (windowId === undefined) return void (await chrome.windows.create({ url, focused: false }));
-      const tab = await chrome.tabs.create({ windowId, url, active: false });
-      await this.restore(tab.id ?? 0, origin);
+      const [shown] = windowId === undefined ? [] : await chrome.tabs.query({ windowId, active: true });
+      const tabId = (await revive(await closedTabs, origin)) ?? (await openAnew(origin.url, windowId));
+      await this.restore(tabId, origin);
+      if (shown?.id !== undefined) await chrome.tabs.update(shown.id, { active: true });
     }).catch(ignore);
+  }
+
+  private async notePositions(windowId: number): Promise<void> {
+    await this.sessions.loaded;
+    const session = this.sessions.inWindow(windowId);
+    if (!session || Object.keys(session.loans).length === 0) return;
+    for (const { id = 0, index } of await chrome.tabs.query({ windowId })) {
+      if (session.loans[id]) session.loans[id].lentIndex = index;
+    }
+    await session.store();
   }
 
   /** A tab that the person drags out of the Agent Window is theirs from then on. */

@@ -19,6 +19,8 @@ export interface Origin {
   autoDiscardable: boolean;
   /** The page that the tab last showed. */
   url: string;
+  /** Its position in the Agent Window, which tells it from another tab with that page once both have closed. */
+  lentIndex?: number;
   /** Whether the tab had to leave its window. */
   moved: boolean;
   was?: Exclude<TabKind, "user">;
@@ -27,7 +29,7 @@ export interface Origin {
   returning?: boolean;
 }
 
-export type SignInChange = { tabId: number; host: string; cookie?: string; at: number };
+export type SignInChange = { tabId: number; host: string; at: number };
 
 /** What a session loses with the worker. */
 class Unstored {
@@ -35,6 +37,8 @@ class Unstored {
   interrupter = new AbortController();
   /** Its request for help, while that is open. */
   help?: { request: Help; withdraw: AbortController; over: Promise<unknown> };
+  /** The browser's record of its window's tabs, once that has closed. */
+  closedTabs?: Promise<chrome.tabs.Tab[]>;
   /** Input that the page has not yet acknowledged, by operation. */
   readonly sending = new Map<string, Promise<unknown>>();
   /** What its own tabs have lately done, which is no change of sign-in by the person. */

@@ -77,6 +77,7 @@ export class Tabs {
     const session = await this.sessions.add({ id, link, principal, caller, name, harness, windowId, frontTabId });
     await chrome.tabs.update(frontTabId, { autoDiscardable: false });
     const { tabId } = await createTab(session, {});
+    if (focused) await chrome.tabs.update(tabId, { active: true });
     await selectTab(session, tabId);
     const { confirmBorrow, allowHelp } = await this.settings.value;
     return { windowId, tabId, preferences: { confirmBorrow: confirmBorrow || link !== LOCAL_LINK, allowHelp } };
@@ -145,7 +146,7 @@ export class Tabs {
     const session = this.sessions.holding(tabId);
     if (!session) return;
     const origin = session.loans[tabId];
-    if (isWindowClosing && origin?.moved && session.tabs[tabId] === "borrowed") void this.loans.reopen(origin);
+    if (isWindowClosing && origin?.moved && session.tabs[tabId] === "borrowed") void this.loans.reopen(session, origin);
     delete session.tabs[tabId];
     delete session.loans[tabId];
     session.emit("tab.closed", { tabId });
