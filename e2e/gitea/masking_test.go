@@ -23,7 +23,7 @@ func TestMaskingOnGitea(t *testing.T) {
 	rig.Equal(t, a.CountMasks(gitea.URL, strings.Fields(`/?page=1 /explore/repos /issues /repo/create /repo/migrate?service_type=1 /user/settings
 		/user/settings/account /user/settings/security /user/settings/applications /user/settings/keys /alice /alice/seed /alice/seed/issues
 		/alice/seed/issues/17 /alice/seed/commits/branch/main /alice/seed/commit/main /alice/seed/src/branch/main/README.md /alice/seed/settings
-		/alice/seed/settings/hooks/gitea/new /alice/seed/branches`)...), 0)
+		/alice/seed/settings/hooks/gitea/new /alice/seed/branches`)...), 1) // the example of a header for a webhook
 
 	// submit fills in the form that has a field, and sends it by its button.
 	submit := func(path, field, script string) string {
@@ -48,8 +48,8 @@ func TestMaskingOnGitea(t *testing.T) {
 		"config": map[string]string{"url": "https://hook.test/", "content_type": "json", "secret": "h00k-Secret-7"},
 	})
 	receipt = a.Do("navigate", gitea.URL+"/alice/seed/settings/hooks/1", "--observe")
-	a.Hides("webhook secret", receipt, `document.querySelector("#secret").value`)
-	a.Hides("webhook's header", receipt, `document.querySelector("#authorization_header").value.split(" ")[1]`)
+	a.Hides("webhook secret", receipt, `document.querySelector("[name=secret]").value`)
+	a.Hides("webhook's header", receipt, `document.querySelector("[name=authorization_header]").value.split(" ")[1]`)
 
 	receipt = a.Do("navigate", gitea.URL+"/user/settings/security/two_factor/enroll", "--observe")
 	seed := a.Hides("TOTP seed", receipt, `document.body.innerText.match(/[A-Z2-7]{32,}/)[0]`)

@@ -346,7 +346,7 @@ ${text}`;
   \u0643\u0644\u0645\u0629_(?:\u0627\u0644\u0645\u0631\u0648\u0631|\u0627\u0644\u0633\u0631) \u0631\u0645\u0632_\u0639\u0628\u0648\u0631 \u06AF\u0630\u0631\u0648\u0627\u0698\u0647 \u067E\u0627\u0633_\u0648\u0631\u0688 \u092A\u093E\u0938\u0935\u0930\u094D\u0921 \u09AA\u09BE\u09B8\u0993\u09AF\u09BC\u09BE\u09B0\u09CD\u09A1 \u0B95\u0B9F\u0BB5\u0BC1\u0B9A\u0BCD\u0B9A\u0BCA\u0BB2\u0BCD \u0C2A\u0C3E\u0C38\u0C4D.?\u0C35\u0C30\u0C4D\u0C21\u0C4D \u0E23\u0E2B\u0E31\u0E2A\u0E1C\u0E48\u0E32\u0E19 \u5BC6\u7801 \u5BC6\u78BC \u53E3\u4EE4 \u30D1\u30B9\u30EF\u30FC\u30C9 \u6697\u8A3C\u756A\u53F7
   \uBE44\uBC00_\uBC88\uD638`);
   var KEY = `(?:${anyOf(`api secret access private auth license licence encryption signing master recovery setup
-  subscription`)} ?key|(?<!trade )secret|${anyOf("access auth api bearer refresh session personal")} token)`;
+  subscription`)} ?key|(?<!trade )secret|authorization header|${anyOf("access auth api bearer refresh session personal")} token)`;
   var FOREIGN_KEY = anyOf(`api.schl\xFCssel zugriffstoken geheimnis cl\xE9_(?:d'.?)?api cl\xE9_secr\xE8te jeton_d.acc\xE8s clave_(?:de_)?api
   clave_secreta chave_(?:d[ae]_)?api token_de_ace?c?ess?o \u043A\u043B\u044E\u0447_api api.\u043A\u043B\u044E\u0447 \u0442\u043E\u043A\u0435\u043D \u0441\u0435\u043A\u0440\u0435\u0442 \u5BC6\u94A5 \u5BC6\u9470 \u91D1\u9470 \u4EE4\u724C \u30C8\u30FC\u30AF\u30F3 \u30B7\u30FC\u30AF\u30EC\u30C3\u30C8
   api_\u30AD\u30FC \uD1A0\uD070 api_\uD0A4`);
@@ -411,6 +411,8 @@ ${text}`;
     const isOwn = before && (cellBefore === cell || isRowHeader) && (!header || kindOf(before.data));
     if (header && !isOwn) return { label: header, sentence: "" };
     if (!before || closest(before, "a[href]")) return { label: "", sentence: "" };
+    const isCode = earlier.slice(earlier.indexOf(before) + 1).some(({ data }) => /[=,(]/.test(data));
+    if (isCode || closest(before, "pre, code")?.contains(node)) return { label: "", sentence: "" };
     const block = closest(before, BLOCK)?.textContent ?? "";
     const sentence = withSingleSpaces(block.length > 4 * MAX_SENTENCE ? before.data : block);
     return { label: withSingleSpaces(before.data), sentence: sentence.length <= MAX_SENTENCE ? sentence : "" };

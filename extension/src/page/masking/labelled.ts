@@ -58,6 +58,9 @@ function labelOf(node: Node, earlier: Text[]): { label: string; sentence: string
   if (header && !isOwn) return { label: header, sentence: "" };
   // A link leads to something else: the file named "token" is not followed by one.
   if (!before || closest(before, "a[href]")) return { label: "", sentence: "" };
+  // In highlighted source code, the word before a value is a variable. The daemon reads such a line as a whole.
+  const isCode = earlier.slice(earlier.indexOf(before) + 1).some(({ data }) => /[=,(]/.test(data));
+  if (isCode || closest(before, "pre, code")?.contains(node)) return { label: "", sentence: "" };
   const block = closest(before, BLOCK)?.textContent ?? "";
   const sentence = withSingleSpaces(block.length > 4 * MAX_SENTENCE ? before.data : block);
   return { label: withSingleSpaces(before.data), sentence: sentence.length <= MAX_SENTENCE ? sentence : "" };

@@ -17,7 +17,7 @@ const FOREIGN_PASSWORD = anyOf(`passwort kennwort mot_de_passe contraseña contr
   كلمة_(?:المرور|السر) رمز_عبور گذرواژه پاس_ورڈ पासवर्ड পাসওয়ার্ড கடவுச்சொல் పాస్.?వర్డ్ รหัสผ่าน 密码 密碼 口令 パスワード 暗証番号
   비밀_번호`);
 const KEY = `(?:${anyOf(`api secret access private auth license licence encryption signing master recovery setup
-  subscription`)} ?key|(?<!trade )secret|${anyOf("access auth api bearer refresh session personal")} token)`;
+  subscription`)} ?key|(?<!trade )secret|authorization header|${anyOf("access auth api bearer refresh session personal")} token)`;
 const FOREIGN_KEY =
   anyOf(`api.schlüssel zugriffstoken geheimnis clé_(?:d'.?)?api clé_secrète jeton_d.accès clave_(?:de_)?api
   clave_secreta chave_(?:d[ae]_)?api token_de_ace?c?ess?o ключ_api api.ключ токен секрет 密钥 密鑰 金鑰 令牌 トークン シークレット
