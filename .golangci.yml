@@ -2,7 +2,7 @@ version: "2"
 
 run:
   allow-parallel-runners: true
-  build-tags: [figures, widgets]
+  build-tags: [figures, keychain, widgets]
 
 linters:
   default: standard
@@ -26,6 +26,7 @@ linters:
             - bsk/daemon/internal/policy$
             - bsk/daemon/internal/redact$
             - bsk/daemon/internal/risk$
+            - bsk/daemon/internal/vault$
         tab:
           files: ["**/daemon/internal/tab/*.go", "!$test"]
           list-mode: lax

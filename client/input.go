@@ -59,12 +59,14 @@ type FillParams struct {
 	NoClear bool    `json:"no_clear,omitempty" help:"append to what the field holds"`
 	Submit  bool    `json:"submit,omitempty" help:"press Enter afterwards"`
 	Secret  bool    `json:"secret,omitempty" help:"mask the field in all later output, as a password is"`
+	// FromSecret names one of [Client.Secrets], in place of a Value.
+	FromSecret string `json:"from_secret,omitempty" help:"enter this stored secret, in place of a value"`
 }
 
 // FillResult is the result of [Session.Fill] and [Session.Type].
 type FillResult struct {
 	Used
-	// ValueLength counts the characters given. It is zero for a secret from the environment.
+	// ValueLength counts the characters given. It is zero for a secret.
 	ValueLength int `json:"value_length"`
 	Report
 }

@@ -131,7 +131,9 @@ type ReplayParams struct {
 	// Values replace recorded ones, by the steps' variables. Secrets do too, and are masked in output.
 	Values  map[string]string `json:"values,omitempty"`
 	Secrets map[string]string `json:"secrets,omitempty"`
-	Wait    Millis            `json:"wait_ms,omitempty" flag:"wait" default:"10s" max:"600000" help:"how long each step waits for its target"`
+	// FromSecrets name the stored secrets that fill steps enter, by the steps' variables.
+	FromSecrets map[string]string `json:"from_secrets,omitempty"`
+	Wait        Millis            `json:"wait_ms,omitempty" flag:"wait" default:"10s" max:"600000" help:"how long each step waits for its target"`
 }
 
 // Replay runs a trace in the session. A step that does not match ends it with a result whose OK is

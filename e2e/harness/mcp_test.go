@@ -164,3 +164,19 @@ func TestAHeldModelCanWaitWithoutASession(t *testing.T) {
 	h.Bsk(t, "resume").OK()
 	rig.Contains(t, b.fails("bsk_session", args{"action": "session heartbeat"}), "session_not_found")
 }
+
+func TestAnMCPClientEntersAStoredSecret(t *testing.T) {
+	h, site := rig.Shared(t), rig.NewSite(t)
+	site.Page("/in", "")
+	h.Bsk(t, "secret", "add", "library", "--site", site.URL(""), "--principal", "sandbox", "--command", "echo mcp-$((6 * 7))-word").OK()
+	b := connect(t, h, serverPath())
+	rig.Contains(t, b.do("bsk_inspect", args{"action": "secret list"}), "library", site.URL(""))
+	b.do("bsk_page", args{"action": "open", "url": site.Page("/{$}", `<form method=post action=/in><input type=password name=word></form>`)})
+	rig.Contains(
+		t,
+		b.do("bsk_interact", args{"action": "fill", "target": "input", "from_secret": "library", "submit": true}),
+		"length=hidden",
+	)
+	rig.Equal(t, site.Requests("POST", "/in")[0].Body, "word=mcp-42-word")
+	b.do("bsk_session", args{"action": "session stop"})
+}

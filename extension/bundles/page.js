@@ -88,7 +88,7 @@
     return Element.prototype.matches.call(element, selector);
   }
   function* lineage(element) {
-    for (let current2 = element; current2; current2 = parentOf(current2)) yield current2;
+    for (let current3 = element; current3; current3 = parentOf(current3)) yield current3;
   }
   function isWithin(element, ancestor) {
     return lineage(element).some((candidate) => candidate === ancestor);
@@ -1480,9 +1480,9 @@ ${text}`;
     const ticks = role === "checkbox" || role === "radio" || role === "switch";
     const { frame, parts } = isChooser(field) ? choiceOf(field) : { frame: void 0, parts: [] };
     const framed = frame ? lineage(field).toArray().indexOf(frame) : 0;
-    let current2 = field;
-    for (let level = -framed; current2 && level < 3; level++, current2 = current2.parentElement) {
-      const text = ticks && beside(current2, "nextSibling", parts) || beside(current2, "previousSibling", parts);
+    let current3 = field;
+    for (let level = -framed; current3 && level < 3; level++, current3 = current3.parentElement) {
+      const text = ticks && beside(current3, "nextSibling", parts) || beside(current3, "previousSibling", parts);
       if (text !== void 0) return text.length <= MAX_LABEL2 ? text.replace(/\s*[:：]$/, "") : "";
     }
     return "";
@@ -3696,6 +3696,125 @@ ${text}`) return "exact";
     return {};
   }
 
+  // src/page/act/secret.ts
+  function destinationsOf({ form }) {
+    if (!form) return [];
+    const buttons = [...Node.prototype.getRootNode.call(form).querySelectorAll("button, input")];
+    const actions = buttons.map(
+      (button) => button.form === form ? button.getAttribute("formaction") : null
+    );
+    return [Element.prototype.getAttribute.call(form, "action"), ...actions].flatMap((action) => action ? URL.parse(action, document.baseURI) ?? [] : []).filter(({ protocol }) => protocol !== "javascript:" && protocol !== "about:");
+  }
+  function checkField(field, { password, origins }) {
+    if (origin === "null") throw new Stopped("secret_wrong_origin", "is in a sandboxed page, which has no origin");
+    if (!(field instanceof HTMLInputElement) || kindOf3(field) !== "typed" || password && field.type !== "password")
+      throw new Stopped("secret_wrong_field", password ? "is not a password field" : "is not an input for a code");
+    const elsewhere = destinationsOf(field).find((url) => url.origin !== origin && !origins.includes(url.origin));
+    if (elsewhere) {
+      const site = elsewhere.origin === "null" ? elsewhere.protocol : elsewhere.origin;
+      throw new Stopped("secret_form_leaves", `is in a form that is sent to ${site}, which the secret is not for`);
+    }
+    if (focusedElement() !== field) throw new Stopped("target_not_focusable", "lost the focus");
+  }
+  function offerKey2(field, type, digit = "") {
+    const key = digit ? { key: digit, code: `Digit${digit}`, keyCode: digit.charCodeAt(0) } : { key: "Unidentified" };
+    return field.dispatchEvent(new KeyboardEvent(type, { ...key, bubbles: true, cancelable: true, composed: true }));
+  }
+  var Entry = class {
+    constructor(field, rules) {
+      this.rules = rules;
+      this.text = "";
+      this.boxes = [new FollowedField(field)];
+    }
+    async enter(text) {
+      if (!this.rules.origins.includes(origin)) throw new Stopped("secret_wrong_origin", "is on another origin");
+      const [first] = this.boxes;
+      const field = first.element;
+      checkField(field, this.rules);
+      const next = this.rules.password ? [] : first.nextBoxes();
+      const share2 = next.length + 1 >= text.length ? 1 : field.maxLength > 0 ? field.maxLength : text.length;
+      if (share2 * (next.length + 1) < text.length)
+        throw new Stopped("secret_wrong_field", "has no room for the whole secret");
+      this.text = text;
+      this.boxes.push(...next.slice(0, Math.ceil(text.length / share2) - 1).map((box) => new FollowedField(box)));
+      for (const box of this.boxes) markSensitive(box.element);
+      if (this.rules.password) keepWhole(text);
+      if (this.boxes.length === 1) this.insertWhole();
+      else await this.spread(share2);
+    }
+    insertWhole() {
+      const [box] = this.boxes;
+      offerKey2(box.element, "keydown");
+      this.insert(box.element, this.text, true);
+      offerKey2(box.element, "keyup");
+      announceChange(box.element);
+    }
+    /** Types a code digit by digit. It ends early if the page gets in the way, which the reading then shows. */
+    async spread(share2) {
+      for (const [i, digit] of [...this.text].entries()) {
+        if (i > 0) await afterFrame();
+        const box = this.boxes[Math.floor(i / share2)];
+        try {
+          takeFocus(box.element);
+          checkField(box.element, this.rules);
+          if (offerKey2(box.element, "keydown", digit)) this.insert(box.element, digit, i % share2 === 0);
+        } catch (error) {
+          if (i > 0 && error instanceof Stopped) return;
+          throw error;
+        }
+        offerKey2(focusedElement() ?? box.element, "keyup", digit);
+        if ((i + 1) % share2 === 0 || i + 1 === this.text.length) announceChange(box.element);
+      }
+    }
+    insert(field, text, overAll) {
+      checkField(field, this.rules);
+      if (overAll) field.select();
+      document.execCommand("insertText", false, text);
+    }
+    read() {
+      const fields = this.boxes.map((box) => box.element);
+      const held2 = fields.map(({ value }) => value).join("");
+      const isRight = (this.rules.password ? held2 : held2.replace(/[\s-]/g, "")) === this.text;
+      const field = this.boxes[0].element;
+      const verdict = !isRight ? "different" : fields.length > 1 ? "spread" : "exact";
+      return { verdict, value: held2 && MASK, item: itemOf(field), gone: !field.isConnected };
+    }
+  };
+  var passwords = /* @__PURE__ */ new Set();
+  function keepWhole(password) {
+    passwords.add(password);
+    for (const type of ["beforeinput", "copy", "cut", "dragstart"]) addEventListener(type, guardPassword, true);
+  }
+  function guardPassword(event) {
+    const field = focusedElement();
+    if (!event.isTrusted || !(field instanceof HTMLInputElement) || !passwords.has(field.value)) return;
+    if (event.type !== "beforeinput") event.preventDefault();
+    else if (event.inputType !== "insertLineBreak") field.select();
+  }
+  var entry;
+  function current2() {
+    if (!entry) throw new Stopped("document_gone", "the page changed");
+    return entry;
+  }
+  function beginSecret(args) {
+    const field = fieldOf(locate(args));
+    checkUsable(field);
+    checkUncovered(field);
+    takeFocus(field);
+    checkWritable(field);
+    checkField(field, args);
+    entry = new Entry(field, args);
+    arm(void 0, field);
+    return describe(field);
+  }
+  async function enterSecret({ text }) {
+    await current2().enter(text);
+    return {};
+  }
+  function readSecret() {
+    return current2().read();
+  }
+
   // src/page/act/face.ts
   var LISTS = "[role=listbox], [role=menu], [role=tree]";
   var FIELDS4 = "input:not([type=hidden], [aria-hidden=true]), textarea, select, [role=combobox], [aria-haspopup]";
@@ -5502,11 +5621,11 @@ ${value}
     };
     if (/checkbox|switch|radio/.test(subject.role)) step.checked = /radio/.test(subject.role) || !isChecked(element);
     const changes = new MutationObserver(() => {
-      current2.changed = true;
+      current3.changed = true;
     });
-    const current2 = { ...described2, x: event.clientX, y: event.clientY, step, changes, changed: false };
-    if (!current2.isControl) changes.observe(document, { subtree: true, childList: true, attributes: true });
-    press = current2;
+    const current3 = { ...described2, x: event.clientX, y: event.clientY, step, changes, changed: false };
+    if (!current3.isControl) changes.observe(document, { subtree: true, childList: true, attributes: true });
+    press = current3;
   }
   function onUp(event) {
     const done = press;
@@ -5600,6 +5719,9 @@ ${value}
     choosePart,
     writeValue,
     readBack,
+    beginSecret,
+    enterSecret,
+    readSecret,
     beginSelect,
     chooseOptions,
     readSelected,

@@ -1356,12 +1356,17 @@
       throw new Refused("permission_denied", "selector_not_valid", message, hint);
     }
   }
+  async function learnEntered(session, { text, password }) {
+    if (password) await session.sessions.entered.add(session, text);
+    else session.secrets.learn([text]);
+  }
   async function callInFrame(session, tab, calls, document2, send2 = (input) => input()) {
     const batch = { calls, selectors: session.selectors, token: document2?.token };
     try {
       const world = await (document2 ? enterDocument(session, tab, document2) : tab.worlds.enter(calls[0]?.frameId));
       if (calls.some(({ frameId }) => (frameId || tab.frameId) !== world.frameId)) throw new DocumentGone();
       if (calls.some((call) => needOfFunction(call.function) === "act")) await tab.worlds.revealTimers(world.frameId);
+      for (const call of calls) if (call.function === "enterSecret") await learnEntered(session, call.args);
       const answers = await send2(() => document2 ? world.call(batch).catch(refuseIfNotRun) : world.call(batch));
       const report = answers[0]?.report;
       if (report) checkDocument(session, report, await tab.worlds.identify(world, report));
@@ -3802,9 +3807,6 @@ ${site}`);
     }
   };
 
-  // src/page/cuts.ts
-  var PAST_CUT = 320;
-
   // src/worker/masking/spellings.ts
   var PIECE_LENGTH = 400;
   var ENTITIES = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
@@ -3877,6 +3879,39 @@ ${site}`);
     return result + text.slice(done);
   }
 
+  // src/worker/masking/entered.ts
+  var KEY2 = "entered passwords";
+  var MAX_EACH = 100;
+  function nameOf({ link, principal }) {
+    return `${link} ${principal}`;
+  }
+  var EnteredPasswords = class {
+    constructor() {
+      this.byOwner = /* @__PURE__ */ new Map();
+    }
+    /** Takes up what an earlier worker left in session storage. */
+    load(stored) {
+      const owners = JSON.parse(stored[KEY2] ?? "[]");
+      for (const [owner, passwords] of owners) {
+        const spellings = passwords.map((password) => new Spellings(password));
+        this.byOwner.set(owner, spellings);
+      }
+    }
+    of(owner) {
+      return this.byOwner.get(nameOf(owner)) ?? [];
+    }
+    /** Resolves once the password would outlast the worker. */
+    add(owner, password) {
+      const others = this.of(owner).filter(({ secret }) => secret !== password);
+      this.byOwner.set(nameOf(owner), [...others, new Spellings(password)].slice(-MAX_EACH));
+      const owners = Array.from(this.byOwner, ([name, all]) => [name, all.map(({ secret }) => secret)]);
+      return chrome.storage.session.set({ [KEY2]: JSON.stringify(owners) });
+    }
+  };
+
+  // src/page/cuts.ts
+  var PAST_CUT = 320;
+
   // src/worker/masking/secrets.ts
   var MAX_REMEMBERED = 2 * MAX_SECRETS;
   var MAX_TYPED = 200;
@@ -3911,9 +3946,10 @@ ${site}`);
   }
   var Secrets = class {
     /** The key is their place in session storage, which is in memory and closed to pages and content scripts. */
-    constructor(key, cookies) {
+    constructor(key, cookies, entered) {
       this.key = key;
       this.cookies = cookies;
+      this.entered = entered;
       /** Each secret with its spellings. The one that was seen longest ago is first. */
       this.known = /* @__PURE__ */ new Map();
       /** Those that were typed. A page's many tokens do not push them out. */
@@ -3961,7 +3997,7 @@ ${site}`);
       return chrome.storage.session.remove(this.key);
     }
     get values() {
-      return [...this.known.values(), ...this.words];
+      return [...this.known.values(), ...this.words, ...this.entered()];
     }
     /** The secrets that a text holds. */
     foundIn(text) {
@@ -4072,7 +4108,7 @@ ${site}`);
       this.downloadCount = 0;
       this.unstored = new Unstored();
       Object.assign(this, fields);
-      this.secrets = new Secrets(SECRETS_PREFIX + this.id, sessions.cookies);
+      this.secrets = new Secrets(SECRETS_PREFIX + this.id, sessions.cookies, () => sessions.entered.of(this));
     }
     get isRemote() {
       return this.link !== LOCAL_LINK;
@@ -4130,11 +4166,13 @@ ${site}`);
       this.acted = new Topic();
       this.events = new Topic();
       this.holds = new Holds();
+      this.entered = new EnteredPasswords();
       this.loaded = this.load();
       this.byId = /* @__PURE__ */ new Map();
     }
     async load() {
       const [stored] = await Promise.all([chrome.storage.session.get(null), this.holds.loaded]);
+      this.entered.load(stored);
       for (const [key, text] of Object.entries(stored)) {
         if (!key.startsWith(KEY_PREFIX)) continue;
         const session = new Session(this, JSON.parse(text));

@@ -725,6 +725,9 @@ export interface PageFunctions {
   "hoverTitles": { args: Record<string, never>; result: Item[] };
   "record": { args: Listening; result: Record<string, never> };
   "whereabouts": { args: Locator; result: Place };
+  "beginSecret": { args: SecretField; result: Element };
+  "enterSecret": { args: SecretText; result: Record<string, never> };
+  "readSecret": { args: Record<string, never>; result: Filled };
   "beginSelect": { args: SelectArgs; result: Chooser };
   "chooseOptions": { args: Record<string, never>; result: Record<string, never> };
   "readSelected": { args: Record<string, never>; result: Selected };
@@ -887,6 +890,20 @@ export interface Scroll {
 
 export interface ScrollLimit {
   maxHeight: number;
+}
+
+export interface SecretField {
+  document?: string;
+  node?: number;
+  selector?: string;
+  shownRoute?: number;
+  password: boolean;
+  origins: string[];
+}
+
+export interface SecretText {
+  text: string;
+  password: boolean;
 }
 
 export interface SelectArgs {

@@ -83,11 +83,25 @@ func TextOf(params any) **string {
 	}
 }
 
+// LacksText reports whether the parameters are those of a fill or a type that has nothing to enter.
+func LacksText(params any) bool {
+	fill, fills := params.(*FillParams)
+	text := TextOf(params)
+	return text != nil && *text == nil && (!fills || fill.FromSecret == "")
+}
+
 // Fill replaces a field's content.
 var Fill = define(typing("fill", "Replace the text of a field or an editor", `fill 'textbox "Name"' --value Dune`),
 	func(out *Printer, p FillParams, r client.FillResult) {
-		printEntered(out, "fill", p.Secret || p.Env != "", r)
+		printEntered(out, "fill", p.Secret || p.Env != "" || p.FromSecret != "", r)
 	}).Runs(func(ctx context.Context, env *Env, p FillParams) (client.FillResult, error) {
+	if p.FromSecret != "" {
+		if p.TextSource != (TextSource{}) {
+			return client.FillResult{}, client.Errorf(client.InvalidParams, "--from-secret does not go with --file or --env").
+				WithReason(ReasonParse)
+		}
+		return env.Session.Fill(ctx, p.FillParams)
+	}
 	value, err := p.resolve(env, p.Value)
 	if err != nil {
 		return client.FillResult{}, err

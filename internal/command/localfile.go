@@ -34,6 +34,8 @@ func readText(env *Env, path string) (string, error) {
 		}
 		defer file.Close()
 		source = file
+	} else {
+		path = "standard input"
 	}
 	content, err := io.ReadAll(io.LimitReader(source, wire.MaxRequest+1))
 	if err != nil {
@@ -47,6 +49,9 @@ func readText(env *Env, path string) (string, error) {
 	}
 	return string(content), nil
 }
+
+// ReadInput returns the text on standard input.
+func ReadInput(env *Env) (string, error) { return readText(env, "-") }
 
 // uniqueDigits tell apart the files of processes that run at once, even in different sandboxes.
 func uniqueDigits() string {

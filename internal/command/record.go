@@ -122,9 +122,10 @@ func startRecordingSession(ctx context.Context, c *client.Client, browser string
 
 // ReplayParams add where the trace and its values come from.
 type ReplayParams struct {
-	Dir    string   `json:"-" arg:"DIR" required:"true" help:"a trace's directory, or its trace.json"`
-	Set    []string `json:"-" flag:"set" help:"NAME=VALUE: another value for a step's variable; repeat for several"`
-	SetEnv []string `json:"-" flag:"set-env" help:"NAME=VARIABLE: the same from the environment, and never shown"`
+	Dir        string   `json:"-" arg:"DIR" required:"true" help:"a trace's directory, or its trace.json"`
+	Set        []string `json:"-" flag:"set" help:"NAME=VALUE: another value for a step's variable; repeat for several"`
+	SetEnv     []string `json:"-" flag:"set-env" help:"NAME=VARIABLE: the same from the environment, and never shown"`
+	FromSecret []string `json:"-" flag:"from-secret" alias:"set-secret" help:"NAME=SECRET: a stored secret for a fill step's variable"`
 	client.ReplayParams
 }
 
@@ -144,6 +145,9 @@ func replay(ctx context.Context, env *Env, p ReplayParams) (result client.PlanRe
 		return result, err
 	}
 	if p.Values, p.Secrets, err = replayValues(p.Set, p.SetEnv); err != nil {
+		return result, err
+	}
+	if p.FromSecrets, err = replaySecrets(p.FromSecret); err != nil {
 		return result, err
 	}
 	result, err = env.Session.Replay(ctx, p.ReplayParams)
@@ -166,6 +170,18 @@ func replayInNewSession(ctx context.Context, env *Env, p client.ReplayParams) (c
 		_, _ = env.Client.StopSession(context.WithoutCancel(ctx), client.StopSessionParams{ID: state.SessionID})
 	}
 	return result, err
+}
+
+func replaySecrets(pairs []string) (map[string]string, error) {
+	secrets := map[string]string{}
+	for _, pair := range pairs {
+		name, secret, _ := strings.Cut(pair, "=")
+		if name == "" || secret == "" || secrets[name] != "" {
+			return nil, client.Errorf(client.InvalidParams, "--from-secret takes NAME=SECRET, once for each variable").WithReason(ReasonParse)
+		}
+		secrets[name] = secret
+	}
+	return secrets, nil
 }
 
 func replayValues(set, setEnv []string) (values, secrets map[string]string, _ error) {

@@ -42,7 +42,7 @@ var Plan = define(Spec{
 	Name: "plan", Group: Acting, Access: DriveTab, Timeout: 2 * time.Minute, Batch: true,
 	Summary: "Run up to 20 actions in one call, and stop at the first that fails",
 	Detail: `Each step is an object: "action" names a command that navigates, waits or sends input, and the other ` +
-		`keys are its arguments and flags, with _ for -. A fill or a type may have "env" in place of "value". ` +
+		`keys are its arguments and flags, with _ for -. A fill or a type may have "env" in place of "value", and a fill "from_secret". ` +
 		`A step also fails if a write that it set off fails, or if a form refuses it as invalid.`,
 	Example: `plan --steps '[{"action":"fill","target":"textbox \"Name\"","value":"Dune"},{"action":"press","key":"Tab"}]'`,
 }, printPlan).Runs(func(ctx context.Context, env *Env, p PlanParams) (client.PlanResult, error) {

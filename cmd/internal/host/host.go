@@ -19,6 +19,7 @@ func Register() {
 	implement(command.DaemonStop, stopDaemon)
 	registerService()
 	command.SidecarRelay.Runs(runRelay)
+	command.SecretAdd.Runs(addSecret)
 	implement(command.Logs, printLogs)
 	implement(command.ExtensionInstall, installExtension)
 	implement(command.ExtensionTrust, trustExtension)

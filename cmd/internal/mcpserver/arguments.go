@@ -130,7 +130,7 @@ func (t tool) parse(encoded json.RawMessage) (*request, error) {
 			return nil, client.Errorf(client.InvalidParams, "%s needs %q", action, p.key)
 		}
 	}
-	if text := command.TextOf(r.params); text != nil && *text == nil {
+	if command.LacksText(r.params) {
 		return nil, client.Errorf(client.InvalidParams, `%s needs "value"`, action)
 	}
 	if err := command.Normalize(&r.shared); err != nil {

@@ -123,6 +123,9 @@ func (s *server) run(ctx context.Context, env *command.Env, r *request, image io
 		result, err = s.sessions.start(ctx, env.Client, r.params.(*command.StartParams).StartSessionParams)
 	case command.SessionList.Spec:
 		result, err = s.sessions.list(ctx, env.Client)
+	case command.SecretList.Spec:
+		env.Session = env.Client.With(client.Options{})
+		result, err = r.spec.Run(ctx, env, r.params)
 	default:
 		result, err = s.runInSession(ctx, env, r, image)
 	}

@@ -100,7 +100,7 @@ func changedWhileAsking(what string) error {
 func (a *action) getPermit(ctx context.Context, doc *tab.Document) (err error) {
 	in, page, frames := a.intent, a.tab.URL(), slices.Clone(a.intent.URLs)
 	if doc != nil {
-		in.Document = protocol.DocumentRef{FrameID: doc.Frame.ID, Token: doc.Token}
+		in.Document, in.Source = protocol.DocumentRef{FrameID: doc.Frame.ID, Token: doc.Token}, doc.Source()
 		if doc.Frame.ID != "" || !gate.IsOnSite(page) { // a blank page may be a site's too
 			frames = append(frames, doc.Source())
 		}

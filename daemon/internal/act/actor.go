@@ -20,6 +20,7 @@ var Commands = command.Handlers[*Actor]{}
 // Gate issues the permits of one command.
 type Gate interface {
 	Permit(ctx context.Context, in intent.Intent) (*gate.Permit, error)
+	FindSecret(name string) (intent.Secret, error)
 	AdmitDownload(urls ...string) error
 }
 

@@ -30,12 +30,16 @@ type entry struct {
 	*action
 	args  protocol.FillArgs
 	field protocol.Field
+	// gone says that the field was no longer there to be read back.
+	gone bool
 }
 
 // fill puts text into a field or an editor, and reads it back.
 func (actor *Actor) fill(ctx context.Context, p command.FillParams) (none client.FillResult, _ error) {
 	args := protocol.FillArgs{Place: protocol.OverAll, Secret: p.Secret}
 	switch {
+	case p.FromSecret != "":
+		return actor.fillSecret(ctx, p.FillParams)
 	case p.Value == nil:
 		return none, errNoValue()
 	case p.Replace != nil && (*p.Replace == "" || p.NoClear):
@@ -53,11 +57,16 @@ func (actor *Actor) fill(ctx context.Context, p command.FillParams) (none client
 	if err != nil {
 		return none, err
 	}
-	result := client.FillResult{Used: e.used(), ValueLength: shownLength(*p.Value, p.Secret)}
-	if result.Effects = effects; !p.Submit {
+	return e.finish(ctx, effects, shownLength(*p.Value, p.Secret), p.Submit)
+}
+
+// finish returns the result of a fill, after pressing Enter if that is wanted.
+func (e *entry) finish(ctx context.Context, effects []client.Effect, length int, submit bool) (none client.FillResult, _ error) {
+	result := client.FillResult{Used: e.used(), ValueLength: length}
+	if result.Effects = effects; !submit {
 		return result, nil
 	}
-	pressed, err := actor.press(ctx, client.PressParams{Key: "Enter", Target: e.ref()})
+	pressed, err := e.press(ctx, client.PressParams{Key: "Enter", Target: e.ref()})
 	if err != nil {
 		return none, prefixed("the field was filled, but at Enter: ", err)
 	}
@@ -140,7 +149,7 @@ func (actor *Actor) enter(ctx context.Context, target client.Target, args protoc
 	if err := e.write(ctx); err != nil {
 		return nil, nil, err
 	}
-	effects, err := e.readBack(ctx)
+	effects, err := e.readBack(ctx, protocol.ReadBack)
 	return e, effects, err
 }
 

@@ -14,16 +14,16 @@ import (
 )
 
 // readBack concludes an entry, and fails unless the field holds the text.
-func (e *entry) readBack(ctx context.Context) ([]client.Effect, error) {
+func (e *entry) readBack(ctx context.Context, read protocol.Function[protocol.Empty, protocol.Filled]) ([]client.Effect, error) {
 	var filled protocol.Filled
-	reading := tab.NewCall(e.handle.Doc.Frame, protocol.ReadBack, protocol.Empty{}, &filled)
+	reading := tab.NewCall(e.handle.Doc.Frame, read, protocol.Empty{}, &filled)
 	// The text in the field is better proof than any event.
 	effects, err := e.conclude(ctx, ending{unwitnessed: true, also: []*tab.Call{reading}})
 	if err != nil {
 		return nil, err
 	}
 	gone := reading.Doc == nil || reading.Err() != nil || filled.Gone
-	if !gone {
+	if e.gone = gone; !gone {
 		e.element.Item = reading.Doc.Published(filled.Item)
 	}
 	effects = slices.DeleteFunc(e.withoutOwnLine(effects), e.isPassingComplaint)

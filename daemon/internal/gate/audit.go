@@ -38,6 +38,9 @@ func (g *Gate) auditInput(in intent.Intent) error {
 	if in.Key == "Enter" { // any other key may be a letter of something typed
 		r.Command += " (Enter)"
 	}
+	if in.Secret != nil {
+		r.Command += " (from " + in.Secret.Name + ")"
+	}
 	if err := g.Session.Trail.Act(r, g.decision.approved); err != nil {
 		return g.unrecorded(err, "sent")
 	}

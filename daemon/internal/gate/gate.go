@@ -15,6 +15,7 @@ import (
 	"bsk/daemon/internal/journal"
 	"bsk/daemon/internal/policy"
 	"bsk/daemon/internal/redact"
+	"bsk/daemon/internal/vault"
 	"bsk/extension/protocol"
 	"bsk/internal/printable"
 	"bsk/sidecar"
@@ -26,6 +27,7 @@ type Services struct {
 	Grants  *consent.Store
 	Trail   *audit.Trail
 	Journal *journal.Journal
+	Vault   *vault.Vault
 	Log     *slog.Logger
 }
 
@@ -42,6 +44,8 @@ type Person interface {
 	// With late, a question that the command gave up on can be answered for half an hour, while the session
 	// lasts. late then gets the choice, or "" for a refusal, once. It runs on its own goroutine, so it must not use the Gate.
 	Ask(ctx context.Context, question protocol.Question, late func(choice string)) (choice string, err error)
+	// Await runs a wait that they may have a part in, such as unlocking a keychain, outside the command's time limit.
+	Await(wait func(tell func(progress string)))
 	// Picture returns a PNG that shows them an element.
 	Picture(ctx context.Context, element protocol.Element) ([]byte, error)
 }
@@ -51,6 +55,7 @@ type Session struct {
 	Info      client.SessionInfo
 	Trail     *audit.SessionTrail
 	Approvals *Approvals
+	Secrets   *SecretUse
 }
 
 // Gate is the gate for one command. It is not safe for concurrent use.
@@ -84,7 +89,14 @@ func (g *Gate) Permit(ctx context.Context, in intent.Intent) (*Permit, error) {
 	if err := g.refuseIfUncertain(in); err != nil {
 		return nil, err
 	}
+	if err := g.keepApart(in); err != nil {
+		return nil, err
+	}
 	if err := g.authorize(ctx, in); err != nil {
+		return nil, err
+	}
+	secret, err := g.release(ctx, in)
+	if err != nil {
 		return nil, err
 	}
 	if err := g.auditInput(in); err != nil {
@@ -94,7 +106,7 @@ func (g *Gate) Permit(ctx context.Context, in intent.Intent) (*Permit, error) {
 	if err != nil {
 		return nil, err
 	}
-	permit := &Permit{intent: in, operation: operation, approved: g.decision.approved}
+	permit := &Permit{intent: in, operation: operation, approved: g.decision.approved, secret: secret}
 	for gate := g; gate != nil; gate = gate.Parent {
 		gate.permits = append(gate.permits, permit)
 	}

@@ -36,6 +36,8 @@ func (p *person) Ask(_ context.Context, q protocol.Question, _ func(string)) (st
 	return p.choice, nil
 }
 
+func (*person) Await(wait func(func(string))) { wait(func(string) {}) }
+
 func (*person) Picture(context.Context, protocol.Element) ([]byte, error) {
 	return nil, errors.New("none")
 }
@@ -44,6 +46,7 @@ func newGate(t *testing.T, rules string) (*gate.Gate, *person) {
 	services, caller, who := gatetest.Services(t, rules), sidecar.Caller{Principal: "sandbox"}, new(person)
 	info := client.SessionInfo{SessionID: "abcd", Principal: "sandbox"}
 	session := gate.Session{Info: info, Trail: services.Trail.ForSession(caller, "abcd"), Approvals: new(gate.Approvals)}
+	session.Secrets = &gate.SecretUse{Save: func() error { return nil }}
 	return &gate.Gate{Services: &services, Command: "test", Caller: caller, Session: session, Tab: 1, Person: who}, who
 }
 

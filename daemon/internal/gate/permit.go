@@ -14,6 +14,7 @@ type Permit struct {
 	intent    intent.Intent
 	operation string
 	approved  bool
+	secret    string
 
 	// unanswered counts the pieces of input that were sent, and of which nothing has been heard.
 	unanswered               int
@@ -28,6 +29,9 @@ func (p *Permit) Operation() string { return p.operation }
 
 // Approved reports whether the person was asked for this very permit.
 func (p *Permit) Approved() bool { return p.approved }
+
+// Secret is the text of the intent's stored secret.
+func (p *Permit) Secret() string { return p.secret }
 
 // Use runs send, which sends one piece of input and returns how far it got.
 func (p *Permit) Use(send func() protocol.Dispatch) {

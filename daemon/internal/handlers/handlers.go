@@ -28,6 +28,7 @@ func Register(p *pipeline.Pipeline, daemon Daemon) {
 	registerLedger(p)
 	registerPolicy(p)
 	registerAudit(p)
+	registerSecrets(p)
 	registerReading(p)
 	registerFiles(p)
 	pipeline.Handle(p, command.Plan, runPlan)

@@ -33,6 +33,9 @@ func runPlan(ctx context.Context, call *pipeline.Call, plan command.PlanParams) 
 		if err := steps[i].parse(written); err != nil {
 			return result, client.Errorf(client.InvalidParams, "step %d: %v", i+1, err).WithHint("nothing was run; see `bsk plan --help`")
 		}
+		if err := checkSecret(call, steps[i].params); err != nil {
+			return result, err
+		}
 	}
 	for i, s := range steps {
 		if result.Stopped != nil {
@@ -133,9 +136,10 @@ func (s *step) parse(written client.Step) error {
 			return fmt.Errorf("%q %w", key, err)
 		}
 	}
-	if text := command.TextOf(s.params); text != nil && *text == nil {
+	if command.LacksText(s.params) {
 		return fmt.Errorf(`"value" is required`)
-	} else if text != nil && strings.Contains(**text, client.Mask) {
+	}
+	if text := command.TextOf(s.params); text != nil && *text != nil && strings.Contains(**text, client.Mask) {
 		return fmt.Errorf(`"value" holds %s, which would overwrite a masked value; change a part with "replace"`, client.Mask)
 	}
 	return command.Normalize(s.params)

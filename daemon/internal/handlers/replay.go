@@ -34,6 +34,11 @@ func replay(ctx context.Context, call *pipeline.Call, p command.ReplayParams) (r
 	if err != nil {
 		return result, err
 	}
+	for _, action := range actions {
+		if err := checkSecret(call, action.Params("")); err != nil {
+			return result, err
+		}
+	}
 	r := replayer{call: call, wait: p.Wait.Duration(), tabs: []client.TabID{call.Tab.ID}}
 	if r.older, err = call.Session.Tabs(ctx); err != nil {
 		return result, err

@@ -58,14 +58,26 @@ type Intent struct {
 	Document protocol.DocumentRef
 	// URLs are the addresses whose rules apply: the page's, and then those of the frames that the input reaches.
 	URLs []string
+	// Source is the address by which Document is judged.
+	Source string
 	// Destination is where a navigation leads.
 	Destination string
 	// Element is the target, with its ref. Its Role is empty if there is none.
 	Element protocol.Element
 
-	Key    string // of a press
-	Script string // of an evaluation
-	Dialog Dialog // that is being answered
+	Key    string  // of a press
+	Script string  // of an evaluation
+	Dialog Dialog  // that is being answered
+	Secret *Secret // that a fill enters
+}
+
+// Secret is a stored secret, without its value.
+type Secret struct {
+	Name, ID string
+	// Password is false for a one-time code.
+	Password bool
+	// Sites are the origins that it is for.
+	Sites []string
 }
 
 // Dialog is a JavaScript dialog and its answer.

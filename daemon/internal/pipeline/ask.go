@@ -37,6 +37,10 @@ func (p person) Ask(ctx context.Context, question protocol.Question, late func(c
 	return answer.Choice, err
 }
 
+func (p person) Await(wait func(tell func(string))) {
+	p.call.WithoutClock(func() { wait(p.call.Progress) })
+}
+
 func (p person) Picture(ctx context.Context, element protocol.Element) ([]byte, error) {
 	return p.call.Tab.Reader.Portrait(ctx, element)
 }

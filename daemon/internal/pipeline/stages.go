@@ -84,6 +84,7 @@ func (p *Pipeline) bindSession(ctx context.Context, call *Call, next Handler) (_
 		return nil, err
 	}
 	call.Gate.Session = gate.Session{Info: call.Session.Info, Trail: call.Session.Trail, Approvals: &call.Session.Approvals}
+	call.Gate.Session.Secrets = &call.Session.Secrets
 	return next(ctx, call)
 }
 

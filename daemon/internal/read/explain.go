@@ -115,6 +115,10 @@ func classify(reason string) (client.Code, string) {
 		return client.InvalidParams, "click or focus a field first, or name it; `bsk press` sends a shortcut"
 	case "value_masked":
 		return client.PermissionDenied, "--replace does not search such a field; fill all of it, or ask the person"
+	case "secret_wrong_field":
+		return client.PermissionDenied, "the secret was not entered; name the field that is meant for it, and hide a password that the page shows"
+	case "secret_wrong_origin", "secret_form_leaves":
+		return client.PermissionDenied, "the secret was not entered; tell the person, who can add a site to it if the page is right"
 	case "invalid_selector":
 		return client.InvalidParams, `write @e3, 'button "Save"' or a selector such as '#save'`
 	default:

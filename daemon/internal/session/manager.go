@@ -156,6 +156,7 @@ func (m *Manager) add(s *Session, name string, ttl time.Duration, opened protoco
 
 func (m *Manager) prepare(s *Session, refs *tab.Refs) {
 	s.manager, s.refs, s.turn, s.tabs = m, refs, make(chan struct{}, 1), map[client.TabID]*Tab{}
+	s.Secrets.Save = s.Save
 	s.life, s.end = context.WithCancelCause(context.Background())
 }
 

@@ -35,7 +35,8 @@ type Session struct {
 	Trail     *audit.SessionTrail
 	Approvals gate.Approvals
 	// Masked holds the secrets that the session's pages have shown under a name.
-	Masked redact.Memory
+	Masked  redact.Memory
+	Secrets gate.SecretUse
 
 	manager *Manager
 	// rests says that it has the default lease, and so gives up what is the person's long before it ends.

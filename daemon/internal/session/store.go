@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"bsk/client"
+	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/hold"
 	"bsk/daemon/internal/link"
 	"bsk/daemon/internal/tab"
@@ -37,6 +38,7 @@ type record struct {
 	Observations int                               `json:"observations,omitempty"`
 	Lost         losses                            `json:"lost,omitzero"`
 	Refs         tab.SavedRefs                     `json:"refs,omitzero"`
+	Origins      gate.Origins                      `json:"origins,omitzero"`
 }
 
 func (m *Manager) pathOf(id client.SessionID) string { return filepath.Join(m.Dir, string(id)+".json") }
@@ -50,6 +52,7 @@ func (s *Session) Save() error {
 		r.Ended = client.AsError(cause)
 	} else {
 		r.Tabs, r.Refs.Last = s.claims().Kinds(s.holder()), s.refs.Last()
+		r.Origins = s.Secrets.Origins()
 		s.mu.Lock()
 		r.Current, r.Observations, r.Lost = s.current, s.observations, s.lost
 		s.mu.Unlock()
@@ -139,6 +142,7 @@ func (m *Manager) restore(r record) {
 		m.endings = append(m.endings, s)
 		return
 	}
+	s.Secrets.SetOrigins(r.Origins)
 	m.claims.Restore(s.holder(), r.Tabs)
 	m.admit(s)
 }

@@ -20,7 +20,9 @@ const StartURL = "start_url"
 // Action is a step as the command that replays it.
 type Action struct {
 	client.TraceStep
-	Command *command.Spec
+	// FromSecret is the stored secret that a fill enters.
+	FromSecret string
+	Command    *command.Spec
 	// Params returns the command's parameters, given the ref that the step's target has by then.
 	Params func(ref client.Target) any
 }
@@ -39,12 +41,23 @@ func Script(p client.ReplayParams) ([]Action, error) {
 	given := map[string]string{}
 	maps.Copy(given, p.Values)
 	maps.Copy(given, p.Secrets)
+	for variable, secret := range p.FromSecrets {
+		if _, twice := given[variable]; twice {
+			return nil, refuse("%q is set twice", variable)
+		}
+		given[variable] = secret
+	}
 	if err := checkVariables(steps, given); err != nil {
 		return nil, err
 	}
 	actions := make([]Action, len(steps))
 	for i, step := range steps {
-		if value, set := given[step.Variable]; set {
+		if actions[i].FromSecret = p.FromSecrets[step.Variable]; actions[i].FromSecret != "" {
+			if step.Op != "fill" {
+				return nil, refuse("step %d (%s) cannot take a stored secret: only a fill can", i, step.Op)
+			}
+			step.Value, step.Redacted = nil, true
+		} else if value, set := given[step.Variable]; set {
 			_, secret := p.Secrets[step.Variable]
 			step.Value, step.To, step.Selection = &value, value, nil
 			step.Redacted = step.Redacted || secret
@@ -84,7 +97,8 @@ func checkVariables(steps []client.TraceStep, given map[string]string) error {
 	}
 	if len(missing) > 0 {
 		return refuse("the trace does not hold the masked value of: %s", strings.Join(missing, ", ")).WithReason("value_required").
-			With("variables", missing).WithHint("nothing was run; give each with --set-env NAME=VARIABLE or --set NAME=VALUE")
+			With("variables", missing).
+			WithHint("nothing was run; give each with --from-secret NAME=SECRET, --set-env NAME=VARIABLE or --set NAME=VALUE")
 	}
 	return nil
 }
@@ -150,9 +164,11 @@ func (a *Action) translate() error {
 		as(command.Hover.Spec, func(ref client.Target) any { return &client.HoverParams{Target: ref} })
 	case "fill":
 		as(command.Fill.Spec, func(ref client.Target) any {
-			return &command.FillParams{FillParams: client.FillParams{Target: ref, Value: step.Value, Secret: step.Redacted}}
+			return &command.FillParams{
+				FillParams: client.FillParams{Target: ref, Value: step.Value, Secret: step.Redacted, FromSecret: a.FromSecret},
+			}
 		})
-		if step.Value == nil {
+		if step.Value == nil && a.FromSecret == "" {
 			return errors.New(`needs a "value"`)
 		}
 	case "select":

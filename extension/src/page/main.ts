@@ -8,6 +8,7 @@ import { checkUpload, dropFiles, giveFiles, readUpload, stageFile } from "./act/
 import { beginFill, choosePart, heldText, noteKeyListener, readBack, writeValue } from "./act/fill";
 import { focus } from "./act/focus";
 import { scrollThrough } from "./act/scroll";
+import { beginSecret, enterSecret, readSecret } from "./act/secret";
 import { beginSelect, chooseOptions, readDropdown, readSelected } from "./act/select";
 import { settle } from "./act/settle";
 import { arm } from "./act/witness";
@@ -60,6 +61,9 @@ const functions: Functions = {
   choosePart,
   writeValue,
   readBack,
+  beginSecret,
+  enterSecret,
+  readSecret,
   beginSelect,
   chooseOptions,
   readSelected,

@@ -13,6 +13,7 @@ import (
 	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/journal"
 	"bsk/daemon/internal/policy"
+	"bsk/daemon/internal/vault"
 )
 
 // Services puts the text of a policy, without its version, in force.
@@ -29,7 +30,14 @@ func Services(t testing.TB, rules string) gate.Services {
 	t.Cleanup(func() { entries.Close(); _, _ = store.Close(), trail.Close() })
 	grants := consent.Open(filepath.Join(dir, consent.FileName), func() {})
 	t.Cleanup(grants.Close)
-	return gate.Services{Policy: store, Grants: grants, Trail: &audit.Trail{Log: trail, Policy: store, Errors: log}, Journal: entries, Log: log}
+	return gate.Services{
+		Policy:  store,
+		Grants:  grants,
+		Trail:   &audit.Trail{Log: trail, Policy: store, Errors: log},
+		Journal: entries,
+		Log:     log,
+		Vault:   vault.Open(filepath.Join(dir, "secrets.json")),
+	}
 }
 
 // Records returns the records of a kind.

@@ -3,7 +3,7 @@
 
 import { MAX_SECRETS } from "../../batch";
 import type { DocumentReport } from "../../page/secrets";
-import type { DocumentRef, PageCall, PageResult, Script, Witnessed } from "../../protocol.gen";
+import type { DocumentRef, PageCall, PageResult, Script, SecretText, Witnessed } from "../../protocol.gen";
 import type { Attachment } from "../debugger/attachment";
 import type { Evaluated } from "../debugger/context";
 import { type Answer, answerIfGone, isGone, refuseIfNotRun, type World } from "../debugger/world";
@@ -29,6 +29,12 @@ export function checkDocument(session: Session, report: DocumentReport, source: 
   }
 }
 
+/** This comes before the page has the secret, since it may repeat that at once. A code is soon worth nothing. */
+async function learnEntered(session: Session, { text, password }: SecretText): Promise<void> {
+  if (password) await session.sessions.entered.add(session, text);
+  else session.secrets.learn([text]);
+}
+
 /** Makes calls in one frame: in whatever it shows, or only in the given document. */
 export async function callInFrame(
   session: Session,
@@ -42,6 +48,7 @@ export async function callInFrame(
     const world = await (document ? enterDocument(session, tab, document) : tab.worlds.enter(calls[0]?.frameId));
     if (calls.some(({ frameId }) => (frameId || tab.frameId) !== world.frameId)) throw new DocumentGone();
     if (calls.some((call) => needOfFunction(call.function) === "act")) await tab.worlds.revealTimers(world.frameId);
+    for (const call of calls) if (call.function === "enterSecret") await learnEntered(session, call.args as SecretText);
     const answers = await send(() => (document ? world.call(batch).catch(refuseIfNotRun) : world.call(batch)));
     // It is made after the last call, since a later answer's secrets may show in an earlier one.
     const report = answers[0]?.report;

@@ -71,6 +71,7 @@ export class Secrets {
   constructor(
     private readonly key: string,
     private readonly cookies: Cookies,
+    private readonly entered: () => Spellings[],
   ) {}
 
   /** Takes in what a document has told of its secrets. */
@@ -114,7 +115,7 @@ export class Secrets {
   }
 
   private get values(): Spellings[] {
-    return [...this.known.values(), ...this.words];
+    return [...this.known.values(), ...this.words, ...this.entered()];
   }
 
   /** The secrets that a text holds. */

@@ -1,6 +1,7 @@
 import type { Dispatch, Events, Help, HoldKind, Rules, TabKind } from "../../protocol.gen";
 import { Holds } from "../guard/holds";
 import type { Cookies } from "../masking/cookies";
+import { EnteredPasswords } from "../masking/entered";
 import { Secrets } from "../masking/secrets";
 import { noSuchSession } from "../refusal";
 import { LOCAL_LINK } from "../settings";
@@ -94,7 +95,7 @@ export class Session {
     fields: Partial<Session>,
   ) {
     Object.assign(this, fields);
-    this.secrets = new Secrets(SECRETS_PREFIX + this.id, sessions.cookies);
+    this.secrets = new Secrets(SECRETS_PREFIX + this.id, sessions.cookies, () => sessions.entered.of(this));
   }
 
   get isRemote(): boolean {
@@ -166,6 +167,7 @@ export class Sessions {
   readonly acted = new Topic();
   readonly events = new Topic<[session: Session, event: keyof Events, data: unknown]>();
   readonly holds = new Holds();
+  readonly entered = new EnteredPasswords();
   readonly loaded: Promise<void> = this.load();
   private readonly byId = new Map<string, Session>();
   private storing: ReturnType<typeof setTimeout> | undefined;
@@ -174,6 +176,7 @@ export class Sessions {
 
   private async load(): Promise<void> {
     const [stored] = await Promise.all([chrome.storage.session.get<Record<string, string>>(null), this.holds.loaded]);
+    this.entered.load(stored);
     for (const [key, text] of Object.entries(stored)) {
       if (!key.startsWith(KEY_PREFIX)) continue;
       const session = new Session(this, JSON.parse(text));
