@@ -190,6 +190,14 @@ func (v *View) Sees(selector string, texts ...string) {
 	}
 }
 
+// Go loads an address in the tab.
+func (v *View) Go(url string) {
+	v.person.t.Helper()
+	v.Eval("window.left = true")
+	v.Call("Page.navigate", map[string]string{"url": url}, nil)
+	v.Await(`!window.left && document.readyState === "complete"`)
+}
+
 // Click clicks, with real input, what a selector finds once it is visible. The click may close the tab.
 func (v *View) Click(selector string) {
 	v.person.t.Helper()
