@@ -246,13 +246,13 @@ ${text}`;
     return endingAt(json, json.length - 1);
   }
   function noteCut(text, at) {
-    const kept = text.slice(0, at);
+    const kept2 = text.slice(0, at);
     const rest = text.length > at + PAST_CUT ? `${text.slice(at, at + PAST_CUT)}\u2026` : text.slice(at);
-    remember({ kept, rest });
+    remember({ kept: kept2, rest });
     const inner = rest.indexOf("\u2026");
     if (inner < 0) return;
     for (const earlier of [...cuts.get(endingOf(text.slice(0, at + inner)))?.values() ?? []]) {
-      if (text.endsWith(earlier.kept, at + inner)) remember({ kept, rest: rest.slice(0, inner) + earlier.rest });
+      if (text.endsWith(earlier.kept, at + inner)) remember({ kept: kept2, rest: rest.slice(0, inner) + earlier.rest });
     }
   }
   function remember(cut) {
@@ -295,9 +295,9 @@ ${text}`;
   }
   function clip(text, limit) {
     if (text.length <= limit) return text;
-    const kept = text.slice(0, Math.max(limit - 1, 0)).replace(/[\uD800-\uDBFF]$/, "");
-    noteCut(text, kept.length);
-    return `${kept}\u2026`;
+    const kept2 = text.slice(0, Math.max(limit - 1, 0)).replace(/[\uD800-\uDBFF]$/, "");
+    noteCut(text, kept2.length);
+    return `${kept2}\u2026`;
   }
   function lettersOf(text) {
     return text.replace(/[^\p{L}\p{N}]+/gu, "").toLowerCase();
@@ -1660,6 +1660,39 @@ ${text}`;
     return texts.find((found) => found.length > 0) ?? [];
   }
 
+  // src/page/read/runs.ts
+  var essenceOf = (text) => withoutSpaces(withoutInvisible(text)).toLowerCase();
+  var seenTextsIn = remembered((root) => {
+    const texts = [];
+    for (const pending = [root]; pending.length > 0; ) {
+      const node = pending.pop();
+      if (node instanceof Text) {
+        if (essenceOf(node.data) !== "" && isSeen(node)) texts.push(node);
+      } else if (node instanceof Element && !UNDRAWN.has(node.localName) && styleOf(node).display !== "none") {
+        for (const child of childrenOf(node).reverse()) pending.push(child);
+      }
+    }
+    return texts;
+  });
+  var runsIn = remembered(
+    (root) => remembered((text) => {
+      const [wanted, texts] = [essenceOf(text), seenTextsIn(root)];
+      const essences = texts.map((node) => essenceOf(node.data));
+      return texts.flatMap((first, start) => {
+        let [end, read] = [start, 0];
+        for (let next = essences[end]; next && wanted.startsWith(next, read); next = essences[++end]) read += next.length;
+        if (read === 0 || read < wanted.length) return [];
+        return { nodes: [first, ...texts.slice(start + 1, end)], before: texts[start - 1], after: texts[end] };
+      });
+    })
+  );
+  function boxesOfText(text) {
+    const range2 = new Range();
+    range2.setStart(text, text.length - text.data.trimStart().length);
+    range2.setEnd(text, text.data.trimEnd().length);
+    return [...range2.getClientRects()].filter((box) => box.width > 0 && box.height > 0);
+  }
+
   // src/page/stillness.ts
   var APART_MS = 35;
   var sightings = /* @__PURE__ */ new WeakMap();
@@ -1682,6 +1715,7 @@ ${text}`;
   var count2 = 0;
   var meanings = /* @__PURE__ */ new Map();
   var numbers = /* @__PURE__ */ new WeakMap();
+  var pinNumbers = /* @__PURE__ */ new WeakMap();
   var routes = [];
   var cleanup = new FinalizationRegistry(([map, node]) => map.delete(node));
   function forgetNodes() {
@@ -1689,6 +1723,7 @@ ${text}`;
     count2 = 0;
     meanings = /* @__PURE__ */ new Map();
     numbers = /* @__PURE__ */ new WeakMap();
+    pinNumbers = /* @__PURE__ */ new WeakMap();
     routes = [];
   }
   function numbering() {
@@ -1709,23 +1744,28 @@ ${text}`;
     return then?.path === now?.path && (then?.query === now?.query || TEXT_ENTRY.has(meaning.role));
   }
   function stillMeans(meaning, element, role, name) {
-    const isSame = meaning.role === "clickable" && role === "link" ? meaning.name === nameOf(element, "clickable") : meaning.role === role && meaning.name === name;
+    if (meaning.pin && !runsIn(element)(meaning.pin.text)[meaning.pin.nth]) return false;
+    const isSame = meaning.role === "text" || (meaning.role === "clickable" && role === "link" ? meaning.name === nameOf(element, "clickable") : meaning.role === role && meaning.name === name);
     return isSame && meaning.destination === destinationOf(element) && rowHolds(element, meaning.marks);
   }
-  function numberOf(element, role, name, box) {
+  function isSamePin(a, b) {
+    return a === b || JSON.stringify(a) === JSON.stringify(b);
+  }
+  function numberOf(element, role, name, box, pin) {
     notePlace(element, box);
-    const [known2, route] = [numbers.get(element) ?? [], routeOf(document)];
+    const book = pin ? pinNumbers : numbers;
+    const [known2, route] = [book.get(element) ?? [], routeOf(document)];
     for (const number of known2) {
       const meaning2 = meanings.get(number);
-      if (!meaning2 || !stillMeans(meaning2, element, role, name)) continue;
+      if (!meaning2 || !isSamePin(meaning2.pin, pin) || !stillMeans(meaning2, element, role, name)) continue;
       meaning2.lastRoute = route;
       return number;
     }
     const destination = destinationOf(element);
     const marks = destination ? [] : rowMarks(element);
-    const meaning = { element: new WeakRef(element), role, name, destination, marks };
+    const meaning = { element: new WeakRef(element), role, name, destination, marks, pin };
     meanings.set(++count2, { ...meaning, firstRoute: route, lastRoute: route });
-    numbers.set(element, [count2, ...known2.slice(0, MAX_MEANINGS - 1)]);
+    book.set(element, [count2, ...known2.slice(0, MAX_MEANINGS - 1)]);
     cleanup.register(element, [meanings, count2]);
     return count2;
   }
@@ -1737,6 +1777,14 @@ ${text}`;
     const { role, name } = identify(element);
     const node = numberOf(element, role, name);
     return { node, role, name, context: destinationOf(element) ? void 0 : rowContext(element) };
+  }
+  function pinnedText(element, pin, name) {
+    return { node: numberOf(element, "text", name, void 0, pin), role: "text", name, context: rowContext(element) };
+  }
+  function pinOf(locator, element) {
+    const meaning = meanings.get(locator.node ?? 0);
+    if (!meaning?.pin || meaning.element.deref() !== element) return void 0;
+    return { pin: meaning.pin, item: { node: locator.node, role: meaning.role, name: meaning.name } };
   }
   function hasElement(locator) {
     return Boolean(locator.node || locator.selector);
@@ -2083,8 +2131,10 @@ ${text}`;
   }
 
   // src/page/act/describe.ts
-  function describe(element) {
-    return { ...itemOf(element), url: location.href, control: controlOf(element) };
+  function describe(element, named = {}) {
+    const [part, control] = [pinOf(named, element)?.item, controlOf(element)];
+    if (part?.name && !control.name?.includes(part.name)) control.name = `${part.name} ${control.name}`.trim();
+    return { ...itemOf(element), ...part, url: location.href, control };
   }
 
   // src/page/act/destination.ts
@@ -2614,14 +2664,19 @@ ${text}`;
     if (!hit || !isWithin(target, hit)) return false;
     return isControl(hit) || gesture === "drop" && getComputedStyle(target).pointerEvents === "none";
   }
-  function candidates(element, { offsetX, offsetY }) {
+  function textBoxes(element, args) {
+    const pin = pinOf(args, element)?.pin;
+    return pin && runsIn(element)(pin.text)[pin.nth]?.nodes.flatMap(boxesOfText);
+  }
+  function candidates(element, args) {
+    const { offsetX, offsetY } = args;
     if (offsetX !== void 0 || offsetY !== void 0) {
       const { left, top: top2, width, height } = element.getBoundingClientRect();
       return [{ x: left + (offsetX ?? width / 2), y: top2 + (offsetY ?? height / 2) }];
     }
-    const boxes = surfacesOf(element).flatMap(
-      (surface) => boxesOf(surface).flatMap((box) => visiblePart(box) ?? []).slice(0, 5)
-    );
+    const inView = (all) => all.flatMap((box) => visiblePart(box) ?? []).slice(0, 5);
+    const text = textBoxes(element, args);
+    const boxes = text ? inView(text) : surfacesOf(element).flatMap((surface) => inView(boxesOf(surface)));
     return boxes.flatMap((box) => SPOTS.map(([x, y]) => ({ x: box.x + box.width * x, y: box.y + box.height * y })));
   }
   function covered(hit) {
@@ -2629,6 +2684,17 @@ ${text}`;
     const chain = lineage(hit).toArray();
     const floats2 = (element) => /fixed|sticky|absolute/.test(getComputedStyle(element).position);
     return new Stopped("element_covered", "is covered by", [itemOf(chain.find(isControl) ?? chain.find(floats2) ?? hit)]);
+  }
+  function revealPart(element, partBox) {
+    for (const scroller of lineage(element)) {
+      const part = partBox();
+      if (!part) return;
+      const isPage = scroller === document.scrollingElement;
+      const view = isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : scroller.getBoundingClientRect();
+      const left = part.left < view.left || part.left >= view.right ? part.left - view.left - view.width / 2 : 0;
+      const top2 = part.top < view.top || part.bottom > view.bottom ? part.top - view.top - view.height / 2 : 0;
+      if (left !== 0 || top2 !== 0) scroller.scrollBy({ left, top: top2, behavior: "instant" });
+    }
   }
   function findPoint(element, args) {
     const [surface] = surfacesOf(element);
@@ -2640,6 +2706,7 @@ ${text}`;
     for (const block of ALIGNMENTS) {
       if (point) return point;
       surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+      revealPart(element, () => textBoxes(element, args)?.[0]);
       point = reachable();
     }
     if (point) return point;
@@ -2738,7 +2805,7 @@ ${text}`;
       await awaitStill(element);
       [element, point] = findTarget(targetOf(args), args);
     }
-    const described2 = describe(element);
+    const described2 = describe(element, args);
     const pinned = { document: numbering().document, node: described2.node };
     const isRight = (event) => {
       try {
@@ -2758,11 +2825,8 @@ ${text}`;
     if (args.gesture === "drop" && args.again) heldDestination().watch(point);
     else if (args.gesture === "drop") holdDestination(element);
     const hit = args.gesture === "press" ? elementAt(point.x, point.y) : null;
-    const box = visiblePart((surfacesOf(element)[0] ?? element).getBoundingClientRect()) ?? {
-      ...point,
-      width: 0,
-      height: 0
-    };
+    const whole = textBoxes(element, args)?.[0] ?? (surfacesOf(element)[0] ?? element).getBoundingClientRect();
+    const box = visiblePart(whole) ?? { ...point, width: 0, height: 0 };
     return { element: described2, point: forInput(point), box, overIcon: isIcon2(hit) && !hit?.matches(":hover") };
   }
   function distortion(element) {
@@ -3218,8 +3282,8 @@ ${text}`;
       return;
     const trial = field.cloneNode();
     trial.value = text;
-    const kept = field.type === "range" ? Number(trial.value) === Number(text) : trial.value.toLowerCase() === text.toLowerCase();
-    if (!kept && !(field.type === "datetime-local" && trial.value))
+    const kept2 = field.type === "range" ? Number(trial.value) === Number(text) : trial.value.toLowerCase() === text.toLowerCase();
+    if (!kept2 && !(field.type === "datetime-local" && trial.value))
       throw new Stopped("invalid_value", `takes ${FORMATS[field.type]}`);
   }
 
@@ -3238,9 +3302,15 @@ ${text}`;
     if (!hasFocus(element) || element === document.body) focusable?.focus();
     if (!hasFocus(element)) throw new Stopped("target_not_focusable", "does not take the focus");
   }
+  function focusableOf(args) {
+    const element = locate(args);
+    if (!pinOf(args, element)) return element;
+    const takesFocus = (outer) => isCodeEditor(outer) || matches(outer, "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]");
+    return element instanceof HTMLLabelElement && element.control || (lineage(element).find(takesFocus) ?? element);
+  }
   function focus(args) {
     const named = hasElement(args);
-    const element = named ? locate(args) : focusedElement() ?? document.documentElement;
+    const element = named ? focusableOf(args) : focusedElement() ?? document.documentElement;
     const wasFocused = hasFocus(element);
     if (named && !args.blur) checkUsable(element);
     const described2 = element === document.body ? { url: location.href } : describe(element);
@@ -3624,9 +3694,16 @@ ${text}`) return "exact";
     if (place === "part" && isSensitive(field)) throw new Stopped("value_masked", "holds a masked value");
     if (kind === "value" || place === "all") checkFormat(field, text);
   }
+  function namedField(args) {
+    const target = locate(args);
+    const field = fieldOf(target);
+    if (args.place === "all" && pinOf(args, target)?.item.role === "text" && field.contains(target) && field.textContent !== target.textContent)
+      throw new Stopped("target_not_fillable", "is only a part of an editor: name the editor, and use --replace");
+    return field;
+  }
   function beginFill(args) {
     const atCaret = args.place === "caret";
-    const field = atCaret ? focusedField() : fieldOf(locate(args));
+    const field = atCaret ? focusedField() : namedField(args);
     checkWritable(field);
     checkUsable(field);
     checkPlace(field, args);
@@ -4566,6 +4643,35 @@ ${value}
     return overlay;
   }
 
+  // src/page/read/sources.ts
+  var noting;
+  var kept = { first: 0, lines: [], sources: /* @__PURE__ */ new WeakMap() };
+  function isNotingSources() {
+    return noting !== void 0;
+  }
+  function noteSource(item, from) {
+    noting?.set(item, from instanceof Set ? [...from] : [from]);
+    return item;
+  }
+  function withSources(capture2) {
+    const sources = /* @__PURE__ */ new WeakMap();
+    noting = sources;
+    try {
+      const captured = capture2();
+      const { document: document2 } = numbering();
+      kept = { first: kept.first + kept.lines.length, lines: captured.lines, sources };
+      for (const [i, line] of kept.lines.entries()) line.source = { document: document2, line: kept.first + i };
+      return captured;
+    } finally {
+      noting = void 0;
+    }
+  }
+  function sourceOf(place) {
+    const item = kept.lines[place.line - kept.first]?.items[place.item];
+    if (!item || place.document !== numbering().document) throw new Stopped("document_gone", "the page changed");
+    return { item, elements: (kept.sources.get(item) ?? []).filter((element) => element.isConnected) };
+  }
+
   // src/page/read/lines.ts
   var isText = (item) => item.role === void 0;
   var isSeparator = (item) => isText(item) && !item.states && /^[\s|·•»›>/,]+$/.test(item.name ?? "");
@@ -4589,6 +4695,7 @@ ${value}
       this.joined = 0;
       this.items = [];
       this.text = "";
+      this.holders = /* @__PURE__ */ new Set();
       this.pen = new Pen();
       this.preformatted = false;
       this.cells = 0;
@@ -4597,6 +4704,7 @@ ${value}
     addText(text, element, preformatted = false, struck) {
       this.text += this.pen.write(text, element, struck);
       this.preformatted ||= preformatted;
+      if (isNotingSources() && /\S/.test(text)) this.holders.add(element);
     }
     addSpace() {
       this.text += " ";
@@ -4610,7 +4718,8 @@ ${value}
       this.pen.lift();
       this.text = "";
       this.preformatted = false;
-      if (name.trim() !== "") this.push({ name });
+      if (name.trim() !== "") this.push(noteSource({ name }, this.holders));
+      if (this.holders.size > 0) this.holders.clear();
     }
     /** Adds an item to the flow of text, as a link is. */
     addInline(item) {
@@ -4684,7 +4793,7 @@ ${value}
       if (first === lead && !second && !lead.node) this.items = [];
       if (first === lead && lead.node && second && isText(second) && second.name === lead.name) this.items.splice(1, 1);
       if (first === lead && lead.role === "heading" && second && isText(second) && !second.states && !lead.node) {
-        this.items.splice(0, 2, { role: lead.role, name: second.name });
+        this.items.splice(0, 2, Object.assign(lead, { name: second.name }));
       }
       this.flush();
       this.joined--;
@@ -4922,13 +5031,13 @@ ${value}
       const besideOthers = outer.sideBySide && element.childElementCount === 0 || element instanceof SVGTextElement;
       const gap = besideOthers ? "text" : !flows ? "line" : inline ? "none" : "space";
       this.separate(gap);
-      const numbered = display === "list-item" && this.number(element, style);
+      const numbered2 = display === "list-item" && this.number(element, style);
       if (CONTROLS.has(role) || isOpener(element, role)) this.visitControl(visit);
       else if (!role && this.isClickable(visit)) this.visitClickable(visit);
       else if (role) this.visitStructure(visit);
       else this.visitWrapper(visit);
       this.separate(gap);
-      if (numbered) this.out.marker = "";
+      if (numbered2) this.out.marker = "";
     }
     separate(gap) {
       if (gap === "text") this.out.endText();
@@ -4995,11 +5104,14 @@ ${value}
     visitStructure(visit) {
       const { element, role, style, own: own2, scope } = visit;
       const content = () => this.visitChildren(visit);
-      const lead = (name = "") => !CONTAINERS.has(role) && this.isClickable(visit) ? this.control(element, role, ["clickable"]) : { role, name: name || void 0 };
+      const lead = (name = "") => !CONTAINERS.has(role) && this.isClickable(visit) ? this.control(element, role, ["clickable"]) : noteSource({ role, name: name || void 0 }, element);
       if (role === "iframe") {
         const { clientWidth, clientHeight } = element;
         if (isShown2(element, style, own2) && Math.min(clientWidth, clientHeight) >= 2 * MIN_LEGIBLE_PX)
-          this.out.addFrame({ role, name: nameOf(element, role) || void 0 }, itemOf(element).node ?? 0);
+          this.out.addFrame(
+            noteSource({ role, name: nameOf(element, role) || void 0 }, element),
+            itemOf(element).node ?? 0
+          );
       } else if (role === "img" || role === "progressbar" || role === "meter") {
         if (!isShown2(element, style, own2)) return;
         const item = lead(nameOf(element, role));
@@ -5035,7 +5147,7 @@ ${value}
       if (struck || extraStates.length > 0)
         item.states = [...item.states ?? [], ...struck ? ["struck"] : [], ...extraStates];
       this.controls.push([item, element]);
-      return item;
+      return noteSource(item, element);
     }
     /** A checkbox that is drawn by its label is still the thing to act on. */
     visitStandIn(element, role) {
@@ -5408,7 +5520,8 @@ ${value}
     const all = locator.selector ? matching(locator.selector) : [];
     const element = all.find(isVisible) ?? all[0] ?? locate(locator);
     const { x, y, width, height } = element.getBoundingClientRect();
-    return { item: itemOf(element), visible: isVisible(element), pixelRatio, box: { x, y, width, height } };
+    const item = pinOf(locator, element)?.item ?? itemOf(element);
+    return { item, visible: isVisible(element), pixelRatio, box: { x, y, width, height } };
   }
   function html({ root, maxChars }) {
     const original = root ? locate(root) : document.documentElement;
@@ -5465,6 +5578,89 @@ ${value}
       const [right, bottom] = [Math.min(Math.max(...xs), bounds.right), Math.min(Math.max(...ys), bounds.bottom)];
       return right > left && bottom > top2 ? { x: left, y: top2, width: right - left, height: bottom - top2 } : EMPTY;
     });
+  }
+
+  // src/page/read/pinpoint.ts
+  var WITHIN_WORD = 0.08;
+  var WITHIN_PHRASE = 0.4;
+  function holderOf2(nodes) {
+    const elements = nodes.flatMap((node) => node instanceof Element ? node : parentOf(node) ?? []);
+    return lineage(elements[0] ?? null).find((outer) => elements.every((element) => isWithin(element, outer)));
+  }
+  function follows(first, second, gap) {
+    const [a, b, parent] = [
+      first && boxesOfText(first).at(-1),
+      second && boxesOfText(second)[0],
+      first && parentOf(first)
+    ];
+    if (!a || !b || !parent || a.bottom <= b.top + b.height / 2 || b.bottom <= a.top + a.height / 2) return false;
+    return Math.max(b.left - a.right, a.left - b.right) < gap * Number.parseFloat(styleOf(parent).fontSize);
+  }
+  function standsAlone({ nodes, before, after }) {
+    const holder = holderOf2(nodes);
+    if (!holder) return false;
+    const ownsElement = seenTextsIn(holder).length === nodes.length;
+    const inName = lineage(holder).some((outer) => isControl(outer) && !TEXT_ENTRY.has(roleOf(outer)));
+    const gap = ownsElement && !inName ? WITHIN_WORD : WITHIN_PHRASE;
+    return !follows(before, nodes[0], gap) && !follows(nodes.at(-1), after, gap);
+  }
+  function wordsOf3({ nodes }) {
+    const spaced = nodes.map(
+      (node, i) => (i === 0 || follows(nodes[i - 1], node, WITHIN_WORD) ? "" : " ") + node.data.trim()
+    );
+    return tidy(spaced.join(""));
+  }
+  function hitsInText(place, item, elements, text) {
+    const holder = holderOf2(elements);
+    if (!holder) return [];
+    const own2 = new Set(elements);
+    const isOwn = (node) => own2.has(parentOf(node));
+    const name = item.name ?? "";
+    const isWhole = (run) => place.whole === true && essenceOf(name) === essenceOf(wordsOf3(run));
+    const runs = runsIn(holder)(place.search ? text : name).filter((run) => run.nodes.every(isOwn));
+    let found = runs.filter(standsAlone);
+    if (found.length === 0) found = runs.filter(isWhole).slice(0, 1);
+    if (found.length > 0 || !place.whole)
+      return found.map((run) => ({ element: holder, run, name: isWhole(run) ? name : wordsOf3(run) }));
+    const parts = seenTextsIn(holder).filter((node) => isOwn(node) && essenceOf(name).includes(essenceOf(node.data)));
+    const [longest] = parts.sort((a, b) => b.length - a.length);
+    return [{ element: holder, run: longest && { nodes: [longest], before: void 0, after: void 0 }, name }];
+  }
+  function hitsInElement(place, item, element, text) {
+    const search = (root) => place.search ? runsIn(root)(text).filter(standsAlone) : [];
+    const whole = { element, name: item.name ?? "" };
+    if (labelsOf(element).some((label) => search(label).length > 0)) return [whole];
+    return search(element).map((run) => {
+      const isAll = item.node !== void 0 && place.whole && run.nodes.length === seenTextsIn(element).length;
+      return isAll ? whole : { element, run, name: wordsOf3(run) };
+    });
+  }
+  function numbered({ element, run, name }) {
+    const holder = run && holderOf2(run.nodes);
+    if (!run || !holder) return itemOf(element);
+    const control = lineage(holder).find(isControl);
+    const target = control && !TEXT_ENTRY.has(roleOf(control)) ? control : holder;
+    const text = run.nodes.map((node) => node.data).join("");
+    const nth = runsIn(target)(text).findIndex((other) => other.nodes[0] === run.nodes[0]);
+    return pinnedText(target, { text, nth }, clip(name, MAX_NAME));
+  }
+  function namelessAround({ element, run }, role) {
+    const found = lineage((run && holderOf2(run.nodes)) ?? element).find((outer) => roleOf(outer) === role);
+    return found && nameOf(found, role) === "" ? found : void 0;
+  }
+  function pinpoint({ places, text, role }) {
+    const [seen2, unseen] = [[], []];
+    for (const place of places) {
+      const { item, elements } = sourceOf(place);
+      const [element] = elements;
+      if (!element) continue;
+      const hits2 = text ? item.role ? hitsInElement(place, item, element, text) : hitsInText(place, item, elements, text) : [];
+      seen2.push(...hits2);
+      if (hits2.length === 0 && place.whole) unseen.push({ element, name: item.name ?? "" });
+    }
+    const hits = seen2.length > 0 ? seen2 : unseen;
+    const items = role ? hits.flatMap((hit) => namelessAround(hit, role) ?? []).map(itemOf) : hits.map(numbered);
+    return [...new Map(items.map((item) => [item.node, item])).values()];
   }
 
   // src/recording.ts
@@ -5696,8 +5892,9 @@ ${value}
 
   // src/page/main.ts
   var functions = {
-    capture,
+    capture: (args) => args.sources ? withSources(() => capture(args)) : capture(args),
     probe,
+    pinpoint,
     html,
     excerpts,
     extract,

@@ -1287,6 +1287,7 @@
   var READING_FUNCTIONS = /* @__PURE__ */ new Set([
     "capture",
     "probe",
+    "pinpoint",
     "html",
     "extract",
     "measure",

@@ -27,6 +27,8 @@ type CaptureArgs struct {
 	Hidden bool     `json:"hidden,omitempty"`
 	// WholeValues shortens no field's value, and lists every option.
 	WholeValues bool `json:"wholeValues,omitempty"`
+	// Sources lets [Pinpoint] find the element behind each item.
+	Sources bool `json:"sources,omitempty"`
 	// MaxElements ends the walk early, with Cut set.
 	MaxElements int `json:"maxElements"`
 }
@@ -76,6 +78,8 @@ type Line struct {
 	Items []Item `json:"items"`
 	// Frame is the node of an iframe element, whose content belongs under this line.
 	Frame int `json:"frame,omitempty"`
+	// Source is set if the capture was asked for it.
+	Source *LineSource `json:"source,omitempty"`
 }
 
 // Item is a control if it has a Node, else a structure if it has a Role, else a text.

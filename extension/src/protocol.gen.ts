@@ -85,6 +85,7 @@ export interface CaptureArgs {
   root?: Locator;
   hidden?: boolean;
   wholeValues?: boolean;
+  sources?: boolean;
   maxElements: number;
 }
 
@@ -501,6 +502,12 @@ export interface Line {
   depth: number;
   items: Item[];
   frame?: number;
+  source?: LineSource;
+}
+
+export interface LineSource {
+  document: string;
+  line: number;
 }
 
 export interface Link {
@@ -732,6 +739,7 @@ export interface PageFunctions {
   "chooseOptions": { args: Record<string, never>; result: Record<string, never> };
   "readSelected": { args: Record<string, never>; result: Selected };
   "readDropdown": { args: DropdownArgs; result: Dropdown };
+  "pinpoint": { args: PinpointArgs; result: Item[] };
 }
 
 export interface PageResult {
@@ -746,6 +754,12 @@ export interface PageResult {
 
 export interface Pages {
   urls: string[];
+}
+
+export interface PinpointArgs {
+  places: Printed[];
+  text?: string;
+  role?: string;
 }
 
 export interface Place {
@@ -772,6 +786,14 @@ export interface Presence {
   visible: boolean;
   box: Box;
   pixelRatio: number;
+}
+
+export interface Printed {
+  document: string;
+  line: number;
+  item: number;
+  whole?: boolean;
+  search?: boolean;
 }
 
 export interface Proof {

@@ -177,7 +177,7 @@ func (b *binding) target(p command.Param, given []string) ([]string, error) {
 	empty := len(given) == 1 && strings.TrimSpace(strings.TrimPrefix(given[0], "css=")) == ""
 	if len(given) > 1 || empty || len(given) == 0 && p.Required() {
 		return nil, client.Errorf(client.Local, "give exactly one target").
-			WithHint(`a ref (@e3), a role and name ('button "Save"') or a CSS selector`)
+			WithHint(`a ref (@e3), a role and name ('button "Save"'), visible text ('text "Total"') or a CSS selector`)
 	}
 	return given, nil
 }

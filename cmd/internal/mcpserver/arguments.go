@@ -54,7 +54,7 @@ func (s schema) add(p parameter) {
 		next.Enum = strings.Split(enum, ",")
 	}
 	if p.IsTarget() {
-		next.Description = `a ref (@e3), a role and name (button "Save") or a CSS selector`
+		next.Description = `@e3, button "Save", text "Total" or a CSS selector`
 	}
 	if p.key == "completion_criteria" {
 		next.Description = `ends the wait by itself, as in {"any":[{"url_contains":"/home"},{"text_exists":"Welcome"}]}`

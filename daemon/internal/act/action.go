@@ -120,7 +120,8 @@ func (a *action) persist(ctx context.Context, target read.Target, check check) e
 		if err != nil && obstacle != nil && tab.TimedOut(ctx) {
 			err = obstacle // says more than that time is up
 		}
-		if !slices.Contains(passing, tab.ReasonOf(err)) || time.Now().After(deadline) || watch.Sleep(ctx, tab.RetryInterval) != nil {
+		mayPass := slices.Contains(passing, tab.ReasonOf(err)) && !read.HasSuggestion(err)
+		if !mayPass || time.Now().After(deadline) || watch.Sleep(ctx, tab.RetryInterval) != nil {
 			return a.reader.Explain(ctx, target, err)
 		}
 		obstacle = err
@@ -133,7 +134,7 @@ func (a *action) attempt(ctx context.Context, target read.Target, check check) e
 	if target.Role != "" {
 		elements = read.MaxElements
 	}
-	before := read.NewCapture(tab.Frame{}, read.Options{MaxElements: elements})
+	before := read.NewCapture(tab.Frame{}, read.Options{MaxElements: elements, Sources: target.NeedsSources()})
 	see := sync.OnceValues(func() (outline.Page, error) { return a.reader.Complete(ctx, before) })
 	if target.Role != "" { // the page must be searched first
 		go func() { _, _ = see() }()
@@ -148,7 +149,7 @@ func (a *action) attempt(ctx context.Context, target read.Target, check check) e
 	}()
 
 	check = a.checkAhead(ctx, target, check)
-	at, err := a.reader.Resolve(target, see)
+	at, err := a.reader.Resolve(ctx, target, see)
 	if err != nil {
 		return err
 	}

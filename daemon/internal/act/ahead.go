@@ -14,10 +14,10 @@ import (
 // returned check reuses that answer only if the search finds the very same control.
 func (a *action) checkAhead(ctx context.Context, target read.Target, check check) check {
 	last, _ := a.reader.Observed()
-	if target.Role == "" || last == nil {
+	if target.Role == "" || target.NeedsSources() || last == nil {
 		return check
 	}
-	likely, err := a.reader.Resolve(target, func() (outline.Page, error) { return *last, nil })
+	likely, err := a.reader.Resolve(ctx, target, func() (outline.Page, error) { return *last, nil })
 	if err != nil {
 		return check
 	}

@@ -69,7 +69,7 @@ type pager struct {
 
 // find returns what to click, or nothing on the last page.
 func (p *pager) find(ctx context.Context, r *read.Reader) (client.Target, error) {
-	page, err := r.Look(ctx, client.View{})
+	page, err := r.LookFor(ctx, p.Target)
 	if err != nil {
 		return "", err
 	}
@@ -81,8 +81,10 @@ func (p *pager) find(ctx context.Context, r *read.Reader) (client.Target, error)
 			return "", err
 		}
 	}
-	found := p.Matches(page)
+	found, err := r.Search(ctx, p.Target, page)
 	switch {
+	case err != nil:
+		return "", r.Explain(ctx, p.Target, err)
 	case len(found) == 0 && page.Cut:
 		return "", fmt.Errorf("the page is too large to look for %s", p.Text)
 	case len(found) == 0 && page.Loading:

@@ -29,6 +29,8 @@ type Options struct {
 	MaxElements int
 	// WholeValues shortens no field's value.
 	WholeValues bool
+	// Sources is for a page in which a target is looked for: see [Target.NeedsSources].
+	Sources bool
 	// frames counts those read so far, at all depths.
 	frames *atomic.Int32
 }
@@ -43,7 +45,7 @@ type Capturing struct {
 // NewCapture prepares the capture of a frame.
 func NewCapture(frame tab.Frame, options Options) *Capturing {
 	c := &Capturing{options: options}
-	args := protocol.CaptureArgs{Hidden: options.Hidden, WholeValues: options.WholeValues, MaxElements: options.MaxElements}
+	args := protocol.CaptureArgs{Hidden: options.Hidden, WholeValues: options.WholeValues, Sources: options.Sources, MaxElements: options.MaxElements}
 	if options.Root != nil {
 		frame, args.Root = options.Root.split()
 	}

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -15,23 +16,28 @@ import (
 
 const maxCandidates = 5
 
-// NoSingleMatch says that a role and a name mean no control, or several.
+// NoSingleMatch says that a role and a name mean nothing, or several things.
 func (r *Reader) NoSingleMatch(target Target, page outline.Page, found []protocol.Item) error {
 	if len(found) > 1 {
-		return r.WithCandidates(client.Errorf(client.InvalidParams, "%s matches %d controls:", target.Text, len(found)), found).
+		kind := "controls"
+		if target.NeedsSources() {
+			kind = "elements"
+		}
+		return r.WithCandidates(client.Errorf(client.InvalidParams, "%s matches %d %s:", target.Text, len(found), kind), found).
 			WithReason(ReasonAmbiguous).WithHint("use one of those refs")
 	}
-	wanted := strings.ToLower(target.Name)
-	similar := slices.DeleteFunc(page.Controls(), func(item protocol.Item) bool {
-		return !strings.Contains(strings.ToLower(item.Name+"\n"+item.Placeholder), wanted)
-	})
+	similar, begun := target.similar(page)
 	err := client.Errorf(client.NotFound, "no %s is visible", target.Text).
 		WithReason(ReasonNoMatch).
 		WithHint("look with `bsk find` or `bsk observe`")
 	err = withUnsearched(err, page.Unsearched())
 	if len(similar) > 0 {
 		err.Message += ". Similar:"
-		return r.WithCandidates(err, similar).WithHint("use one of those refs, or the whole name")
+		err = r.WithCandidates(err, similar[:min(len(similar), maxCandidates+1)]).WithHint("use one of those refs, or the whole name")
+		if begun {
+			err.With(suggestionKey, outline.BriefItem(similar[0])).WithHint("a name must be whole: did you mean %s?", outline.BriefItem(similar[0]))
+		}
+		return err
 	}
 	if page.Modal != nil {
 		err.Hint = "a dialog covers the page: see `bsk observe`"
@@ -39,10 +45,38 @@ func (r *Reader) NoSingleMatch(target Target, page outline.Page, found []protoco
 	return err
 }
 
+// suggestionKey holds, in the data of an error, what a target is the start of.
+const suggestionKey = "suggestion"
+
+// HasSuggestion reports a target that is the start of a name on the page. Waiting would not mend that.
+func HasSuggestion(err error) bool {
+	failure, ok := errors.AsType[*client.Error](err)
+	return ok && failure.Data[suggestionKey] != nil
+}
+
+// similar returns the items whose names hold the target's. Those of its role that begin with it come first.
+func (t Target) similar(page outline.Page) (items []protocol.Item, begun bool) {
+	wanted := strings.ToLower(t.Name)
+	var first []protocol.Item
+	for _, line := range page.Lines {
+		for _, item := range line.Items {
+			name := strings.ToLower(cmp.Or(item.Name, item.Placeholder))
+			item.Role = cmp.Or(item.Role, textRole)
+			switch isOfKind := item.Role == t.Role || t.Role == textRole; {
+			case isOfKind && wanted != "" && name != wanted && strings.HasPrefix(name, wanted):
+				first = append(first, item)
+			case name == wanted && name != "", (isOfKind || item.Node != 0) && strings.Contains(name+"\n"+strings.ToLower(item.Placeholder), wanted):
+				items = append(items, item)
+			}
+		}
+	}
+	return append(first, items...), len(first) > 0
+}
+
 // WithCandidates lists elements at the end of an error's message, and in its data.
 func (r *Reader) WithCandidates(err *client.Error, items []protocol.Item) *client.Error {
 	limit := maxCandidates
-	if items[0].Node == 0 { // options are short, and the agent has no other way to see them all
+	if items[0].Node == 0 && (items[0].Role == "option" || items[0].Role == "") { // options are short, and the agent has no other way to see them all
 		limit = len(items)
 	}
 	var texts []string
@@ -120,7 +154,7 @@ func classify(reason string) (client.Code, string) {
 	case "secret_wrong_origin", "secret_form_leaves":
 		return client.PermissionDenied, "the secret was not entered; tell the person, who can add a site to it if the page is right"
 	case "invalid_selector":
-		return client.InvalidParams, `write @e3, 'button "Save"' or a selector such as '#save'`
+		return client.InvalidParams, `write @e3, 'button "Save"', 'text "Total"' or a selector such as '#save'`
 	default:
 		return client.InvalidParams, "check the target with `bsk observe`"
 	}

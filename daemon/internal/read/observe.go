@@ -39,6 +39,11 @@ func (r *Reader) Look(ctx context.Context, view client.View) (outline.Page, erro
 	return page, err
 }
 
+// LookFor captures the page in which to search for a target.
+func (r *Reader) LookFor(ctx context.Context, target Target) (outline.Page, error) {
+	return r.look(ctx, "", Options{Sources: target.NeedsSources()})
+}
+
 func hiddenWarning(page outline.Page) []string {
 	if page.Hidden == 0 {
 		return nil

@@ -52,7 +52,9 @@ func (r *Reader) Locate(ctx context.Context, target Target) (*Spot, error) {
 	if target.Text == "" {
 		return nil, nil //nolint:nilnil // that is the whole page
 	}
-	at, err := r.Resolve(target, func() (outline.Page, error) { return r.peek(ctx, Options{MaxElements: MaxElements}) })
+	at, err := r.Resolve(ctx, target, func() (outline.Page, error) {
+		return r.peek(ctx, Options{MaxElements: MaxElements, Sources: target.NeedsSources()})
+	})
 	return &at, err
 }
 

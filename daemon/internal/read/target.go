@@ -2,6 +2,7 @@ package read
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -16,7 +17,7 @@ import (
 	"bsk/extension/protocol"
 )
 
-// Target is a parsed [client.Target]: a ref, a role with a name, or a selector. All empty is none.
+// Target is a parsed [client.Target]: a ref, a role with a name, or a selector. A text has the role "text". All empty is none.
 type Target struct {
 	Ref                 int
 	Role, Name, Context string
@@ -29,7 +30,7 @@ var (
 	refPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^@?e(\d{1,9})$`) })
 	// A line of an observation may be pasted whole, so the name is JSON and a context may follow.
 	rolePattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)^([a-zA-Z]+)\s+("(?:[^"\\]|\\.)*"|'[^']*')(?:\s*\[ctx:\s*(.*?)\s*\])?$`)
+		return regexp.MustCompile(`(?s)^(?:([a-zA-Z]+):?\s+|text=)?("(?:[^"\\]|\\.)*"|'[^']*')(?:\s*\[ctx:\s*(.*?)\s*\])?$`)
 	})
 )
 
@@ -37,7 +38,7 @@ var (
 func ParseTarget(target client.Target) (Target, error) {
 	text := strings.TrimSpace(string(target))
 	if target != "" && (text == "" || text == "css=") { // taken for none, it would mean the middle of the viewport
-		return Target{}, client.Errorf(client.InvalidParams, "the target is empty").WithHint(`write @e3, 'button "Save"' or a selector`)
+		return Target{}, client.Errorf(client.InvalidParams, "the target is empty").WithHint(`write @e3, 'button "Save"', 'text "Total"' or a selector`)
 	}
 	if selector, explicit := strings.CutPrefix(text, "css="); explicit {
 		return Target{Selector: selector, Text: selector}, nil
@@ -48,7 +49,11 @@ func ParseTarget(target client.Target) (Target, error) {
 		}
 	}
 	if match := rolePattern().FindStringSubmatch(text); match != nil {
-		return Target{Role: strings.ToLower(match[1]), Name: unquote(match[2]), Context: unquote(match[3]), Text: text}, nil
+		named := Target{Role: cmp.Or(strings.ToLower(match[1]), textRole), Name: unquote(match[2]), Context: unquote(match[3]), Text: text}
+		if named.Role == textRole && named.Name == "" {
+			return Target{}, client.Errorf(client.InvalidParams, "the text is empty")
+		}
+		return named, checkRole(named.Role, match[2])
 	}
 	if strings.HasPrefix(text, "@") {
 		return Target{}, client.Errorf(client.InvalidParams, "%q is not a ref", text).WithHint("a ref looks like @e3")
@@ -88,9 +93,12 @@ func RefTarget(item protocol.Item) client.Target { return client.Target(fmt.Spri
 // else in any case. A part of a name is never enough.
 func (t Target) Matches(page outline.Page) []protocol.Item {
 	return BestMatches(page.Controls(), sameLabel, func(item protocol.Item, same Comparison) bool {
-		named := same(item.Name, t.Name) || item.Name == "" && same(item.Placeholder, t.Name)
-		return item.Role == t.Role && named && (t.Context == "" || same(item.Context, t.Context))
+		return item.Role == t.Role && t.isNamed(item, same) && (t.Context == "" || same(item.Context, t.Context))
 	})
+}
+
+func (t Target) isNamed(item protocol.Item, same Comparison) bool {
+	return same(item.Name, t.Name) || item.Name == "" && same(item.Placeholder, t.Name)
 }
 
 // Comparison says whether two texts count as the same.
@@ -112,15 +120,18 @@ func sameLabel(a, b string) bool {
 	return strings.EqualFold(plain(a), plain(b))
 }
 
-// Resolve says where a target is. Only for a role and a name does it need to see the page.
-func (r *Reader) Resolve(target Target, see func() (outline.Page, error)) (Spot, error) {
+// Resolve says where a target is. Only for a role and a name does it need to see the page, with the sources that the target needs.
+func (r *Reader) Resolve(ctx context.Context, target Target, see func() (outline.Page, error)) (Spot, error) {
 	ref := target.Ref
 	if target.Role != "" {
 		page, err := see()
 		if err != nil {
 			return Spot{}, err
 		}
-		found := target.Matches(page)
+		found, err := r.Search(ctx, target, page)
+		if err != nil {
+			return Spot{}, err
+		}
 		if len(found) != 1 {
 			return Spot{}, r.NoSingleMatch(target, page, found)
 		}

@@ -41,6 +41,13 @@ func (r *Reader) waitForElement(ctx context.Context, p client.WaitForElementPara
 }
 
 func (r *Reader) presence(ctx context.Context, target Target) (attached, visible bool, gaps []string, _ error) {
+	if target.Role == textRole && target.Context == "" { // it is seen also as a part of a longer one
+		page, err := r.peek(ctx, Options{MaxElements: MaxElements, WholeValues: true})
+		if shows(page, target.Name) {
+			return true, true, nil, err
+		}
+		return false, false, page.Gaps(), err
+	}
 	at, err := r.Locate(ctx, target)
 	var presence protocol.Presence
 	if err == nil {
@@ -51,7 +58,11 @@ func (r *Reader) presence(ctx context.Context, target Target) (attached, visible
 	case reason == ReasonAmbiguous:
 		return true, true, nil, nil
 	case reason == ReasonNoMatch, issued && (reason == ReasonRefNotFound || reason == tab.ReasonDocumentGone) && at.Node != 0:
-		return false, false, r.unsearched(ctx, err), nil
+		gaps = r.unsearched(ctx, err)
+		if HasSuggestion(err) {
+			gaps = append(gaps, client.AsError(err).Hint)
+		}
+		return false, false, gaps, nil
 	}
 	return true, presence.Visible, nil, err
 }

@@ -170,6 +170,16 @@ func (d *Document) Published(item protocol.Item) protocol.Item {
 	return items[0]
 }
 
+// FrameOf returns the frame of the document with the given token.
+func (r *Refs) FrameOf(token string) Frame {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if i := slices.IndexFunc(r.docs, func(d *Document) bool { return d.Token == token }); i >= 0 {
+		return r.docs[i].Frame
+	}
+	return Frame{}
+}
+
 // TopOf returns the token of the main document that holds the document with the given token.
 func (r *Refs) TopOf(token string) string {
 	r.mu.Lock()

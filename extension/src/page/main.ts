@@ -24,8 +24,10 @@ import { extract } from "./read/extract";
 import { hoverTitles } from "./read/hover";
 import { excerpts, html, probe } from "./read/inspect";
 import { measure, outOfFrame } from "./read/measure";
+import { pinpoint } from "./read/pinpoint";
 import { noteListeners } from "./read/roles";
 import { forgetRows } from "./read/rows";
+import { withSources } from "./read/sources";
 import { record } from "./record/listen";
 import { whereabouts } from "./record/subject";
 import { type DocumentReport, documentReport } from "./secrets";
@@ -38,8 +40,9 @@ type Functions = {
 };
 
 const functions: Functions = {
-  capture,
+  capture: (args) => (args.sources ? withSources(() => capture(args)) : capture(args)),
   probe,
+  pinpoint,
   html,
   excerpts,
   extract,

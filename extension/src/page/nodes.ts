@@ -9,7 +9,14 @@ import { Stopped } from "./obstacle";
 import { nameOf } from "./read/names";
 import { roleOf, TEXT_ENTRY } from "./read/roles";
 import { rowContext, rowHolds, rowMarks } from "./read/rows";
+import { runsIn } from "./read/runs";
 import { notePlace } from "./stillness";
+
+/** A text in an element: the nth that reads so. */
+export interface TextPin {
+  text: string;
+  nth: number;
+}
 
 /** What an element meant when it got its number. */
 interface Meaning {
@@ -22,6 +29,8 @@ interface Meaning {
   lastRoute: number;
   /** The first texts of the control's row. */
   marks: string[];
+  /** The number stands for this part of the element. */
+  pin?: TextPin;
 }
 
 const MAX_CANDIDATES = 5;
@@ -32,6 +41,8 @@ let count = 0;
 let meanings = new Map<number, Meaning>();
 /** An element's latest numbers. A button that says "Copied" for a moment gets its old one back. */
 let numbers = new WeakMap<Element, number[]>();
+/** The same for parts of elements, which must not crowd those out. */
+let pinNumbers = new WeakMap<Element, number[]>();
 /** The addresses that the document has had. A route's number is its place here, from 1. */
 let routes: { path: string; query: string }[] = [];
 const cleanup = new FinalizationRegistry<[Map<number, Meaning>, number]>(([map, node]) => map.delete(node));
@@ -43,6 +54,7 @@ export function forgetNodes(): void {
   count = 0;
   meanings = new Map();
   numbers = new WeakMap();
+  pinNumbers = new WeakMap();
   routes = [];
 }
 
@@ -73,29 +85,36 @@ function isAtRoute(meaning: Meaning, route: number): boolean {
 }
 
 function stillMeans(meaning: Meaning, element: Element, role: string, name: string): boolean {
+  if (meaning.pin && !runsIn(element)(meaning.pin.text)[meaning.pin.nth]) return false;
   // An anchor without an address counts as a link once its listener has been found, which changes nothing about it.
   const isSame =
-    meaning.role === "clickable" && role === "link"
+    meaning.role === "text" ||
+    (meaning.role === "clickable" && role === "link"
       ? meaning.name === nameOf(element, "clickable")
-      : meaning.role === role && meaning.name === name;
+      : meaning.role === role && meaning.name === name);
   return isSame && meaning.destination === destinationOf(element) && rowHolds(element, meaning.marks);
 }
 
+function isSamePin(a: TextPin | undefined, b: TextPin | undefined): boolean {
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
+}
+
 /** Returns the element's number: a new one if it has none, or if its meaning has changed. */
-export function numberOf(element: Element, role: string, name: string, box?: DOMRect): number {
+export function numberOf(element: Element, role: string, name: string, box?: DOMRect, pin?: TextPin): number {
   notePlace(element, box);
-  const [known, route] = [numbers.get(element) ?? [], routeOf(document)];
+  const book = pin ? pinNumbers : numbers;
+  const [known, route] = [book.get(element) ?? [], routeOf(document)];
   for (const number of known) {
     const meaning = meanings.get(number);
-    if (!meaning || !stillMeans(meaning, element, role, name)) continue;
+    if (!meaning || !isSamePin(meaning.pin, pin) || !stillMeans(meaning, element, role, name)) continue;
     meaning.lastRoute = route;
     return number;
   }
   const destination = destinationOf(element);
   const marks = destination ? [] : rowMarks(element);
-  const meaning = { element: new WeakRef(element), role, name, destination, marks };
+  const meaning = { element: new WeakRef(element), role, name, destination, marks, pin };
   meanings.set(++count, { ...meaning, firstRoute: route, lastRoute: route });
-  numbers.set(element, [count, ...known.slice(0, MAX_MEANINGS - 1)]);
+  book.set(element, [count, ...known.slice(0, MAX_MEANINGS - 1)]);
   cleanup.register(element, [meanings, count]);
   return count;
 }
@@ -110,6 +129,18 @@ export function itemOf(element: Element): Item {
   const { role, name } = identify(element);
   const node = numberOf(element, role, name);
   return { node, role, name, context: destinationOf(element) ? undefined : rowContext(element) };
+}
+
+/** Numbers a text in an element. */
+export function pinnedText(element: Element, pin: TextPin, name: string): Item {
+  return { node: numberOf(element, "text", name, undefined, pin), role: "text", name, context: rowContext(element) };
+}
+
+/** If a locator names a part of this element: which, and how it is called. */
+export function pinOf(locator: Locator, element: Element): { pin: TextPin; item: Item } | undefined {
+  const meaning = meanings.get(locator.node ?? 0);
+  if (!meaning?.pin || meaning.element.deref() !== element) return undefined;
+  return { pin: meaning.pin, item: { node: locator.node, role: meaning.role, name: meaning.name } };
 }
 
 export function hasElement(locator: Locator): boolean {

@@ -2,11 +2,12 @@
 
 import type { AimArgs, Aimed, Box, Gesture, Point, ThroughArgs } from "../../protocol.gen";
 import { boxesOf, elementAt, isRendered, isVisible, isWithin, lineage, visibleLabels } from "../dom";
-import { hasElement, itemOf, locate, numbering } from "../nodes";
+import { hasElement, itemOf, locate, numbering, pinOf } from "../nodes";
 import { Stopped } from "../obstacle";
 import { choiceOf, isChooser } from "../read/choice";
 import { isControl, roleOf } from "../read/roles";
 import { forgetRows } from "../read/rows";
+import { boxesOfText, runsIn } from "../read/runs";
 import { isDisabled } from "../read/states";
 import { hasStayedPut } from "../stillness";
 import { afterFrame, nextFrame } from "../waits";
@@ -73,16 +74,21 @@ function reaches(hit: Element | null, target: Element, gesture: Gesture): boolea
   return isControl(hit) || (gesture === "drop" && getComputedStyle(target).pointerEvents === "none");
 }
 
-function candidates(element: Element, { offsetX, offsetY }: AimArgs): Point[] {
+/** Where the text is drawn that a target names, if it names one. */
+function textBoxes(element: Element, args: AimArgs): DOMRect[] | undefined {
+  const pin = pinOf(args, element)?.pin;
+  return pin && runsIn(element)(pin.text)[pin.nth]?.nodes.flatMap(boxesOfText);
+}
+
+function candidates(element: Element, args: AimArgs): Point[] {
+  const { offsetX, offsetY } = args;
   if (offsetX !== undefined || offsetY !== undefined) {
     const { left, top, width, height } = element.getBoundingClientRect();
     return [{ x: left + (offsetX ?? width / 2), y: top + (offsetY ?? height / 2) }];
   }
-  const boxes = surfacesOf(element).flatMap((surface) =>
-    boxesOf(surface)
-      .flatMap((box) => visiblePart(box) ?? [])
-      .slice(0, 5),
-  );
+  const inView = (all: DOMRect[]): Box[] => all.flatMap((box) => visiblePart(box) ?? []).slice(0, 5);
+  const text = textBoxes(element, args);
+  const boxes = text ? inView(text) : surfacesOf(element).flatMap((surface) => inView(boxesOf(surface)));
   return boxes.flatMap((box) => SPOTS.map(([x, y]) => ({ x: box.x + box.width * x, y: box.y + box.height * y })));
 }
 
@@ -91,6 +97,19 @@ function covered(hit: Element | null): Stopped {
   const chain = lineage(hit).toArray();
   const floats = (element: Element): boolean => /fixed|sticky|absolute/.test(getComputedStyle(element).position);
   return new Stopped("element_covered", "is covered by", [itemOf(chain.find(isControl) ?? chain.find(floats) ?? hit)]);
+}
+
+/** Scrolls to a part of an element that is too large to be in view as a whole. */
+function revealPart(element: Element, partBox: () => DOMRect | undefined): void {
+  for (const scroller of lineage(element)) {
+    const part = partBox();
+    if (!part) return;
+    const isPage = scroller === document.scrollingElement;
+    const view = isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : scroller.getBoundingClientRect();
+    const left = part.left < view.left || part.left >= view.right ? part.left - view.left - view.width / 2 : 0;
+    const top = part.top < view.top || part.bottom > view.bottom ? part.top - view.top - view.height / 2 : 0;
+    if (left !== 0 || top !== 0) scroller.scrollBy({ left, top, behavior: "instant" });
+  }
 }
 
 function findPoint(element: Element, args: AimArgs): Point {
@@ -105,6 +124,7 @@ function findPoint(element: Element, args: AimArgs): Point {
   for (const block of ALIGNMENTS) {
     if (point) return point;
     surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    revealPart(element, () => textBoxes(element, args)?.[0]);
     point = reachable();
   }
   if (point) return point;
@@ -234,7 +254,7 @@ export async function aim(args: AimArgs): Promise<Aimed> {
     [element, point] = findTarget(targetOf(args), args);
   }
 
-  const described = describe(element);
+  const described = describe(element, args);
   const pinned = { document: numbering().document, node: described.node };
   const isRight = (event: MouseEvent): boolean => {
     try {
@@ -256,11 +276,8 @@ export async function aim(args: AimArgs): Promise<Aimed> {
   if (args.gesture === "drop" && args.again) heldDestination().watch(point);
   else if (args.gesture === "drop") holdDestination(element);
   const hit = args.gesture === "press" ? elementAt(point.x, point.y) : null;
-  const box = visiblePart((surfacesOf(element)[0] ?? element).getBoundingClientRect()) ?? {
-    ...point,
-    width: 0,
-    height: 0,
-  };
+  const whole = textBoxes(element, args)?.[0] ?? (surfacesOf(element)[0] ?? element).getBoundingClientRect();
+  const box = visiblePart(whole) ?? { ...point, width: 0, height: 0 };
   return { element: described, point: forInput(point), box, overIcon: isIcon(hit) && !hit?.matches(":hover") };
 }
 

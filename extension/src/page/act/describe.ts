@@ -1,8 +1,11 @@
-import type { Element as Described } from "../../protocol.gen";
-import { itemOf } from "../nodes";
+import type { Element as Described, Locator } from "../../protocol.gen";
+import { itemOf, pinOf } from "../nodes";
 import { controlOf } from "./control";
 
 /** Describes the target of an action to the daemon, which decides whether it may go ahead. */
-export function describe(element: Element): Described {
-  return { ...itemOf(element), url: location.href, control: controlOf(element) };
+export function describe(element: Element, named: Locator = {}): Described {
+  const [part, control] = [pinOf(named, element)?.item, controlOf(element)];
+  // A list item or a cell has no name, and its text may say "Delete".
+  if (part?.name && !control.name?.includes(part.name)) control.name = `${part.name} ${control.name}`.trim();
+  return { ...itemOf(element), ...part, url: location.href, control };
 }

@@ -5,7 +5,7 @@ import { focusedElement, lineage } from "../dom";
 import { drawnText } from "../editors";
 import { noteTypedIn } from "../handover";
 import { noteTyping } from "../masking/found";
-import { itemOf, locate } from "../nodes";
+import { itemOf, locate, pinOf } from "../nodes";
 import { Stopped } from "../obstacle";
 import { isTextInput, shownValue } from "../read/states";
 import { isSensitive, markSensitive } from "../sensitive";
@@ -284,9 +284,22 @@ function checkPlace(field: Element, { text, place }: FillArgs): void {
   if (kind === "value" || place === "all") checkFormat(field, text);
 }
 
+function namedField(args: FillArgs): Element {
+  const target = locate(args);
+  const field = fieldOf(target);
+  if (
+    args.place === "all" &&
+    pinOf(args, target)?.item.role === "text" &&
+    field.contains(target) &&
+    field.textContent !== target.textContent
+  )
+    throw new Stopped("target_not_fillable", "is only a part of an editor: name the editor, and use --replace");
+  return field;
+}
+
 export function beginFill(args: FillArgs): Field {
   const atCaret = args.place === "caret";
-  const field = atCaret ? focusedField() : fieldOf(locate(args));
+  const field = atCaret ? focusedField() : namedField(args);
   checkWritable(field);
   checkUsable(field);
   checkPlace(field, args);

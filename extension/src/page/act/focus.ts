@@ -1,10 +1,10 @@
 // Puts the page's focus where keys should go.
 
 import type { FocusArgs, Focused } from "../../protocol.gen";
-import { focusedElement, isFrame, isRendered, isWithin, visibleLabels } from "../dom";
+import { focusedElement, isFrame, isRendered, isWithin, lineage, matches, visibleLabels } from "../dom";
 import { inputOf, isCodeEditor } from "../editors";
 import { noteTypedIn } from "../handover";
-import { hasElement, itemOf, locate } from "../nodes";
+import { hasElement, itemOf, locate, pinOf } from "../nodes";
 import { Stopped } from "../obstacle";
 import { isDisabled, isTextInput } from "../read/states";
 import { describe } from "./describe";
@@ -29,9 +29,19 @@ export function takeFocus(element: Element): void {
   if (!hasFocus(element)) throw new Stopped("target_not_focusable", "does not take the focus");
 }
 
+/** A text or a point stands for what a click there would focus. */
+function focusableOf(args: FocusArgs): Element {
+  const element = locate(args);
+  if (!pinOf(args, element)) return element;
+  const takesFocus = (outer: Element): boolean =>
+    isCodeEditor(outer) ||
+    matches(outer, "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]");
+  return (element instanceof HTMLLabelElement && element.control) || (lineage(element).find(takesFocus) ?? element);
+}
+
 export function focus(args: FocusArgs): Focused {
   const named = hasElement(args);
-  const element = named ? locate(args) : (focusedElement() ?? document.documentElement);
+  const element = named ? focusableOf(args) : (focusedElement() ?? document.documentElement);
   const wasFocused = hasFocus(element);
   if (named && !args.blur) checkUsable(element);
   const described = element === document.body ? { url: location.href } : describe(element);

@@ -4,7 +4,7 @@ import { MASK } from "../../batch";
 import type { Excerpt, HTMLArgs, Locator, Markup, Presence } from "../../protocol.gen";
 import { isVisible, matches } from "../dom";
 import { codeEditorsIn, drawnPart } from "../editors";
-import { hasElement, itemOf, locate, matching } from "../nodes";
+import { hasElement, itemOf, locate, matching, pinOf } from "../nodes";
 import { isMirror, isSensitive } from "../sensitive";
 import { excerptsIn } from "./excerpts";
 import { nameOf } from "./names";
@@ -18,7 +18,8 @@ export function probe(locator: Locator): Presence {
   const all = locator.selector ? matching(locator.selector) : [];
   const element = all.find(isVisible) ?? all[0] ?? locate(locator);
   const { x, y, width, height } = element.getBoundingClientRect();
-  return { item: itemOf(element), visible: isVisible(element), pixelRatio, box: { x, y, width, height } };
+  const item = pinOf(locator, element)?.item ?? itemOf(element);
+  return { item, visible: isVisible(element), pixelRatio, box: { x, y, width, height } };
 }
 
 export function html({ root, maxChars }: HTMLArgs): Markup {

@@ -3,6 +3,7 @@
 import type { Item, Line } from "../../protocol.gen";
 import { sameWords, withSingleSpaces } from "../text";
 import { Pen, STRUCK, spelled } from "./marks";
+import { isNotingSources, noteSource } from "./sources";
 
 const isText = (item: Item): boolean => item.role === undefined;
 const isSeparator = (item: Item): boolean => isText(item) && !item.states && /^[\s|·•»›>/,]+$/.test(item.name ?? "");
@@ -29,6 +30,7 @@ export class Lines {
   private joined = 0;
   private items: Item[] = [];
   private text = "";
+  private readonly holders = new Set<Element>();
   private readonly pen = new Pen();
   private preformatted = false;
   private cells = 0;
@@ -37,6 +39,7 @@ export class Lines {
   addText(text: string, element: Element, preformatted = false, struck?: boolean): void {
     this.text += this.pen.write(text, element, struck);
     this.preformatted ||= preformatted;
+    if (isNotingSources() && /\S/.test(text)) this.holders.add(element);
   }
 
   addSpace(): void {
@@ -52,7 +55,8 @@ export class Lines {
     this.pen.lift();
     this.text = "";
     this.preformatted = false;
-    if (name.trim() !== "") this.push({ name });
+    if (name.trim() !== "") this.push(noteSource({ name }, this.holders));
+    if (this.holders.size > 0) this.holders.clear();
   }
 
   /** Adds an item to the flow of text, as a link is. */
@@ -138,7 +142,7 @@ export class Lines {
     if (first === lead && !second && !lead.node) this.items = [];
     if (first === lead && lead.node && second && isText(second) && second.name === lead.name) this.items.splice(1, 1);
     if (first === lead && lead.role === "heading" && second && isText(second) && !second.states && !lead.node) {
-      this.items.splice(0, 2, { role: lead.role, name: second.name });
+      this.items.splice(0, 2, Object.assign(lead, { name: second.name }));
     }
     this.flush();
     this.joined--;

@@ -22,6 +22,7 @@ import {
   type Sight,
   sightWithin,
 } from "./sight";
+import { noteSource } from "./sources";
 import { addStates, isField, MAX_VALUE } from "./states";
 import { Drawn, type DrawnText, Tree } from "./tree";
 
@@ -239,12 +240,15 @@ export class Walk {
     const lead = (name = ""): Item =>
       !CONTAINERS.has(role) && this.isClickable(visit)
         ? this.control(element, role, ["clickable"])
-        : { role, name: name || undefined };
+        : noteSource({ role, name: name || undefined }, element);
 
     if (role === "iframe") {
       const { clientWidth, clientHeight } = element;
       if (isShown(element, style, own) && Math.min(clientWidth, clientHeight) >= 2 * MIN_LEGIBLE_PX)
-        this.out.addFrame({ role, name: nameOf(element, role) || undefined }, itemOf(element).node ?? 0);
+        this.out.addFrame(
+          noteSource({ role, name: nameOf(element, role) || undefined }, element),
+          itemOf(element).node ?? 0,
+        );
     } else if (role === "img" || role === "progressbar" || role === "meter") {
       if (!isShown(element, style, own)) return;
       const item = lead(nameOf(element, role));
@@ -281,7 +285,7 @@ export class Walk {
     if (struck || extraStates.length > 0)
       item.states = [...(item.states ?? []), ...(struck ? ["struck"] : []), ...extraStates];
     this.controls.push([item, element]);
-    return item;
+    return noteSource(item, element);
   }
 
   /** A checkbox that is drawn by its label is still the thing to act on. */

@@ -75,6 +75,7 @@ const EVENTS = new Map<string, string>([
 const READING_FUNCTIONS = new Set<string>([
   "capture",
   "probe",
+  "pinpoint",
   "html",
   "extract",
   "measure",
