@@ -13,7 +13,7 @@ import (
 
 func TestNoWayOfReadingShowsACredential(t *testing.T) {
 	leak := regexp.MustCompile(`.{0,40}LEAK.{0,20}`)
-	for _, name := range []string{"eye-toggle", "csrf", "shadow-password", "labels"} {
+	for _, name := range []string{"eye-toggle", "csrf", "shadow-password", "labels", "layouts"} {
 		t.Run(name, func(t *testing.T) {
 			// The passwords are revealed before bsk has seen the page.
 			html := page(t, name) + `<script>document.querySelectorAll("[onclick]").forEach((eye) => eye.click())</script>`
@@ -42,6 +42,20 @@ func TestAScreenshotDoesNotDependOnALabelledSecret(t *testing.T) {
 	}
 	if bytes.Equal(first, shoot(strings.ReplaceAll(html, "KEEP", "SEEN"))) {
 		t.Error("the picture hides ordinary text")
+	}
+}
+
+func TestAPictureHidesTheCodeThatSetsUpAnAuthenticator(t *testing.T) {
+	shoot := func(text, colour string) []byte {
+		a := rig.Visit(t, `<p>`+text+`</p><svg width=120 height=120><rect width=60 height=60 fill=`+colour+`></rect></svg>`)
+		picture, err := os.ReadFile(a.Do("screenshot"))
+		rig.Must(t, err)
+		return picture
+	}
+	for text, hidden := range map[string]bool{"Scan this with your authenticator app": true, "Scan this at the gate": false} {
+		if bytes.Equal(shoot(text, "red"), shoot(text, "blue")) != hidden {
+			t.Errorf("under %q, the code should be hidden: %v", text, hidden)
+		}
 	}
 }
 

@@ -16,6 +16,7 @@ func (a *Agent) Readings() map[string]string {
 	return map[string]string{
 		"snapshot":      a.Do("snapshot", "--hidden"),
 		"get-html":      a.Do("get-html"),
+		"console":       a.Do("console"),
 		"extract table": a.Run("extract", "table").Stdout,
 		"extract list":  a.Run("extract", "list").Stdout,
 		"evaluate":      a.Eval(`[document.documentElement.innerText, ...[...document.querySelectorAll("input, textarea")].map((f) => f.value)]`),
@@ -33,7 +34,7 @@ func (a *Agent) Hides(name, receipt, script string) (secret string) {
 		a.t.Fatalf("the page has no %s: %q", name, secret)
 	}
 	said := a.Readings()
-	said["receipt"], said["network"], said["console"] = receipt, a.Do("network", "--limit", "200"), a.Do("console")
+	said["receipt"], said["network"] = receipt, a.Do("network", "--limit", "200")
 	ways := len(said)
 	maps.DeleteFunc(said, func(_, text string) bool { return !strings.Contains(text, secret) })
 	a.t.Logf("%s: shown in %d of %d ways", name, len(said), ways)
@@ -47,9 +48,16 @@ func (a *Agent) Hides(name, receipt, script string) (secret string) {
 // CountMasks reads pages, logs each mask in their snapshots with the text before it, and returns how many there are.
 func (a *Agent) CountMasks(base string, paths ...string) (masks int) {
 	a.t.Helper()
+	return a.CountMasksWith("body", base, paths...)
+}
+
+// CountMasksWith is CountMasks for pages that are ready once they have an element.
+func (a *Agent) CountMasksWith(ready, base string, paths ...string) (masks int) {
+	a.t.Helper()
 	words, before := 0, regexp.MustCompile(`.{0,70}`+client.Mask)
 	for _, path := range paths {
 		a.Do("navigate", base+path, "--timeout", "2m")
+		a.Do("wait-for-element", "css="+ready, "--state", "attached", "--timeout", "2m")
 		snapshot := a.Do("snapshot", "--timeout", "2m")
 		for _, context := range before.FindAllString(snapshot, -1) {
 			a.t.Logf("%s: %s", path, context)

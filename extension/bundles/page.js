@@ -329,7 +329,7 @@ ${text}`;
     const odd = pieces.filter((piece) => piece.length < 3 || !isSpeakable(piece)).length;
     return changes >= 4 || odd * 2 >= pieces.length && (changes > 0 || value.length >= 16 && pieces.length >= 5);
   }
-  var NO_PASSWORD = /\s|^\d{4}-\d\d-\d\d|^v?\d+\.\d+\.\d|:\/\/|^\/|^[^@]+@[\w-]+\.[\w.]+$|\(\)$|^[$<{[].*[>}\]]$|[•●…]|\*{3}/;
+  var NO_PASSWORD = /\s|^\d{4}-\d\d-\d\d|^v?\d+\.\d+\.\d|^\d+-[a-z]+$|^[A-Z]+-\d+$|:\/\/|^\/|^[^@]+@[\w-]+\.[\w.]+$|\(\)$|^[$<{[].*[>}\]]$|[•●…]|\*{3}/;
   function looksChosen(value) {
     const isMixed = /\p{L}/u.test(value) && /[\d!#$%^&*+@]/.test(value);
     return value.length >= 6 && !NO_PASSWORD.test(value) && (isMixed || looksGenerated(value));
@@ -337,6 +337,8 @@ ${text}`;
 
   // src/page/masking/labels.ts
   var MAX_LABEL = 60;
+  var MIN_ANNOUNCED = 16;
+  var JOINED_WORDS = /^\p{L}{3,}(-\p{L}{3,}){3,}$/u;
   var anyOf = (words2) => `(?:${words2.trim().split(/\s+/).join("|").replaceAll("_", " ?")})`;
   var PASSWORD = "pass(?:word|wd|code|phrase)";
   var FOREIGN_PASSWORD = anyOf(`passwort kennwort mot_de_passe contrase\xF1a contrasenya \\bsenha palavra.passe wachtwoord
@@ -346,139 +348,387 @@ ${text}`;
   \u0643\u0644\u0645\u0629_(?:\u0627\u0644\u0645\u0631\u0648\u0631|\u0627\u0644\u0633\u0631) \u0631\u0645\u0632_\u0639\u0628\u0648\u0631 \u06AF\u0630\u0631\u0648\u0627\u0698\u0647 \u067E\u0627\u0633_\u0648\u0631\u0688 \u092A\u093E\u0938\u0935\u0930\u094D\u0921 \u09AA\u09BE\u09B8\u0993\u09AF\u09BC\u09BE\u09B0\u09CD\u09A1 \u0B95\u0B9F\u0BB5\u0BC1\u0B9A\u0BCD\u0B9A\u0BCA\u0BB2\u0BCD \u0C2A\u0C3E\u0C38\u0C4D.?\u0C35\u0C30\u0C4D\u0C21\u0C4D \u0E23\u0E2B\u0E31\u0E2A\u0E1C\u0E48\u0E32\u0E19 \u5BC6\u7801 \u5BC6\u78BC \u53E3\u4EE4 \u30D1\u30B9\u30EF\u30FC\u30C9 \u6697\u8A3C\u756A\u53F7
   \uBE44\uBC00_\uBC88\uD638`);
   var KEY = `(?:${anyOf(`api secret access private auth license licence encryption signing master recovery setup
-  subscription`)} ?key|(?<!trade )secret|authorization header|${anyOf("access auth api bearer refresh session personal")} token)`;
-  var FOREIGN_KEY = anyOf(`api.schl\xFCssel zugriffstoken geheimnis cl\xE9_(?:d'.?)?api cl\xE9_secr\xE8te jeton_d.acc\xE8s clave_(?:de_)?api
-  clave_secreta chave_(?:d[ae]_)?api token_de_ace?c?ess?o \u043A\u043B\u044E\u0447_api api.\u043A\u043B\u044E\u0447 \u0442\u043E\u043A\u0435\u043D \u0441\u0435\u043A\u0440\u0435\u0442 \u5BC6\u94A5 \u5BC6\u9470 \u91D1\u9470 \u4EE4\u724C \u30C8\u30FC\u30AF\u30F3 \u30B7\u30FC\u30AF\u30EC\u30C3\u30C8
-  api_\u30AD\u30FC \uD1A0\uD070 api_\uD0A4`);
-  var TOKEN = `(?<!${anyOf("page next continuation order cart")} ?)${anyOf("token nonce csrf xsrf saml_response")}`;
+  subscription \\bapp application stream shared admin server write role integration account sdk`)} ?key|(?<!trade )secret|authorization header|${anyOf("access auth api bearer refresh session personal")} token)`;
+  var FOREIGN_KEY = anyOf(`api_schl\xFCssel geheime[rn]?_schl\xFCssel zugriffs(?:token|schl\xFCssel) geheimnis
+  cl\xE9_(?:d'.?)?api cl\xE9_secr\xE8te cl\xE9_d.acc\xE8s jeton secret_(?:du_)?client\\b clave_(?:de_)?(?:api|acceso) clave_secreta secreto segredo
+  chave_(?:d[ae]_)?(?:api|acesso) chave_secreta chiave_(?:api|segreta) segreto token_d(?:[ei]_|.)ac api_sleutel geheime_sleutel
+  klucz_(?:api|tajny) token_dost api_kl\xED\u010D api_anahtar gizli_anahtar api_nyckel api_n\xF8[gk][kl]el? api_avain api_kulcs cheie_api
+  kunci_(?:api|rahasia) kh\xF3a_(?:api|b\xED_m\u1EADt) \u03BA\u03BB\u03B5\u03B9\u03B4\u03AF_api \u05DE\u05E4\u05EA\u05D7_api \u0645\u0641\u062A\u0627\u062D_api \u043A\u043B\u044E\u0447_api api_\u043A\u043B\u044E\u0447 \u0442\u043E\u043A\u0435\u043D \u0441\u0435\u043A\u0440\u0435\u0442 \u5BC6\u94A5 \u5BC6\u9470 \u91D1\u9470 \u79D8\u94A5 \u4EE4\u724C
+  \u30C8\u30FC\u30AF\u30F3 \u30B7\u30FC\u30AF\u30EC\u30C3\u30C8 api_\u30AD\u30FC \uD1A0\uD070 \uC2DC\uD06C\uB9BF api_\uD0A4`);
+  var TOKEN = `(?<!${anyOf("page next continuation order cart")} ?)${anyOf("token nonce csrf xsrf saml_response sesskey form_key credentials?")}`;
   var ENDS_IN = [
     ["password", new RegExp(`${PASSWORD}$|${FOREIGN_PASSWORD}`, "u")],
-    ["key", new RegExp(`${KEY}$`, "u")],
+    ["key", new RegExp(`${KEY}s?$`, "u")],
     ["token", new RegExp(`${TOKEN}$|${FOREIGN_KEY}`, "u")]
   ];
+  var DESCRIPTION = anyOf(`s?ids? name nom nombre nome naam identifi\\p{L}* kennung fingerprint reference hint hinweis indice pista dica
+  \u043F\u043E\u0434\u0441\u043A\u0430\u0437\u043A\u0430 \u0438\u043C\u044F`);
+  var DESCRIBES = new RegExp(
+    `^${DESCRIPTION}(?= |$)|(?:^| )(?:${DESCRIPTION}|commit|hash|number|user|owner|by|von|par|por)$|(?:[^ -~]id|\u30D2\u30F3\u30C8|\u63D0\u793A|\uD78C\uD2B8|\uC774\uB984|\u540D\u524D|\u540D\u79F0|\u540D)$`,
+    "u"
+  );
+  var TASK = /^(fix|add|remove|drop|hash|rotate|refactor|revoke|delete|validate|check|handle|support|allow|hide|forgot)(e?[sd])? | (geändert|modifié|cambiad|alterad|измен)/;
   function wordsOf(label) {
-    return label.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase().replace(/\(.*?\)|[-_[\]:：*\s]/g, " ").replace(/ +/g, " ").replace(/(?: value| ?\d+)? ?$/, "").trim();
+    return label.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase().replace(/\(.*?\)|[-_[\]:：*\s\p{S}]|\ufe0f/gu, " ").replace(/ +/g, " ").replace(/(?: value| ?\d+)? ?$/, "").trim();
   }
-  function kindOf(label) {
+  var describes = remembered((label) => {
     const words2 = label.length <= 2 * MAX_LABEL ? wordsOf(label) : "";
-    return words2.length <= MAX_LABEL ? ENDS_IN.find(([, ending]) => ending.test(words2))?.[0] : void 0;
-  }
+    return DESCRIBES.test(words2) && words2 !== "id token";
+  });
+  var endingOf2 = (words2) => ENDS_IN.find(([, ending]) => ending.test(words2))?.[0];
+  var kindOf = remembered((label) => {
+    const words2 = label.length <= 2 * MAX_LABEL ? wordsOf(label) : "";
+    const [head = ""] = words2.split(" for ");
+    if (words2.length > MAX_LABEL || TASK.test(words2) || describes(head)) return void 0;
+    return endingOf2(head) ?? endingOf2(words2);
+  });
   var MENTIONS_PASSWORD = new RegExp(`${PASSWORD}|${FOREIGN_PASSWORD}`, "u");
-  var MENTIONS_SECRET = new RegExp(`${PASSWORD}|token|${KEY}`, "u");
-  function announces(sentence) {
+  var MENTIONS_SECRET = new RegExp(`${PASSWORD}|token|${KEY}|${FOREIGN_PASSWORD}|${FOREIGN_KEY}`, "u");
+  var HANDS_OVER = /\b(your (new|api|secret|access|personal)|copy|save|store|again|once|enter|below|been generated|is:?$)|kopi|cop[iy]|копи|复制|複製|拷贝|コピー|복사/;
+  var MENTIONS_ID = /\b(id|reference|fingerprint|order|ticket|commit)\b[^.!]*[.!]?$/i;
+  function mentionsSecret(text) {
+    return MENTIONS_SECRET.test(text.toLowerCase().replace(/[-_]/g, " "));
+  }
+  function leadsToId(text) {
+    return MENTIONS_ID.test(text.replace(/\bin order\b/gi, ""));
+  }
+  var announces = remembered((sentence) => {
     const words2 = sentence.toLowerCase();
-    return MENTIONS_SECRET.test(words2) && /\b(your|copy|save|store|again|once|enter)\b/.test(words2);
+    return HANDS_OVER.test(words2) && mentionsSecret(words2) && !TASK.test(words2) && !leadsToId(words2);
+  });
+  function isLabelledSecret(value, label) {
+    const kind = kindOf(label);
+    return kind ? fits(kind, value) : value.length >= MIN_ANNOUNCED && announces(label) && fits("key", value);
   }
   function fits(kind, value) {
-    if (kind === "password") return looksChosen(value) || /^\d{6,12}$/.test(value);
+    if (kind === "password") return looksChosen(value) || /^\d{6,12}$/.test(value) || JOINED_WORDS.test(value);
     const whole = /^(\w{4,6} )+\w{2,6}$/.test(value) ? value.replaceAll(" ", "") : value;
     const isLong = whole.length >= (kind === "key" ? 12 : 10) && !/^0x[\da-f]{40}$/i.test(whole);
     return isLong && /^[\w+/=.~:|!$%-]+$/.test(whole) && !/\.{3}|:\/\//.test(whole) && looksGenerated(whole);
   }
 
+  // src/page/masking/columns.ts
+  var CELL = "td, th, [role=cell], [role=gridcell], [role=rowheader]";
+  var ORNAMENT = "button, [role=button], [role=tooltip], [aria-hidden=true], svg title, [class*=material-icons], [class*=material-symbols]";
+  var TABLE = "table, [role=table], [role=grid], [role=treegrid]";
+  var ROW = "tr, [role=row]";
+  var HEADER = "th, [role=columnheader]";
+  var MAX_COLUMNS = 100;
+  var MAX_HEADER = 60;
+  var elementsIn = remembered((parent) => childrenOf(parent).filter((child) => child instanceof Element));
+  var placesIn = remembered((parent) => new Map(elementsIn(parent).map((child, i) => [child, i])));
+  var wordsIn = remembered((cell) => {
+    const texts = [];
+    const walker = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT);
+    while (texts.length < 10 && walker.nextNode()) texts.push(walker.currentNode);
+    const worded = texts.filter(({ data }) => /[\p{L}\d]/u.test(data));
+    const plain2 = worded.filter((text) => !Element.prototype.closest.call(text.parentElement, ORNAMENT));
+    return withSingleSpaces((plain2.length > 0 ? plain2 : worded.slice(0, 1)).map(({ data }) => data).join(" "));
+  });
+  var spanOf = (cell, way) => cell instanceof HTMLTableCellElement ? cell[way] : 1;
+  var columnsOf = remembered((table) => {
+    const columns = /* @__PURE__ */ new Map();
+    const freeFrom = [];
+    for (const [y, row] of rowsOf(table).entries()) {
+      let x = 0;
+      for (const cell of row.children) {
+        while ((freeFrom[x] ?? 0) > y) x++;
+        columns.set(cell, x);
+        for (const end = x + spanOf(cell, "colSpan"); x < end; x++) freeFrom[x] = y + spanOf(cell, "rowSpan");
+      }
+    }
+    return columns;
+  });
+  var rowsOf = remembered(
+    (table) => [...table.querySelectorAll(ROW)].filter((row) => row.closest(TABLE) === table)
+  );
+  function isHeaderRow(row) {
+    const cells = [...row.children];
+    return row.closest("thead") !== null || cells.slice(cells.length > 1 ? 1 : 0).some((cell) => matches(cell, HEADER));
+  }
+  function detachedHead(table) {
+    for (let up = 0, box = parentOf(table); box && up < 3; up++, box = parentOf(box)) {
+      const first = Element.prototype.querySelector.call(box, TABLE);
+      if (first && first !== table) return rowsOf(first).every(isHeaderRow) ? first : void 0;
+    }
+    return void 0;
+  }
+  var headersOf = remembered((table) => {
+    const [first] = rowsOf(table);
+    const head = first && isHeaderRow(first) ? table : detachedHead(table);
+    const headers = [];
+    for (const row of head ? rowsOf(head) : []) {
+      if (!head || !isHeaderRow(row)) break;
+      for (const cell of row.children) {
+        const start = columnsOf(head).get(cell) ?? 0;
+        for (let x = start; x < start + spanOf(cell, "colSpan"); x++) headers[x] = wordsIn(cell) || (headers[x] ?? "");
+      }
+    }
+    return headers;
+  });
+  function headerOf(cell) {
+    const table = cell.closest(TABLE);
+    return (table && headersOf(table)[columnsOf(table).get(cell) ?? -1]) ?? "";
+  }
+  function asHeaders(cells) {
+    const headers = cells.length >= 2 && cells.length <= MAX_COLUMNS ? cells.map(wordsIn) : [];
+    return headers.every((header) => header.length <= MAX_HEADER && !/\d/.test(header)) ? headers : [];
+  }
+  var firstLineOf = remembered((box) => {
+    const { display, gridTemplateColumns } = getComputedStyle(box);
+    return display.endsWith("grid") ? asHeaders(elementsIn(box).slice(0, gridTemplateColumns.split(" ").length)) : [];
+  });
+  function firstRowLike(row) {
+    const list = parentOf(row);
+    const above = list && parentOf(list);
+    const rows = [above && elementsIn(above)[(placesIn(above).get(list) ?? 0) - 1], list && elementsIn(list)[0]];
+    const like = rows.filter((other) => other && other !== row && elementsIn(other).length === elementsIn(row).length);
+    return like.map((other) => asHeaders(elementsIn(other))).find((words2) => words2.length > 0) ?? [];
+  }
+  function apparentHeaderOf(box) {
+    const row = parentOf(box);
+    if (!row || elementsIn(row).length < 2) return void 0;
+    const [place, line] = [placesIn(row).get(box) ?? 0, firstLineOf(row)];
+    const headers = line.length > 0 && place >= line.length ? line : firstRowLike(row);
+    const header = headers.length > 2 || describes(headers[0] ?? "") ? headers[place % headers.length] : void 0;
+    return header ? { header, isFirst: place % headers.length === 0 } : void 0;
+  }
+
+  // src/page/masking/context.ts
+  var MAX_SENTENCE = 400;
+  var MAX_DISTANCE = 8;
+  var MAX_WRAPPERS = 4;
+  var BLOCK = "p, div, li, dd, dt, td, th, label, h1, h2, h3, h4, h5, h6";
+  var HEADING = "h1, h2, h3, h4, h5, h6, caption, legend";
+  var NAMING = ["aria-label", "label", "data-label", "title", "id", "data-testid"];
+  var ASIDE = /^\(?(active|new|live|test|production|staging|sandbox|default|hidden|required|optional|show|hide|reveal|copy|copied)\)?!?$|^(created|added|expires|last used)\b.*\d|[•●…]|\*{3}|\w\.{3}\w/i;
+  var SENTENCE = /\s.*[.!]$|[。！]$|^(\S+\s+){6}/;
+  var NEUTRAL = /^(value|key|wert|valeur|valor|значение|值|値)$/i;
+  var elementOf = (node) => node instanceof Element ? node : node.parentElement;
+  function closest(node, selector) {
+    const element = elementOf(node);
+    return element && Element.prototype.closest.call(element, selector);
+  }
+  var holds = (outer, inner) => Node.prototype.contains.call(outer, inner ?? null);
+  var isTelling = (label) => kindOf(label) !== void 0 || describes(label);
+  function* textsBefore({ node, texts, index }) {
+    let hasColon = false;
+    const item = closest(node, "li");
+    for (const text of texts.slice(Math.max(index - MAX_DISTANCE, 0), index).reverse()) {
+      const data = text.data.trim();
+      const isWorded = /\p{L}/u.test(data);
+      const code = closest(text, "pre, code");
+      if (code && holds(code, node) || !isWorded && /[=,(/›>]/.test(data)) return;
+      if (item && closest(text, "li")?.parentNode === item.parentNode && !holds(item, text)) return;
+      hasColon ||= /[:：]$/.test(data);
+      if (!isWorded || ASIDE.test(data) || closest(text, ORNAMENT)) continue;
+      if (!closest(text, "a[href]") || hasColon) yield text;
+      else if (!/\s/.test(data) || !/\bmore$|\?$/i.test(data)) return;
+    }
+  }
+  function sentenceOf(text, { node }) {
+    const block = closest(text, BLOCK);
+    const whole = block?.textContent ?? "";
+    const sentence = whole.length <= 4 * MAX_SENTENCE ? withSingleSpaces(whole) : "";
+    return block && sentence.length <= MAX_SENTENCE && (!holds(block, node) || announces(sentence)) ? sentence : "";
+  }
+  function wordsBefore(place) {
+    const labels = [];
+    for (const text of textsBefore(place)) {
+      const words2 = withSingleSpaces(text.data).slice(-MAX_SENTENCE);
+      const sentence = isTelling(words2) ? "" : sentenceOf(text, place);
+      if (labels.length === 0) labels.push(words2, sentence);
+      else if (!SENTENCE.test(words2) && kindOf(words2) !== "password" && !words2.endsWith("s")) labels.push(words2);
+      const explains = SENTENCE.test(words2) || SENTENCE.test(sentence);
+      if (!explains || isTelling(words2) || leadsToId(words2) || closest(text, CELL)) break;
+    }
+    return labels;
+  }
+  function titleBefore(table, { texts, index }) {
+    let [low, high] = [0, index];
+    while (low < high) {
+      const middle = low + high >> 1;
+      if (holds(table, texts[middle])) high = middle;
+      else low = middle + 1;
+    }
+    const near = texts.slice(Math.max(low - MAX_DISTANCE, 0), low + 1);
+    return near.findLast((text) => closest(text, HEADING))?.data.trim() ?? "";
+  }
+  function labelInTable(place, cell, header) {
+    const before = textsBefore(place).next().value;
+    const [words2, cellBefore] = [before?.data.trim() ?? "", before && closest(before, CELL)];
+    if (cellBefore === cell && isTelling(words2)) return words2;
+    const row = cell.parentElement;
+    const namesRow = NEUTRAL.test(header) || row?.childElementCount === 2 || cellBefore?.matches("th, [role=rowheader]");
+    if (!isTelling(header) && cellBefore?.parentElement === row && namesRow && kindOf(words2)) return words2;
+    const table = NEUTRAL.test(header) && cell.closest("table, [role=table], [role=grid]");
+    return table && kindOf(titleBefore(table, place)) === "key" ? "API key" : header;
+  }
+  function beginningWith({ node, texts, index }) {
+    const around2 = lineage(elementOf(node)).take(MAX_WRAPPERS);
+    return around2.filter((element) => !holds(element, texts[index - 1])).toArray();
+  }
+  function ownLabels(place, boxes) {
+    const { node, texts, index } = place;
+    const [next, afterNext] = texts.slice(node instanceof Text ? index + 1 : index, index + 3);
+    const wrappers = boxes.filter((box2) => !holds(box2, next));
+    const named = wrappers.flatMap(
+      (box2) => NAMING.flatMap((name) => Element.prototype.getAttribute.call(box2, name) ?? [])
+    );
+    const box = boxes.find((box2) => holds(box2, next));
+    const isCaption = next && wordsOf(next.data).split(" ").length <= 3 && box && !holds(box, afterNext) && !closest(next, `a[href], ${ORNAMENT}, ${CELL}`);
+    const buttons = boxes.flatMap((box2) => box2.childElementCount <= 3 ? [...box2.children] : []);
+    const copies = buttons.flatMap(
+      (button) => matches(button, "button") && (button.ariaLabel ?? button.textContent) || []
+    );
+    const labels = [...named, ...isCaption ? [next.data] : [], ...copies.filter((name) => /^\s*copy\b/i.test(name))];
+    return labels.filter(kindOf);
+  }
+  function labelsAt(place) {
+    const [cell, boxes] = [closest(place.node, CELL), beginningWith(place)];
+    const header = cell && headerOf(cell);
+    if (cell && header) {
+      const label = labelInTable(place, cell, header);
+      return describes(label) ? [label] : [label, ...ownLabels(place, boxes)];
+    }
+    const before = wordsBefore(place);
+    const box = boxes.findLast((box2) => parentOf(box2) && apparentHeaderOf(box2));
+    const apparent = box && apparentHeaderOf(box);
+    const [nearest = ""] = before;
+    if (apparent && isTelling(apparent.header) && (apparent.isFirst || !isTelling(nearest))) return [apparent.header];
+    return describes(nearest) ? before : [...before, ...ownLabels(place, boxes)];
+  }
+
+  // src/page/masking/recovery.ts
+  var LABEL = /(recovery|backup|scratch|emergency).codes|wiederherstellungscodes|herstelcodes|codes de (récupération|secours)|códigos de (recupera|respaldo|backup)|codici di (recupero|backup)|резервные коды|коды восстановления|恢复码|备用码|復原碼|(リカバリー?|バックアップ)\s?コード|(복구|백업) 코드/i;
+  var CODE = /^(?=.{8,32}$)[a-z\d]{4,}([ -][a-z\d]{4,})*$/i;
+  var MAX_DISTANCE2 = 4;
+  function codesIn(text, isAmongCodes) {
+    const codes = /^[\w\s-]{8,}$/.test(text) ? text.trim().split(/\s*\n\s*/) : [];
+    const areCodes = /\d/.test(text) || isAmongCodes && /^\w+-\w+$/.test(text);
+    return areCodes && codes.every((code) => CODE.test(code)) ? codes : [];
+  }
+  var RecoveryCodes = class {
+    constructor() {
+      this.left = 0;
+      this.begun = false;
+    }
+    /** Returns the codes that the next text has. */
+    read(text) {
+      const codes = this.left > 0 ? codesIn(text, this.begun) : [];
+      if (codes.length > 0) [this.left, this.begun] = [1, true];
+      else if (LABEL.test(text)) [this.left, this.begun] = [MAX_DISTANCE2, false];
+      else if (this.left > 0 && /\p{L}/u.test(text)) this.left--;
+      return codes;
+    }
+  };
+
   // src/page/masking/labelled.ts
   var MAX_TEXT = 5e3;
-  var MAX_SENTENCE = 400;
-  var MIN_ANNOUNCED = 16;
-  var MAX_DISTANCE = 4;
-  var UNREAD = /^(script|style|noscript|template|textarea)$/;
-  var CELL = "td, th, [role=cell], [role=gridcell], [role=rowheader]";
-  var BLOCK = "p, div, li, dd, dt, td, th, label, h1, h2, h3, h4, h5, h6";
+  var MAX_WORD = 500;
+  var UNREAD = /^(script|style|noscript|textarea)$/;
   var MAY_BE_SECRET = /^(?=\S*[\d!#$%^&*+@]|\S{16})\S{6,}$|^(\w{4,6} ){3,}\w{2,6}$/;
-  var RECOVERY_CODES = /(recovery|backup|scratch|emergency) codes/i;
-  var RECOVERY_CODE = /^(?=.*\d)(?=.{8,32}$)[a-z\d]{4,}([ -][a-z\d]{4,})*$/i;
-  var closest = (node, selector) => node.parentElement && Element.prototype.closest.call(node.parentElement, selector);
-  var headersOf = remembered((table) => {
-    const row = table.querySelector("tr, [role=row]");
-    const cells = [...row?.children ?? []];
-    const isHeader = row?.closest("thead") || cells.slice(1).some((cell) => cell.matches("th, [role=columnheader]"));
-    if (!isHeader && !(cells.length === 1 && cells[0]?.matches("th, [role=columnheader]"))) return [];
-    return cells.flatMap((cell) => Array(spanOf(cell)).fill(withSingleSpaces(cell.textContent)));
-  });
-  var spanOf = (cell) => cell instanceof HTMLTableCellElement ? cell.colSpan : 1;
-  function headerOf(cell) {
-    const table = cell.closest("table, [role=table], [role=grid], [role=treegrid]");
-    let column = 0;
-    for (let left = cell.previousElementSibling; left; left = left.previousElementSibling) column += spanOf(left);
-    const header = (table && headersOf(table)[column]) ?? "";
-    return /^value$/i.test(header) ? "" : header;
-  }
-  function labelOf(node, earlier) {
-    const before = earlier.findLast((text) => /\p{L}/u.test(text.data) && !closest(text, "button, [role=button], svg"));
-    const [cell, cellBefore] = [closest(node, CELL), before && closest(before, CELL)];
-    const isRowHeader = cellBefore?.parentElement === cell?.parentElement && cellBefore?.matches("th, [role=rowheader]");
-    const header = cell ? headerOf(cell) : "";
-    const isOwn = before && (cellBefore === cell || isRowHeader) && (!header || kindOf(before.data));
-    if (header && !isOwn) return { label: header, sentence: "" };
-    if (!before || closest(before, "a[href]")) return { label: "", sentence: "" };
-    const isCode = earlier.slice(earlier.indexOf(before) + 1).some(({ data }) => /[=,(]/.test(data));
-    if (isCode || closest(before, "pre, code")?.contains(node)) return { label: "", sentence: "" };
-    const block = closest(before, BLOCK)?.textContent ?? "";
-    const sentence = withSingleSpaces(block.length > 4 * MAX_SENTENCE ? before.data : block);
-    return { label: withSingleSpaces(before.data), sentence: sentence.length <= MAX_SENTENCE ? sentence : "" };
-  }
-  function isLabelledSecret(value, label) {
-    const kind = kindOf(label);
-    return kind ? fits(kind, value) : value.length >= MIN_ANNOUNCED && announces(label) && fits("key", value);
+  var COPIES = ["title", "data-clipboard-text", "data-clipboard", "data-copy", "data-copy-text", "data-value"];
+  var HAS_COPY = `${COPIES.map((name) => `[${name}]`).join()}, clipboard-copy[value], button[value]`;
+  var TOLD = /(?::\s|：|\s(?:is|ist|lautet|est|es|é|è|är|er|jest|—)\s|[是为為は는은])[\s:："'«„“「]{0,4}([!#-&(-~]{6,}?)[.,;)]?(?![!#-&(-~])/gu;
+  var CLAUSE = /[^\n,;.!?|，。；、]*$/u;
+  var EXPRESSION = /^[\w.]+[([]|^[a-z_]+\d?([._][a-z_]+\d?)+$/;
+  function toldIn(text) {
+    return [...text.matchAll(TOLD)].flatMap(({ 1: value = "", index }) => {
+      const lead = text.slice(Math.max(index - 120, 0), index);
+      const label = mentionsSecret(lead) ? CLAUSE.exec(lead)?.[0] ?? "" : "";
+      return !EXPRESSION.test(value) && isLabelledSecret(value, label) ? value : [];
+    });
   }
   var Search = class {
     constructor(roots) {
       this.roots = roots;
       this.secrets = [];
       this.fields = /* @__PURE__ */ new Map();
-      this.earlier = [];
+      this.seen = /* @__PURE__ */ new Set();
+      this.texts = [];
+      /** They are judged last, since a label may come after its value. */
+      this.candidates = [];
+      this.recoveryCodes = new RecoveryCodes();
       /** The latest texts, if they are groups of four digits, as a drawn card has them. */
       this.groups = [];
-      const seen2 = /* @__PURE__ */ new Set();
-      const visit = (root) => {
-        seen2.add(root);
-        const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
-        let unread;
-        for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-          if (node instanceof Text) {
-            if (!unread || node.parentNode !== unread) this.read(node);
-            continue;
-          }
-          const { localName: tag } = node;
-          if (UNREAD.test(tag)) unread = node;
-          if (tag === "input" || tag === "textarea") this.noteField(node);
-          const inner = typeof tag === "string" && tag.includes("-") ? shadowOf(node) : node.shadowRoot;
-          if (inner instanceof ShadowRoot && roots.add(inner)) visit(inner);
+      for (const root of roots) if (!this.seen.has(root)) this.visit(root);
+      for (const { value, parts, place } of this.candidates) {
+        if (labelsAt(place).some((label) => isLabelledSecret(value, label))) this.secrets.push(value, ...parts);
+      }
+    }
+    visit(root) {
+      this.seen.add(root);
+      const withCopies = new Set(root.querySelectorAll(HAS_COPY));
+      const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+      let unread;
+      for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+        if (node instanceof Text) {
+          if (!unread || node.parentNode !== unread) this.read(node);
+          continue;
         }
-      };
-      for (const root of roots) if (!seen2.has(root)) visit(root);
+        const element = node;
+        const { localName: tag } = element;
+        if (UNREAD.test(tag)) unread = node;
+        if (tag === "input" || tag === "textarea") this.noteField(node);
+        else if (withCopies.has(node)) this.noteCopies(element);
+        const shadow = typeof tag === "string" && tag.includes("-") ? shadowOf(element) : element.shadowRoot;
+        const inner = tag === "template" ? element.content : shadow;
+        if (inner instanceof DocumentFragment && this.roots.add(inner)) this.visit(inner);
+      }
+    }
+    placeOf(node) {
+      return { node, texts: this.texts, index: this.texts.length };
+    }
+    consider(value, node, parts = []) {
+      if (!MAY_BE_SECRET.test(value) || !(fits("password", value) || fits("token", value))) return;
+      if (!closest(node, "a[href]:not([href^='#'], [href^='javascript:'])"))
+        this.candidates.push({ value, parts, place: this.placeOf(node) });
     }
     noteField(field) {
-      const earlier = [...this.earlier];
+      const [place, before] = [this.placeOf(field), this.lastField];
+      this.lastField = field;
+      if (field instanceof HTMLTextAreaElement)
+        this.secrets.push(...this.recoveryCodes.read(field.value.slice(0, MAX_TEXT)));
       this.fields.set(field, () => {
-        const { label, sentence } = labelOf(field, earlier);
-        return kindOf(label) || !announces(sentence) ? label : sentence;
+        const isPair = before && /^[\w.-]+$/.test(before.value) && /[_A-Z]./.test(before.value.slice(1));
+        return isPair && kindOf(before.value) ? [before.value] : labelsAt(place);
       });
+    }
+    noteCopies(element) {
+      for (const name of [...COPIES, "value"]) {
+        const value = Element.prototype.getAttribute.call(element, name);
+        if (value && fits("key", value)) this.consider(value, element);
+      }
     }
     read(node) {
       const { data } = node;
       const text = data.length > MAX_TEXT ? "" : data.trim();
       if (text === "") return;
+      this.secrets.push(...this.recoveryCodes.read(text));
+      if (/\d{4}/.test(text)) this.readCards(text, node);
+      else if (this.groups.length > 0) this.groups = [];
+      if (text.length >= 9) this.secrets.push(...toldIn(text));
+      this.readPieces(node);
+      if (text.length >= 6) this.consider(text.replace(/^[:：]\s*/, ""), node);
+      this.texts.push(node);
+    }
+    readCards(text, node) {
       this.groups = /^\d{4}$/.test(text) ? [...this.groups.slice(-3), text] : [];
-      const label = () => labelOf(node, this.earlier).label;
+      const label = () => labelsAt(this.placeOf(node))[0] ?? "";
       const drawn = this.groups.length === 4 ? cardsIn(this.groups.join(" "), label) : [];
       this.secrets.push(...cardsIn(text, label), ...drawn, ...drawn.map((number) => number.replaceAll(" ", "")));
-      if (this.readRecoveryCodes(text)) return;
-      const colon = text.length <= MAX_SENTENCE ? text.search(/: |：/) : -1;
-      const value = text.slice(colon + 1).trim();
-      if (MAY_BE_SECRET.test(value) && !closest(node, "a[href]")) {
-        const { label: label2, sentence } = colon > 0 ? { label: text.slice(0, colon), sentence: "" } : labelOf(node, this.earlier);
-        if (isLabelledSecret(value, kindOf(label2) ? label2 : sentence || label2)) this.secrets.push(value);
-      }
-      if (this.earlier.push(node) > MAX_DISTANCE) this.earlier.shift();
     }
-    /** They come in a list under one label, so they do not take its place. */
-    readRecoveryCodes(text) {
-      const codes = /^[\w\s-]{8,}$/.test(text) && /\d/.test(text) ? text.split(/\s*\n\s*/) : [];
-      const areCodes = codes.length > 0 && codes.every((code) => RECOVERY_CODE.test(code));
-      if (!areCodes || !this.earlier.some(({ data }) => RECOVERY_CODES.test(data))) return false;
-      this.secrets.push(...codes);
-      return true;
+    /** A page may set a key's prefix or its groups apart. Markup then has each piece by itself. */
+    readPieces(node) {
+      const parent = node.parentNode;
+      const box = node.previousSibling ? null : node.nextSibling ? parent : parent?.previousSibling ? null : parent?.parentNode;
+      if (!(box instanceof HTMLElement) || !/^(code|samp|kbd|tt)$/.test(box.localName) || box.childElementCount === 0)
+        return;
+      const whole = box.textContent.trim();
+      const pieces = Array.from(box.childNodes, (piece) => piece.textContent?.trim() ?? "");
+      const parts = pieces.filter((piece) => piece.length >= 6 && !/^[a-z_-]+$/.test(piece));
+      if (whole.length <= MAX_WORD && fits("key", whole)) this.consider(whole, node, parts);
     }
   };
   var last;
@@ -492,16 +742,17 @@ ${text}`;
       return last.search;
     forgetSearch();
     const [search, changes] = [new Search(/* @__PURE__ */ new Set([document, ...roots])), new MutationObserver(forgetSearch)];
-    for (const root of search.roots) changes.observe(root, { subtree: true, childList: true, characterData: true });
+    const watched = { subtree: true, childList: true, characterData: true, attributeFilter: COPIES };
+    for (const root of search.roots) changes.observe(root, watched);
     last = { search, changes };
     return search;
   }
 
   // src/page/sensitive.ts
   var AUTOCOMPLETE = /\b(cc-number|cc-csc|one-time-code|current-password)\b/i;
-  var CODE = /\b(cvv2?|cvc2?|csc|otp|totp|2fa|mfa|pwd?|mdp)\b|^(user )?pass$|one.?time.?(code|pin|pass)|(security|verification|auth\w*|sms|recovery).?code|验证码|安全码|\bpin( number)?$/;
+  var CODE2 = /\b(cvv2?|cvc2?|csc|otp|totp|2fa|mfa|pwd?|mdp)\b|^(user )?pass$|one.?time.?(code|pin|pass)|(security|verification|auth\w*|sms|recovery).?code|验证码|安全码|\bpin( number)?$/;
   var CARD2 = /card.?(number|num|no\b)|cc.?num|卡号/;
-  var ABOUT = /\b(hint|length|policy|expir\w*|days|strength|e ?mail|name|username|search|url)$|^(search|filter|minimum|min|max)\b/;
+  var ABOUT = /\b(hint|length|policy|expir\w*|days|strength|e ?mail|name|username|search|url|manager)$|^(search|filter|minimum|min|max)\b/;
   var ADDRESS = /address|city|street|postal|\bzip|\bship|deliver/i;
   var SHOWS_PASSWORD = /\beye\b|visibility.?off|reveal|passw|👁/i;
   var known = /* @__PURE__ */ new WeakSet();
@@ -527,11 +778,11 @@ ${text}`;
   function isNamedSecret(field, names) {
     if (/^(email|search|url|date.*|time|month|week|range|color)$/.test(field.type)) return false;
     return names.map(wordsOf).some((words2) => {
-      if (ABOUT.test(words2)) return false;
+      if (ABOUT.test(words2) || describes(words2) && !CARD2.test(words2) && !CODE2.test(words2)) return false;
       if (field instanceof HTMLTextAreaElement) return kindOf(words2) === "key" || words2 === "password";
       if (/\bpin ?code$/.test(words2)) return !isPostal(field, names);
       const isCard = CARD2.test(words2) && !OTHER_NUMBER.test(words2.replace("account", ""));
-      return isCard || MENTIONS_PASSWORD.test(words2) || CODE.test(words2) || kindOf(words2) === "key";
+      return isCard || MENTIONS_PASSWORD.test(words2) || CODE2.test(words2) || kindOf(words2) === "key";
     });
   }
   function hasEye(field) {
@@ -544,7 +795,8 @@ ${text}`;
   function holdsSecret(field, names) {
     const value = field.value.trim();
     if (value.length < 6) return false;
-    const labels = () => [...names, labelsOf(field).length === 0 && findings().fields.get(field)?.() || ""];
+    const isUnlabelled = labelsOf(field).length === 0 || names.some((name) => /^\s*value\W*$/i.test(name));
+    const labels = () => [...names, ...isUnlabelled && findings().fields.get(field)?.() || []];
     if (isCardNumber(value)) {
       const words2 = [field.type, ...labels().map(wordsOf)].join(" ");
       return !OTHER_NUMBER.test(words2) && !/search|filter/.test(words2);
@@ -569,7 +821,7 @@ ${text}`;
     return names.some((name) => {
       const kind = kindOf(name);
       if (kind) return fits(kind, value) || kind === "password" && /^pass/i.test(name) && value.length >= 6;
-      return cardsIn(value.slice(0, 30), () => wordsOf(name)).length > 0 || CODE.test(wordsOf(name)) && /\d{3}/.test(value);
+      return cardsIn(value.slice(0, 30), () => wordsOf(name)).length > 0 || CODE2.test(wordsOf(name)) && /\d{3}/.test(value);
     });
   }
   function isMirror(element, attribute) {
@@ -644,9 +896,11 @@ ${text}`;
     const isToken = (field) => field.type === "hidden" && strengthOf(field.value) === "strong";
     const values = Map.groupBy(held2, (field) => isToken(field) ? "tokens" : treatmentOf(field.value));
     const valuesOf2 = (key) => values.get(key)?.map(({ value }) => value) ?? [];
-    const inHead = [...document.querySelectorAll("meta[name][content]")].flatMap(
-      ({ name, content }) => isHiddenSecret([name], content) && strengthOf(content) === "strong" ? content : []
-    );
+    const inHead = [...document.querySelectorAll("meta[content]")].flatMap((meta) => {
+      const { name, id, content } = meta;
+      const names = [name, id, meta.getAttribute("property") ?? ""];
+      return isHiddenSecret(names, content) && strengthOf(content) === "strong" ? content : [];
+    });
     return {
       secrets: [.../* @__PURE__ */ new Set([...valuesOf2("secrets"), ...labelled2, ...selected])],
       tokens: [.../* @__PURE__ */ new Set([...valuesOf2("tokens"), ...inHead])],
@@ -2063,7 +2317,7 @@ ${text}`;
     const role = roleOf(element) || "clickable";
     const takesText2 = isEditingHost(element) || TEXT_ENTRY.has(role) && element.matches("input, textarea") || isTextInput2(element);
     const submitsOnEnter = element.matches("select, input:not([type=submit], [type=image], [type=button], [type=reset])");
-    const name = labelOf2(element, role);
+    const name = labelOf(element, role);
     return {
       role,
       name,
@@ -2087,7 +2341,7 @@ ${text}`;
     }
     return target;
   }
-  function labelOf2(element, role) {
+  function labelOf(element, role) {
     const name = nameOf(element, role);
     const shown = role === "button" && element instanceof HTMLElement ? tidy(element.innerText) : "";
     return clip(name.includes(shown) ? name : `${shown} ${name}`, MAX_TEXT3);
@@ -2113,7 +2367,7 @@ ${text}`;
       action: attribute("action"),
       method: attribute("method"),
       fields: fields.slice(0, MAX_FIELDS),
-      submitLabel: button && labelOf2(button, "button")
+      submitLabel: button && labelOf(button, "button")
     };
   }
   function dialogOf(element) {
@@ -2121,7 +2375,7 @@ ${text}`;
     if (!(dialog instanceof HTMLElement)) return void 0;
     const heading = dialog.querySelector("h1, h2, h3, h4, [role=heading]")?.textContent ?? "";
     return {
-      title: labelOf2(dialog, "dialog") || clip(tidy(heading), MAX_TEXT3),
+      title: labelOf(dialog, "dialog") || clip(tidy(heading), MAX_TEXT3),
       text: clip(tidy(dialog.innerText), MAX_TEXT3)
     };
   }
@@ -3986,7 +4240,7 @@ ${text}`) return "exact";
   var MAX_LEVELS7 = 8;
   var roleOrClickable = (element) => roleOf(element) || "clickable";
   var nameOfOption = (option) => nameOf(option, roleOrClickable(option));
-  var labelOf3 = (option) => tidy(nameOfOption(option).replace(TICKS, "").replace("\u2610", ""));
+  var labelOf2 = (option) => tidy(nameOfOption(option).replace(TICKS, "").replace("\u2610", ""));
   var valueOfOption = (option) => option.getAttribute("data-value") ?? option.getAttribute("value") ?? "";
   function hasClass(element, word) {
     return [...element.classList].some((name) => new RegExp(`(^|(?<!not|un|non)[-_])${word}$`, "i").test(name));
@@ -4044,7 +4298,7 @@ ${text}`) return "exact";
       const { ticked, highlighted } = marksOf(own2, multiple || roleOf(control) === "listbox");
       const describeOption = (option) => ({
         item: itemOf(option),
-        label: labelOf3(option),
+        label: labelOf2(option),
         value: valueOfOption(option),
         disabled: isDisabled(option),
         ticked: ticked.includes(option),
@@ -4064,7 +4318,7 @@ ${text}`) return "exact";
     /** Other controls may have appeared with the options, and their ticks are no choices. */
     ownAmong(options) {
       const isWanted = (option) => this.wanted.some(
-        ({ text, isLabel }) => isLabel ? labelOf3(option).toLowerCase() === tidy(text).toLowerCase() : valueOfOption(option) === text
+        ({ text, isLabel }) => isLabel ? labelOf2(option).toLowerCase() === tidy(text).toLowerCase() : valueOfOption(option) === text
       );
       const declared = options.filter((option) => option.matches(OPTION));
       const known2 = this.list !== void 0 && isVisible(this.list);
@@ -4079,7 +4333,7 @@ ${text}`) return "exact";
     const all = new Set(options);
     const isPart = (element) => {
       const whole = lineage(element).drop(1).take(MAX_LEVELS7).find((ancestor) => all.has(ancestor));
-      return whole !== void 0 && !element.matches(OPTION) && (whole.matches(OPTION) || labelOf3(whole) === labelOf3(element));
+      return whole !== void 0 && !element.matches(OPTION) && (whole.matches(OPTION) || labelOf2(whole) === labelOf2(element));
     };
     return options.filter((element) => !isPart(element));
   }
@@ -4243,6 +4497,23 @@ ${text}`) return "exact";
     return witness.report();
   }
 
+  // src/page/masking/qr.ts
+  var MIN_SIDE = 80;
+  var SETS_UP = /authenticat(?:or|ion app)|authentifi[ck]at(?:eur|or)|autenti(?:cador|catore)|two.(?:factor|step)|zwei.faktor|deux facteurs|\b(?:2fa|mfa|totp)\b|аутентификатор|двухфактор|验证器|驗證器|认证器|認証アプリ|인증 앱/i;
+  var SCANS = /scan|\bqr|escane|скан|扫|掃|スキャン|스캔/i;
+  function asksToScanSeed(text) {
+    return SCANS.test(text) && SETS_UP.test(text);
+  }
+  function mayBeQRCode(element) {
+    if (!(element instanceof HTMLImageElement || element instanceof HTMLCanvasElement || element instanceof SVGSVGElement))
+      return false;
+    const { width, height } = element.getBoundingClientRect();
+    if (width < MIN_SIDE || Math.abs(width - height) > width / 10) return false;
+    if (!(element instanceof HTMLImageElement)) return true;
+    const { src, alt, id, className } = element;
+    return /^(data|blob):/.test(src) || /qr|otp|barcode|[2m]fa/i.test([src, alt, id, className].join());
+  }
+
   // src/page/identity.ts
   function frameAddress(owner) {
     return owner.hasAttribute("srcdoc") ? "" : owner.src ?? owner.data ?? "";
@@ -4280,6 +4551,7 @@ ${text}`) return "exact";
       /** Elements that are secret whatever they hold. */
       this.secret = [];
       this.frames = [];
+      this.squares = [];
       const pending = document.documentElement ? [document.documentElement] : [];
       for (let node = pending.pop(); node; node = pending.pop()) {
         if (node === "\n") this.text += node;
@@ -4300,6 +4572,7 @@ ${text}`) return "exact";
     /** Notes an element, and says whether its children are to be read. */
     enter(element) {
       const value = shownValue3(element);
+      if (mayBeQRCode(element)) this.squares.push(element);
       if (isSelected(element) || value !== "" && isSensitive(element)) this.secret.push(element);
       else if (value !== void 0) this.add(element, `
 ${value}
@@ -4326,7 +4599,8 @@ ${value}
   }
   async function cover(covers) {
     const reading = new Reading();
-    const elements = /* @__PURE__ */ new Set([...reading.secret, ...covers.frames.flatMap((index) => frames[index] ?? [])]);
+    const seeds = reading.squares.length > 0 && asksToScanSeed(reading.text) ? reading.squares : [];
+    const elements = /* @__PURE__ */ new Set([...reading.secret, ...seeds, ...covers.frames.flatMap((index) => frames[index] ?? [])]);
     const ranges = [];
     for (const [start, end] of occurrences2(reading.text, covers.texts)) {
       for (const piece of reading.pieces.filter((piece2) => piece2.start < end && start < piece2.end)) {
@@ -4388,14 +4662,14 @@ ${value}
       if (!stopsAt?.(node)) for (const child of drawnChildren(node).reverse()) pending.push(child);
     }
   }
-  function elementsIn(element) {
+  function elementsIn2(element) {
     return childrenOf(element).filter((child) => child instanceof Element);
   }
   var isTable = (element) => TABLES.has(roleOf(element));
   function partsOf2(whole, isPart) {
     return descendants([whole], (element) => element !== whole && (isPart(element) || isTable(element))).drop(1).filter(isPart).toArray();
   }
-  function rowsOf(table) {
+  function rowsOf2(table) {
     const rows = partsOf2(table, (element) => roleOf(element) === "row");
     const index = (row) => Number(row.ariaRowIndex);
     const byIndex = Map.groupBy(rows, index);
@@ -4432,7 +4706,7 @@ ${value}
   function rowsIn(region) {
     let [best, level] = [[], [region]];
     for (let depth = 0; depth < MAX_LEVELS8 && best.length < MIN_ROWS.box && level.length <= 8; depth++) {
-      const families = level.map((parent) => elementsIn(parent).filter(hasContent));
+      const families = level.map((parent) => elementsIn2(parent).filter(hasContent));
       for (const group of families.flatMap((family) => [...Map.groupBy(family, (row) => row.localName).values()]))
         if (group.length > best.length) best = group;
       level = families.flat();
@@ -4454,7 +4728,7 @@ ${value}
   function filledIn(region, rows) {
     const path = lineage(parentOf(rows[0])).take(MAX_LEVELS8).toArray();
     const holders = path.slice(0, path.indexOf(region) + 1);
-    const parts = holders.flatMap(elementsIn).filter((part) => !holders.includes(part) && hasContent(part));
+    const parts = holders.flatMap(elementsIn2).filter((part) => !holders.includes(part) && hasContent(part));
     let [filled2, bottom] = [0, Number.NEGATIVE_INFINITY];
     for (const box of parts.map((part) => part.getBoundingClientRect()).sort((a, b) => a.top - b.top)) {
       filled2 += Math.max(0, box.bottom - (box.top - bottom < box.height ? bottom : box.top));
@@ -4507,7 +4781,7 @@ ${value}
   var UNKNOWN = -1;
   var count3 = (stated) => Number.isSafeInteger(stated) && stated > 0 ? stated : 0;
   function ofTable(table) {
-    const all = rowsOf(table);
+    const all = rowsOf2(table);
     const isHeader = (row) => cellsOf(row).some((cell) => roleOf(cell) === "columnheader");
     const headers = Math.max(
       all.findIndex((row) => !isHeader(row)),
@@ -5296,7 +5570,7 @@ ${value}
 
   // src/page/read/extract.ts
   var MAX_ELEMENTS2 = 1e5;
-  var MAX_COLUMNS = 200;
+  var MAX_COLUMNS2 = 200;
   var MAX_CELL = 1e4;
   var MAX_CHARS = 16e6;
   var ITEM_WEIGHT = 150;
@@ -5336,7 +5610,7 @@ ${value}
     const headers = [];
     const rows = [];
     const hanging = [];
-    for (const row of rowsOf(table)) {
+    for (const row of rowsOf2(table)) {
       if (reader.isFull(rows)) break;
       const cells = cellsOf(row);
       const texts = Array.from(
@@ -5346,13 +5620,13 @@ ${value}
       let column = 0;
       for (const cell of cells) {
         const text = reader.text(cell);
-        for (let left = spanOf2(cell, "col"); left > 0 && column < MAX_COLUMNS; left--) {
+        for (let left = spanOf2(cell, "col"); left > 0 && column < MAX_COLUMNS2; left--) {
           while (texts[column] !== void 0) column++;
           hanging[column] = { text, rows: spanOf2(cell, "row") };
           texts[column++] = text;
         }
       }
-      if (cells.length > MAX_COLUMNS) reader.cut ??= `a row has more than ${MAX_COLUMNS} columns`;
+      if (cells.length > MAX_COLUMNS2) reader.cut ??= `a row has more than ${MAX_COLUMNS2} columns`;
       const filled2 = Array.from(
         texts.slice(0, texts.findLastIndex((text) => text !== void 0) + 1),
         (text) => text ?? ""
@@ -5369,7 +5643,7 @@ ${value}
     return { columns, rows: rows.map((row) => columns.map((_, i) => row[i] ?? "")) };
   }
   function tableShape(table) {
-    const [first] = rowsOf(table);
+    const [first] = rowsOf2(table);
     const heads = first ? cellsOf(first).filter((cell) => roleOf(cell) === "columnheader") : [];
     return [kindOf4(table), ...heads.map((cell) => tidy(seenText(cell, MAX_LABEL2)))].join("\n");
   }
@@ -5385,7 +5659,7 @@ ${value}
     if (target && isTable(target)) return target;
     const tables = descendants(roots).filter((table) => isTable(table) && (!shape || tableShape(table) === shape));
     const sizeOf2 = (table) => {
-      const rows = isVisible(table) ? rowsOf(table) : [];
+      const rows = isVisible(table) ? rowsOf2(table) : [];
       const samples2 = [rows[0], rows[rows.length >> 1], rows.at(-1)];
       return rows.length * Math.max(...samples2.map((row) => row ? cellsOf(row).length : 0));
     };

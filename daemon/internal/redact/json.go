@@ -10,31 +10,45 @@ import (
 )
 
 // JSON returns doc with the secrets masked in each of its strings, keys
-// included, and with the strings under keys such as "password" masked whole.
-// Every other byte is kept, so key order and numbers are too.
+// included, and with the values under keys such as "password" masked whole.
+// Every other byte is kept, so key order and other numbers are too.
 func (r Redactor) JSON(doc []byte) ([]byte, error) {
+	const minDigits = 3 // a shorter number is a flag or a count
 	in := jsontext.NewDecoder(bytes.NewBuffer(doc), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	out, copied := make([]byte, 0, len(doc)), int64(0)
-	key := "" // of the member that the next string belongs to
+	key := ""     // of the member that the next string belongs to
+	setting := "" // what the object calls itself, as in {"name": "DB_PASSWORD", "value": "…"}
 	for more := true; more; more = in.StackDepth() > 0 {
 		start := in.InputOffset()
 		token, err := in.ReadToken()
 		if err != nil {
 			return nil, fmt.Errorf("redact: %w", err)
 		}
+		text, masked := token.String(), token.String()
 		switch token.Kind() {
 		case '{', '}':
-			key = ""
+			key, setting = "", ""
+		case '0':
+			if sensitivityOf(key) == password && len(text) >= minDigits {
+				masked = Mask
+			}
 		case '"':
-			text, name := token.String(), key
+			name := key
 			if within, count := in.StackIndex(in.StackDepth()); within == '{' && count%2 == 1 {
 				key, name = text, ""
 			}
-			if masked := r.Field(name, text); masked != text {
-				start += int64(bytes.IndexByte(doc[start:], '"'))
-				out, _ = jsontext.AppendQuote(append(out, doc[copied:start]...), masked) // it replaces invalid UTF-8
-				copied = in.InputOffset()
+			switch {
+			case name == "name" || name == "key":
+				setting = text
+			case name == "value" && setting != "":
+				name = setting
 			}
+			masked = r.Field(name, text)
+		}
+		if masked != text {
+			start += int64(bytes.IndexAny(doc[start:], `"-0123456789`))
+			out, _ = jsontext.AppendQuote(append(out, doc[copied:start]...), masked) // it replaces invalid UTF-8
+			copied = in.InputOffset()
 		}
 	}
 	if _, err := in.ReadToken(); !errors.Is(err, io.EOF) {

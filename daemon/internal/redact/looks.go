@@ -62,6 +62,11 @@ func looksGenerated(value string) bool {
 	return len(value) >= minTokenLength && (changes >= 4 || 2*odd >= all && (changes > 0 || len(value) >= minGeneratedLength && all >= 5))
 }
 
+// isLongAndGenerated is for a value whose name or place says too little.
+func isLongAndGenerated(value string) bool {
+	return len(value) >= minGeneratedLength && looksGenerated(value) && (!isSlug(value) || isUUID(value))
+}
+
 // looksChosen tells what may be a password from the words, numbers and dates of a sentence.
 func looksChosen(value string) bool {
 	const minLength, minWordless = 6, 16

@@ -22,6 +22,12 @@ type named struct {
 
 // namedValue matches the value in name=value, name: value, "name": "value" or "the name is value".
 func namedValue(text string, word span) span {
+	if text[word.start] == '-' && text[word.end] == ' ' {
+		return flagValue(text, word)
+	}
+	if start := pairedValue(text, word.end); start > 0 {
+		return named{text, word, sensitivityOf(text[word.start:word.end])}.paired(start)
+	}
 	next := skip(text, skip(text, word.end, `\"']`), " \t")
 	if next == len(text) || strings.IndexByte(":=%,>", text[next]) < 0 && !isNoun(text[word.start:word.end]) {
 		return span{}
@@ -45,10 +51,56 @@ func namedValue(text string, word span) span {
 	case rest[0] == ',' && next > n.end && n.name() == strings.ToUpper(n.name()): // define('DB_PASSWORD', '…')
 		s, _ := n.literal(skip(text, after, " "))
 		return s
+	case rest[0] == ',' && next > n.end: // setItem("token", "…")
+		if s, _ := n.literal(skip(text, after, " ")); isLongAndGenerated(text[s.start:s.end]) {
+			return s
+		}
+		return span{}
 	case rest[0] == '>':
 		return n.element(after)
 	}
 	return n.told(n.end)
+}
+
+// flagValue matches the secret after a flag of a command line.
+func flagValue(text string, flag span) span {
+	n := named{text, flag, sensitivityOf(text[flag.start:flag.end])}
+	start := skip(text, skip(text, flag.end, " "), `"'`)
+	value := window(text, start, maxValueLength)
+	value = value[:until(value, 0, valueStops)]
+	if n.name() == "-u" || n.name() == "--user" {
+		user, _, _ := strings.Cut(value, ":")
+		from := min(len(user)+1, len(value))
+		start, value, n.kind = start+from, value[from:], password
+	}
+	looksSecret := n.kind == password && looksChosen(value) || n.kind.hides(value) && looksGenerated(value)
+	if !looksSecret || isPlaceholder(value) || value[0] == '-' {
+		return span{}
+	}
+	return span{start, start + len(value)}
+}
+
+// pairedValue returns the place after the colon in `, "value":`, or 0. Lists of settings put that after each name.
+func pairedValue(text string, from int) int {
+	start := skip(text, from, ", \t\r\n\"'\\")
+	if !strings.HasPrefix(text[start:], "value") {
+		return 0
+	}
+	if colon := skip(text, start+len("value"), `\"'`); strings.HasPrefix(text[colon:], ":") {
+		return colon + 1
+	}
+	return 0
+}
+
+func (n named) paired(after int) span {
+	start := skip(n.text, after, " ")
+	if s, quoted := n.literal(start); quoted {
+		return s
+	}
+	if s := n.bare(start); n.kind.hidesLiteral(n.text[s.start:s.end]) {
+		return s
+	}
+	return span{}
 }
 
 func (n named) name() string { return n.text[n.start:n.end] }

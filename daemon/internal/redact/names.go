@@ -11,6 +11,7 @@ type sensitivity int
 const (
 	public        sensitivity = iota
 	ambiguous                 // secret in an address, if the value looks generated
+	variable                  // such as STRIPE_KEY: secret if the value is long and looks generated
 	token                     // secret if it looks generated: parsers and language models have tokens too
 	key                       // secret unless it is short
 	password                  // secret, whatever it looks like
@@ -24,7 +25,10 @@ var (
 		"subscription consumer shared ssh hmac jwt")
 	passKinds = strings.Fields("db user admin root smtp mail ftp mysql pg redis proxy new old auth login ldap mq")
 	// asides follow a name without changing what it names, as in SECRET_KEY_BASE.
-	asides = strings.Fields("base value confirmation confirm repeat again b64 hex")
+	asides = strings.Fields("base value confirmation confirm repeat again b64 hex prod production staging dev live sandbox")
+	// openKeys are the keys that a variable such as CACHE_KEY names, and that are no credential.
+	openKeys = strings.Fields("public pub publishable site sort cache primary foreign partition object row idempotency project issue " +
+		"storage translation routing lock gpg")
 )
 
 // wordsOf splits a name such as "X-Api-Key", "user[password2]" or "accessToken", and returns the words in lower case.
@@ -65,8 +69,10 @@ func sensitivityOf(name string) sensitivity {
 	case endsIn("secret", "apikey", "secretkey", "accesskey", "privatekey"), last == "key" && slices.Contains(keyKinds, before):
 		return key
 	case endsIn("token", "nonce", "csrf", "xsrf", "jwt", "authcode", "sessid", "jsessionid", "samlresponse", "codeverifier", "clientassertion"),
-		endsIn("recoverycode", "backupcode", "scratchcode"):
+		endsIn("recoverycode", "backupcode", "scratchcode", "sesskey"):
 		return token
+	case last == "key" && before != "" && name == strings.ToUpper(name) && !slices.Contains(openKeys, before):
+		return variable
 	case endsIn("signature", "credential", "sessionid"),
 		before == "" && slices.Contains([]string{"code", "key", "sig", "sign", "auth", "sid", "session", "ticket", "pass"}, last):
 		return ambiguous
@@ -88,6 +94,8 @@ func (s sensitivity) hides(value string) bool {
 		return len(value) >= minTokenLength
 	case token:
 		return len(value) >= minTokenLength && (hasDigit(value) || looksGenerated(value)) && !isWalletAddress(value)
+	case variable:
+		return isLongAndGenerated(value)
 	case cookies:
 		return strings.Contains(value, "=")
 	default:

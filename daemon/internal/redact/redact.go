@@ -49,6 +49,14 @@ func (r Redactor) Field(name, value string) string {
 	return r.Text(value)
 }
 
+// Argument returns one argument of a log call, masked whole if the one before it is its name.
+func Argument(before, value string) string {
+	if !strings.Contains(value, " ") && looksChosen(value) && sensitivityOf(before).hidesLiteral(value) {
+		return Mask
+	}
+	return value
+}
+
 // Find returns the secrets that Text would mask. One that may also be an ordinary word comes with the name before it.
 func (r Redactor) Find(text string) (secrets []string) {
 	for _, s := range r.spans(text) {

@@ -89,6 +89,14 @@ func secrets() [][2]string {
 		{"The password has been reset to § for you", "Tr0ub4dor"},
 		{"Secret access key: §", opaque + "/K7+b"},
 		{"Store your recovery key (§) in a safe place", "KXWHTMBRQZ"},
+		{"mysql -u root --password § db", "Tr0ub4dor"},
+		{"login --api-key '§' --yes", opaque},
+		{"curl -u ann:§ https://a.test", "Tr0ub4dor"},
+		{"export STRIPE_KEY=§", opaque},
+		{"DB_PASSWORD_STAGING=§", "hunter"},
+		{`[{"name":"api_token","value":"§"}]`, opaque},
+		{"- name: DB_PASSWORD\n  value: §\n- name: PORT", "hunter"},
+		{`setItem("access_token", "§")`, opaque},
 		{"otpauth://totp/a?issuer=b&secret=§", "JBSWY3DPEHPK3PXP"},
 		{"https://a.test/reset/§?x=1", opaque},
 		{"/accounts/password-reset/MQ/§/", opaque},
@@ -127,6 +135,8 @@ func TestOrdinaryTextStaysReadable(t *testing.T) {
 		"Cookie: name=value and the rest", "Cookie: lang=en", "Set password= in the settings", `Forgot password:" then go on`,
 		"Last changed password: 2026-03-01", "Trade secret: Coca-Cola1886 formula", "The password is incorrect.", "The token is getNextTokenFromStream",
 		"cache_key=" + fake("", 24), "token: 0x" + strings.Repeat("a7", 20), "/reset/how-to-reset-your-router-in-2026", "gh" + "p_" + strings.Repeat("x", 36),
+		"docker run -u 1000:1000 --password-stdin --token $TOKEN --password --user2", "CACHE_KEY=" + fake("", 24), "SORT_BY_KEY=created_at2",
+		`["token", "created_at2"]`, "Fix token " + strings.Repeat("9fce", 10), "password\nvalue: <yours>", "the token\n: x",
 		"sourcegraph/commit/" + strings.Repeat("9fce", 10), "data:image/png;base64,AB/" + fake("EA"+"AA", 40) + "/x",
 	} {
 		if got := New().Text(text); got != text {
@@ -168,6 +178,10 @@ func TestJSON(t *testing.T) {
 	got, err := New().JSON([]byte(input))
 	if want := strings.NewReplacer("§", Mask, "¶", Mask).Replace(doc); err != nil || string(got) != want {
 		t.Errorf("got %s, %v\nwant %s", got, err, want)
+	}
+	got, _ = New().JSON([]byte(`[{"cvv": 123, "otp": 0, "tokens": 4096}, {"name": "DB_PASS", "value": "a"}, {"value": "b"}]`))
+	if want := `[{"cvv": "•••", "otp": 0, "tokens": 4096}, {"name": "DB_PASS", "value": "•••"}, {"value": "b"}]`; string(got) != want {
+		t.Errorf("got %s\nwant %s", got, want)
 	}
 	for _, broken := range []string{`{"a": "`, `{"a": 1`, `{} "more"`, ""} {
 		if got, err := New().JSON([]byte(broken)); err == nil || got != nil {

@@ -45,7 +45,7 @@ func secretAt(text string, word span) span {
 		if s = schemeCredentials(text, word); s.found() {
 			return s
 		}
-	case strings.IndexByte(":=%\"'\\]>\t", next) < 0:
+	case strings.IndexByte(":=%\"'\\]>\t\r\n", next) < 0:
 		return span{}
 	}
 	return namedValue(text, word)

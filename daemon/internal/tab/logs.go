@@ -12,6 +12,7 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/link"
+	"bsk/daemon/internal/redact"
 	"bsk/extension/protocol"
 	"bsk/internal/printable"
 )
@@ -104,7 +105,9 @@ func (t *Tab) addConsole(entry client.ConsoleEntry, stack *runtime.StackTrace) {
 func (t *Tab) onConsole(e *runtime.EventConsoleAPICalled) {
 	texts := make([]string, len(e.Args))
 	for i, arg := range e.Args {
-		texts[i] = describeValue(arg)
+		if texts[i] = describeValue(arg); i > 0 {
+			texts[i] = redact.Argument(texts[i-1], texts[i])
+		}
 	}
 	entry := client.ConsoleEntry{Kind: "console", Level: string(e.Type), Text: strings.Join(texts, " "), Timestamp: int64(e.Timestamp)}
 	t.addConsole(entry, e.StackTrace)

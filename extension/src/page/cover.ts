@@ -3,6 +3,7 @@
 
 import { childrenOf, isFrame, isVisible, parentOf } from "./dom";
 import { isSelected } from "./masking/found";
+import { asksToScanSeed, mayBeQRCode } from "./masking/qr";
 import { type DocumentReport, documentReport } from "./secrets";
 import { isSensitive } from "./sensitive";
 import { nextFrame } from "./waits";
@@ -28,6 +29,7 @@ class Reading {
   /** Elements that are secret whatever they hold. */
   readonly secret: Element[] = [];
   readonly frames: Element[] = [];
+  readonly squares: Element[] = [];
 
   constructor() {
     const pending: (Node | "\n")[] = document.documentElement ? [document.documentElement] : [];
@@ -52,6 +54,7 @@ class Reading {
   /** Notes an element, and says whether its children are to be read. */
   private enter(element: Element): boolean {
     const value = shownValue(element);
+    if (mayBeQRCode(element)) this.squares.push(element);
     if (isSelected(element) || (value !== "" && isSensitive(element))) this.secret.push(element);
     else if (value !== undefined) this.add(element, `\n${value}\n`);
     else if (isFrame(element) && isVisible(element)) this.frames.push(element);
@@ -95,7 +98,8 @@ export interface Covers {
 
 export async function cover(covers: Covers): Promise<void> {
   const reading = new Reading();
-  const elements = new Set([...reading.secret, ...covers.frames.flatMap((index) => frames[index] ?? [])]);
+  const seeds = reading.squares.length > 0 && asksToScanSeed(reading.text) ? reading.squares : [];
+  const elements = new Set([...reading.secret, ...seeds, ...covers.frames.flatMap((index) => frames[index] ?? [])]);
   const ranges: Range[] = [];
   for (const [start, end] of occurrences(reading.text, covers.texts)) {
     for (const piece of reading.pieces.filter((piece) => piece.start < end && start < piece.end)) {

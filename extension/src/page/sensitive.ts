@@ -2,8 +2,8 @@
 
 import { labelsOf, shadowOf } from "./dom";
 import { cardsIn, isCardNumber, OTHER_NUMBER } from "./masking/cards";
-import { findings, isLabelledSecret } from "./masking/labelled";
-import { fits, kindOf, MENTIONS_PASSWORD, wordsOf } from "./masking/labels";
+import { findings } from "./masking/labelled";
+import { describes, fits, isLabelledSecret, kindOf, MENTIONS_PASSWORD, wordsOf } from "./masking/labels";
 import { looksChosen, strengthOf } from "./masking/strength";
 
 const AUTOCOMPLETE = /\b(cc-number|cc-csc|one-time-code|current-password)\b/i;
@@ -12,7 +12,7 @@ const CODE =
 const CARD = /card.?(number|num|no\b)|cc.?num|卡号/;
 /** A field with one of these in its name is about a secret, and holds none. */
 const ABOUT =
-  /\b(hint|length|policy|expir\w*|days|strength|e ?mail|name|username|search|url)$|^(search|filter|minimum|min|max)\b/;
+  /\b(hint|length|policy|expir\w*|days|strength|e ?mail|name|username|search|url|manager)$|^(search|filter|minimum|min|max)\b/;
 const ADDRESS = /address|city|street|postal|\bzip|\bship|deliver/i;
 const SHOWS_PASSWORD = /\beye\b|visibility.?off|reveal|passw|👁/i;
 
@@ -52,7 +52,7 @@ function isPostal(field: Field, names: string[]): boolean {
 function isNamedSecret(field: Field, names: string[]): boolean {
   if (/^(email|search|url|date.*|time|month|week|range|color)$/.test(field.type)) return false;
   return names.map(wordsOf).some((words) => {
-    if (ABOUT.test(words)) return false;
+    if (ABOUT.test(words) || (describes(words) && !CARD.test(words) && !CODE.test(words))) return false;
     if (field instanceof HTMLTextAreaElement) return kindOf(words) === "key" || words === "password";
     if (/\bpin ?code$/.test(words)) return !isPostal(field, names);
     const isCard = CARD.test(words) && !OTHER_NUMBER.test(words.replace("account", ""));
@@ -73,7 +73,8 @@ function hasEye(field: Field): boolean {
 function holdsSecret(field: Field, names: string[]): boolean {
   const value = field.value.trim();
   if (value.length < 6) return false;
-  const labels = (): string[] => [...names, (labelsOf(field).length === 0 && findings().fields.get(field)?.()) || ""];
+  const isUnlabelled = labelsOf(field).length === 0 || names.some((name) => /^\s*value\W*$/i.test(name));
+  const labels = (): string[] => [...names, ...((isUnlabelled && findings().fields.get(field)?.()) || [])];
   if (isCardNumber(value)) {
     const words = [field.type, ...labels().map(wordsOf)].join(" ");
     return !OTHER_NUMBER.test(words) && !/search|filter/.test(words);

@@ -87,9 +87,11 @@ export function secretsOfPage(): Record<"secrets" | "tokens" | "words" | "ordina
   const values = Map.groupBy(held, (field) => (isToken(field) ? "tokens" : treatmentOf(field.value)));
   const valuesOf = (key: Parameters<typeof values.get>[0]): string[] =>
     values.get(key)?.map(({ value }) => value) ?? [];
-  const inHead = [...document.querySelectorAll<HTMLMetaElement>("meta[name][content]")].flatMap(({ name, content }) =>
-    isHiddenSecret([name], content) && strengthOf(content) === "strong" ? content : [],
-  );
+  const inHead = [...document.querySelectorAll<HTMLMetaElement>("meta[content]")].flatMap((meta) => {
+    const { name, id, content } = meta;
+    const names = [name, id, meta.getAttribute("property") ?? ""];
+    return isHiddenSecret(names, content) && strengthOf(content) === "strong" ? content : [];
+  });
   return {
     secrets: [...new Set([...valuesOf("secrets"), ...labelled, ...selected])],
     tokens: [...new Set([...valuesOf("tokens"), ...inHead])],

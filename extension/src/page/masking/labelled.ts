@@ -1,141 +1,150 @@
-// Finds the secrets that a page shows under a label: in a cell, a definition, or the line after an announcement.
+// Finds the secrets that a page shows under a label: in a cell, a definition, a sentence, or the line after an announcement.
 
 import { knownShadowRoots, shadowOf } from "../dom";
-import { remembered } from "../memo";
-import { withSingleSpaces } from "../text";
 import { cardsIn } from "./cards";
-import { announces, fits, kindOf } from "./labels";
+import { closest, labelsAt, type Place } from "./context";
+import { fits, isLabelledSecret, kindOf, mentionsSecret } from "./labels";
+import { RecoveryCodes } from "./recovery";
 
 const MAX_TEXT = 5000;
-const MAX_SENTENCE = 400;
-const MIN_ANNOUNCED = 16;
-/** How many texts back a label may be, past buttons and punctuation. */
-const MAX_DISTANCE = 4;
-const UNREAD = /^(script|style|noscript|template|textarea)$/;
-const CELL = "td, th, [role=cell], [role=gridcell], [role=rowheader]";
-const BLOCK = "p, div, li, dd, dt, td, th, label, h1, h2, h3, h4, h5, h6";
+const MAX_WORD = 500;
+const UNREAD = /^(script|style|noscript|textarea)$/;
 /** One word that is not a plain one, or groups of characters. */
 const MAY_BE_SECRET = /^(?=\S*[\d!#$%^&*+@]|\S{16})\S{6,}$|^(\w{4,6} ){3,}\w{2,6}$/;
-const RECOVERY_CODES = /(recovery|backup|scratch|emergency) codes/i;
-const RECOVERY_CODE = /^(?=.*\d)(?=.{8,32}$)[a-z\d]{4,}([ -][a-z\d]{4,})*$/i;
+/** Where a page keeps the whole of a value that it shows a part of. */
+const COPIES = ["title", "data-clipboard-text", "data-clipboard", "data-copy", "data-copy-text", "data-value"];
+const HAS_COPY = `${COPIES.map((name) => `[${name}]`).join()}, clipboard-copy[value], button[value]`;
+/** A value after a colon, or after a word for "is". */
+const TOLD =
+  /(?::\s|：|\s(?:is|ist|lautet|est|es|é|è|är|er|jest|—)\s|[是为為は는은])[\s:："'«„“「]{0,4}([!#-&(-~]{6,}?)[.,;)]?(?![!#-&(-~])/gu;
+const CLAUSE = /[^\n,;.!?|，。；、]*$/u;
+const EXPRESSION = /^[\w.]+[([]|^[a-z_]+\d?([._][a-z_]+\d?)+$/;
 
 type Field = HTMLInputElement | HTMLTextAreaElement;
+type Root = Document | DocumentFragment;
 
 export interface Findings {
   secrets: string[];
-  /** Each field with the text before it. Its value can change unseen, so it is judged at every use. */
-  fields: Map<Field, () => string>;
+  /** Each field with the texts around it. Its value can change unseen, so it is judged at every use. */
+  fields: Map<Field, () => string[]>;
 }
 
-const closest = (node: Node, selector: string): Element | null =>
-  node.parentElement && Element.prototype.closest.call(node.parentElement, selector);
-
-const headersOf = remembered((table: Element): string[] => {
-  const row = table.querySelector("tr, [role=row]");
-  const cells = [...(row?.children ?? [])];
-  const isHeader = row?.closest("thead") || cells.slice(1).some((cell) => cell.matches("th, [role=columnheader]"));
-  if (!isHeader && !(cells.length === 1 && cells[0]?.matches("th, [role=columnheader]"))) return [];
-  return cells.flatMap((cell) => Array(spanOf(cell)).fill(withSingleSpaces(cell.textContent)));
-});
-
-const spanOf = (cell: Element): number => (cell instanceof HTMLTableCellElement ? cell.colSpan : 1);
-
-function headerOf(cell: Element): string {
-  const table = cell.closest("table, [role=table], [role=grid], [role=treegrid]");
-  let column = 0;
-  for (let left = cell.previousElementSibling; left; left = left.previousElementSibling) column += spanOf(left);
-  const header = (table && headersOf(table)[column]) ?? "";
-  return /^value$/i.test(header) ? "" : header;
-}
-
-/** The text that labels a node: its column's header, or else the nearest words before it. */
-function labelOf(node: Node, earlier: Text[]): { label: string; sentence: string } {
-  const before = earlier.findLast((text) => /\p{L}/u.test(text.data) && !closest(text, "button, [role=button], svg"));
-  const [cell, cellBefore] = [closest(node, CELL), before && closest(before, CELL)];
-  const isRowHeader = cellBefore?.parentElement === cell?.parentElement && cellBefore?.matches("th, [role=rowheader]");
-  const header = cell ? headerOf(cell) : "";
-  const isOwn = before && (cellBefore === cell || isRowHeader) && (!header || kindOf(before.data));
-  if (header && !isOwn) return { label: header, sentence: "" };
-  // A link leads to something else: the file named "token" is not followed by one.
-  if (!before || closest(before, "a[href]")) return { label: "", sentence: "" };
-  // In highlighted source code, the word before a value is a variable. The daemon reads such a line as a whole.
-  const isCode = earlier.slice(earlier.indexOf(before) + 1).some(({ data }) => /[=,(]/.test(data));
-  if (isCode || closest(before, "pre, code")?.contains(node)) return { label: "", sentence: "" };
-  const block = closest(before, BLOCK)?.textContent ?? "";
-  const sentence = withSingleSpaces(block.length > 4 * MAX_SENTENCE ? before.data : block);
-  return { label: withSingleSpaces(before.data), sentence: sentence.length <= MAX_SENTENCE ? sentence : "" };
-}
-
-/** Whether a value is a secret by the text before it. */
-export function isLabelledSecret(value: string, label: string): boolean {
-  const kind = kindOf(label);
-  return kind ? fits(kind, value) : value.length >= MIN_ANNOUNCED && announces(label) && fits("key", value);
+/** The secrets that a text names itself, as in "Passwort: …". */
+function toldIn(text: string): string[] {
+  return [...text.matchAll(TOLD)].flatMap(({ 1: value = "", index }) => {
+    const lead = text.slice(Math.max(index - 120, 0), index);
+    const label = mentionsSecret(lead) ? (CLAUSE.exec(lead)?.[0] ?? "") : "";
+    return !EXPRESSION.test(value) && isLabelledSecret(value, label) ? value : [];
+  });
 }
 
 class Search implements Findings {
   readonly secrets: string[] = [];
   readonly fields: Findings["fields"] = new Map();
-  private readonly earlier: Text[] = [];
+  private readonly seen = new Set<Root>();
+  private readonly texts: Text[] = [];
+  /** They are judged last, since a label may come after its value. */
+  private readonly candidates: { value: string; parts: string[]; place: Place }[] = [];
+  private readonly recoveryCodes = new RecoveryCodes();
+  private lastField: Field | undefined;
   /** The latest texts, if they are groups of four digits, as a drawn card has them. */
   private groups: string[] = [];
 
-  constructor(readonly roots: Set<Document | ShadowRoot>) {
-    const seen = new Set<Node>();
-    const visit = (root: Document | ShadowRoot): void => {
-      seen.add(root);
-      const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
-      let unread: Node | undefined;
-      for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-        if (node instanceof Text) {
-          if (!unread || node.parentNode !== unread) this.read(node);
-          continue;
-        }
-        const { localName: tag } = node as Element;
-        if (UNREAD.test(tag)) unread = node;
-        if (tag === "input" || tag === "textarea") this.noteField(node as Field);
-        // Asking every element for a closed root would cost more than all the rest.
-        const inner =
-          typeof tag === "string" && tag.includes("-") ? shadowOf(node as Element) : (node as Element).shadowRoot;
-        if (inner instanceof ShadowRoot && roots.add(inner)) visit(inner);
+  constructor(readonly roots: Set<Root>) {
+    for (const root of roots) if (!this.seen.has(root)) this.visit(root);
+    for (const { value, parts, place } of this.candidates) {
+      if (labelsAt(place).some((label) => isLabelledSecret(value, label))) this.secrets.push(value, ...parts);
+    }
+  }
+
+  private visit(root: Root): void {
+    this.seen.add(root);
+    const withCopies = new Set<Node>(root.querySelectorAll(HAS_COPY));
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+    let unread: Node | undefined;
+    for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+      if (node instanceof Text) {
+        if (!unread || node.parentNode !== unread) this.read(node);
+        continue;
       }
-    };
-    for (const root of roots) if (!seen.has(root)) visit(root);
+      const element = node as Element;
+      const { localName: tag } = element;
+      if (UNREAD.test(tag)) unread = node;
+      if (tag === "input" || tag === "textarea") this.noteField(node as Field);
+      else if (withCopies.has(node)) this.noteCopies(element);
+      // Asking every element for a closed root would cost more than all the rest.
+      const shadow = typeof tag === "string" && tag.includes("-") ? shadowOf(element) : element.shadowRoot;
+      const inner = tag === "template" ? (element as HTMLTemplateElement).content : shadow;
+      if (inner instanceof DocumentFragment && this.roots.add(inner)) this.visit(inner);
+    }
+  }
+
+  private placeOf(node: Node): Place {
+    return { node, texts: this.texts, index: this.texts.length };
+  }
+
+  private consider(value: string, node: Node, parts: string[] = []): void {
+    if (!MAY_BE_SECRET.test(value) || !(fits("password", value) || fits("token", value))) return;
+    // The text of a link is the name of what it leads to.
+    if (!closest(node, "a[href]:not([href^='#'], [href^='javascript:'])"))
+      this.candidates.push({ value, parts, place: this.placeOf(node) });
   }
 
   private noteField(field: Field): void {
-    const earlier = [...this.earlier];
+    const [place, before] = [this.placeOf(field), this.lastField];
+    this.lastField = field;
+    if (field instanceof HTMLTextAreaElement)
+      this.secrets.push(...this.recoveryCodes.read(field.value.slice(0, MAX_TEXT)));
     this.fields.set(field, () => {
-      const { label, sentence } = labelOf(field, earlier);
-      return kindOf(label) || !announces(sentence) ? label : sentence;
+      // A form for variables has the name in one field, and the value in the next.
+      const isPair = before && /^[\w.-]+$/.test(before.value) && /[_A-Z]./.test(before.value.slice(1));
+      return isPair && kindOf(before.value) ? [before.value] : labelsAt(place);
     });
+  }
+
+  private noteCopies(element: Element): void {
+    for (const name of [...COPIES, "value"]) {
+      const value = Element.prototype.getAttribute.call(element, name);
+      if (value && fits("key", value)) this.consider(value, element);
+    }
   }
 
   private read(node: Text): void {
     const { data } = node;
     const text = data.length > MAX_TEXT ? "" : data.trim();
     if (text === "") return;
-    this.groups = /^\d{4}$/.test(text) ? [...this.groups.slice(-3), text] : [];
-    const label = (): string => labelOf(node, this.earlier).label;
-    const drawn = this.groups.length === 4 ? cardsIn(this.groups.join(" "), label) : [];
-    this.secrets.push(...cardsIn(text, label), ...drawn, ...drawn.map((number) => number.replaceAll(" ", "")));
-    if (this.readRecoveryCodes(text)) return;
-    const colon = text.length <= MAX_SENTENCE ? text.search(/: |：/) : -1;
-    const value = text.slice(colon + 1).trim();
-    if (MAY_BE_SECRET.test(value) && !closest(node, "a[href]")) {
-      const { label, sentence } =
-        colon > 0 ? { label: text.slice(0, colon), sentence: "" } : labelOf(node, this.earlier);
-      if (isLabelledSecret(value, kindOf(label) ? label : sentence || label)) this.secrets.push(value);
-    }
-    if (this.earlier.push(node) > MAX_DISTANCE) this.earlier.shift();
+    this.secrets.push(...this.recoveryCodes.read(text));
+    if (/\d{4}/.test(text)) this.readCards(text, node);
+    else if (this.groups.length > 0) this.groups = [];
+    if (text.length >= 9) this.secrets.push(...toldIn(text));
+    this.readPieces(node);
+    if (text.length >= 6) this.consider(text.replace(/^[:：]\s*/, ""), node);
+    this.texts.push(node);
   }
 
-  /** They come in a list under one label, so they do not take its place. */
-  private readRecoveryCodes(text: string): boolean {
-    const codes = /^[\w\s-]{8,}$/.test(text) && /\d/.test(text) ? text.split(/\s*\n\s*/) : [];
-    const areCodes = codes.length > 0 && codes.every((code) => RECOVERY_CODE.test(code));
-    if (!areCodes || !this.earlier.some(({ data }) => RECOVERY_CODES.test(data))) return false;
-    this.secrets.push(...codes);
-    return true;
+  private readCards(text: string, node: Text): void {
+    this.groups = /^\d{4}$/.test(text) ? [...this.groups.slice(-3), text] : [];
+    const label = (): string => labelsAt(this.placeOf(node))[0] ?? "";
+    const drawn = this.groups.length === 4 ? cardsIn(this.groups.join(" "), label) : [];
+    this.secrets.push(...cardsIn(text, label), ...drawn, ...drawn.map((number) => number.replaceAll(" ", "")));
+  }
+
+  /** A page may set a key's prefix or its groups apart. Markup then has each piece by itself. */
+  private readPieces(node: Text): void {
+    const parent = node.parentNode;
+    const box = node.previousSibling
+      ? null
+      : node.nextSibling
+        ? parent
+        : parent?.previousSibling
+          ? null
+          : parent?.parentNode;
+    if (!(box instanceof HTMLElement) || !/^(code|samp|kbd|tt)$/.test(box.localName) || box.childElementCount === 0)
+      return;
+    const whole = box.textContent.trim();
+    const pieces = Array.from(box.childNodes, (piece) => piece.textContent?.trim() ?? "");
+    const parts = pieces.filter((piece) => piece.length >= 6 && !/^[a-z_-]+$/.test(piece));
+    if (whole.length <= MAX_WORD && fits("key", whole)) this.consider(whole, node, parts);
   }
 }
 
@@ -153,7 +162,8 @@ export function findings(): Findings {
     return last.search;
   forgetSearch();
   const [search, changes] = [new Search(new Set([document, ...roots])), new MutationObserver(forgetSearch)];
-  for (const root of search.roots) changes.observe(root, { subtree: true, childList: true, characterData: true });
+  const watched = { subtree: true, childList: true, characterData: true, attributeFilter: COPIES };
+  for (const root of search.roots) changes.observe(root, watched);
   last = { search, changes };
   return search;
 }

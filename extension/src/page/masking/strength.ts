@@ -26,7 +26,7 @@ export function looksGenerated(value: string): boolean {
 }
 
 const NO_PASSWORD =
-  /\s|^\d{4}-\d\d-\d\d|^v?\d+\.\d+\.\d|:\/\/|^\/|^[^@]+@[\w-]+\.[\w.]+$|\(\)$|^[$<{[].*[>}\]]$|[•●…]|\*{3}/;
+  /\s|^\d{4}-\d\d-\d\d|^v?\d+\.\d+\.\d|^\d+-[a-z]+$|^[A-Z]+-\d+$|:\/\/|^\/|^[^@]+@[\w-]+\.[\w.]+$|\(\)$|^[$<{[].*[>}\]]$|[•●…]|\*{3}/;
 
 /** Tells what may be a password from a word, a date, an address, or the dots that a page draws in its place. */
 export function looksChosen(value: string): boolean {
