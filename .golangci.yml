@@ -21,6 +21,8 @@ linters:
           deny: [{pkg: bsk/daemon/, desc: see "One path for input" in docs/architecture.md}]
           allow:
             - bsk/daemon/internal/audit$
+            - bsk/daemon/internal/consent$
+            - bsk/daemon/internal/screen$
             - bsk/daemon/internal/intent$
             - bsk/daemon/internal/journal$
             - bsk/daemon/internal/policy$

@@ -58,6 +58,7 @@ const (
 	EffectInvalid    EffectKind = "invalid"   // form validation stopped a submit
 	EffectAlert      EffectKind = "alert"     // an alert or a toast in the page
 	EffectRequest    EffectKind = "request"   // a request that may change state, or one for data that failed
+	EffectStopped    EffectKind = "stopped"   // a request that bsk kept from leaving
 	EffectBeacon     EffectKind = "beacon"    // a request whose answer the page does not wait for
 	EffectMessage    EffectKind = "message"   // sent by WebSocket
 	EffectException  EffectKind = "exception" // one that the page's script threw and did not catch

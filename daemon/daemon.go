@@ -116,6 +116,7 @@ func newDaemon(options Options, log *slog.Logger, stop func()) *daemon {
 	d.sessions = &session.Manager{Hub: d.hub, Log: log, IdleLimit: options.SessionIdle}
 	d.pipeline = pipeline.New(d.hub, d.sessions, log)
 	d.hub.Observer = overview.New(d.pipeline)
+	d.sessions.Gate = &d.pipeline.Services
 	handlers.Register(d.pipeline, handlers.Daemon{Describe: d.describe, Stop: stop})
 	pipeline.Handle(d.pipeline, command.DaemonStats, d.stats)
 	d.clients = &server.Server{Log: log, Handle: func(ctx context.Context, exchange server.Exchange) (any, *client.Error) {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"bsk/client"
+	"bsk/internal/filelock"
 )
 
 // Host is one person's machine: a home directory of its own, with BSK_HOME and the state in it.
@@ -148,4 +149,16 @@ func Sandboxed(t testing.TB, program, home, work string, args ...string) *exec.C
 		"--ro-bind", program, "/bsk", "--ro-bind", home, "/mnt/bsk", "--bind", work, "/work", "--chdir", "/work",
 		"--setenv", "BSK_HOME", "/mnt/bsk", "/bsk",
 	}, args...)...)
+}
+
+// KillDaemon ends the host's daemon without warning.
+func (h *Host) KillDaemon(t testing.TB) {
+	t.Helper()
+	daemon, err := os.FindProcess(h.Status(t).PID)
+	Must(t, err)
+	Must(t, daemon.Kill())
+	Eventually(t, "the daemon has gone", func() bool {
+		lock, err := filelock.Try(filepath.Join(h.State, "daemon.lock"))
+		return err == nil && lock.Close() == nil
+	})
 }

@@ -26,3 +26,9 @@ func (h *Host) KeepDefaultPolicy(t testing.TB) {
 	t.Helper()
 	Must(t, os.Remove(h.PolicyFile()))
 }
+
+// Grant lets sandbox read a site or, with the flag --write, also change it.
+func (h *Host) Grant(t testing.TB, site string, flags ...string) {
+	t.Helper()
+	h.Bsk(t, append([]string{"access", "grant", site, "--principal", "sandbox"}, flags...)...).OK()
+}

@@ -895,17 +895,17 @@ ${text}`;
     const held2 = [...fields.keys()].filter((field) => field.value.length >= MIN_FIELD_VALUE && isSensitive(field));
     const isToken = (field) => field.type === "hidden" && strengthOf(field.value) === "strong";
     const values = Map.groupBy(held2, (field) => isToken(field) ? "tokens" : treatmentOf(field.value));
-    const valuesOf2 = (key) => values.get(key)?.map(({ value }) => value) ?? [];
+    const valuesOf3 = (key) => values.get(key)?.map(({ value }) => value) ?? [];
     const inHead = [...document.querySelectorAll("meta[content]")].flatMap((meta) => {
       const { name, id, content } = meta;
       const names = [name, id, meta.getAttribute("property") ?? ""];
       return isHiddenSecret(names, content) && strengthOf(content) === "strong" ? content : [];
     });
     return {
-      secrets: [.../* @__PURE__ */ new Set([...valuesOf2("secrets"), ...labelled2, ...selected])],
-      tokens: [.../* @__PURE__ */ new Set([...valuesOf2("tokens"), ...inHead])],
-      words: valuesOf2("words"),
-      ordinary: valuesOf2("ordinary")
+      secrets: [.../* @__PURE__ */ new Set([...valuesOf3("secrets"), ...labelled2, ...selected])],
+      tokens: [.../* @__PURE__ */ new Set([...valuesOf3("tokens"), ...inHead])],
+      words: valuesOf3("words"),
+      ordinary: valuesOf3("ordinary")
     };
   }
 
@@ -4497,6 +4497,36 @@ ${text}`) return "exact";
     return witness.report();
   }
 
+  // src/page/act/submission.ts
+  var MAX_FIELDS2 = 200;
+  var MAX_VALUE2 = 300;
+  var NOTHING = { method: "", url: "", kind: "page" };
+  function valuesOf2(field, submitter) {
+    if (!field.name || field.matches(":disabled, :is([type=checkbox], [type=radio]):not(:checked)")) return [];
+    if (field.matches("button, [type=submit], [type=image], [type=button], [type=reset]") && field !== submitter)
+      return [];
+    if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map(({ value }) => value);
+    if (field instanceof HTMLInputElement && field.files) return [...field.files].map(({ name }) => name);
+    return [field.value && isSensitive(field) ? MASK : clip(field.value, MAX_VALUE2)];
+  }
+  function submission(locator) {
+    const element = activatedBy(locate(locator));
+    const { form } = element;
+    if (!form) return NOTHING;
+    const submitter = submits(element) ? element : defaultButtonOf(element);
+    const attribute = (name) => submitter?.getAttribute(`form${name}`) ?? Element.prototype.getAttribute.call(form, name);
+    const elements = Reflect.get(HTMLFormElement.prototype, "elements", form);
+    const all = [...elements].filter((one) => one.matches("input, select, textarea, button"));
+    const invalid2 = attribute("novalidate") === null && all.some((field) => field.willValidate && !field.validity.valid);
+    const method = attribute("method")?.toUpperCase();
+    const url = URL.parse(attribute("action") || document.URL, document.baseURI);
+    if (invalid2 || method === "DIALOG" || !url) return NOTHING;
+    const fields = all.flatMap((field) => valuesOf2(field, submitter).map((value) => ({ name: field.name, value }))).slice(0, MAX_FIELDS2);
+    if (method === "POST") return { method, url: url.href, kind: "page", fields };
+    url.search = String(new URLSearchParams(fields.map(({ name, value }) => [name, value])));
+    return { method: "GET", url: url.href, kind: "page" };
+  }
+
   // src/page/masking/qr.ts
   var MIN_SIDE = 80;
   var SETS_UP = /authenticat(?:or|ion app)|authentifi[ck]at(?:eur|or)|autenti(?:cador|catore)|two.(?:factor|step)|zwei.faktor|deux facteurs|\b(?:2fa|mfa|totp)\b|аутентификатор|двухфактор|验证器|驗證器|认证器|認証アプリ|인증 앱/i;
@@ -6178,6 +6208,7 @@ ${value}
     aim,
     aimThrough,
     checkDrop,
+    submission,
     focus,
     moveFocus: focus,
     watch: () => {

@@ -2,7 +2,7 @@
 "use strict";
 (() => {
   // src/protocol.gen.ts
-  var PROTOCOL = 2;
+  var PROTOCOL = 3;
   var LINK_PATH = "/link";
   var LOCAL_PAIRING = "bsk-local.v1.";
   var UNAUTHORIZED = "unauthorized";
@@ -162,7 +162,7 @@
   var HEARTBEAT_MS = 15e3;
   var FIRST_RETRY_MS = 100;
   var MAX_MESSAGE_MIB = 64;
-  var SCRIPTED = /^(cdp|page|evaluate)$|consoleAPI|exceptionThrown|entryAdded|DialogOpening|requestWill|[nN]avigat/;
+  var SCRIPTED = /^(cdp|page|evaluate)$|consoleAPI|exceptionThrown|entryAdded|DialogOpening|requestWill|[nN]avigat|^request\./;
   var LinkFailure = class extends Error {
     constructor(state) {
       super(state);
@@ -171,9 +171,9 @@
   };
   var Link = class {
     /** The id is LOCAL_LINK, or a server's address. */
-    constructor(id, parts2) {
+    constructor(id, parts3) {
       this.id = id;
-      this.parts = parts2;
+      this.parts = parts3;
       this.status = { state: "waiting" };
       this.stopped = false;
       this.changed = new Topic();
@@ -204,7 +204,7 @@
     }
     /** Tells the daemon, if it is there. */
     emit(event, data, session) {
-      const kind = event === "cdp" ? data.method : "";
+      const kind = event === "cdp" ? data.method : event;
       if (this.socket) this.post(this.socket, session, { event, session: session?.id, data }, kind);
     }
     reportHolds() {
@@ -402,7 +402,7 @@
       checkRequest(request);
       const wanted = TABS_OPENED.get(request.op ?? "") ?? 0;
       if (wanted === 0) return serve();
-      if (sessions.reduce((sum, { tabIds }) => sum + 1 + tabIds.length, this.opening + wanted) > MAX_TABS) {
+      if (sessions.reduce((sum2, { tabIds }) => sum2 + 1 + tabIds.length, this.opening + wanted) > MAX_TABS) {
         const message = `this browser gives the sessions of one server at most ${MAX_TABS} tabs`;
         throw new Refused("permission_denied", "too_many_tabs", message, "close a tab, or stop a session");
       }
@@ -439,8 +439,8 @@
     throw new Error(`It did not answer as a bsk server does (HTTP ${response.status}).`);
   }
   var RemoteLink = class extends Link {
-    constructor(grant, parts2, local) {
-      super(grant.address, parts2);
+    constructor(grant, parts3, local) {
+      super(grant.address, parts3);
       this.grant = grant;
       this.local = local;
       this.longestRetryMs = 1e4;
@@ -534,18 +534,18 @@
     return { id: link.id, title, connected, detail: connected ? detail : problem };
   }
   var Links = class {
-    constructor(parts2) {
-      this.parts = parts2;
+    constructor(parts3) {
+      this.parts = parts3;
       /** Published when a link comes, goes or changes its status. */
       this.changed = new Topic();
       this.servers = /* @__PURE__ */ new Map();
       /** The token offered with each link's secret. If an answer is lost, only the same token can ask again. */
       this.offered = /* @__PURE__ */ new Map();
-      this.local = new LocalLink(LOCAL_LINK, parts2);
+      this.local = new LocalLink(LOCAL_LINK, parts3);
       this.local.changed.subscribe(() => this.changed.publish());
-      parts2.sessions.events.subscribe((session, event, data) => this.of(session)?.emit(event, data, session));
-      parts2.sessions.holds.resumedElsewhere.subscribe((ids) => this.local.emit("holds.resumed", ids));
-      parts2.sessions.holds.ownChanged.subscribe(() => {
+      parts3.sessions.events.subscribe((session, event, data) => this.of(session)?.emit(event, data, session));
+      parts3.sessions.holds.resumedElsewhere.subscribe((ids) => this.local.emit("holds.resumed", ids));
+      parts3.sessions.holds.ownChanged.subscribe(() => {
         for (const link of this.all()) link.reportHolds();
       });
     }
@@ -748,27 +748,40 @@
   }
 
   // src/worker/rules/match.ts
+  var READ_METHODS = ["get", "head", "options"];
   function hostOf(url) {
     return URL.parse(URL.parse(url ?? "")?.origin ?? "")?.hostname ?? "";
   }
   function isUnder(host, domain) {
     return `.${host}`.endsWith(`.${domain}`);
   }
-  function refuses({ rules }, url, writes2 = false) {
-    const host = hostOf(url).replace(/\.$/, "");
+  function isWrite(method) {
+    return !READ_METHODS.some((name) => name === method.toLowerCase());
+  }
+  function rulesIn(requests, situation) {
+    return requests.filter(({ when }) => !when || when.some((one) => one === situation));
+  }
+  function matches(rule, { url, method = "GET", page = false, from = "" }, host) {
+    const under = (name, domains) => domains.some((domain) => isUnder(name, domain));
+    return !(isWrite(method) ? rule.reads : rule.writes) && (rule.method ?? method) === method && !(page ? rule.scripted : rule.pages) && (!rule.domains || under(host, rule.domains)) && (!rule.from || under(from, rule.from)) && !under(from, rule.notFrom ?? []) && (!rule.address || (rule.method ? url.split(/[?#]/)[0] === rule.address : url.startsWith(rule.address))) && new RegExp(rule.pattern ?? "").test(url);
+  }
+  function refuses({ rules }, probe, situation) {
+    const host = hostOf(probe.url).replace(/\.$/, "");
     if (!host) return false;
-    const first = rules?.requests.find(
-      (rule) => (writes2 || !rule.writes) && (rule.domains?.some((domain) => isUnder(host, domain)) ?? true) && new RegExp(rule.pattern ?? "").test(url)
-    );
+    const first = rulesIn(rules?.requests ?? [], situation).find((rule) => matches(rule, probe, host));
     return first !== void 0 && !first.allow;
   }
   function denies(session, source) {
     if (source === null) return session.rules?.requests.some((rule) => !rule.allow && !rule.writes) ?? false;
-    return refuses(session, `${URL.parse(source)?.origin}/`);
+    return refuses(session, { url: `${URL.parse(source)?.origin}/`, page: true }, "confined");
+  }
+  function mayOnlyRead(session, origin) {
+    return refuses(session, { url: `${origin}/`, method: "PUT", from: hostOf(origin) }, "confined");
   }
   function siteDenied() {
-    const hint = "see `bsk policy show`; only the host's owner can change it";
-    return new Refused("permission_denied", "site_denied", "the policy keeps the session off that site", hint);
+    const hint = "see `bsk access list` and `bsk policy show`";
+    const message = "the policy, or the lack of a grant, keeps the session off that site";
+    return new Refused("permission_denied", "site_denied", message, hint);
   }
 
   // src/worker/guard/rotation.ts
@@ -1005,7 +1018,8 @@
     "tab.return",
     "help.end",
     "record.stop",
-    "session.rules"
+    "session.rules",
+    "request.release"
   ]);
   var PAUSED = "the person has paused you";
   function personHasIt(message) {
@@ -1776,26 +1790,31 @@
 
   // src/worker/person/help.ts
   var MAX_SIGNS = 32;
-  function requestHelp(parts2, session, request, signal) {
+  function requestHelp(parts3, session, request, signal) {
     const withdraw = new AbortController();
-    const reply = handOver(parts2, session, request, AbortSignal.any([signal, withdraw.signal]));
-    session.unstored.help = { request, withdraw, over: reply.catch(ignore).then(() => delete session.unstored.help) };
+    const reply = handOver(parts3, session, request, AbortSignal.any([signal, withdraw.signal]));
+    const end = () => {
+      delete session.unstored.help;
+      return session.save();
+    };
+    session.unstored.help = { request, withdraw, over: reply.catch(ignore).then(end) };
+    session.sessions.changed.publish();
     return session.unstored.help.over.then(() => reply);
   }
-  async function handOver(parts2, session, request, signal) {
+  async function handOver(parts3, session, request, signal) {
     const { tabId, words, timeoutMs } = request;
     await checkAccess(session, tabId, "act");
     const current = session.currentTabId;
     try {
-      if (!(await parts2.settings.value).allowHelp) return { outcome: "disabled" };
-      await parts2.attachments.detachAll(session, "help");
+      if (!(await parts3.settings.value).allowHelp) return { outcome: "disabled" };
+      await parts3.attachments.detachAll(session, "help");
       session.currentTabId = tabId;
       await showFittingTab(session);
       const site = URL.parse((await chrome.tabs.get(tabId)).url ?? "")?.host;
       const detail = "Do this in the agent\u2019s tab, then press Done. The agent cannot read the page until then.";
       const choices = [{ id: "done", label: "Done" }];
       const question = { title: "An agent needs your help", site, detail, words, choices, timeoutMs, helping: true };
-      const { choice, note: note2 } = await parts2.prompts.show(session, question, signal);
+      const { choice, note: note2 } = await parts3.prompts.show(session, question, signal);
       return { outcome: choice ? "continued" : "cancelled", note: note2 };
     } catch (error) {
       if (error instanceof Refused && error.reason === "confirmation_timeout") return { outcome: "timed_out" };
@@ -1818,7 +1837,7 @@
     if (!request) return { url: "", found: [] };
     await checkAccess(session, request.tabId, "act");
     const [progress] = await inPage({ tabId: request.tabId }, look, request.signs?.slice(0, MAX_SIGNS) ?? []);
-    return progress ?? { url: "", found: [] };
+    return progress && !denies(session, progress.url) ? progress : { url: "", found: [] };
   }
   async function endHelp(session, tabId) {
     const open = session.unstored.help;
@@ -1964,8 +1983,8 @@
   };
 
   // src/worker/link/operations.ts
-  function router(parts2) {
-    const { downloads, events, loans, prompts, recorder, relay, rules, tabs } = parts2;
+  function router(parts3) {
+    const { downloads, events, loans, prompts, recorder, relay, rules, tabs } = parts3;
     const handlers = {
       "session.close": (session, args) => tabs.closeSession(session, args),
       "session.rest": async (session) => ({ emptied: await clearSecrets(session), ...await loans.returnAll(session) }),
@@ -1982,10 +2001,12 @@
       "tab.borrow": (session, args, { signal }) => loans.borrow(session, args, signal),
       "tab.return": (session, { tabId }) => loans.returnTab(session, tabId),
       "person.ask": (session, args, { signal }) => prompts.askForDaemon(session, args, signal),
-      "help.request": (session, args, { signal }) => requestHelp(parts2, session, args, signal),
+      "help.request": (session, args, { signal }) => requestHelp(parts3, session, args, signal),
       "help.check": checkHelp,
       "help.end": (session, { tabId }) => endHelp(session, tabId),
       "operation.settle": (session, { operation }) => settleOperation(session, operation),
+      "tab.confine": (...request) => relay.confine(...request),
+      "request.release": (session, args) => parts3.screen.release(session, args),
       "tab.observed": noteObserved,
       "tab.attach": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, async (tab) => {
         const { frameId, url, dialog } = tab;
@@ -2005,11 +2026,11 @@
     };
     return async (link, { op = "", session: id = "", args = {} }, job) => {
       if (op === "browser.open") return tabs.openUserTabs(args, link.profile);
-      if (op === "holds.set") return parts2.sessions.holds.hear(link.id, args);
-      if (op === "overview.show") return parts2.overviews.publish(link.id, args);
+      if (op === "holds.set") return parts3.sessions.holds.hear(link.id, args);
+      if (op === "overview.show") return parts3.overviews.publish(link.id, args);
       const own = () => link.sessions().find((session2) => session2.id === id);
       if (op === "session.open") {
-        checkNotHeld(parts2.sessions, { link: link.id, caller: args.principal });
+        checkNotHeld(parts3.sessions, { link: link.id, caller: args.principal });
         return tabs.openSession(link.id, id, args).finally(() => {
           const late = link.stopped && own();
           return late && tabs.closeSession(late);
@@ -2164,8 +2185,12 @@
     originOf(frameId) {
       return this.worlds.findLast((world) => world.kind === "page" && world.frameId === frameId)?.announced.origin ?? "";
     }
+    /** The pages' own worlds. */
+    pages() {
+      return this.worlds.filter(({ kind }) => kind === "page");
+    }
     frameIds() {
-      return this.worlds.flatMap(({ kind, frameId }) => kind === "page" ? frameId : []);
+      return this.pages().map(({ frameId }) => frameId);
     }
     find(frameId, kind) {
       return this.worlds.findLast((world) => world.frameId === frameId && world.kind === kind);
@@ -2209,7 +2234,11 @@
   var BUSY_MS = 5e3;
   var IDLE_MS = 12e4;
   var ENABLE_WAIT_MS = 5e3;
-  var AUTO_ATTACH = { autoAttach: true, flatten: true, waitForDebuggerOnStart: false, filter: [{ type: "iframe" }] };
+  var PAGES = [{ resourceType: "Document" }];
+  var ALL_THAT_MAY_ACT = [
+    ...["Document", "XHR", "Fetch", "Ping", "Other"].map((resourceType) => ({ resourceType })),
+    { resourceType: "Image", urlPattern: "*\\?*" }
+  ];
   var Attachment = class {
     constructor(owner, tabId, claimed, previous) {
       this.owner = owner;
@@ -2220,6 +2249,9 @@
       this.busy = false;
       /** The person works in the tab, for a recording. */
       this.recorded = false;
+      /** The DevTools sessions of its dedicated workers, with their addresses. They are known while requests are paused. */
+      this.workers = /* @__PURE__ */ new Map();
+      this.gone = false;
       /** Set while we close the tab, whatever its page has to say about that. */
       this.closing = false;
       /** Emulation ends with the attachment, so such a tab stays attached. */
@@ -2266,7 +2298,12 @@
       await within(ENABLE_WAIT_MS, this.worlds.announced);
     }
     async enable(sessionId) {
-      const commands = [["Page.enable"], ["Runtime.enable"], ["Target.setAutoAttach", AUTO_ATTACH]];
+      const commands = [
+        ["Page.enable"],
+        ["Runtime.enable"],
+        ["Target.setAutoAttach", this.autoAttach]
+      ];
+      if (this.paused) commands.unshift(["Fetch.enable", { patterns: this.paused }]);
       if (this.claimed) {
         commands.push(
           ["Page.setLifecycleEventsEnabled", { enabled: true }],
@@ -2279,6 +2316,38 @@
       }
       await Promise.all(commands.map(([method, params]) => this.send(method, params, sessionId).catch(ignore)));
     }
+    /** A frame in another process must not run before its requests are paused too. */
+    get autoAttach() {
+      const filter = (this.paused ? ["iframe", "worker"] : ["iframe"]).map((type) => ({ type }));
+      return { autoAttach: true, flatten: true, waitForDebuggerOnStart: this.paused !== void 0, filter };
+    }
+    /** Has the requests paused that the session's rules and the tab's state call for. */
+    pauseRequests() {
+      const { session, tabId } = this;
+      const screens = this.claimed && session?.rules?.screens;
+      const wanted = screens ? session.touched.includes(tabId) ? ALL_THAT_MAY_ACT : PAGES : void 0;
+      if (wanted === this.paused) return this.pausing;
+      this.paused = wanted;
+      const switched = [void 0, ...this.children].flatMap((sessionId) => [
+        this.send(wanted ? "Fetch.enable" : "Fetch.disable", { patterns: wanted }, sessionId),
+        this.send("Target.setAutoAttach", this.autoAttach, sessionId)
+      ]);
+      const tell = () => {
+        if (!this.gone && this.paused === wanted) this.owner.screeningChanged.publish(tabId, wanted === ALL_THAT_MAY_ACT);
+      };
+      this.pausing = within(ENABLE_WAIT_MS, Promise.allSettled(switched).then(tell));
+      return this.pausing;
+    }
+    onChild({ sessionId = "", targetInfo, waitingForDebugger }) {
+      if (targetInfo?.type === "worker") {
+        this.workers.set(sessionId, targetInfo.url);
+        void this.send("Target.setAutoAttach", this.autoAttach, sessionId).catch(ignore);
+      } else {
+        this.children.add(sessionId);
+        void this.enable(sessionId);
+      }
+      if (waitingForDebugger) void this.send("Runtime.runIfWaitingForDebugger", {}, sessionId).catch(ignore);
+    }
     /** Runs work with the tab kept lively. */
     async use(work) {
       clearTimeout(this.timer);
@@ -2290,6 +2359,7 @@
         void this.send("Network.setBypassServiceWorker", { bypass: true }).catch(ignore);
       }
       try {
+        await this.pauseRequests();
         return await work();
       } catch (error) {
         throw this.floods.explain(error);
@@ -2313,6 +2383,7 @@
     }
     setRecorded(recorded) {
       this.recorded = recorded;
+      this.owner.sessions.changed.publish();
       this.floods.reopen("console");
       this.guardFileChooser();
       if (!recorded && !this.busy) this.rest();
@@ -2329,6 +2400,8 @@
     }
     forget() {
       clearTimeout(this.timer);
+      this.gone = true;
+      if (this.paused) this.owner.screeningChanged.publish(this.tabId, false);
       this.users = Number.POSITIVE_INFINITY;
     }
     /** Says whether the rest of the extension should hear of an event. */
@@ -2337,11 +2410,11 @@
       this.worlds.onEvent(sessionId, method, params);
       switch (method) {
         case "Target.attachedToTarget":
-          this.children.add(params.sessionId ?? "");
-          void this.enable(params.sessionId);
+          this.onChild(params);
           break;
         case "Target.detachedFromTarget":
           this.children.delete(params.sessionId ?? "");
+          this.workers.delete(params.sessionId ?? "");
           this.floods.onTargetGone(params.sessionId ?? "");
           break;
         case "Page.frameNavigated":
@@ -2371,6 +2444,12 @@
       this.sessions = sessions;
       /** Their events, before those are filtered. */
       this.events = new Topic();
+      /** Whether all of a tab's requests that may act are being paused. */
+      this.screeningChanged = new Topic();
+      /** What must be done before the debugger leaves such a tab. */
+      this.beforeDetach = async (_tabId) => {
+      };
+      this.leaving = /* @__PURE__ */ new Map();
       this.pageScript = fetch("page.js").then((response) => response.text());
       this.timerScript = fetch("timers.js").then((response) => response.text());
       this.byTab = /* @__PURE__ */ new Map();
@@ -2382,6 +2461,9 @@
         const tab = this.byTab.get(tabId);
         if (tab?.onEvent(sessionId, method, params)) this.events.publish(tab, method, params, sessionId);
         if (tab) return;
+        const { waitingForDebugger, sessionId: child } = params;
+        if (waitingForDebugger)
+          void chrome.debugger.sendCommand({ tabId, sessionId: child }, "Runtime.runIfWaitingForDebugger").catch(ignore);
         const count = (this.strays.get(tabId) ?? 0) + 1;
         this.strays.set(tabId, count);
         if (count % MAX_IGNORED === 0) void this.detach(tabId, "flooded");
@@ -2396,8 +2478,8 @@
     async use(tabId, work) {
       const claimed = this.sessions.holding(tabId)?.claims(tabId) ?? false;
       const known = this.byTab.get(tabId);
-      const left = known && known.claimed !== claimed ? this.detach(tabId, "claim_changed") : void 0;
-      const tab = this.byTab.get(tabId) ?? new Attachment(this, tabId, claimed, left);
+      if (known && known.claimed !== claimed) void this.detach(tabId, "claim_changed");
+      const tab = this.byTab.get(tabId) ?? new Attachment(this, tabId, claimed, this.leaving.get(tabId));
       this.byTab.set(tabId, tab);
       tab.floods.allowances = this.allowances.get(tabId) ?? tab.floods.allowances;
       this.allowances.delete(tabId);
@@ -2407,9 +2489,13 @@
       });
       return tab.use(() => work(tab));
     }
-    async detach(tabId, reason) {
-      if (this.byTab.has(tabId)) this.onDetached(tabId, reason);
-      await chrome.debugger.detach({ tabId }).catch(ignore);
+    detach(tabId, reason) {
+      const tab = this.byTab.get(tabId);
+      if (tab) this.onDetached(tabId, reason);
+      const ready = Promise.all([this.leaving.get(tabId), tab?.paused && this.beforeDetach(tabId)]);
+      const left = ready.then(() => chrome.debugger.detach({ tabId })).catch(ignore).finally(() => this.leaving.get(tabId) === left && this.leaving.delete(tabId));
+      this.leaving.set(tabId, left);
+      return left;
     }
     async detachAll(session, reason) {
       await Promise.all(session.tabIds.map((tabId) => this.detach(tabId, reason)));
@@ -2463,49 +2549,138 @@
     };
   }
 
+  // src/worker/rules/quiet.ts
+  var KEY = "quiet tabs";
+  var AFTER_CLOSE_MS = 5e3;
+  var AFTER_INPUT_MS = 6e3;
+  var NO_WRITES = [{ writes: true }];
+  var QuietTabs = class {
+    /** changed hears that the scopes may have. */
+    constructor(changed) {
+      this.changed = changed;
+      this.tabs = /* @__PURE__ */ new Map();
+      this.loaded = chrome.storage.session.get(KEY).then((stored) => {
+        this.tabs = new Map(JSON.parse(stored[KEY] ?? "[]"));
+      });
+    }
+    has(tabId) {
+      return this.tabs.has(tabId);
+    }
+    /** The tabs that are still open, each with its page's origin. */
+    open() {
+      return [...this.tabs].flatMap(([tabId, { origin, closedAt }]) => closedAt ? [] : [[tabId, origin]]);
+    }
+    noteInput(tabId, origin, shared) {
+      const known = this.tabs.get(tabId);
+      this.tabs.set(tabId, { origin, at: Date.now(), shared });
+      return known?.origin === origin && known.shared === shared ? void 0 : this.save();
+    }
+    noteClosed(tabId) {
+      const quiet = this.tabs.get(tabId);
+      if (!quiet) return;
+      quiet.closedAt = Date.now();
+      void this.save();
+    }
+    release(tabId) {
+      if (this.tabs.delete(tabId)) void this.save();
+    }
+    save() {
+      this.changed();
+      return chrome.storage.session.set({ [KEY]: JSON.stringify([...this.tabs]) });
+    }
+    /** Where writes must be blocked beyond the sessions' own rules, which leave alone the workers of the person's sites. */
+    scopes(isHeld, personsHosts) {
+      const now = Date.now();
+      for (const [tabId, { closedAt }] of this.tabs) if (closedAt && now - closedAt > AFTER_CLOSE_MS) this.release(tabId);
+      const [tabIds, hosts, ends] = [[], /* @__PURE__ */ new Set(), []];
+      for (const [tabId, { origin, at, shared, closedAt }] of this.tabs) {
+        const host = hostOf(origin);
+        const theirs = personsHosts.some((one) => isUnder(one, host));
+        if (!isHeld(tabId)) tabIds.push(tabId);
+        if (theirs ? shared || now - at < AFTER_INPUT_MS : !isHeld(tabId)) hosts.add(host);
+        ends.push(at + AFTER_INPUT_MS, (closedAt ?? 0) + AFTER_CLOSE_MS);
+      }
+      clearTimeout(this.timer);
+      const next2 = Math.min(...ends.filter((end) => end >= now));
+      if (Number.isFinite(next2)) this.timer = setTimeout(this.changed, next2 - now + 1);
+      const ofWorkers = hosts.size > 0 ? [{ tabIds: [NO_TAB], initiatorDomains: [...hosts] }] : [];
+      return tabIds.length > 0 ? [{ tabIds }, ...ofWorkers] : ofWorkers;
+    }
+  };
+
   // src/worker/rules/table.ts
-  var READ_METHODS = ["get", "head", "options"];
-  var SCOPES = 3;
+  var PAGE_TYPES = ["main_frame", "sub_frame", "object", "other"];
+  var SCOPES = [void 0, void 0, void 0];
+  var SCOPES_UNDER_CONSENT = ["untouched", "screened", "confined", "confined", "worker"];
   var TABLE = { rules: 5e3, patterns: 1e3, characters: 5e6 };
   var SHARES = { local: 0.7, oneServer: 0.1, allServers: 0.3 };
   function merged(requests) {
     const entries = [];
-    for (const { allow = false, writes: writes2 = false, pattern, domains } of requests) {
-      const last = entries.at(-1);
-      if (domains && last?.domains && last.allow === allow && last.writes === writes2 && last.pattern === pattern)
-        for (const domain of domains) last.domains.push(domain);
-      else entries.push({ allow, writes: writes2, pattern, domains: domains && [...domains] });
+    let lastKind = "";
+    for (const { domains, when: _, ...rest } of requests) {
+      const [last, kind] = [entries.at(-1), JSON.stringify(Object.entries(rest).filter(([, value]) => value))];
+      if (domains && last?.domains && kind === lastKind) for (const domain of domains) last.domains.push(domain);
+      else entries.push({ ...rest, domains: domains && [...domains] });
+      lastKind = kind;
     }
     return entries;
+  }
+  function outreaches(allow, block) {
+    const narrows = ["reads", "writes", "pages", "scripted"].some((limit) => allow[limit] && !block[limit]);
+    return !narrows && !(allow.pattern || allow.method || allow.address || allow.from || allow.notFrom);
   }
   function withoutAllows(entries) {
     return entries.flatMap((entry, index) => {
       if (entry.allow) return [];
-      const earlier = entries.slice(0, index).filter((e) => e.allow && !e.pattern && (entry.writes || !e.writes));
+      const earlier = entries.slice(0, index).filter((e) => e.allow && outreaches(e, entry));
       return earlier.some((e) => !e.domains) ? [] : [{ ...entry, except: earlier.flatMap((e) => e.domains ?? []) }];
     });
   }
+  function common(a, b) {
+    const within2 = (some, others) => some.filter((host) => others.some((other) => isUnder(host, other)));
+    return a && b ? [.../* @__PURE__ */ new Set([...within2(a, b), ...within2(b, a)])] : a ?? b;
+  }
+  function conditionsOf(entry, scope) {
+    const excludedInitiatorDomains = [...scope.excludedInitiatorDomains ?? [], ...entry.notFrom ?? []];
+    const initiatorDomains = common(scope.initiatorDomains, entry.from);
+    const methods = entry.method ? [entry.method.toLowerCase()] : entry.reads ? [...READ_METHODS] : void 0;
+    const allTypes = Object.values(chrome.declarativeNetRequest.ResourceType);
+    const condition = {
+      ...scope,
+      initiatorDomains,
+      excludedInitiatorDomains,
+      resourceTypes: entry.pages ? [...PAGE_TYPES] : entry.scripted ? ["xmlhttprequest"] : allTypes,
+      requestDomains: entry.domains,
+      excludedRequestDomains: [...scope.excludedRequestDomains ?? [], ...entry.except ?? []],
+      regexFilter: entry.pattern,
+      requestMethods: methods,
+      excludedRequestMethods: entry.writes && !methods ? [...READ_METHODS] : void 0
+    };
+    if (initiatorDomains?.length === 0 || !isExpressible(entry)) return [];
+    if (!entry.address) return [condition];
+    const ends = entry.method ? ["|", "?", "#"] : [""];
+    return ends.map((end) => ({ ...condition, urlFilter: `|${entry.address}${end}`, isUrlFilterCaseSensitive: true }));
+  }
+  function isExpressible({ method = "post", address = "" }) {
+    return /^(post|put|patch|delete)$/i.test(method) && /^[!-~]*$/.test(address) && !/[*^|]/.test(address);
+  }
   function translate(requests, scope, contested = false) {
     const entries = contested ? withoutAllows(merged(requests)) : merged(requests);
-    return entries.map((entry, index) => ({
-      priority: entries.length - index,
-      action: { type: entry.allow ? "allow" : "block" },
-      condition: {
-        ...scope,
-        // Unless they are listed, documents are left out.
-        resourceTypes: Object.values(chrome.declarativeNetRequest.ResourceType),
-        requestDomains: entry.domains,
-        excludedRequestDomains: [...scope.excludedRequestDomains ?? [], ...entry.except ?? []],
-        regexFilter: entry.pattern,
-        excludedRequestMethods: entry.writes ? [...READ_METHODS] : void 0
-      }
-    }));
+    return entries.flatMap(
+      (entry, index) => conditionsOf(entry, scope).map((condition) => ({
+        priority: entries.length - index,
+        action: { type: entry.allow ? "allow" : "block" },
+        condition
+      }))
+    );
   }
   async function checkRules({ requests }) {
     const isAscii = (text) => typeof text === "string" && /^[!-~]+$/.test(text);
-    for (const { domains, pattern } of requests) {
-      if (domains !== void 0 && !(domains.length > 0 && domains.every(isAscii)))
+    for (const { domains, from, notFrom, pattern, method, address, allow, reads, writes } of requests) {
+      if ([domains, from, notFrom].some((list) => list !== void 0 && !(list.length > 0 && list.every(isAscii))))
         throw new Error("a domain is not valid");
+      if (reads && writes || address && pattern || (method || address) && !allow)
+        throw new Error("a rule's conditions do not go together");
       if (pattern !== void 0 && !isAscii(pattern)) throw new Error("a pattern is not valid");
     }
     const patterns = new Set(requests.flatMap(({ pattern }) => pattern ?? []));
@@ -2526,10 +2701,13 @@
       throw new Error("they exceed this daemon's share of the browser's rules");
   }
   function isWithin(share, all) {
-    const lists = [...new Map(all.map(({ requests }) => [JSON.stringify(requests), requests])).values()].map(merged);
-    const entries = lists.flat();
+    const lists = [...new Map(all.map(({ requests }) => [JSON.stringify(requests), requests])).values()];
+    const entries = lists.flatMap((list) => {
+      const scopes = list.some(({ when }) => when) ? SCOPES_UNDER_CONSENT : SCOPES;
+      return scopes.flatMap((situation) => translate(rulesIn(list, situation), {}));
+    });
     const sizeOf = (value) => JSON.stringify(value).length;
-    return entries.length * SCOPES <= TABLE.rules * share && entries.filter(({ pattern }) => pattern).length * SCOPES <= TABLE.patterns * share && sizeOf(all) <= TABLE.characters * share && sizeOf(lists.map(withoutAllows)) <= TABLE.characters * share;
+    return entries.length <= TABLE.rules * share && entries.filter(({ condition }) => condition.regexFilter).length <= TABLE.patterns * share && sizeOf(all) <= TABLE.characters * share && sizeOf(lists.map((list) => withoutAllows(merged(list)))) <= TABLE.characters * share;
   }
 
   // src/worker/rules/site-rules.ts
@@ -2548,6 +2726,10 @@
   var SiteRules = class {
     constructor(sessions) {
       this.sessions = sessions;
+      this.quietTabs = new QuietTabs(() => this.refresh());
+      /** The hosts in the person's own tabs, while any rules are strict. */
+      this.personsHosts = [];
+      this.screened = /* @__PURE__ */ new Set();
       /** New tabs that may yet turn out to be a session's popups, until they are known. */
       this.newTabs = /* @__PURE__ */ new Map();
       this.justPlaced = /* @__PURE__ */ new Set();
@@ -2582,6 +2764,18 @@
       const host = hostOf(initiator);
       return this.strictSessions().filter(({ visited }) => visited?.some((domain) => isUnder(host, domain)));
     }
+    /** Which of its rules of consent hold for a session's tab or, with NO_TAB, for its workers. */
+    situationOf(session, tabId) {
+      if (session.personAtWork) return void 0;
+      if (tabId === NO_TAB) return session.touched.length > 0 ? "worker" : "untouched";
+      if (session.claims(tabId) && !session.touched.includes(tabId) && !this.quietTabs.has(tabId)) return "untouched";
+      return this.screened.has(tabId) ? "screened" : "confined";
+    }
+    noteScreened(tabId, on) {
+      if (on === this.screened.has(tabId)) return;
+      this.screened[on ? "add" : "delete"](tabId);
+      this.refresh();
+    }
     /** Resolves once it is known whose a tab is. */
     async placed(tabId) {
       await this.newTabs.get(tabId)?.promise;
@@ -2597,7 +2791,7 @@
       return [...new Set(frames.flat().flatMap((frame) => hostOf(frame?.url) || []))];
     }
     async install() {
-      await this.sessions.loaded;
+      await Promise.all([this.sessions.loaded, this.quietTabs.loaded]);
       this.waiting = false;
       const strict = this.strictSessions();
       this.watchStrictly(strict.length > 0);
@@ -2605,17 +2799,13 @@
       const tabs = strict.length > 0 ? await chrome.tabs.query({}) : [];
       const known = tabs.map(({ id = NO_TAB }) => id).filter((id) => !this.newTabs.has(id) || this.sessions.holding(id));
       const personsHosts = await this.hostsIn(known.filter((id) => !this.sessions.holding(id)));
+      this.personsHosts = personsHosts;
       for (const [session, own] of hosts) noteVisited(session, own);
       this.sharing = new Set(strict.filter((session) => hosts.get(session)?.some((host) => personsHosts.includes(host))));
-      const groups = [...Map.groupBy(this.sessions.all(), ({ rules }) => JSON.stringify(rules?.requests ?? [])).values()];
-      const reaches = groups.map((members) => reachOf(members, hosts));
-      const notNew = [.../* @__PURE__ */ new Set([...known, ...this.sessions.all().flatMap((s) => s.tabIds)])];
-      const wanted = reaches.flatMap((reach, i) => {
-        const [requests, tabIds] = [groups[i]?.[0]?.rules?.requests ?? [], groups[i]?.flatMap((s) => s.tabIds) ?? []];
-        const contested = reaches.some((other) => other !== reach && overlap(reach, other));
-        const beyond = scopesBeyondTabs(reach, personsHosts, notNew).flatMap((s) => translate(requests, s, contested));
-        return tabIds.length > 0 ? [...translate(requests, { tabIds }), ...beyond] : beyond;
-      });
+      const rules = [...this.rulesOfTabs(), ...this.rulesBeyondTabs(hosts, known)];
+      const priority = rules.reduce((most, rule) => Math.max(most, rule.priority ?? 0), 0) + 1;
+      const quiet = this.quietTabs.scopes((tabId) => this.sessions.holding(tabId) !== void 0, personsHosts);
+      const wanted = [...rules, ...quiet.flatMap((s) => translate(NO_WRITES, s)).map((rule) => ({ ...rule, priority }))];
       const summary = JSON.stringify(wanted);
       if (summary === this.installed) return;
       const old = await chrome.declarativeNetRequest.getSessionRules();
@@ -2624,6 +2814,33 @@
         addRules: wanted.map((rule, index) => ({ ...rule, id: index + 1 }))
       });
       this.installed = summary;
+    }
+    requestsIn(session, situation) {
+      return rulesIn(session?.rules?.requests ?? [], situation);
+    }
+    /** Chrome allows only so many rules, so tabs with the same ones share them. */
+    rulesOfTabs() {
+      const tabs = this.sessions.all().flatMap(
+        (session) => [...Map.groupBy(session.tabIds, (tabId) => this.situationOf(session, tabId))].map(([situation, tabIds]) => {
+          return { requests: this.requestsIn(session, situation), tabIds };
+        })
+      );
+      return [...Map.groupBy(tabs, ({ requests }) => JSON.stringify(requests)).values()].flatMap(
+        (same) => translate(same[0]?.requests ?? [], { tabIds: same.flatMap(({ tabIds }) => tabIds) })
+      );
+    }
+    rulesBeyondTabs(hosts, known) {
+      const ofWorkers = (session) => this.requestsIn(session, session && this.situationOf(session, NO_TAB));
+      const ofPopups = (session) => this.requestsIn(session, session?.personAtWork ? void 0 : "confined");
+      const groups = [...Map.groupBy(hosts.keys(), (s) => JSON.stringify([ofPopups(s), ofWorkers(s)])).values()];
+      const reaches = groups.map((members) => reachOf(members, hosts));
+      const notNew = [.../* @__PURE__ */ new Set([...known, ...this.sessions.all().flatMap((s) => s.tabIds)])];
+      return reaches.flatMap((reach, i) => {
+        const contested = reaches.some((other) => other !== reach && overlap(reach, other));
+        return scopesBeyondTabs(reach, this.personsHosts, notNew).flatMap(
+          (scope) => translate((scope.tabIds ? ofWorkers : ofPopups)(groups[i]?.[0]), scope, contested)
+        );
+      });
     }
     refresh() {
       if (this.waiting) return;
@@ -2671,9 +2888,10 @@
       const countDown = () => setTimeout(() => this.count(session, "activations", -1), POPUP_CHANCE_MS);
       return this.inForce().then(send2).finally(countDown);
     }
-    /** A new tab of the person's may have been taken for a popup. It is then loaded again, once. */
-    async reloadIfMistaken(tabId, url, writes2) {
-      const ours = this.strictSessions().some((session) => refuses(session, url, writes2));
+    /** A new tab may have been taken for the popup of a session that it is not. It is then loaded again, once. */
+    async reloadIfMistaken(tabId, probe) {
+      const strict = this.strictSessions();
+      const ours = strict.length > 1 || strict.some((session) => refuses(session, probe, "confined"));
       if (ours && this.justPlaced.delete(tabId)) await this.latest.then(() => chrome.tabs.reload(tabId)).catch(ignore);
     }
     /** These events would wake the worker all day, so they are heard only while they matter. */
@@ -2701,9 +2919,10 @@
     return all;
   }
   var Relay = class {
-    constructor(attachments, rules, events) {
+    constructor(attachments, rules, confinements, events) {
       this.attachments = attachments;
       this.rules = rules;
+      this.confinements = confinements;
       this.events = events;
     }
     /** Runs work in a tab that the session may use. An abort ends the wait for its page, so that the tab can come to rest. */
@@ -2711,6 +2930,14 @@
       await checkAccess(session, tabId, needs.includes("act") ? "act" : "read");
       await this.rules.inForce();
       return this.attachments.use(tabId, (tab) => unlessAborted(work(tab), job.signal));
+    }
+    async confine(session, request, job) {
+      await checkAccess(session, request.tabId, "act");
+      await this.confinements.touch(session, request.tabId);
+      return this.inTab(session, request.tabId, ["act"], job, async (tab) => {
+        await this.rules.inForce();
+        return this.confinements.seal(session, tab, request);
+      });
     }
     sendCommands(session, request, job) {
       const { tabId, commands, document: document2, cover = [] } = request;
@@ -2743,6 +2970,7 @@
       const script = { method: "Runtime.evaluate", params: { expression: `location.replace(${JSON.stringify(url)})` } };
       const { method, params } = link.sameOrigin ? navigation : script;
       return this.inTab(session, tabId, [checkCommand(navigation)], job, async (tab) => {
+        await this.confinements.touch(session, tabId);
         await dispatch(session, { tabId, operation, leaves: true }, job, (send2) => send2(() => tab.send(method, params)));
         return {};
       });
@@ -2893,7 +3121,7 @@
   var MAX_OPEN = 3;
   var MAX_UNAPPROVED = 5;
   var MEMORY_MS = 10 * 6e4;
-  var KEY = "unapproved";
+  var KEY2 = "unapproved";
   function askerOf(session) {
     return session.isRemote ? `server ${new URL(session.link).host}` : session.principal;
   }
@@ -2907,11 +3135,11 @@
       this.loaded = this.load();
     }
     async load() {
-      this.unapproved = JSON.parse((await chrome.storage.session.get(KEY))[KEY] ?? "[]");
+      this.unapproved = JSON.parse((await chrome.storage.session.get(KEY2))[KEY2] ?? "[]");
     }
     keep(unapproved) {
       this.unapproved = unapproved.filter(({ at }) => Date.now() < at + MEMORY_MS);
-      void chrome.storage.session.set({ [KEY]: JSON.stringify(this.unapproved) });
+      void chrome.storage.session.set({ [KEY2]: JSON.stringify(this.unapproved) });
     }
     recent(asker) {
       return this.unapproved.flatMap((each) => each.asker === asker && Date.now() < each.at + MEMORY_MS ? each.at : []);
@@ -2966,7 +3194,8 @@
   async function canBeSeen(sessions) {
     if (!navigator.userAgent.includes("Headless")) return true;
     const targets = await chrome.debugger.getTargets();
-    return targets.some((target) => target.attached && !sessions.holding(target.tabId));
+    const isTheirs = ({ tabId, url }) => tabId === void 0 ? url.startsWith(location.origin) : !sessions.holding(tabId);
+    return targets.some((target) => target.attached && isTheirs(target));
   }
   function gist({ asker, title, site, detail, words }) {
     return JSON.stringify([asker.id, title, site, detail, words]);
@@ -3085,11 +3314,385 @@ ${site}`);
     }
   };
 
-  // src/worker/rules/traffic.ts
-  var AFTER_INPUT_MS = 3e3;
-  function writes({ method }) {
-    return !READ_METHODS.some((name) => name === method.toLowerCase());
+  // src/worker/debugger/channels.ts
+  var WORKER_WAIT_MS = 3e3;
+  var GROUP = "bsk channels";
+  var STUCK_WORKER = { channel: "a worker whose sockets cannot be closed" };
+  var PROTOTYPES = ["EventTarget", "WebTransport", "WebSocketStream"];
+  var CLOSE = `function () {
+  const found = { closed: 0 };
+  for (const object of this) {
+    try {
+      const kind = Object.prototype.toString.call(object).slice(8, -1);
+      if (kind === "RTCDataChannel" && object.readyState !== "closed") found.channel = true;
+      if (kind === "WebSocket" ? object.readyState < 2 : /^(WebTransport|WebSocketStream)$/.test(kind)) {
+        object.close();
+        found.closed++;
+      }
+    } catch {} // a prototype, or a window of another origin
   }
+  return found;
+}`;
+  function sum(results) {
+    const closed = results.reduce((total, one) => total + (one.closed ?? 0), 0);
+    return { closed, channel: results.find(({ channel }) => channel)?.channel };
+  }
+  async function closeIn(send2, uniqueContextId) {
+    const closeAll = async (name) => {
+      const expression = `globalThis.${name}?.prototype`;
+      const { result } = await send2("Runtime.evaluate", { expression, uniqueContextId, objectGroup: GROUP });
+      if (!result.objectId) return {};
+      const query = { prototypeObjectId: result.objectId, objectGroup: GROUP };
+      const { objects } = await send2("Runtime.queryObjects", query);
+      const call = { objectId: objects.objectId, functionDeclaration: CLOSE, returnByValue: true };
+      const { value } = (await send2("Runtime.callFunctionOn", call)).result;
+      const { closed, channel } = value ?? {};
+      return {
+        closed: Number(closed) || 0,
+        channel: channel || !value ? "a channel that stays open, such as WebRTC" : void 0
+      };
+    };
+    try {
+      return sum(await Promise.all(PROTOTYPES.map(closeAll)));
+    } catch (error) {
+      if (isGone(error)) return {};
+      throw error;
+    }
+  }
+  async function closeInPages(tab, chosen) {
+    const sender = (sessionId) => (method, params) => tab.send(method, params, sessionId);
+    const pages = tab.worlds.pages().filter(({ announced }) => chosen(announced.origin));
+    const workers = [...tab.workers].filter(([, url]) => chosen(URL.parse(url)?.origin ?? "")).map(([id]) => id);
+    const results = await Promise.all([
+      ...pages.map(({ sessionId, announced }) => closeIn(sender(sessionId), announced.uniqueId)),
+      ...workers.map(async (id) => await within(WORKER_WAIT_MS, closeIn(sender(id))) ?? STUCK_WORKER)
+    ]);
+    for (const sessionId of /* @__PURE__ */ new Set([...pages.map((page) => page.sessionId), ...workers]))
+      void tab.send("Runtime.releaseObjectGroup", { objectGroup: GROUP }, sessionId).catch(ignore);
+    return sum(results);
+  }
+  async function sharedWorkersOf(origins) {
+    const targets = await chrome.debugger.getTargets();
+    const isTheirs = (url) => origins.some((origin) => isUnder(hostOf(url), hostOf(origin)));
+    return targets.filter(({ type, url }) => type === "worker" && isTheirs(url));
+  }
+  async function closeInSharedWorker({ id: targetId }) {
+    const send2 = (method, params) => chrome.debugger.sendCommand({ targetId }, method, params);
+    const closing = chrome.debugger.attach({ targetId }, "1.3").then(() => closeIn(send2));
+    const result = await within(WORKER_WAIT_MS, closing);
+    await chrome.debugger.detach({ targetId }).catch(ignore);
+    return result ?? ((await chrome.debugger.getTargets()).some(({ id }) => id === targetId) ? STUCK_WORKER : {});
+  }
+  async function isRegistered(origins) {
+    if (!origins.includes(location.origin)) return false;
+    return ((await navigator.serviceWorker?.getRegistrations().catch(() => []))?.length ?? 0) > 0;
+  }
+  async function hasServiceWorker({ tabId, dialog }, origins) {
+    const answers = dialog ? [] : await inPage({ tabId, allFrames: true }, isRegistered, origins);
+    return answers.length === 0 || answers.includes(true);
+  }
+
+  // src/worker/rules/confine.ts
+  var PERSONS_HAND = "the person's hand";
+  var OWN_INPUT_MS = 1e3;
+  function reportHand(message) {
+    const done = new AbortController();
+    const report = (event) => {
+      if (!event.isTrusted || event instanceof MouseEvent && event.type === "pointermove" && !event.movementX) return;
+      done.abort();
+      void chrome.runtime.sendMessage(message).catch(() => {
+      });
+    };
+    for (const type of ["pointermove", "pointerdown", "keydown", "beforeinput"])
+      addEventListener(type, report, { capture: true, passive: true, signal: done.signal });
+  }
+  var Confinements = class {
+    constructor(sessions, attachments, rules) {
+      this.sessions = sessions;
+      this.attachments = attachments;
+      this.rules = rules;
+      /** For each tab, the origins whose pages have lost their sockets, and can have opened none since. */
+      this.sealed = /* @__PURE__ */ new Map();
+      /** The tabs in which we listen for the person. */
+      this.watched = /* @__PURE__ */ new Set();
+      this.onCommitted = ({ tabId }) => {
+        if (this.watched.delete(tabId)) this.review();
+      };
+      sessions.changed.subscribe(() => this.review());
+      sessions.holds.changed.subscribe(() => this.review());
+      void this.loaded().then(() => this.review());
+      chrome.tabs.onRemoved.addListener((tabId) => this.loaded().then(() => this.onClosed(tabId)));
+      chrome.runtime.onMessage.addListener((message, { tab }) => {
+        if (message === PERSONS_HAND) void this.loaded().then(() => this.onPerson(tab?.id ?? -1));
+      });
+      chrome.windows.onFocusChanged.addListener((windowId) => void this.onLookedAt(windowId));
+      chrome.tabs.onActivated.addListener(({ windowId, tabId }) => {
+        if (rules.quietTabs.has(tabId) && !sessions.holding(tabId)) void this.onLookedAt(windowId);
+      });
+    }
+    loaded() {
+      return Promise.all([this.sessions.loaded, this.rules.quietTabs.loaded]);
+    }
+    /** Puts a tab under the rules for one that has had input. */
+    async touch(session, tabId) {
+      if (!session.rules?.screens || session.touched.includes(tabId) && !session.personAtWork) return;
+      session.touched = [...session.touched.filter((id) => id !== tabId && session.tabs[id]), tabId];
+      session.personAtWork = false;
+      await session.save();
+      await this.rules.inForce();
+    }
+    /** Call once the tab is touched, so that no socket takes the place of one that is closed. */
+    async seal(session, tab, { leaving }) {
+      const top = tab.worlds.originOf(tab.frameId) || (URL.parse(tab.url)?.origin ?? "");
+      const originOf2 = (origin) => hostOf(origin) ? origin : top;
+      const origins = [.../* @__PURE__ */ new Set([top, ...tab.worlds.pages().map(({ announced }) => originOf2(announced.origin))])];
+      const reading = origins.filter((origin) => mayOnlyRead(session, origin));
+      if (reading.length === 0) return {};
+      const isShared = (origin) => this.rules.personsHosts.some((host) => isUnder(host, hostOf(origin)));
+      const shared = reading.filter(isShared);
+      if (!leaving && shared.length > 0) {
+        const [workers, registered] = await Promise.all([sharedWorkersOf(shared), hasServiceWorker(tab, shared)]);
+        if (workers.length > 0 || registered) return { channel: "a worker that also serves a tab of the person's" };
+      }
+      if (reading.includes(top)) await this.rules.quietTabs.noteInput(tab.tabId, top, !leaving && isShared(top));
+      await this.rules.inForce();
+      const sealed = this.sealed.get(tab.tabId) ?? /* @__PURE__ */ new Set();
+      const open = reading.filter((origin) => !sealed.has(origin));
+      if (leaving || open.length === 0) return {};
+      if (tab.dialog) return { channel: "a dialog, behind which its sockets cannot be closed" };
+      const results = await Promise.all([
+        closeInPages(tab, (origin) => open.includes(originOf2(origin))),
+        ...(await sharedWorkersOf(open)).map(closeInSharedWorker)
+      ]);
+      const channel = results.find((result) => result.channel)?.channel;
+      if (!channel) this.sealed.set(tab.tabId, /* @__PURE__ */ new Set([...sealed, ...open]));
+      return { closed: results.reduce((sum2, { closed = 0 }) => sum2 + closed, 0), channel };
+    }
+    /** Whether a session has handed its tabs to the person. */
+    isHandedOver(session) {
+      const recorded = session.tabIds.some((tabId) => this.attachments.get(tabId)?.recorded);
+      return session.takenOver || session.unstored.help !== void 0 || recorded;
+    }
+    /** Follows a change of sessions, rules or holds. */
+    review() {
+      const { quietTabs } = this.rules;
+      const awaited = quietTabs.open().flatMap(([tabId]) => this.sessions.holding(tabId) ? [] : tabId);
+      for (const session of this.sessions.all().filter(({ rules }) => rules?.screens)) {
+        const late = session.tabIds.filter((id) => !session.touched.includes(id));
+        const confined = late.filter((id) => !session.claims(id) || quietTabs.has(id));
+        const ended = session.personAtWork && !this.isHandedOver(session);
+        if (confined.length > 0 || ended) {
+          session.touched.push(...confined);
+          session.personAtWork &&= !ended;
+          void session.save();
+        }
+        if (this.isHandedOver(session) && !session.personAtWork) awaited.push(...session.tabIds);
+      }
+      for (const [tabId, origin] of quietTabs.open()) {
+        const session = this.sessions.holding(tabId);
+        if (session?.rules && !mayOnlyRead(session, origin)) quietTabs.release(tabId);
+      }
+      for (const [tabId, origins] of this.sealed) {
+        const session = this.sessions.holding(tabId);
+        if (!session || session.personAtWork) this.sealed.delete(tabId);
+        else for (const origin of origins) if (!mayOnlyRead(session, origin)) origins.delete(origin);
+      }
+      this.watch(awaited);
+    }
+    watch(tabIds) {
+      for (const tabId of this.watched) if (!tabIds.includes(tabId)) this.watched.delete(tabId);
+      for (const tabId of tabIds.filter((id) => !this.watched.has(id))) {
+        this.watched.add(tabId);
+        void inPage({ tabId, allFrames: true }, reportHand, PERSONS_HAND);
+      }
+      const listening = chrome.webNavigation.onCommitted.hasListener(this.onCommitted);
+      if (listening !== tabIds.length > 0)
+        chrome.webNavigation.onCommitted[listening ? "removeListener" : "addListener"](this.onCommitted);
+    }
+    onClosed(tabId) {
+      this.sealed.delete(tabId);
+      this.rules.quietTabs.noteClosed(tabId);
+    }
+    async onLookedAt(windowId) {
+      await this.loaded();
+      if (this.watched.size === 0) return;
+      const window = await chrome.windows.get(windowId, { populate: true }).catch(ignore);
+      if (!window?.focused) return;
+      const active = window.tabs?.find((tab) => tab.active)?.id ?? -1;
+      this.onPerson(this.sessions.inWindow(windowId)?.currentTabId ?? active);
+    }
+    /** Being handed a tab is not enough, since an agent can ask for help with no other aim than to lift the rules. */
+    onPerson(tabId) {
+      if (!this.watched.delete(tabId)) return;
+      const session = this.sessions.holding(tabId);
+      const agents = session && (session.unstored.sending.size > 0 || Date.now() - session.unstored.inputAt < OWN_INPUT_MS);
+      if (agents && this.attachments.get(tabId)) return void setTimeout(() => this.review(), OWN_INPUT_MS);
+      for (const id of session?.tabIds ?? [tabId]) this.rules.quietTabs.release(id);
+      if (!session) return;
+      session.personAtWork = true;
+      void session.save();
+    }
+  };
+
+  // src/worker/rules/outgoing.ts
+  var MAX_FIELDS = 200;
+  var MAX_NAME = 200;
+  var MAX_VALUE = 4e3;
+  var MAX_BODY = 1 << 20;
+  var SECRET_NAME = /pass|pwd|secret|token|csrf|xsrf|nonce|otp|cvv|cvc|csc|credential|(api|private).?key/i;
+  var GRAPHQL_KEYS = /* @__PURE__ */ new Set(["query", "variables", "operationName", "extensions"]);
+  function fieldsOf(pairs) {
+    const fields = [];
+    for (const [name, value] of pairs) {
+      if (fields.length === MAX_FIELDS) break;
+      const shown = value.length > MAX_VALUE ? `(${value.length} characters)` : value;
+      if (name.length <= MAX_NAME) fields.push({ name, value: value && SECRET_NAME.test(name) ? MASK : shown });
+    }
+    return fields;
+  }
+  function* flattened(value, path = "") {
+    if (typeof value !== "object" || value === null) return yield [path, value === null ? "" : String(value)];
+    if (path.length > MAX_NAME) return;
+    for (const [key, inner] of Object.entries(value)) yield* flattened(inner, path ? `${path}.${key}` : key);
+  }
+  function* parts(text) {
+    for (const part of text.split(text.slice(0, text.indexOf("\r\n")))) {
+      const end = part.indexOf("\r\n\r\n");
+      const quoted = (key) => new RegExp(`; ${key}="([^"]*)"`).exec(part.slice(0, end))?.[1];
+      const name = quoted("name");
+      if (name !== void 0) yield [name, quoted("filename") ?? part.slice(end + 4, -2)];
+    }
+  }
+  function repeatsKeys(text, parsed) {
+    const keysIn = (json) => [...json.matchAll(/"(?:[^"\\]|\\.)*"(\s*:)?/g)].filter((m) => m[1]).length;
+    return keysIn(text) !== keysIn(JSON.stringify(parsed));
+  }
+  function ofJson(text) {
+    const json = JSON.parse(text);
+    const batch = [json].flat();
+    const isGraphQl = (one) => typeof one?.query === "string" && Object.keys(one).every((key) => GRAPHQL_KEYS.has(key));
+    const name = batch.length === 1 ? batch[0]?.operationName : void 0;
+    return {
+      fields: fieldsOf(flattened(json)),
+      graphql: batch.every(isGraphQl) && !repeatsKeys(text, json) ? batch.map(({ query }) => String(query)) : void 0,
+      operation: typeof name === "string" ? name.slice(0, MAX_NAME) : void 0
+    };
+  }
+  function describeBody(text) {
+    if (!text) return {};
+    if (text.length > MAX_BODY) return { fields: [{ name: "", value: `(${text.length} characters)` }] };
+    if (/^--.+\r\nContent-/i.test(text)) return { fields: fieldsOf(parts(text)) };
+    try {
+      return ofJson(text);
+    } catch {
+      return { fields: fieldsOf(/^[^\s=&]+=\S*$/.test(text) ? new URLSearchParams(text) : [["", text]]) };
+    }
+  }
+  function describeUpload({
+    formData,
+    raw = []
+  } = {}) {
+    if (formData) {
+      const pairs = Object.entries(formData).flatMap(
+        ([name, values]) => values.map((value) => [name, typeof value === "string" ? value : "(data)"])
+      );
+      return { fields: fieldsOf(pairs) };
+    }
+    return describeBody(raw.map(({ bytes }) => new TextDecoder().decode(bytes?.slice(0, MAX_BODY + 1))).join(""));
+  }
+
+  // src/worker/rules/screen.ts
+  var ANSWER_WAIT_MS3 = 1e4;
+  var MAX_WAITING = 256;
+  var JUST_AFTER_INPUT_MS = 5e3;
+  var AFTER_INPUT_MS2 = 3e4;
+  var Screen = class {
+    constructor(sessions, attachments, rules) {
+      this.sessions = sessions;
+      this.attachments = attachments;
+      this.rules = rules;
+      this.waiting = /* @__PURE__ */ new Map();
+      // An answer that was meant for an earlier worker must not fit.
+      this.lastId = Date.now();
+      chrome.debugger.onEvent.addListener((source, method, params) => {
+        if (method === "Fetch.requestPaused") void this.onPaused(source, params);
+      });
+      attachments.screeningChanged.subscribe((tabId, on) => rules.noteScreened(tabId, on));
+      attachments.beforeDetach = (tabId) => this.drain(tabId);
+    }
+    async release(session, { id, send: send2 }) {
+      const waiting = this.waiting.get(id);
+      if (waiting?.session === session) await waiting.release(send2 === true);
+    }
+    /** The browser sends what is paused when the debugger leaves. So first the rules close, and then nothing is left paused. */
+    async drain(tabId) {
+      await this.rules.inForce().catch(ignore);
+      await Promise.all([...this.waiting.values()].filter((one) => one.tabId === tabId).map((one) => one.release()));
+    }
+    async onPaused(source, paused) {
+      const { tabId = -1 } = source;
+      await this.sessions.loaded;
+      const session = this.sessions.holding(tabId);
+      const request = this.describe(tabId, paused);
+      const id = ++this.lastId;
+      let timer;
+      const release = (send2 = !this.refusedUnjudged(session, request)) => {
+        clearTimeout(timer);
+        this.waiting.delete(id);
+        const errorReason = paused.resourceType === "Document" ? "Aborted" : "BlockedByClient";
+        const [method, more] = send2 ? ["Fetch.continueRequest", {}] : ["Fetch.failRequest", { errorReason }];
+        return chrome.debugger.sendCommand(source, method, { requestId: paused.requestId, ...more }).catch(ignore);
+      };
+      if (!session || !this.needsJudging(session, request)) return void release();
+      this.waiting.set(id, { session, tabId, release });
+      timer = setTimeout(() => release(), ANSWER_WAIT_MS3);
+      if (await this.isPersonsOwn(session)) return void release();
+      session.emit("request.paused", { id, ...request, ...describeBody(paused.request.postData) });
+    }
+    describe(tabId, { request, resourceType, frameId }) {
+      const tab = this.attachments.get(tabId);
+      const document2 = frameId === tab?.frameId ? "page" : "frame";
+      const kind = resourceType === "Document" ? document2 : resourceType === "Ping" ? "beacon" : "data";
+      const signedIn = Object.keys(request.headers).some((name) => /^(cookie|authorization)$/i.test(name));
+      return { tabId, method: request.method, url: request.url, kind, page: tab?.url, signedIn };
+    }
+    needsJudging(session, { tabId = -1, method, kind }) {
+      const situation = this.rules.situationOf(session, tabId);
+      if (!situation || !this.attachments.get(tabId) || session.awaySince || this.waiting.size >= MAX_WAITING)
+        return false;
+      if (isWrite(method)) return situation !== "untouched";
+      const recent = Date.now() - session.unstored.inputAt < AFTER_INPUT_MS2;
+      return kind === "page" || kind === "frame" || situation !== "untouched" && recent;
+    }
+    /** The person may use a page in the Agent Window without taking over. The rules hold then, but not the check for what is irreversible. */
+    async isPersonsOwn(session) {
+      if (Date.now() - session.unstored.inputAt < JUST_AFTER_INPUT_MS || session.unstored.sending.size > 0) return false;
+      return (await chrome.windows.get(session.windowId).catch(ignore))?.focused === true;
+    }
+    /** A write that only screening lets past the rules is refused, and so is one that the agent's input has just set off. */
+    refusedUnjudged(session, { tabId = -1, method, url, page }) {
+      if (!isWrite(method)) return false;
+      if (!session) return this.rules.quietTabs.has(tabId);
+      const situation = this.rules.situationOf(session, tabId);
+      if (!situation || situation === "untouched") return false;
+      const fresh = Date.now() - session.unstored.inputAt < JUST_AFTER_INPUT_MS;
+      return fresh || refuses(session, { url, method, from: hostOf(page ?? url) }, "confined");
+    }
+  };
+
+  // src/worker/rules/traffic.ts
+  var AFTER_INPUT_MS3 = 3e3;
+  var MAX_BODIES = 256;
+  var KINDS = {
+    main_frame: "page",
+    sub_frame: "frame",
+    object: "frame",
+    other: "frame",
+    ping: "beacon",
+    csp_report: "beacon",
+    websocket: "socket",
+    webtransport: "socket"
+  };
   var Traffic = class {
     constructor(sessions, rules, attachments) {
       this.sessions = sessions;
@@ -3099,14 +3702,29 @@ ${site}`);
       this.unanswered = /* @__PURE__ */ new Set();
       /** The same for workers, each with the tab that it is put down to. */
       this.ofWorkers = /* @__PURE__ */ new Map();
+      this.bodies = /* @__PURE__ */ new Map();
+      this.onMade = (request) => {
+        const { tabId, initiator, requestId, requestBody } = request;
+        if (!requestBody || !(this.sessions.holding(tabId) || tabId < 0 && this.rules.sessionsOn(initiator).length > 0))
+          return;
+        if (this.bodies.size >= MAX_BODIES) this.bodies.clear();
+        this.bodies.set(requestId, requestBody);
+      };
       this.onSent = (request) => {
-        if (!writes(request) || request.type === "csp_report") return;
-        if (this.sessions.holding(request.tabId)) this.unanswered.add(request.requestId);
+        if (!isWrite(request.method) || request.type === "csp_report") return;
+        const holder = this.sessions.holding(request.tabId);
+        if (holder) this.unanswered.add(request.requestId);
+        if (holder?.rules?.strict && this.rules.situationOf(holder, request.tabId) === "untouched") {
+          const body = this.takeBody(request);
+          const fields = body.fields?.map(({ name }) => ({ name, value: "" }));
+          holder.emit("request.unprompted", { ...this.describe(request), ...body, fields });
+        }
+        this.bodies.delete(request.requestId);
         if (request.tabId >= 0) return;
         for (const session of this.sessions.all()) {
           const { inputAt, inputTabId: tabId } = session.unstored;
           const origin = URL.parse(this.attachments.get(tabId)?.url ?? "")?.origin;
-          if (Date.now() - inputAt > AFTER_INPUT_MS || !origin || origin !== request.initiator) continue;
+          if (Date.now() - inputAt > AFTER_INPUT_MS3 || !origin || origin !== request.initiator) continue;
           this.ofWorkers.set(request.requestId, { session, tabId });
         }
         this.tellOfWorker(request);
@@ -3124,19 +3742,32 @@ ${site}`);
       sessions.changed.subscribe(() => this.listenIfNeeded());
       void sessions.loaded.then(() => this.listenIfNeeded());
     }
+    takeBody({ requestId }) {
+      const body = this.bodies.get(requestId);
+      this.bodies.delete(requestId);
+      return describeUpload(body);
+    }
+    describe({ tabId, method, url, type, initiator }) {
+      const kind = type === "other" && isWrite(method) ? "data" : KINDS[type] ?? "data";
+      return { tabId: Math.max(tabId, 0), method, url, kind, page: this.attachments.get(tabId)?.url ?? initiator };
+    }
     tellOfWorker({ requestId: id, method, url, statusCode: status, error }) {
       const { session, tabId = 0 } = this.ofWorkers.get(id) ?? {};
       session?.emit("worker.requested", { tabId, id, method, url, status, error });
       if ((status || error) && this.ofWorkers.delete(id)) session?.emit("request.ended", { method, url, status });
     }
     async onBlocked(request) {
-      const { tabId, method, url } = request;
+      const { tabId, initiator } = request;
+      const outgoing2 = this.describe(request);
+      const { url, kind } = outgoing2;
+      const method = kind === "socket" ? "CONNECT" : request.method;
+      const probe = { url, method, page: kind === "page" || kind === "frame", from: hostOf(initiator) };
+      const blocks = (session2) => refuses(session2, probe, this.rules.situationOf(session2, tabId));
       await this.rules.placed(tabId);
-      const writing = writes(request) || request.type === "websocket";
-      const session = tabId < 0 ? this.rules.sessionsOn(request.initiator).find((one) => refuses(one, url, writing)) : this.sessions.holding(tabId);
-      if (!session) return this.rules.reloadIfMistaken(tabId, url, writing);
-      if (!refuses(session, url, writing)) return;
-      session.emit("request.ended", { tabId: Math.max(tabId, 0), method, url, blocked: true });
+      const session = tabId < 0 ? this.rules.sessionsOn(initiator).find(blocks) : this.sessions.holding(tabId);
+      const body = this.takeBody(request);
+      if (session && blocks(session)) session.emit("request.blocked", { ...outgoing2, ...body });
+      else if (!session || kind === "page") await this.rules.reloadIfMistaken(tabId, probe);
     }
     /** Listens only while there is a session, so that the person's own browsing costs nothing otherwise. */
     listenIfNeeded() {
@@ -3144,11 +3775,14 @@ ${site}`);
       if (needed === chrome.webNavigation.onCommitted.hasListener(this.onCommitted)) return;
       const verb = needed ? "addListener" : "removeListener";
       const everywhere = { urls: ["<all_urls>"] };
+      if (needed) chrome.webRequest.onBeforeRequest.addListener(this.onMade, everywhere, ["requestBody"]);
+      else chrome.webRequest.onBeforeRequest.removeListener(this.onMade);
       chrome.webRequest.onSendHeaders[verb](this.onSent, everywhere);
       chrome.webRequest.onHeadersReceived[verb](this.onEnded, everywhere);
       chrome.webRequest.onErrorOccurred[verb](this.onEnded, everywhere);
       chrome.webNavigation.onCommitted[verb](this.onCommitted);
       this.unanswered.clear();
+      this.bodies.clear();
       this.ofWorkers.clear();
     }
   };
@@ -3211,7 +3845,9 @@ ${site}`);
     return (await chrome.windows.get(tab.windowId).catch(ignore))?.focused ?? false;
   }
   function isDenied2(session, { url, finalUrl }) {
-    return [url, finalUrl].some((one) => one.startsWith("blob:") ? denies(session, one) : refuses(session, one));
+    return [url, finalUrl].some(
+      (one) => one.startsWith("blob:") ? denies(session, one) : refuses(session, { url: one })
+    );
   }
   var Downloads = class {
     constructor(attachments) {
@@ -3418,7 +4054,7 @@ ${site}`);
             const message = `tab ${tabId} went to another site while the person was asked`;
             throw new Refused("permission_denied", "borrow_conflict", message, "see `bsk tab list`");
           }
-          return this.take(session, tabId, now);
+          return { ...await this.take(session, tabId, now), agreed: asks ? now.url : void 0 };
         });
       } finally {
         this.reserved.delete(tabId);
@@ -3881,7 +4517,7 @@ ${site}`);
   }
 
   // src/worker/masking/entered.ts
-  var KEY2 = "entered passwords";
+  var KEY3 = "entered passwords";
   var MAX_EACH = 100;
   function nameOf({ link, principal }) {
     return `${link} ${principal}`;
@@ -3892,7 +4528,7 @@ ${site}`);
     }
     /** Takes up what an earlier worker left in session storage. */
     load(stored) {
-      const owners = JSON.parse(stored[KEY2] ?? "[]");
+      const owners = JSON.parse(stored[KEY3] ?? "[]");
       for (const [owner, passwords] of owners) {
         const spellings = passwords.map((password) => new Spellings(password));
         this.byOwner.set(owner, spellings);
@@ -3906,7 +4542,7 @@ ${site}`);
       const others = this.of(owner).filter(({ secret }) => secret !== password);
       this.byOwner.set(nameOf(owner), [...others, new Spellings(password)].slice(-MAX_EACH));
       const owners = Array.from(this.byOwner, ([name, all]) => [name, all.map(({ secret }) => secret)]);
-      return chrome.storage.session.set({ [KEY2]: JSON.stringify(owners) });
+      return chrome.storage.session.set({ [KEY3]: JSON.stringify(owners) });
     }
   };
 
@@ -4104,6 +4740,8 @@ ${site}`);
       this.currentTabId = 0;
       this.tabs = {};
       this.loans = {};
+      /** Its tabs that have had its input, and its popups. */
+      this.touched = [];
       /** The browser's ids of its downloads that are yet to be fetched, by its own. */
       this.downloads = {};
       this.downloadCount = 0;
@@ -4232,8 +4870,10 @@ ${site}`);
     const loans = new Loans(sessions, attachments, prompts, settings2);
     const tabs = new Tabs(sessions, attachments, loans, recorder, new Focus(sessions), settings2);
     const rules = new SiteRules(sessions);
+    const screen = new Screen(sessions, attachments, rules);
+    const confinements = new Confinements(sessions, attachments, rules);
     const events = new TabEvents(attachments);
-    const relay = new Relay(attachments, rules, events);
+    const relay = new Relay(attachments, rules, confinements, events);
     enforceHolds(sessions, attachments);
     watchForPause(sessions);
     new SignIns(sessions, attachments);
@@ -4250,6 +4890,7 @@ ${site}`);
       recorder,
       relay,
       rules,
+      screen,
       sessions,
       settings: settings2,
       tabs
@@ -4334,18 +4975,18 @@ ${site}`);
     return sender?.origin === location.origin;
   }
   var Views = class {
-    constructor(parts2, links2) {
-      this.parts = parts2;
+    constructor(parts3, links2) {
+      this.parts = parts3;
       this.links = links2;
       /** The open pages, each with the text of what it was last told. */
       this.followers = /* @__PURE__ */ new Map();
-      const { sessions, prompts } = parts2;
+      const { sessions, prompts } = parts3;
       const tellAllSoon = () => this.tellAllSoon();
       for (const each of [sessions.changed, sessions.acted, links2.changed, prompts.changed]) each.subscribe(tellAllSoon);
       links2.changed.subscribe(() => prompts.dropLate(({ session }) => links2.of(session)?.status.state !== "connected"));
       sessions.holds.changed.subscribe(tellAllSoon);
       chrome.tabs.onUpdated.addListener(tellAllSoon);
-      const overviews = new Overviews(links2, parts2.overviews);
+      const overviews = new Overviews(links2, parts3.overviews);
       chrome.runtime.onConnect.addListener((port) => {
         if (!isOurPage(port.sender)) port.disconnect();
         else if (port.name === OVERVIEW_PORT) overviews.follow(port);
@@ -4482,11 +5123,11 @@ ${site}`);
   }
 
   // src/worker/main.ts
-  var parts = makeParts();
-  var links = new Links({ ...parts, serve: router(parts) });
-  new Views(parts, links);
-  watchDaemons(parts, links);
-  var welcomed = welcome(parts.settings).catch(ignore);
+  var parts2 = makeParts();
+  var links = new Links({ ...parts2, serve: router(parts2) });
+  new Views(parts2, links);
+  watchDaemons(parts2, links);
+  var welcomed = welcome(parts2.settings).catch(ignore);
   var connect = () => void welcomed.then(() => links.connect());
   chrome.runtime.onInstalled.addListener(connect);
   chrome.runtime.onStartup.addListener(connect);

@@ -8,8 +8,10 @@ var SessionRules = op[Rules, Empty]("session.rules")
 type Rules struct {
 	// Requests are tried in order, and the first that matches decides. If none does, the request goes.
 	Requests []RequestRule `json:"requests"`
-	// Strict says that the policy names sites or is read-only, so popups and workers are watched too.
+	// Strict says that the policy names sites, is read-only or asks for consent, so popups and workers are watched too.
 	Strict bool `json:"strict,omitempty"`
+	// Screens has requests paused for the daemon to judge: see RequestPaused.
+	Screens bool `json:"screens,omitempty"`
 	// Selectors find more elements to mask.
 	Selectors []string `json:"selectors,omitempty"`
 }
@@ -17,12 +19,38 @@ type Rules struct {
 // RequestRule allows or blocks the requests that meet all its conditions.
 type RequestRule struct {
 	Allow bool `json:"allow,omitempty"`
-	// Writes limits the rule to requests other than GET, HEAD and OPTIONS.
-	Writes bool `json:"writes,omitempty"`
+	// Reads limits the rule to GET, HEAD and OPTIONS, Writes to all else, and Method to one method.
+	Reads  bool   `json:"reads,omitempty"`
+	Writes bool   `json:"writes,omitempty"`
+	Method string `json:"method,omitempty"`
+	// Pages limits it to the documents of tabs and frames, and Scripted to fetch and XMLHttpRequest.
+	Pages    bool `json:"pages,omitempty"`
+	Scripted bool `json:"scripted,omitempty"`
 	// Domains are hosts, each with its subdomains, and Pattern an expression for the whole URL.
 	Domains []string `json:"domains,omitempty"`
 	Pattern string   `json:"pattern,omitempty"`
+	// Address is the URL up to its query or, without a Method, its beginning.
+	Address string `json:"address,omitempty"`
+	// From are the hosts, with their subdomains, whose requests it is for, unless they are also in NotFrom.
+	From    []string `json:"from,omitempty"`
+	NotFrom []string `json:"notFrom,omitempty"`
+	// When are the situations in which it holds. Without any it always does.
+	When []Situation `json:"when,omitempty"`
 }
+
+// Situation is the state of what sends a request. A tab in which the person works is in none.
+type Situation string
+
+// The situations.
+const (
+	Untouched Situation = "untouched" // a tab that has had no input from the agent
+	Confined  Situation = "confined"  // one that has, or a popup
+	Screened  Situation = "screened"  // a confined tab whose requests are being paused
+	Worker    Situation = "worker"    // a shared worker or service worker, once any tab is confined
+)
+
+// Values lists the situations, for the generator.
+func (Situation) Values() []Situation { return []Situation{Untouched, Confined, Screened, Worker} }
 
 // PageTexts returns the text of each frame of a tab, so that the daemon can name what a picture
 // must not show.
@@ -44,13 +72,12 @@ type Visit struct {
 	URL   string `json:"url"`
 }
 
-// EndedRequest is a request that the rules blocked, or one that may have changed something.
+// EndedRequest is a request that may have changed something.
 type EndedRequest struct {
-	TabID   int    `json:"tabId,omitempty"` // none for a service worker's
-	Method  string `json:"method"`
-	URL     string `json:"url"`
-	Status  int    `json:"status,omitempty"`
-	Blocked bool   `json:"blocked,omitempty"`
+	TabID  int    `json:"tabId,omitempty"` // none for a service worker's
+	Method string `json:"method"`
+	URL    string `json:"url"`
+	Status int    `json:"status,omitempty"`
 }
 
 // Control is what input on an element would set off, for judging whether that can be undone.

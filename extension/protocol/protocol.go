@@ -9,7 +9,7 @@ import (
 
 // Version changes whenever a daemon and an extension of different versions could misunderstand
 // each other.
-const Version = 2
+const Version = 3
 
 // ExtensionID follows from the key in the manifest.
 const ExtensionID = "cfbbmfgbkfgmgogpiciepgcmcfppobej"

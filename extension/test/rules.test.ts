@@ -23,10 +23,10 @@ test("the first rule that matches decides, for a domain and all under it", async
   ];
   const session = await new Browser().open("abcd", { rules: { requests } });
   for (const url of ["https://bank.example/", "https://www.bank.example./", "http://shop.example:81/"])
-    assert.equal(refuses(session, url), true, url);
+    assert.equal(refuses(session, { url }), true, url);
   for (const url of ["https://help.bank.example/", "https://riverbank.example/", "https://shop.example/bank.example"])
-    assert.equal(refuses(session, url), false, url);
-  assert.equal(refuses(session, "https://shop.example/", true), true);
+    assert.equal(refuses(session, { url }), false, url);
+  assert.equal(refuses(session, { url: "https://shop.example/", method: "POST" }), true);
 });
 
 test("a document is judged by its own address, or by the site that made it", () => {
@@ -102,7 +102,7 @@ test("rules that are not valid, or exceed a server's share, block everything for
   ]) {
     await rules.set(first, { requests: [] });
     await assert.rejects(rules.set(first, bad), { reason: "rules_not_in_force" });
-    assert.equal(refuses(first, "https://shop.example/"), true);
+    assert.equal(refuses(first, { url: "https://shop.example/" }), true);
   }
   // The share is the link's, however many sessions it opens.
   await rules.set(first, { requests: alternating("a", 160) });

@@ -37,6 +37,8 @@ type PolicyRules struct {
 	// OnlyAllowed says that every site outside Allow is refused.
 	OnlyAllowed bool              `json:"only_allowed"`
 	SitePresets map[string]string `json:"site_presets,omitempty"`
+	// Grants are those that outlast a session.
+	Grants []client.Grant `json:"grants,omitempty"`
 }
 
 // PolicyShow prints the policy.
@@ -68,6 +70,9 @@ func printRules(out *Printer, r PolicyRules) {
 	}
 	for _, site := range slices.Sorted(maps.Keys(r.SitePresets)) {
 		out.Line("  on %s: preset=%s", site, r.SitePresets[site])
+	}
+	for _, grant := range r.Grants {
+		out.Line("  grant: %s", grant)
 	}
 }
 
@@ -128,6 +133,8 @@ var PolicyExplain = define(Spec{
 	out.Line("%s: %s", r.Verdict, r.Reason)
 	if r.Line > 0 {
 		out.Line("rule: %s (line %d)", r.Rule, r.Line)
+	} else if strings.HasPrefix(r.Rule, "grant: ") {
+		out.Line("%s", r.Rule)
 	} else {
 		out.Line("rule: %s (built in)", r.Rule)
 	}

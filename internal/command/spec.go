@@ -81,6 +81,8 @@ type Spec struct {
 	// StartsSession commands start the scope's implicit session when there is none, in the browser
 	// that their parameter "browser" names.
 	StartsSession bool
+	// JoinsSession has such a command use the session that the scope has, even one that `session start` made.
+	JoinsSession bool
 	// Step allows the command in a plan.
 	Step bool
 	// Batch marks a command that changes nothing itself, but runs steps that may.

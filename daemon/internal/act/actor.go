@@ -21,7 +21,8 @@ var Commands = command.Handlers[*Actor]{}
 type Gate interface {
 	Permit(ctx context.Context, in intent.Intent) (*gate.Permit, error)
 	FindSecret(name string) (intent.Secret, error)
-	AdmitDownload(urls ...string) error
+	AdmitDownload(ctx context.Context, urls ...string) error
+	Hides(url string) bool
 }
 
 // Window is what an actor needs of its session.

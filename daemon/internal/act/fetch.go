@@ -75,7 +75,7 @@ func (actor *Actor) chooseFile(ctx context.Context, id int) (none download.File,
 // fetch moves a file from the browser's folder to w. After a failure it can be fetched again.
 func (actor *Actor) fetch(ctx context.Context, file download.File, linkType string, w io.Writer, result *client.DownloadResult) error {
 	again := "try again with " + file.Command()
-	if err := actor.gate.AdmitDownload(file.Page, file.URL); err != nil {
+	if err := actor.gate.AdmitDownload(ctx, file.Page, file.URL); err != nil {
 		return err
 	}
 	done, err := actor.tab.AwaitDownload(ctx, file.ID)
@@ -88,7 +88,7 @@ func (actor *Actor) fetch(ctx context.Context, file download.File, linkType stri
 		actor.tab.RemoveDownload(ctx, file.ID)
 		return captureFailed("the download broke off: %s", done.Error).WithHint("see `bsk observe`, then try again")
 	}
-	if err := actor.gate.AdmitDownload(done.RedirectedTo); err != nil {
+	if err := actor.gate.AdmitDownload(ctx, done.RedirectedTo); err != nil {
 		return err
 	}
 	file.Name = cmp.Or(file.Name, filepath.Base(done.Path))

@@ -12,6 +12,9 @@ import (
 	"bsk/internal/command"
 )
 
+// maxHops bounds the sites that one navigation may ask for.
+const maxHops = 4
+
 func init() {
 	command.Bind(Commands, command.Navigate, (*Actor).Navigate)
 	command.Bind(Commands, command.Reload, func(a *Actor, ctx context.Context, p client.ReloadParams) (client.Navigation, error) {
@@ -31,7 +34,16 @@ func (actor *Actor) Navigate(ctx context.Context, p client.NavigateParams) (clie
 	if err != nil {
 		return client.Navigation{}, err
 	}
-	result, err := actor.travel(ctx, intent.Intent{Kind: intent.Navigate, Destination: address}, tab.Navigation{}, p.WaitUntil)
+	var result client.Navigation
+	// A redirect to a site without a grant is blocked. Going on from there has the gate ask for it.
+	for next, hops := address, 0; ; hops++ {
+		result, err = actor.travel(ctx, intent.Intent{Kind: intent.Navigate, Destination: next}, tab.Navigation{}, p.WaitUntil)
+		at := actor.tab.Arrival()
+		if client.ReasonOf(err) != "navigation_failed" || at.Failure != tab.BlockedByRules || !actor.gate.Hides(at.URL) || hops == maxHops {
+			break
+		}
+		next = at.URL
+	}
 	result.URL, result.PreviousURL = address, ""
 	return result, err
 }

@@ -34,14 +34,10 @@ func (s *SessionTrail) OnVisit(visit protocol.Visit) {
 	s.trail.Note(r)
 }
 
-// OnRequest records a request that was blocked, or that may have changed something.
+// OnRequest records a request that may have changed something.
 func (s *SessionTrail) OnRequest(request protocol.EndedRequest) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if request.Blocked {
-		s.noteBlockedLocked(request)
-		return
-	}
 	if len(s.requests) == maxRequests {
 		s.omitted++
 		return
@@ -59,14 +55,16 @@ func (s *SessionTrail) OnRequest(request protocol.EndedRequest) {
 	})
 }
 
-func (s *SessionTrail) noteBlockedLocked(request protocol.EndedRequest) {
+// OnStopped records a request that did not leave, with the rule that stopped it.
+func (s *SessionTrail) OnStopped(request protocol.Outgoing, rule, reason string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	left := s.blocked.take()
 	if left < 0 {
 		return
 	}
-	decision := s.trail.Policy.Current().Decide(s.who.Principal, request.URL, policy.Post)
 	r := s.recordLocked(Refusal, client.TabID(request.TabID), request.URL)
-	r.By, r.Rule, r.Reason, r.Outcome = "policy", decision.Rule.String(), decision.Reason, request.Method+" request blocked"
+	r.By, r.Rule, r.Reason, r.Outcome = "policy", rule, reason, request.Method+" request blocked"
 	if left == 0 {
 		r.Outcome += "; more in this minute are blocked but not recorded"
 	}

@@ -33,7 +33,11 @@ func Open(path string, onChange func()) *Store {
 	s := &Store{path: path, onChange: onChange}
 	loaded, err := load(path)
 	if err != nil {
-		s.unreadable = fmt.Errorf("the grants in %s cannot be used, so none is in force: %w; move the file away and restart the daemon", path, err)
+		s.unreadable = fmt.Errorf(
+			"the grants in %s cannot be used, so none is in force: %w; move the file away and restart the daemon",
+			path,
+			err,
+		)
 		return s
 	}
 	s.stored = loaded

@@ -1,127 +1,134 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
-	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"bsk/client"
-	"bsk/daemon/internal/intent"
-	"bsk/daemon/internal/policy"
+	"bsk/daemon/internal/audit"
+	"bsk/daemon/internal/consent"
+	"bsk/daemon/internal/risk"
 	"bsk/extension/protocol"
-	"bsk/internal/printable"
 )
 
 // The person's ways to agree.
 const (
-	once    = "once"
-	forSite = "site"
+	once      = "once"
+	forSite   = "site"
+	forTask   = "task"
+	always    = "always"
+	onlyReads = "reads"
 )
+
+// earlier is the rule on record where a refusal stands.
+const earlier = "refused earlier in this session"
 
 // unapproved are the reasons why a question got no yes.
 var unapproved = []string{"user_denied", "confirmation_timeout", "confirmation_ui_unavailable", "too_many_questions"}
 
-// Approvals are what the person has agreed to for the rest of a session. They do not outlive the daemon.
-type Approvals struct{ given sync.Map }
-
-type approval struct {
-	action policy.Action
-	site   string
+// IsUnapproved reports whether an error is that of a question that got no yes.
+func IsUnapproved(err error) bool {
+	return slices.Contains(unapproved, client.ReasonOf(err)) || client.ReasonOf(err) == "consent_required"
 }
 
-// confirm asks the person, unless they have already agreed for this site and session.
-func (g *Gate) confirm(ctx context.Context, in intent.Intent, r request) error {
-	const forSession = "this site, this session"
-	wanted := approval{r.action, *r.site}
-	if _, given := g.Session.Approvals.given.Load(wanted); given {
-		g.decision.by, g.decision.rule = "person", forSession
-		return nil
+// asking is a question, and what follows from its answers.
+type asking struct {
+	// what words the matter to follow "to".
+	what     string
+	question func() protocol.Question
+	// lacking are the grants that would make the question needless, and finding is what looks irreversible.
+	lacking []Wish
+	finding risk.Finding
+	// refusals are remembered after a no. If one of them stands already, nobody is asked.
+	refusals []consent.Refusal
+	// agreed applies a yes, which may come after the command has ended.
+	agreed func(choice string) error
+}
+
+// ask returns once the person has agreed, and the browser's rules have followed.
+func (g *Gate) ask(ctx context.Context, a asking) error {
+	if slices.ContainsFunc(a.refusals, g.Grants.Refused) {
+		g.decision.by, g.decision.rule = "person", earlier
+		return refusedBefore(a.what)
 	}
-	choice, err := g.Person.Ask(ctx, g.question(ctx, in, r), nil)
+	answers := g.answers()
+	choice, err := g.Person.Ask(ctx, a.question(), func(choice string) { answers.late(a, choice) })
+	if client.ReasonOf(err) == "user_denied" {
+		answers.refuse(a)
+	}
 	if err != nil {
-		return g.explainUnapproved(err, in, r)
+		return g.explainUnapproved(err, a)
 	}
-	g.decision.by, g.decision.rule, g.decision.approved = "person", once, true
-	if choice == forSite && wanted.site != "" {
-		g.Session.Approvals.given.Store(wanted, true)
-		g.decision.rule = forSession
+	if err := a.agreed(choice); err != nil {
+		return err
 	}
-	return nil
+	return g.Browser.SendRules(ctx)
 }
 
-func (g *Gate) question(ctx context.Context, in intent.Intent, r request) protocol.Question {
-	q := protocol.Question{Title: "Allow the agent to " + phrase(in) + "?", Site: *r.site}
-	q.Choices = []protocol.Choice{{ID: once, Label: "Allow once"}}
-	if q.Site != "" { // a blank page may belong to any site
-		q.Choices = append(q.Choices, protocol.Choice{ID: forSite, Label: "Allow on this site for this session"})
+func (a answers) refuse(asked asking) {
+	if err := a.Grants.Refuse(asked.refusals...); err != nil {
+		a.Log.Error("a refusal will not be remembered", "error", err)
 	}
-	switch in.Kind {
-	case intent.AcceptDialog:
-		q.Detail = "This may not be possible to undo. The page asks: " + printable.Quote(printable.Clip(in.Dialog.Message, 500))
-		return q // a page cannot be pictured under its dialog
-	case intent.Evaluate:
-		q.Detail = "A script can read and do all that you can on this site, and bsk cannot ask you about its steps."
-		q.Words = printable.Block(printable.Clip(in.Script, 2000))
-	default:
-		q.Detail = "This may not be possible to undo: " + r.finding.Reason + "." + useOf(in)
+}
+
+func (a answers) late(asked asking, choice string) {
+	if choice == "" {
+		a.refuse(asked)
+		a.record.Kind, a.record.Reason = audit.Refusal, "user_denied"
+		a.Trail.Note(a.record)
+	} else if err := asked.agreed(choice); err != nil {
+		a.Log.Error("a late answer could not be applied", "error", err)
 	}
-	// The question is worth asking without a picture.
-	if png, err := g.Person.Picture(ctx, in.Element); err == nil {
+}
+
+// withPicture adds one of an element. The question is worth asking without it.
+func (g *Gate) withPicture(ctx context.Context, q protocol.Question, element protocol.Element) protocol.Question {
+	if png, err := g.Person.Picture(ctx, element); err == nil {
 		q.Picture = "data:image/png;base64," + base64.StdEncoding.EncodeToString(png)
 	}
 	return q
 }
 
-// useOf says, for the person alone, what an intent sets off: a control's own words are not masked.
-func useOf(in intent.Intent) string {
-	quoted := func(text string) string { return printable.Quote(printable.Clip(text, 100)) }
-	switch control := in.Element.Control; {
-	case in.Key == "Enter" && control.SubmitsOnEnter && control.Form != nil && control.Form.SubmitLabel != "":
-		return " It submits the form with " + quoted(control.Form.SubmitLabel) + "."
-	case control.Name != in.Element.Name:
-		return " It uses " + quoted(control.Name) + "."
-	case in.Element.Context != "":
-		return " It is in the row " + quoted(in.Element.Context) + "."
-	default:
-		return ""
-	}
+// withChannel says why input to a page needed the write level.
+func withChannel(err error, channel string) error {
+	failure := client.AsError(err)
+	failure.Message = "the page has " + channel + ", so bsk cannot hold it to reading: " + failure.Message
+	return failure
 }
 
-// phrase words an intent to follow "to".
-func phrase(in intent.Intent) string {
-	target := printable.Quote(printable.Clip(cmp.Or(in.Element.Name, in.Element.Role), 80))
-	switch in.Kind {
-	case intent.Evaluate:
-		return "run a script"
-	case intent.AcceptDialog:
-		return "answer OK to the page's question"
-	case intent.Press:
-		return fmt.Sprintf("press %s on %s", cmp.Or(strings.TrimSpace(in.Key), "Space"), target)
-	default:
-		return in.Kind.String() + " " + target
-	}
+const noOtherWay = "do not try another way: ask them what they want"
+
+func refusedBefore(what string) error {
+	return client.Errorf(client.Cancelled, "the person has already refused to let you %s, and is not asked again in this session", what).
+		WithReason("user_denied").WithHint(noOtherWay)
 }
 
-func (g *Gate) explainUnapproved(err error, in intent.Intent, r request) error {
+func (g *Gate) explainUnapproved(err error, a asking) error {
 	failure := client.AsError(err)
 	if !slices.Contains(unapproved, failure.Reason()) {
 		return err
 	}
-	switch failure.Reason() {
-	case "user_denied":
+	switch nobody := failure.Reason() == "confirmation_ui_unavailable"; {
+	case failure.Reason() == "user_denied":
 		g.decision.by, g.decision.rule = "person", ""
-		failure.Message, failure.Hint = "the person did not allow you to "+phrase(in), "do not try another way: ask them what they want"
-	case "confirmation_ui_unavailable":
-		failure.Message = fmt.Sprintf("to %s needs the person's approval, and nobody is there to ask", phrase(in))
+		failure.Message, failure.Hint = "the person did not allow you to "+a.what, noOtherWay
+	case nobody && len(a.lacking) > 0:
+		var commands []string
+		for _, wish := range a.lacking {
+			commands = append(commands, g.grantCommand(wish))
+		}
+		g.decision.by, g.decision.rule = "policy", "no grant"
+		failure = client.Errorf(client.PermissionDenied, "to %s needs the person's consent, and nobody is there to ask", a.what).
+			WithReason("consent_required").WithHint("the host's owner can allow it with %s", strings.Join(commands, " and "))
+	case nobody:
+		failure.Message = "to " + a.what + " needs the person's approval, and nobody is there to ask"
 		failure.Hint = "the host's owner can show the browser or, for unattended work, run `bsk policy use open --principal " +
 			string(g.Caller.Principal) + "`"
 	}
-	if r.finding.Kind != "" {
-		failure.With("risk", string(r.finding.Kind))
+	if a.finding.Kind != "" {
+		failure.With("risk", string(a.finding.Kind))
 	}
 	return failure
 }

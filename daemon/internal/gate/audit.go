@@ -59,7 +59,7 @@ func (g *Gate) AuditRefusal(failure *client.Error) {
 	// The guard refuses a tab that a session may not know of by saying that there is none, and a page that is not ready refuses nothing.
 	reason := failure.Reason()
 	if slices.Contains(unapproved, reason) || reason == "tab_not_found" ||
-		failure.Code == client.PermissionDenied && !strings.HasPrefix(reason, "element_") {
+		failure.Code == client.PermissionDenied && reason != ReasonStopped && !strings.HasPrefix(reason, "element_") {
 		r := g.record(audit.Refusal)
 		r.Reason = reasonOf(failure)
 		g.Trail.Note(r)

@@ -15,6 +15,7 @@ import (
 	"bsk/daemon/internal/journal"
 	"bsk/daemon/internal/policy"
 	"bsk/daemon/internal/redact"
+	"bsk/daemon/internal/screen"
 	"bsk/daemon/internal/vault"
 	"bsk/extension/protocol"
 	"bsk/internal/printable"
@@ -56,6 +57,7 @@ type Session struct {
 	Trail     *audit.SessionTrail
 	Approvals *Approvals
 	Secrets   *SecretUse
+	Screen    *screen.Screen
 }
 
 // Gate is the gate for one command. It is not safe for concurrent use.
@@ -66,6 +68,7 @@ type Gate struct {
 	Session Session
 	Tab     client.TabID
 	Person  Person
+	Browser Browser
 	// Key is the command's idempotency key, and Fingerprint stands for the arguments that it came with.
 	Key, Fingerprint string
 	// Parent is the gate of the command that this one is a step of.
@@ -77,6 +80,8 @@ type Gate struct {
 	settled   client.EffectState
 	operation operation
 	decision  decision
+	// confinement is what the browser said when it confined the tab.
+	confinement *protocol.Confinement
 	// acted says that an action is on the audit trail, and awaits its result.
 	acted bool
 }
@@ -100,6 +105,9 @@ func (g *Gate) Permit(ctx context.Context, in intent.Intent) (*Permit, error) {
 		return nil, err
 	}
 	if err := g.auditInput(in); err != nil {
+		return nil, err
+	}
+	if err := g.expectRequests(ctx, in); err != nil {
 		return nil, err
 	}
 	operation, err := g.Begin(g.Redactor().Text(describe(in)))

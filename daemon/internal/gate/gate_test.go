@@ -8,11 +8,13 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/audit"
+	"bsk/daemon/internal/consent"
 	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/gate/gatetest"
 	"bsk/daemon/internal/intent"
 	"bsk/daemon/internal/journal"
 	"bsk/daemon/internal/policy"
+	"bsk/daemon/internal/screen"
 	"bsk/extension/protocol"
 	"bsk/sidecar"
 )
@@ -24,11 +26,17 @@ type person struct {
 	choice    string
 	meanwhile func()
 	asked     []protocol.Question
+	// late takes an answer to the last question after its command has ended.
+	late func(string)
 }
 
-func (p *person) Ask(_ context.Context, q protocol.Question, _ func(string)) (string, error) {
+func (p *person) Ask(_ context.Context, q protocol.Question, late func(string)) (string, error) {
+	p.late = late
 	if p.asked = append(p.asked, q); p.meanwhile != nil {
 		p.meanwhile()
+	}
+	if p.choice == "too late" {
+		return "", client.Errorf(client.Timeout, "no answer").WithReason("confirmation_timeout")
 	}
 	if p.choice == "" {
 		return "", client.Errorf(client.PermissionDenied, "no").WithReason("user_denied")
@@ -42,12 +50,47 @@ func (*person) Picture(context.Context, protocol.Element) ([]byte, error) {
 	return nil, errors.New("none")
 }
 
+// browser has nothing to say, unless a test sets it.
+type browser struct {
+	confined    int
+	confinement protocol.Confinement
+	submission  protocol.Outgoing
+}
+
+func (*browser) SendRules(context.Context) error { return nil }
+
+func (b *browser) Confine(context.Context, bool) (protocol.Confinement, error) {
+	b.confined++
+	return b.confinement, nil
+}
+
+func (b *browser) Submission(context.Context, protocol.Element) (protocol.Outgoing, error) {
+	return b.submission, nil
+}
+
+// newGate returns the gate of a sandbox that may write to the tests' sites.
 func newGate(t *testing.T, rules string) (*gate.Gate, *person) {
+	g, who := newStranger(t, rules)
+	grant(t, g, policy.MayWrite, "page.test", "frame.test")
+	return g, who
+}
+
+func newStranger(t *testing.T, rules string) (*gate.Gate, *person) {
 	services, caller, who := gatetest.Services(t, rules), sidecar.Caller{Principal: "sandbox"}, new(person)
-	info := client.SessionInfo{SessionID: "abcd", Principal: "sandbox"}
-	session := gate.Session{Info: info, Trail: services.Trail.ForSession(caller, "abcd"), Approvals: new(gate.Approvals)}
-	session.Secrets = &gate.SecretUse{Save: func() error { return nil }}
-	return &gate.Gate{Services: &services, Command: "test", Caller: caller, Session: session, Tab: 1, Person: who}, who
+	session := gate.Session{
+		Info: client.SessionInfo{SessionID: "abcd", Principal: "sandbox"}, Trail: services.Trail.ForSession(caller, "abcd"),
+		Approvals: new(gate.Approvals), Screen: screen.New(services.Policy, services.Grants, "sandbox", "abcd", func() {}),
+		Secrets: &gate.SecretUse{Save: func() error { return nil }},
+	}
+	return &gate.Gate{Services: &services, Command: "test", Caller: caller, Session: session, Tab: 1, Person: who, Browser: new(browser)}, who
+}
+
+func grant(t *testing.T, g *gate.Gate, level policy.Level, hosts ...string) {
+	for _, host := range hosts {
+		if err := g.Grants.Add(consent.Grant{Principal: "sandbox", Site: policy.Site{Host: host}, Level: level}); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
 
 func on(kind intent.Kind, control protocol.Control, urls ...string) intent.Intent {

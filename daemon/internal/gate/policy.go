@@ -31,45 +31,85 @@ func (g *Gate) Require(url string, action policy.Action) error {
 	if decision.Verdict != policy.Deny {
 		return nil
 	}
+	return g.deny(decision, reason)
+}
+
+func (g *Gate) deny(decision policy.Decision, reason string) error {
+	g.decision.by, g.decision.rule = "policy", decision.Rule.String()
 	return client.Errorf(client.PermissionDenied, "the policy refuses this: %s", decision.Reason).
 		WithReason(reason).With("rule", decision.Rule.String()).
 		WithHint("do not look for a way round: tell the person, who can change it on the host; see `bsk policy show`")
 }
 
-// Hides reports whether the policy keeps a tab's title and address from the caller.
+// Hides reports whether the policy, or the lack of a grant, keeps a tab's title and address from the caller.
 func (g *Gate) Hides(url string) bool {
 	if !IsOnSite(url) {
-		return url != "" && url != "about:blank" && g.Policy.Current().Summary(string(g.Caller.Principal)).OnlyAllowed
+		principal, rules := string(g.Caller.Principal), g.Policy.Current()
+		return url != "" && url != "about:blank" && (rules.Summary(principal).OnlyAllowed || rules.NeedsConsent(principal, url))
 	}
-	return g.Decide(url, policy.Read).Verdict == policy.Deny
+	return g.Decide(url, policy.Read).Verdict == policy.Deny || g.Session.Screen.Level(url) == policy.NoAccess
 }
 
-// IsOnSite is false for blank pages, and for the browser's own, which the extension keeps sessions out of.
-func IsOnSite(url string) bool { return strings.HasPrefix(strings.TrimPrefix(url, "blob:"), "http") }
+// InPlaceOf returns the title and the address that stand for a hidden tab's. One that the person could still allow shows its host.
+func (g *Gate) InPlaceOf(url string) (title, address string) {
+	if !IsOnSite(url) || g.Decide(url, policy.Read).Verdict == policy.Deny {
+		return "(hidden by policy)", ""
+	}
+	return "(no access)", originOf(strings.TrimPrefix(url, "blob:"))
+}
 
-// authorize asks the policy and, where that says so, the person.
+// IsOnSite is [policy.IsOnSite], for the packages that act.
+func IsOnSite(url string) bool { return policy.IsOnSite(url) }
+
+// authorize asks the policy and, where that says so or a grant is lacking, the person.
 func (g *Gate) authorize(ctx context.Context, in intent.Intent) error {
 	g.decision = decision{element: elementName(in.Element.Role, in.Element.Name)}
-	if in.Destination != "" {
-		return g.Require(in.Destination, policy.Navigate)
-	}
 	if in.Kind == intent.DismissDialog { // or a denied page could never be left
 		g.decision.url = in.URLs[0]
-		return nil
+		return g.confineFor(ctx, in)
 	}
 	asked, err := g.review(in)
-	if err != nil || asked.site == nil {
+	if err != nil {
 		return err
 	}
-	if err := g.confirm(ctx, in, asked); err != nil {
+	if err := g.admitAll(ctx, in); err != nil {
 		return err
+	}
+	if err := g.confineFor(ctx, in); err != nil {
+		return err
+	}
+	if err := g.reviewForeseen(ctx, in, &asked); err != nil {
+		return err
+	}
+	if asked.site != nil {
+		if err := g.confirm(ctx, in, asked); err != nil {
+			return err
+		}
 	}
 	// The policy may have changed while the person thought.
 	agreed := g.decision
-	if _, err := g.review(in); err != nil {
-		return err
+	if agreed.by == "person" {
+		_, err = g.review(in)
 	}
-	g.decision = agreed
+	if err == nil {
+		g.decision = agreed
+	}
+	return err
+}
+
+func (g *Gate) admitAll(ctx context.Context, in intent.Intent) error {
+	urls, level := in.URLs, policy.MayRead
+	if in.Destination != "" {
+		urls = []string{in.Destination}
+	}
+	if in.Kind == intent.Evaluate {
+		level = policy.MayWrite
+	}
+	for _, url := range urls {
+		if err := g.Admit(ctx, url, level); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -79,10 +119,15 @@ type request struct {
 	finding risk.Finding
 	// site is nil if the policy allows the action without them, and empty for a blank page.
 	site *string
+	// foreseen is the write that the input will cause, if that is known.
+	foreseen *protocol.Outgoing
 }
 
 // review puts an intent to the policy of each of its addresses.
 func (g *Gate) review(in intent.Intent) (r request, _ error) {
+	if in.Destination != "" {
+		return r, g.Require(in.Destination, policy.Navigate)
+	}
 	r.action = actionOf(in)
 	for _, url := range in.URLs {
 		if err := g.Require(url, r.action); err != nil {
@@ -154,7 +199,13 @@ func (g *Gate) judge(in intent.Intent, url string) (risk.Finding, bool) {
 	case control.Opaque:
 		return risk.Finding{Kind: risk.Commit, Reason: "it may land inside a frame, on a control that the agent has not named"}, true
 	}
-	judged := risk.Control{Role: control.Role, Name: control.Name, InputType: control.InputType, Href: control.Href, Language: control.Language}
+	judged := risk.Control{
+		Role:      control.Role,
+		Name:      control.Name,
+		InputType: control.InputType,
+		Href:      control.Href,
+		Language:  control.Language,
+	}
 	if control.Icon != nil {
 		judged.Icon = risk.Icon(*control.Icon)
 	}

@@ -23,12 +23,24 @@ func borrowTab(ctx context.Context, call *pipeline.Call, params command.BorrowPa
 		if err := call.Gate.Require(tab.URL, policy.Borrow); err != nil {
 			return loan, pipeline.WithoutSite(err)
 		}
+		if err := call.Gate.RefuseIfWithheld(params.Tab, tab.URL); err != nil {
+			return loan, err
+		}
 		call.Gate.NoteAddress(tab.URL)
 	}
 	if unknown == nil && tab.Kind == protocol.UserTab && call.Session.Info.Interaction.BorrowConfirmation == "always" {
 		call.Progress("waiting for the person to lend the tab")
+	} else if err := call.Gate.Admit(ctx, tab.URL, policy.MayRead); err != nil {
+		return loan, err
 	}
-	call.WithoutClock(func() { loan, err = call.Session.Borrow(ctx, params.Tab, call.Limit()) })
+	var agreed string
+	call.WithoutClock(func() { loan, agreed, err = call.Session.Borrow(ctx, params.Tab, call.Limit()) })
+	switch {
+	case agreed != "":
+		err = call.Gate.Lent(agreed)
+	case client.ReasonOf(err) == "user_denied":
+		call.Gate.Withhold(params.Tab)
+	}
 	return loan, err
 }
 

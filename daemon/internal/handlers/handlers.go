@@ -27,6 +27,7 @@ func Register(p *pipeline.Pipeline, daemon Daemon) {
 	registerWaits(p)
 	registerLedger(p)
 	registerPolicy(p)
+	registerAccess(p)
 	registerAudit(p)
 	registerSecrets(p)
 	registerReading(p)

@@ -35,7 +35,7 @@ type daemon struct {
 func newDaemon(t *testing.T, rules string) *daemon {
 	services := gatetest.Services(t, rules)
 	hub := &link.Hub{Log: services.Log}
-	sessions := &session.Manager{Hub: hub, Trail: services.Trail, Log: services.Log, Dir: t.TempDir()}
+	sessions := &session.Manager{Hub: hub, Gate: &services, Trail: services.Trail, Log: services.Log, Dir: t.TempDir()}
 	d := &daemon{Pipeline: pipeline.New(hub, sessions, services.Log), browser: linktest.New(), t: t, document: "first"}
 	d.Services, hub.Observer = services, sessions
 	handlers.Register(d.Pipeline, handlers.Daemon{})

@@ -3,6 +3,8 @@ package handlers
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 
 	"bsk/client"
 	"bsk/daemon/internal/pipeline"
@@ -30,6 +32,11 @@ func (c policyCommands) show(_ context.Context, call *pipeline.Call, _ client.No
 	if call.Caller.Principal == sidecar.Host {
 		state.Path, principals = c.Policy.Path(), append([]string{policy.Everyone}, c.Policy.Current().Principals()...)
 	}
+	for _, grant := range c.Grants.All() {
+		if call.Caller.Principal == sidecar.Host && grant.Session == "" && !slices.Contains(principals, grant.Principal) {
+			principals = append(principals, grant.Principal)
+		}
+	}
 	if err := c.Policy.Err(); err != nil {
 		state.Error, state.FailsClosed = err.Error(), c.Policy.Current().FailsClosed()
 	}
@@ -47,6 +54,9 @@ func (c policyCommands) rulesOf(principal string) command.PolicyRules {
 	}
 	for site, preset := range summary.Sites {
 		rules.SitePresets[site] = string(preset)
+	}
+	for _, grant := range c.Grants.Of(principal, "") {
+		rules.Grants = append(rules.Grants, describeGrant(grant))
 	}
 	return rules
 }
@@ -66,10 +76,33 @@ func (c policyCommands) explain(_ context.Context, call *pipeline.Call, params c
 		return none, err
 	}
 	decision := c.Policy.Current().Decide(principal, cmp.Or(address, params.URL), policy.Action(params.Action))
+	if decision.Verdict != policy.Deny {
+		c.explainConsent(&decision, principal, cmp.Or(address, params.URL), policy.Action(params.Action))
+	}
 	return command.Explanation{
 		Verdict: string(decision.Verdict), Principal: principal, Action: params.Action,
 		Site: decision.Site, Reason: decision.Reason, Rule: decision.Rule.Text, Line: decision.Rule.Line,
 	}, nil
+}
+
+// explainConsent names the lasting grant behind a decision, or says that the person would be asked for one.
+func (c policyCommands) explainConsent(decision *policy.Decision, principal, url string, action policy.Action) {
+	needed, rules := policy.MayRead, c.Policy.Current()
+	if action == policy.Post || action == policy.Evaluate {
+		needed = policy.MayWrite
+	}
+	if rules.Level(principal, policy.Granted{}, url) >= needed {
+		return
+	}
+	for _, grant := range c.Grants.Of(principal, "") {
+		if grant.Level >= needed && grant.Site.Contains(url) && grant.Request.Address == "" {
+			decision.Rule = policy.Rule{Text: "grant: " + describeGrant(grant).String()}
+			decision.Reason = fmt.Sprintf("%s has a grant to %s on %s, and %s", principal, grant.Level, grant.Site, decision.Reason)
+			return
+		}
+	}
+	decision.Verdict, decision.Rule = policy.Ask, policy.Rule{Text: "nothing without consent"}
+	decision.Reason = fmt.Sprintf("%s has no lasting grant to %s on %s, so the person is asked", principal, needed, decision.Site)
 }
 
 func (c policyCommands) use(_ context.Context, call *pipeline.Call, params command.PresetParams) (command.PolicyRules, error) {

@@ -35,8 +35,8 @@ func listTabs(ctx context.Context, call *pipeline.Call, params client.ListTabsPa
 		if tab.Kind == protocol.UserTab {
 			scope = "user"
 		}
-		if call.Gate.Hides(tab.URL) {
-			tab.Title, tab.URL = "(hidden by policy)", ""
+		if call.Gate.Hides(tab.URL) || tab.Kind == protocol.UserTab && call.Gate.Withheld(client.TabID(tab.TabID), tab.URL) {
+			tab.Title, tab.URL = call.Gate.InPlaceOf(tab.URL)
 		}
 		if params.Scope == "all" || params.Scope == scope {
 			list.Tabs = append(list.Tabs, client.Tab{

@@ -23,7 +23,13 @@ import (
 func newServer(t *testing.T, rules string) (*Server, *linktest.Browser) {
 	services, browser := gatetest.Services(t, rules), linktest.New()
 	hub := &link.Hub{Log: services.Log}
-	s := New(pipeline.New(hub, &session.Manager{Hub: hub, Trail: services.Trail, Log: services.Log, Dir: t.TempDir()}, services.Log))
+	s := New(
+		pipeline.New(
+			hub,
+			&session.Manager{Hub: hub, Gate: &services, Trail: services.Trail, Log: services.Log, Dir: t.TempDir()},
+			services.Log,
+		),
+	)
 	s.Services, hub.Observer = services, s
 	restored := s.Sessions.Restore()
 	browser.Connect(t, hub, protocol.Hello{Protocol: protocol.Version, InstanceID: "mine"})

@@ -14,6 +14,7 @@ const (
 	promptLimit = time.Minute
 	// promptGrace covers a browser that has stopped counting the time itself.
 	promptGrace = 20 * time.Second
+	atOnce      = 250 * time.Millisecond
 )
 
 // person is how a call's gate reaches the person.
@@ -28,7 +29,7 @@ func (p person) Ask(ctx context.Context, question protocol.Question, late func(c
 	question.TimeoutMS = promptLimit.Milliseconds()
 	ctx, cancel := context.WithTimeout(ctx, promptLimit+promptGrace)
 	defer cancel()
-	p.call.Progress("waiting for the person: " + question.Title)
+	defer p.call.tellIfSlow("waiting for the person: " + question.Title)()
 	var answer protocol.Answer
 	p.call.WithoutClock(func() { answer, err = link.Ask(ctx, p.call.Session.Channel, protocol.PersonAsk, question) })
 	if gaveUp := err != nil && ctx.Err() != nil || client.ReasonOf(err) == "confirmation_timeout"; !gaveUp {
@@ -39,6 +40,17 @@ func (p person) Ask(ctx context.Context, question protocol.Question, late func(c
 
 func (p person) Await(wait func(tell func(string))) {
 	p.call.WithoutClock(func() { wait(p.call.Progress) })
+}
+
+// tellIfSlow reports progress unless done is called at once, as it is when there is nobody to wait for.
+func (c *Call) tellIfSlow(message string) (done func()) {
+	told := make(chan struct{})
+	timer := time.AfterFunc(atOnce, func() { defer close(told); c.Progress(message) })
+	return func() {
+		if !timer.Stop() {
+			<-told
+		}
+	}
 }
 
 func (p person) Picture(ctx context.Context, element protocol.Element) ([]byte, error) {

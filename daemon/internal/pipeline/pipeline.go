@@ -87,7 +87,7 @@ func (p *Pipeline) serve(ctx context.Context, call *Call) (any, *client.Error) {
 	}
 	call.Gate = &gate.Gate{
 		Services: &p.Services, Command: call.Spec.Name, Caller: call.Caller, Tab: client.TabID(call.Request.TabID),
-		Person: person{call}, Key: call.Request.IdempotencyKey,
+		Person: person{call}, Browser: browser{call}, Key: call.Request.IdempotencyKey,
 	}
 	if call.Parent != nil {
 		call.Gate.Parent = call.Parent.Gate

@@ -39,7 +39,7 @@ type bench struct {
 func newBench(t *testing.T, rules string) *bench {
 	services := gatetest.Services(t, rules)
 	hub := &link.Hub{Log: services.Log}
-	sessions := &session.Manager{Hub: hub, Trail: services.Trail, Log: services.Log, Dir: t.TempDir()}
+	sessions := &session.Manager{Hub: hub, Gate: &services, Trail: services.Trail, Log: services.Log, Dir: t.TempDir()}
 	b := &bench{Pipeline: pipeline.New(hub, sessions, services.Log), browser: linktest.New(), t: t, dispatch: protocol.Acknowledged}
 	b.Services, hub.Observer = services, sessions
 	restored := sessions.Restore()

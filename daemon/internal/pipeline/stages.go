@@ -70,6 +70,8 @@ func (p *Pipeline) bindSession(ctx context.Context, call *Call, next Handler) (_
 	case call.Spec.Access < command.Session:
 		return next(ctx, call)
 	case call.Parent != nil:
+	case call.Spec.JoinsSession && p.Sessions.HasAny(call.Caller.Principal, call.Request.Scope):
+		call.Session, err = p.Sessions.Find(call.Caller.Principal, id, call.Request.Scope)
 	case call.Spec.StartsSession && id == "":
 		var wanted struct{ Browser string }
 		_ = json.Unmarshal(call.Request.Params, &wanted) // they have been decoded before
@@ -83,8 +85,13 @@ func (p *Pipeline) bindSession(ctx context.Context, call *Call, next Handler) (_
 	if err != nil {
 		return nil, err
 	}
-	call.Gate.Session = gate.Session{Info: call.Session.Info, Trail: call.Session.Trail, Approvals: &call.Session.Approvals}
-	call.Gate.Session.Secrets = &call.Session.Secrets
+	call.Gate.Session = gate.Session{
+		Info:      call.Session.Info,
+		Trail:     call.Session.Trail,
+		Approvals: &call.Session.Approvals,
+		Screen:    call.Session.Screen,
+		Secrets:   &call.Session.Secrets,
+	}
 	return next(ctx, call)
 }
 

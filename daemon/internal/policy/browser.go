@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"bsk/extension/protocol"
@@ -12,8 +13,8 @@ import (
 const linkLocalFilter = `^[a-z]+://([^/]*@)?(169\.254\.\d+\.\d+[:/]|\[(fe[89ab][0-9a-f]|::ffff:a9fe):)`
 
 // BrowserRules returns the rules that the browser enforces on principal's tabs. They refuse the
-// same requests as Decide.
-func (p *Policy) BrowserRules(principal string) protocol.Rules {
+// same requests as Decide, and those for which the session has no grant.
+func (p *Policy) BrowserRules(principal string, granted Granted) protocol.Rules {
 	if p.broken != nil || CheckPrincipal(principal) != nil {
 		return protocol.Rules{Requests: []protocol.RequestRule{{}}, Strict: true}
 	}
@@ -21,7 +22,7 @@ func (p *Policy) BrowserRules(principal string) protocol.Rules {
 	for _, denied := range p.denyList(principal) {
 		rules = append(rules, denied.value.requestRule(false, false))
 	}
-	rules = append(rules, p.writeRules(principal)...)
+	rules = append(rules, p.writeRules(principal, granted)...)
 	allowed, unlisted := p.allowList(principal)
 	strict := len(rules) > 0 || unlisted.value == Deny
 	for _, site := range allowed {
@@ -31,18 +32,22 @@ func (p *Policy) BrowserRules(principal string) protocol.Rules {
 	if unlisted.value == Deny {
 		rest.Pattern = ""
 	}
-	return protocol.Rules{Requests: append(rules, rest), Strict: strict, Selectors: p.RedactSelectors()}
+	rules = append(rules, rest)
+	if p.asksConsent(principal) {
+		rules, strict = append(rules, p.consentRules(principal, granted)...), true
+	}
+	return protocol.Rules{Requests: rules, Strict: strict, Screens: p.Screens(principal), Selectors: p.RedactSelectors()}
 }
 
 // writeRules block the requests that the read-only preset refuses.
-func (p *Policy) writeRules(principal string) (rules []protocol.RequestRule) {
+func (p *Policy) writeRules(principal string, granted Granted) (rules []protocol.RequestRule) {
 	for _, site := range p.sitesWithPresets(principal) {
 		if p.presetAt(principal, site).value == ReadOnly {
 			rules = append(rules, site.requestRule(false, true))
 			continue
 		}
-		// An exception to read-only must not also be one to the allow list.
-		for _, part := range p.allowedParts(principal, site) {
+		// An exception to read-only must not also be one to the allow list, or to consent.
+		for _, part := range p.writableParts(principal, granted, site) {
 			rules = append(rules, part.requestRule(true, true))
 		}
 	}
@@ -63,18 +68,21 @@ func (p *Policy) sitesWithPresets(principal string) (sites []Site) {
 	return sites
 }
 
-// allowedParts returns the parts of a site that the allow list lets through.
-func (p *Policy) allowedParts(principal string, site Site) (parts []Site) {
-	allowed, unlisted := p.allowList(principal)
-	if unlisted.value != Deny && !site.addr().IsLinkLocalUnicast() {
+// writableParts returns the parts of a site that the allow list lets through, or that have a grant to write.
+func (p *Policy) writableParts(principal string, granted Granted, site Site) (parts []Site) {
+	_, unlisted := p.allowList(principal)
+	switch {
+	case unlisted.value == Deny || site.addr().IsLinkLocalUnicast():
+		granted = Granted{}
+	case !p.needsConsent(principal, site):
 		return []Site{site}
 	}
-	for _, listed := range allowed {
-		part := Site{Host: site.Host, Port: max(site.Port, listed.value.Port)}
-		if len(listed.value.Host) > len(site.Host) {
-			part.Host = listed.value.Host
+	for _, listed := range p.writable(principal, granted) {
+		part := Site{Host: site.Host, Port: max(site.Port, listed.Port), Alone: listed.Alone}
+		if len(listed.Host) > len(site.Host) {
+			part.Host = listed.Host
 		}
-		if site.Covers(part) && listed.value.Covers(part) {
+		if site.Covers(part) && listed.Covers(part) {
 			parts = append(parts, part)
 		}
 	}
@@ -98,6 +106,9 @@ func (s Site) requestRule(allow, writes bool) protocol.RequestRule {
 		c.Pattern += `|^(http|ws)` + withoutPort
 	case 443:
 		c.Pattern += `|^(https|wss)` + withoutPort
+	}
+	if s.Alone {
+		c.Pattern = `^[a-z]+://` + regexp.QuoteMeta(s.String()) + `/`
 	}
 	return c
 }

@@ -3,12 +3,9 @@ package policy
 import (
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
-
-	"bsk/extension/protocol"
 )
 
 func mustParse(t testing.TB, text string) *Policy {
@@ -129,23 +126,13 @@ func TestConfirmWords(t *testing.T) {
 	}
 }
 
-// blocks applies exported rules to a canonical URL as their documentation says.
-func blocks(rules protocol.Rules, u *url.URL, action Action) bool {
-	host := strings.TrimSuffix(strings.TrimSuffix(u.Host, ":"+u.Port()), ".")
-	first := slices.IndexFunc(rules.Requests, func(r protocol.RequestRule) bool {
-		return (!r.Writes || action == Post) && regexp.MustCompile(r.Pattern).MatchString(u.String()) &&
-			(r.Domains == nil || slices.ContainsFunc(r.Domains, func(d string) bool { return strings.HasSuffix("."+host, "."+d) }))
-	})
-	return first >= 0 && !rules.Requests[first].Allow
-}
-
 func TestBrowserRulesAgreeWithDecide(t *testing.T) {
 	p := sample(t)
 	hosts := strings.Fields(`evil.example a.evil.example. notevil.example localhost 10.0.0.1 [::ffff:a00:1] plain.example
 		bank.example sandbox.bank.example staging.example admin.staging.example wiki.example
 		169.254.7.7 169.254.1.2 169.254.1.2.example [::ffff:a9fe:102] [fe80::1] [fe8::1]`)
 	for _, principal := range []string{"host", "sidecar:ci", "sidecar:reader", "root"} {
-		rules := p.BrowserRules(principal)
+		rules := p.BrowserRules(principal, Granted{Write: []Site{{Host: "example"}, {Host: "localhost"}}})
 		for _, host := range hosts {
 			for _, form := range []string{"http://H/", "https://u:9000@H/a:9000/", "http://H:443/", "wss://H:9000/"} {
 				u, err := url.Parse(strings.Replace(form, "H", host, 1))
@@ -153,7 +140,7 @@ func TestBrowserRulesAgreeWithDecide(t *testing.T) {
 					t.Fatal(err)
 				}
 				for _, action := range []Action{Navigate, Post} {
-					if d := p.Decide(principal, u.String(), action); blocks(rules, u, action) != (d.Verdict == Deny) {
+					if d := p.Decide(principal, u.String(), action); blocks(rules, probe{url: u, writes: action == Post}) != (d.Verdict == Deny) {
 						t.Errorf("%s %s %s: the exported rules disagree with %+v", principal, action, u, d)
 					}
 				}

@@ -55,7 +55,9 @@ func unescape(text string) string {
 }
 
 // id matches a number, a hash, a UUID or a key such as ch_3MmlLr or BUG-12.
-var id = regexp.MustCompile(`^(\d+(,\d+)*|[[:xdigit:]-]{16,}|[[:alpha:]]{1,5}([_-]\d|\d{3})[[:alnum:]]*|[[:alnum:]]*(\d[[:alpha:]]+){2}[[:alnum:]]*)$`)
+var id = regexp.MustCompile(
+	`^(\d+(,\d+)*|[[:xdigit:]-]{16,}|[[:alpha:]]{1,5}([_-]\d|\d{3})[[:alnum:]]*|[[:alnum:]]*(\d[[:alpha:]]+){2}[[:alnum:]]*)$`,
+)
 
 func isID(text string) bool { return id.MatchString(text) }
 

@@ -32,7 +32,8 @@ func (j judge) inIcon() Finding {
 	}
 	// Words for people outrank those for programs: a cross that is called "delete" may say "Close".
 	t := terms()
-	if len(j.Icon.Tips) > 0 || slices.ContainsFunc(j.Icon.Names, func(name string) bool { return splitIdentifier(name).containsAny(t.Dismissing) }) {
+	if len(j.Icon.Tips) > 0 ||
+		slices.ContainsFunc(j.Icon.Names, func(name string) bool { return splitIdentifier(name).containsAny(t.Dismissing) }) {
 		return Finding{}
 	}
 	if strings.Contains(j.Name, "🗑") {

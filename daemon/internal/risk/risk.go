@@ -65,6 +65,9 @@ type Rules struct {
 // excuse goes by whole labels only: "Send test" must not excuse "Send test to everyone".
 func (r Rules) excuse(label words) bool { return label.isAny(phrasesOf(r.Never)) }
 
+// Excuses reports whether a control's label is one of those that never need approval.
+func (r Rules) Excuses(label string) bool { return r.excuse(split(label)) }
+
 // Finding says why a control looks irreversible.
 type Finding struct {
 	Kind   Kind   `json:"kind"`
@@ -186,7 +189,10 @@ func (j judge) inLabel(label words, where string) Finding {
 	if f := v.verbs.search(start, where); f.Kind != "" {
 		return f
 	}
-	if verb := v.deciding.of(start); verb != nil && len(start) > len(verb) && !start.containsAny(v.slight) && !start.containsAny(v.preliminary) {
+	if verb := v.deciding.of(
+		start,
+	); verb != nil && len(start) > len(verb) && !start.containsAny(v.slight) &&
+		!start.containsAny(v.preliminary) {
 		return Finding{Commit, where + " " + quote(start)}
 	}
 	for label.startsWithAny(v.fillers) {

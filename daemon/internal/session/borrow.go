@@ -11,30 +11,31 @@ import (
 )
 
 // Borrow claims one of the person's tabs, and makes it the current one. The extension asks the
-// person, who has patience to answer. Borrowing a tab again changes nothing.
-func (s *Session) Borrow(ctx context.Context, id client.TabID, patience time.Duration) (none client.BorrowedTab, _ error) {
+// person, who has patience to answer. Borrowing a tab again changes nothing. If they
+// were asked, agreed is the address that the tab showed.
+func (s *Session) Borrow(ctx context.Context, id client.TabID, patience time.Duration) (none client.BorrowedTab, agreed string, _ error) {
 	release, err := s.claims().Reserve(s.holder(), id)
 	if err != nil {
-		return none, err
+		return none, "", err
 	}
 	defer release()
 	if s.kind(id) == "" {
 		if err := s.checkRoom(); err != nil {
-			return none, err
+			return none, "", err
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience+browserTimeout)
 	defer cancel()
 	loan, err := link.Ask(ctx, s.Channel, protocol.TabBorrow, protocol.BorrowRequest{TabID: int(id), TimeoutMS: patience.Milliseconds()})
 	if client.ReasonOf(err) == link.ReasonLost {
-		return none, client.AsError(err).WithReason("borrow_outcome_unknown").WithHint("run the same command again, which is safe")
+		return none, "", client.AsError(err).WithReason("borrow_outcome_unknown").WithHint("run the same command again, which is safe")
 	} else if err != nil {
-		return none, err
+		return none, "", err
 	}
 	s.onBorrowed(id, loan.Kind)
 	return client.BorrowedTab{
 		TabID: id, OriginalWindowID: client.WindowID(loan.WindowID), OriginalIndex: loan.Index, AgentWindowID: s.Info.AgentWindowID,
-	}, nil
+	}, loan.Agreed, nil
 }
 
 func (s *Session) onBorrowed(id client.TabID, kind protocol.TabKind) {

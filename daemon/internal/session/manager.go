@@ -13,9 +13,11 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/audit"
+	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/hold"
 	"bsk/daemon/internal/link"
 	"bsk/daemon/internal/ownership"
+	"bsk/daemon/internal/screen"
 	"bsk/daemon/internal/tab"
 	"bsk/extension/protocol"
 	"bsk/internal/printable"
@@ -34,6 +36,8 @@ type Manager struct {
 	Hub   *link.Hub
 	Trail *audit.Trail
 	Log   *slog.Logger
+	// Gate has the policy and the grants.
+	Gate *gate.Services
 	// Dir holds a file for each session.
 	Dir string
 	// Holds are taken up from HoldsFile.
@@ -158,6 +162,7 @@ func (m *Manager) prepare(s *Session, refs *tab.Refs) {
 	s.manager, s.refs, s.turn, s.tabs = m, refs, make(chan struct{}, 1), map[client.TabID]*Tab{}
 	s.Secrets.Save = s.Save
 	s.life, s.end = context.WithCancelCause(context.Background())
+	s.Screen = screen.New(m.Gate.Policy, m.Gate.Grants, string(s.Principal), s.ID(), func() { go s.refreshRules() })
 }
 
 // admit makes a session known, and starts its lease.
@@ -213,6 +218,11 @@ func (m *Manager) Visible(who sidecar.Principal) []*Session {
 
 func (m *Manager) inScope(who sidecar.Principal, scope string) []*Session {
 	return m.where(func(s *Session) bool { return s.Principal == who && s.Scope == scope })
+}
+
+// HasAny reports whether a principal has a session in a scope.
+func (m *Manager) HasAny(who sidecar.Principal, scope string) bool {
+	return len(m.inScope(who, scope)) > 0
 }
 
 func (m *Manager) byID(id client.SessionID) *Session {

@@ -59,6 +59,7 @@ func (m *Manager) finish(s *Session, how audit.Release, reason string) {
 	s.end(endedError(s.ID(), string(how), reason))
 	m.claims.Replace(s.holder(), nil)
 	_ = s.Save() // logged; a later daemon would learn from the browser that it has ended
+	m.forgetGrants(func(id client.SessionID) bool { return id == s.ID() })
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.sessions[s.ID()] != s {

@@ -13,8 +13,8 @@ import (
 	"bsk/daemon/internal/download"
 	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/link"
-	"bsk/daemon/internal/policy"
 	"bsk/daemon/internal/redact"
+	"bsk/daemon/internal/screen"
 	"bsk/daemon/internal/tab"
 	"bsk/daemon/internal/watch"
 	"bsk/extension/protocol"
@@ -37,6 +37,7 @@ type Session struct {
 	// Masked holds the secrets that the session's pages have shown under a name.
 	Masked  redact.Memory
 	Secrets gate.SecretUse
+	Screen  *screen.Screen
 
 	manager *Manager
 	// rests says that it has the default lease, and so gives up what is the person's long before it ends.
@@ -55,9 +56,9 @@ type Session struct {
 	saving sync.Mutex
 	saved  string
 
-	// sendingRules guards rules, the policy that the browser has, so that the newest arrives last.
+	// sendingRules guards rules, which the browser has, so that the newest arrive last.
 	sendingRules sync.Mutex
-	rules        *policy.Policy
+	rules        sentRules
 
 	// mu guards the rest. It is never held while the browser is asked.
 	mu       watch.Mutex
@@ -151,26 +152,11 @@ func (s *Session) onEvent(message protocol.Message) {
 	link.On(message, protocol.PopupFailed, func(event protocol.TabRef) { s.downloads.OnPage(client.TabID(event.TabID)) })
 	link.On(message, protocol.DownloadBegan, s.onDownload)
 	link.On(message, protocol.RequestEnded, s.Trail.OnRequest)
+	s.onRequestEvent(message)
 	link.On(message, protocol.TabOpened, s.onOpened)
 	link.On(message, protocol.TabReturned, s.onReturned)
 	link.On(message, protocol.PersonAnswered, s.onLateAnswer)
 	link.On(message, protocol.SessionChanged, s.onChanged)
 	link.On(message, protocol.TabClosed, func(event protocol.TabRef) { s.forget(client.TabID(event.TabID)) })
 	link.On(message, protocol.SessionEnded, func(event protocol.Ending) { s.manager.finish(s, audit.Clean, event.Reason) })
-}
-
-// SendRules gives the session's browser the policy that is in force, unless it has that.
-func (s *Session) SendRules(ctx context.Context, store *policy.Store) error {
-	s.sendingRules.Lock()
-	defer s.sendingRules.Unlock()
-	current := store.Current()
-	if s.rules == current {
-		return nil
-	}
-	s.rules = nil
-	_, err := link.Ask(ctx, s.Channel, protocol.SessionRules, current.BrowserRules(string(s.Principal)))
-	if err == nil {
-		s.rules = current
-	}
-	return err
 }

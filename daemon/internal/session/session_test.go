@@ -10,6 +10,7 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/audit"
+	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/gate/gatetest"
 	"bsk/daemon/internal/link"
 	"bsk/daemon/internal/link/linktest"
@@ -29,8 +30,9 @@ type daemon struct {
 }
 
 // boot starts a manager on a directory, with a browser that has the given sessions.
-func boot(t *testing.T, trail *audit.Trail, dir string, sessions ...string) daemon {
-	m := &session.Manager{Hub: &link.Hub{Log: trail.Errors}, Trail: trail, Log: trail.Errors, Dir: dir}
+func boot(t *testing.T, services gate.Services, dir string, sessions ...string) daemon {
+	trail := services.Trail
+	m := &session.Manager{Hub: &link.Hub{Log: trail.Errors}, Gate: &services, Trail: trail, Log: trail.Errors, Dir: dir}
 	m.HoldsFile = filepath.Join(dir, "holds")
 	m.Hub.Observer = m
 	if err := m.Restore(); err != nil {
@@ -41,7 +43,7 @@ func boot(t *testing.T, trail *audit.Trail, dir string, sessions ...string) daem
 	return d
 }
 
-func newDaemon(t *testing.T) daemon { return boot(t, gatetest.Services(t, "").Trail, t.TempDir()) }
+func newDaemon(t *testing.T) daemon { return boot(t, gatetest.Services(t, ""), t.TempDir()) }
 
 func (d daemon) start(caller sidecar.Caller, p client.StartSessionParams) *session.Session {
 	d.t.Helper()
@@ -102,14 +104,15 @@ func TestOnePrincipalsQuotaLeavesAnotherFree(t *testing.T) {
 
 // inVirtualTime runs a test whose sleeps take no time.
 func inVirtualTime(t *testing.T, test func(*testing.T, daemon)) {
-	dir := t.TempDir()
+	dir, services := t.TempDir(), gatetest.Services(t, "") // outside, since its file watcher would stop the clock
 	synctest.Test(t, func(t *testing.T) {
 		log, err := audit.Open(filepath.Join(dir, "audit"), func(text string) string { return text })
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer log.Close()
-		test(t, boot(t, &audit.Trail{Log: log, Errors: quiet}, dir))
+		services.Trail = &audit.Trail{Log: log, Errors: quiet}
+		test(t, boot(t, services, dir))
 	})
 }
 
@@ -127,7 +130,7 @@ func TestByDefaultAnIdleSessionRestsLongBeforeItEnds(t *testing.T) {
 		s, chosen := d.start(agent, client.StartSessionParams{}), d.start(other, client.StartSessionParams{TTL: new(20 * time.Minute)})
 		d.browser.Answer(protocol.TabBorrow.Name, protocol.Loan{Kind: protocol.BorrowedTab})
 		d.browser.Answer(protocol.SessionRest.Name, protocol.Rested{Closed: protocol.Closed{Returned: []int{7, 8}}, Emptied: []int{1}})
-		if _, err := s.Borrow(t.Context(), 7, time.Second); err != nil {
+		if _, _, err := s.Borrow(t.Context(), 7, time.Second); err != nil {
 			t.Fatal(err)
 		}
 		for _, step := range []struct{ minutes, rests int }{{4, 0}, {2, 1}, {13, 1}} {
@@ -178,10 +181,13 @@ func TestASessionThatCannotReturnATabGoesOn(t *testing.T) {
 	d := newDaemon(t)
 	s := d.start(agent, client.StartSessionParams{})
 	d.browser.Answer(protocol.TabBorrow.Name, protocol.Loan{Kind: protocol.BorrowedTab})
-	if _, err := s.Borrow(t.Context(), 7, time.Second); err != nil {
+	if _, _, err := s.Borrow(t.Context(), 7, time.Second); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := d.start(other, client.StartSessionParams{}).Borrow(t.Context(), 7, time.Second); client.ReasonOf(err) != "borrow_conflict" {
+	if _, _, err := d.start(other, client.StartSessionParams{}).
+		Borrow(t.Context(), 7, time.Second); client.ReasonOf(
+		err,
+	) != "borrow_conflict" {
 		t.Errorf("a second borrower: %v", err)
 	}
 	d.browser.Answer(protocol.SessionClose.Name, protocol.Closed{Failures: []protocol.FailedTab{{TabID: 7}}})
@@ -206,7 +212,7 @@ func TestTheNextDaemonKeepsOnlySessionsThatTheBrowserStillHas(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(d.Dir, "next.json"), []byte(`{"version": 99}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	next := boot(t, d.Trail, d.Dir, string(kept.ID()))
+	next := boot(t, *d.Gate, d.Dir, string(kept.ID()))
 	next.find(agent, kept.ID(), "")
 	next.find(agent, lost.ID(), "session_not_found")
 	next.find(agent, "next", "store_unreadable")

@@ -110,6 +110,7 @@ func (m *Manager) Restore() (err error) {
 			m.restore(r)
 		}
 	}
+	m.forgetGrants(func(id client.SessionID) bool { return m.byID(id) == nil })
 	slices.SortFunc(m.endings, func(a, b *Session) int { return cmp.Compare(a.Info.CreatedAtMS, b.Info.CreatedAtMS) })
 	return err
 }

@@ -3,6 +3,7 @@ package tab
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"bsk/client"
@@ -13,6 +14,8 @@ const (
 	// maxUnreported bounds what waits to be reported, and maxReported what one command prints of it.
 	maxUnreported = 200
 	maxReported   = 10
+	// stoppedEcho is how long after bsk has stopped a request the browser may say that it failed.
+	stoppedEcho = 2 * time.Second
 )
 
 // unreported is what has happened in a tab, and the agent has not been told.
@@ -22,6 +25,8 @@ type unreported struct {
 	dialogs []client.Dialog
 	// background are the requests that the document has sent between commands, by their lines.
 	background map[string]bool
+	// stopped holds when bsk last stopped a request, by its method and address.
+	stopped map[string]time.Time
 }
 
 // dated is an effect with the time of its cause.
@@ -32,6 +37,8 @@ type dated struct {
 	periodic bool
 	// ownOnly marks what is told only to the action that it came during.
 	ownOnly bool
+	// routine marks a stopped request that is told only once for a document.
+	routine bool
 }
 
 func (n *unreported) add(began time.Time, effect client.Effect) {
@@ -48,10 +55,27 @@ func (n *unreported) addDated(e dated) {
 	}
 }
 
+func (n *unreported) noteStopped(e dated) {
+	if n.stopped == nil || len(n.stopped) >= maxUnreported {
+		n.stopped = map[string]time.Time{}
+	}
+	n.stopped[e.Method+e.URL] = e.began
+	n.effects = slices.DeleteFunc(n.effects, func(told dated) bool { return n.wasStopped(told.Effect) })
+	if !e.routine || !n.isRepeat(e) {
+		n.addDated(e)
+	}
+}
+
+// wasStopped reports whether a failed request is one that bsk has just stopped.
+func (n *unreported) wasStopped(e client.Effect) bool {
+	return (e.Error == "net::ERR_ABORTED" || strings.HasPrefix(e.Error, BlockedByRules)) &&
+		time.Since(n.stopped[e.Method+e.URL]) < stoppedEcho
+}
+
 // isRepeat reports whether the agent has already been told of such a request between commands, and notes that it is now.
 // A failure is told again, since it may be that of another change.
 func (n *unreported) isRepeat(e dated) bool {
-	if e.Kind != client.EffectRequest && e.Kind != client.EffectBeacon && e.Kind != client.EffectMessage {
+	if e.Kind != client.EffectRequest && e.Kind != client.EffectBeacon && e.Kind != client.EffectMessage && !e.routine {
 		return false
 	}
 	if n.background == nil || len(n.background) >= maxUnreported {
@@ -111,7 +135,10 @@ func (t *Tab) Drain(since time.Time, into *client.Report) {
 	if late := t.unreported.take(since); len(late) > 0 {
 		into.Effects = append(WithoutNoChange(into.Effects), late...)
 	}
-	t.unreported.effects = slices.DeleteFunc(t.unreported.effects, func(e dated) bool { return e.ownOnly || t.unreported.isRepeat(e) })
+	t.unreported.effects = slices.DeleteFunc(
+		t.unreported.effects,
+		func(e dated) bool { return e.ownOnly || !e.routine && t.unreported.isRepeat(e) },
+	)
 	into.Earlier = append(into.Earlier, t.unreported.take(time.Time{})...)
 	into.Dialogs, t.unreported.dialogs = append(into.Dialogs, t.unreported.dialogs...), nil
 }

@@ -11,6 +11,9 @@ import (
 	"bsk/daemon/internal/watch"
 )
 
+// BlockedByRules is the failure of a request that a network rule has stopped, whether bsk's or another extension's.
+const BlockedByRules = "net::ERR_BLOCKED_BY_CLIENT"
+
 // Arrival is how the last navigation ended.
 type Arrival struct {
 	URL    string

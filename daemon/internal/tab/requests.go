@@ -220,7 +220,19 @@ func (t *Tab) tell(r *request, status int, failure, outcome string) {
 	default:
 	}
 	r.answered = true
-	t.unreported.addDated(e)
+	if !t.unreported.wasStopped(e.Effect) {
+		t.unreported.addDated(e)
+	}
+}
+
+// OnStopped tells the agent of a request that bsk kept from leaving, in place of the browser's word that it failed.
+func (t *Tab) OnStopped(method, url, text string, routine bool) {
+	e := dated{began: time.Now(), routine: routine}
+	e.Effect = client.Effect{Kind: client.EffectStopped, Method: method, URL: (&request{url: url}).address(), Text: text}
+	t.mu.Change(func() {
+		t.unreported.noteStopped(e)
+		t.requests.activity++
+	})
 }
 
 // noteAnswer logs a response or a failure.
@@ -238,7 +250,7 @@ func (t *Tab) noteAnswer(r *request, response *network.Response, failure string)
 	entry.URL, entry.Truncated = clipText(t.Mask(entry.URL), maxLogText, false)
 	t.network.add(func(sequence int) client.NetworkEntry { entry.Sequence = sequence; return entry })
 	// A page cancels reads that it no longer needs, and the person's blocker stops its trackers.
-	broke := entry.Status >= 400 || failure != "" && failure != "net::ERR_ABORTED" && failure != "net::ERR_BLOCKED_BY_CLIENT"
+	broke := entry.Status >= 400 || failure != "" && failure != "net::ERR_ABORTED" && failure != BlockedByRules
 	if !told && (r.changesState() || r.kind == beacon || broke && r.method == "GET" && (r.kind == "XHR" || r.kind == "Fetch")) {
 		t.tell(r, entry.Status, failure, outcome)
 	}

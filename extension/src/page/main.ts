@@ -11,6 +11,7 @@ import { scrollThrough } from "./act/scroll";
 import { beginSecret, enterSecret, readSecret } from "./act/secret";
 import { beginSelect, chooseOptions, readDropdown, readSelected } from "./act/select";
 import { settle } from "./act/settle";
+import { submission } from "./act/submission";
 import { arm } from "./act/witness";
 import { cover, survey, surveyedFrame, uncover } from "./cover";
 import { cutsIn } from "./cuts";
@@ -52,6 +53,7 @@ const functions: Functions = {
   aim,
   aimThrough,
   checkDrop,
+  submission,
   focus,
   moveFocus: focus,
   watch: () => {

@@ -9,6 +9,8 @@ import { Cookies } from "./masking/cookies";
 import { TabEvents } from "./masking/events";
 import { Focus } from "./person/focus";
 import { Prompts } from "./person/prompts";
+import { Confinements } from "./rules/confine";
+import { Screen } from "./rules/screen";
 import { SiteRules } from "./rules/site-rules";
 import { Traffic } from "./rules/traffic";
 import { Downloads } from "./session/downloads";
@@ -31,8 +33,10 @@ export function makeParts() {
   const loans = new Loans(sessions, attachments, prompts, settings);
   const tabs = new Tabs(sessions, attachments, loans, recorder, new Focus(sessions), settings);
   const rules = new SiteRules(sessions);
+  const screen = new Screen(sessions, attachments, rules);
+  const confinements = new Confinements(sessions, attachments, rules);
   const events = new TabEvents(attachments);
-  const relay = new Relay(attachments, rules, events);
+  const relay = new Relay(attachments, rules, confinements, events);
   enforceHolds(sessions, attachments);
   watchForPause(sessions);
   new SignIns(sessions, attachments);
@@ -49,6 +53,7 @@ export function makeParts() {
     recorder,
     relay,
     rules,
+    screen,
     sessions,
     settings,
     tabs,

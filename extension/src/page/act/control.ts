@@ -37,7 +37,7 @@ export function controlOf(target: Element): Control {
 }
 
 /** A click on an icon is one on its button, and a click on a label one on its control. */
-function activatedBy(target: Element): Element {
+export function activatedBy(target: Element): Element {
   for (const element of lineage(target)) {
     if (element instanceof HTMLLabelElement && element.control) return element.control;
     if (element === document.body) break;
@@ -57,7 +57,7 @@ function isTextInput(element: Element): boolean {
   return element instanceof HTMLInputElement && /^(password|date.*|month|week|time)$/.test(element.type);
 }
 
-function submits(element: Element): boolean {
+export function submits(element: Element): boolean {
   return (
     (element instanceof HTMLButtonElement || element instanceof HTMLInputElement) &&
     /^(submit|image)$/.test(element.type)
@@ -65,7 +65,7 @@ function submits(element: Element): boolean {
 }
 
 /** The default button of the form that Enter in this element would submit. */
-function defaultButtonOf(element: Element): Element | undefined {
+export function defaultButtonOf(element: Element): Element | undefined {
   const form = (element as HTMLInputElement).form;
   const buttons = (form?.getRootNode() as ParentNode | undefined)?.querySelectorAll("button, input") ?? [];
   return [...buttons].find((button) => submits(button) && (button as HTMLButtonElement).form === form);

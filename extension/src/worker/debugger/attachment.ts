@@ -4,6 +4,7 @@ import { within } from "../../time";
 import { isWebPage, restrictedUrl } from "../guard/access";
 import { ignore, messageOf, noSuchTab, Refused } from "../refusal";
 import type { Session, Sessions } from "../session/sessions";
+import type { Topic } from "../topic";
 import type { EventParams } from "./context";
 import { Floods, NETWORK_OPTIONS } from "./floods";
 import { despiteForeignFrames } from "./without-debugger";
@@ -14,12 +15,19 @@ const BUSY_MS = 5000;
 /** The debugger, and Chrome's bar about it, leave a claimed tab that has been idle this long. */
 const IDLE_MS = 120_000;
 const ENABLE_WAIT_MS = 5000;
-const AUTO_ATTACH = { autoAttach: true, flatten: true, waitForDebuggerOnStart: false, filter: [{ type: "iframe" }] };
+
+/** What is paused for the daemon to judge. Patterns cannot name a method, and few images have a query that could act. */
+const PAGES = [{ resourceType: "Document" }];
+const ALL_THAT_MAY_ACT = [
+  ...["Document", "XHR", "Fetch", "Ping", "Other"].map((resourceType) => ({ resourceType })),
+  { resourceType: "Image", urlPattern: "*\\?*" },
+];
 
 interface Owner {
   readonly sessions: Sessions;
   readonly pageScript: Promise<string>;
   readonly timerScript: Promise<string>;
+  readonly screeningChanged: Topic<[tabId: number, on: boolean]>;
   detach(tabId: number, reason: string): Promise<void>;
 }
 
@@ -34,6 +42,12 @@ export class Attachment {
   /** The person works in the tab, for a recording. */
   recorded = false;
   readonly ready: Promise<void>;
+  /** The DevTools sessions of its dedicated workers, with their addresses. They are known while requests are paused. */
+  readonly workers = new Map<string, string>();
+  /** Which of its requests are paused. */
+  paused: object[] | undefined;
+  private pausing: Promise<unknown> | undefined;
+  private gone = false;
 
   /** Set while we close the tab, whatever its page has to say about that. */
   private closing = false;
@@ -100,7 +114,12 @@ export class Attachment {
   }
 
   private async enable(sessionId: string | undefined): Promise<void> {
-    const commands: [string, object?][] = [["Page.enable"], ["Runtime.enable"], ["Target.setAutoAttach", AUTO_ATTACH]];
+    const commands: [string, object?][] = [
+      ["Page.enable"],
+      ["Runtime.enable"],
+      ["Target.setAutoAttach", this.autoAttach],
+    ];
+    if (this.paused) commands.unshift(["Fetch.enable", { patterns: this.paused }]);
     if (this.claimed) {
       commands.push(
         ["Page.setLifecycleEventsEnabled", { enabled: true }],
@@ -112,6 +131,41 @@ export class Attachment {
       );
     }
     await Promise.all(commands.map(([method, params]) => this.send(method, params, sessionId).catch(ignore)));
+  }
+
+  /** A frame in another process must not run before its requests are paused too. */
+  private get autoAttach(): object {
+    const filter = (this.paused ? ["iframe", "worker"] : ["iframe"]).map((type) => ({ type }));
+    return { autoAttach: true, flatten: true, waitForDebuggerOnStart: this.paused !== undefined, filter };
+  }
+
+  /** Has the requests paused that the session's rules and the tab's state call for. */
+  private pauseRequests(): Promise<unknown> | undefined {
+    const { session, tabId } = this;
+    const screens = this.claimed && session?.rules?.screens;
+    const wanted = screens ? (session.touched.includes(tabId) ? ALL_THAT_MAY_ACT : PAGES) : undefined;
+    if (wanted === this.paused) return this.pausing;
+    this.paused = wanted;
+    const switched = [undefined, ...this.children].flatMap((sessionId) => [
+      this.send(wanted ? "Fetch.enable" : "Fetch.disable", { patterns: wanted }, sessionId),
+      this.send("Target.setAutoAttach", this.autoAttach, sessionId),
+    ]);
+    const tell = (): void => {
+      if (!this.gone && this.paused === wanted) this.owner.screeningChanged.publish(tabId, wanted === ALL_THAT_MAY_ACT);
+    };
+    this.pausing = within(ENABLE_WAIT_MS, Promise.allSettled(switched).then(tell));
+    return this.pausing;
+  }
+
+  private onChild({ sessionId = "", targetInfo, waitingForDebugger }: EventParams): void {
+    if (targetInfo?.type === "worker") {
+      this.workers.set(sessionId, targetInfo.url);
+      void this.send("Target.setAutoAttach", this.autoAttach, sessionId).catch(ignore);
+    } else {
+      this.children.add(sessionId);
+      void this.enable(sessionId);
+    }
+    if (waitingForDebugger) void this.send("Runtime.runIfWaitingForDebugger", {}, sessionId).catch(ignore);
   }
 
   /** Runs work with the tab kept lively. */
@@ -126,6 +180,7 @@ export class Attachment {
       void this.send("Network.setBypassServiceWorker", { bypass: true }).catch(ignore);
     }
     try {
+      await this.pauseRequests();
       return await work();
     } catch (error) {
       throw this.floods.explain(error);
@@ -153,6 +208,7 @@ export class Attachment {
 
   setRecorded(recorded: boolean): void {
     this.recorded = recorded;
+    this.owner.sessions.changed.publish();
     this.floods.reopen("console");
     this.guardFileChooser();
     if (!recorded && !this.busy) this.rest();
@@ -172,6 +228,8 @@ export class Attachment {
 
   forget(): void {
     clearTimeout(this.timer);
+    this.gone = true;
+    if (this.paused) this.owner.screeningChanged.publish(this.tabId, false);
     this.users = Number.POSITIVE_INFINITY; // work that is still running must not start a timer
   }
 
@@ -181,11 +239,11 @@ export class Attachment {
     this.worlds.onEvent(sessionId, method, params);
     switch (method) {
       case "Target.attachedToTarget":
-        this.children.add(params.sessionId ?? "");
-        void this.enable(params.sessionId);
+        this.onChild(params);
         break;
       case "Target.detachedFromTarget":
         this.children.delete(params.sessionId ?? "");
+        this.workers.delete(params.sessionId ?? "");
         this.floods.onTargetGone(params.sessionId ?? "");
         break;
       case "Page.frameNavigated":

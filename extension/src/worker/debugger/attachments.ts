@@ -9,6 +9,11 @@ import { type Floods, MAX_IGNORED } from "./floods";
 export class Attachments {
   /** Their events, before those are filtered. */
   readonly events = new Topic<[tab: Attachment, method: string, params: EventParams, sessionId: string | undefined]>();
+  /** Whether all of a tab's requests that may act are being paused. */
+  readonly screeningChanged = new Topic<[tabId: number, on: boolean]>();
+  /** What must be done before the debugger leaves such a tab. */
+  beforeDetach = async (_tabId: number): Promise<void> => {};
+  private readonly leaving = new Map<number, Promise<void>>();
   readonly pageScript = fetch("page.js").then((response) => response.text());
   readonly timerScript = fetch("timers.js").then((response) => response.text());
   private readonly byTab = new Map<number, Attachment>();
@@ -22,6 +27,9 @@ export class Attachments {
       const tab = this.byTab.get(tabId);
       if (tab?.onEvent(sessionId, method, params)) this.events.publish(tab, method, params, sessionId);
       if (tab) return;
+      const { waitingForDebugger, sessionId: child } = params as EventParams;
+      if (waitingForDebugger)
+        void chrome.debugger.sendCommand({ tabId, sessionId: child }, "Runtime.runIfWaitingForDebugger").catch(ignore);
       const count = (this.strays.get(tabId) ?? 0) + 1;
       this.strays.set(tabId, count);
       if (count % MAX_IGNORED === 0) void this.detach(tabId, "flooded");
@@ -38,8 +46,8 @@ export class Attachments {
   async use<Result>(tabId: number, work: (tab: Attachment) => Promise<Result>): Promise<Result> {
     const claimed = this.sessions.holding(tabId)?.claims(tabId) ?? false;
     const known = this.byTab.get(tabId);
-    const left = known && known.claimed !== claimed ? this.detach(tabId, "claim_changed") : undefined;
-    const tab = this.byTab.get(tabId) ?? new Attachment(this, tabId, claimed, left);
+    if (known && known.claimed !== claimed) void this.detach(tabId, "claim_changed");
+    const tab = this.byTab.get(tabId) ?? new Attachment(this, tabId, claimed, this.leaving.get(tabId));
     this.byTab.set(tabId, tab);
     tab.floods.allowances = this.allowances.get(tabId) ?? tab.floods.allowances;
     this.allowances.delete(tabId);
@@ -50,10 +58,17 @@ export class Attachments {
     return tab.use(() => work(tab));
   }
 
-  async detach(tabId: number, reason: string): Promise<void> {
+  detach(tabId: number, reason: string): Promise<void> {
     // Without a record, the debugger may still be there from an earlier worker.
-    if (this.byTab.has(tabId)) this.onDetached(tabId, reason);
-    await chrome.debugger.detach({ tabId }).catch(ignore);
+    const tab = this.byTab.get(tabId);
+    if (tab) this.onDetached(tabId, reason);
+    const ready = Promise.all([this.leaving.get(tabId), tab?.paused && this.beforeDetach(tabId)]);
+    const left: Promise<void> = ready
+      .then(() => chrome.debugger.detach({ tabId }))
+      .catch(ignore)
+      .finally(() => this.leaving.get(tabId) === left && this.leaving.delete(tabId));
+    this.leaving.set(tabId, left);
+    return left;
   }
 
   async detachAll(session: Session, reason: string): Promise<void> {

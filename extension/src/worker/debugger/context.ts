@@ -16,6 +16,8 @@ export interface EventParams
   frame?: { id: string; parentId?: string; url: string };
   context?: Announced & { name: string; auxData?: { frameId?: string; isDefault?: boolean } };
   executionContextUniqueId?: string;
+  targetInfo?: { type: string; url: string };
+  waitingForDebugger?: boolean;
   headers?: Record<string, string>;
   result?: boolean;
   suggestedFilename?: string;

@@ -149,8 +149,13 @@ export class Worlds {
     return this.worlds.findLast((world) => world.kind === "page" && world.frameId === frameId)?.announced.origin ?? "";
   }
 
+  /** The pages' own worlds. */
+  pages(): World[] {
+    return this.worlds.filter(({ kind }) => kind === "page");
+  }
+
   frameIds(): string[] {
-    return this.worlds.flatMap(({ kind, frameId }) => (kind === "page" ? frameId : []));
+    return this.pages().map(({ frameId }) => frameId);
   }
 
   private find(frameId: string, kind: World["kind"]): World | undefined {

@@ -16,6 +16,7 @@ const HARMLESS = new Set<string>([
   "help.end",
   "record.stop",
   "session.rules",
+  "request.release",
 ] satisfies (keyof Operations)[]);
 
 const PAUSED = "the person has paused you";

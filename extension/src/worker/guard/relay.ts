@@ -8,6 +8,7 @@ import { whileCovered } from "../masking/covers";
 import type { TabEvents } from "../masking/events";
 import { callInFrame, enterDocument, runScript } from "../masking/page-calls";
 import type { Job } from "../refusal";
+import type { Confinements } from "../rules/confine";
 import { mayOpenPopup, type SiteRules } from "../rules/site-rules";
 import type { Session } from "../session/sessions";
 import { checkAccess, type Need } from "./access";
@@ -32,6 +33,7 @@ export class Relay {
   constructor(
     private readonly attachments: Attachments,
     private readonly rules: SiteRules,
+    private readonly confinements: Confinements,
     private readonly events: TabEvents,
   ) {}
 
@@ -40,6 +42,15 @@ export class Relay {
     await checkAccess(session, tabId, needs.includes("act") ? "act" : "read");
     await this.rules.inForce();
     return this.attachments.use(tabId, (tab) => unlessAborted(work(tab), job.signal));
+  }
+
+  async confine(session: Session, request: protocol.Confine, job: Job): Promise<protocol.Confinement> {
+    await checkAccess(session, request.tabId, "act");
+    await this.confinements.touch(session, request.tabId);
+    return this.inTab(session, request.tabId, ["act"], job, async (tab) => {
+      await this.rules.inForce();
+      return this.confinements.seal(session, tab, request);
+    });
   }
 
   sendCommands(session: Session, request: protocol.Commands, job: Job): Promise<unknown[]> {
@@ -79,6 +90,7 @@ export class Relay {
     const script = { method: "Runtime.evaluate", params: { expression: `location.replace(${JSON.stringify(url)})` } };
     const { method, params } = link.sameOrigin ? navigation : script;
     return this.inTab(session, tabId, [checkCommand(navigation)], job, async (tab) => {
+      await this.confinements.touch(session, tabId); // it stands in for a popup
       await dispatch(session, { tabId, operation, leaves: true }, job, (send) => send(() => tab.send(method, params)));
       return {};
     });

@@ -12,7 +12,8 @@ const FIRST_RETRY_MS = 100;
 /** The daemon hangs up on a message that is twice as large, which would fail every session's commands. */
 const MAX_MESSAGE_MIB = 64;
 /** Operations and events that a script can fill with a cookie in the instant after it was set. */
-const SCRIPTED = /^(cdp|page|evaluate)$|consoleAPI|exceptionThrown|entryAdded|DialogOpening|requestWill|[nN]avigat/;
+const SCRIPTED =
+  /^(cdp|page|evaluate)$|consoleAPI|exceptionThrown|entryAdded|DialogOpening|requestWill|[nN]avigat|^request\./;
 
 /** What every link works with. */
 export interface LinkParts extends Parts {
@@ -80,7 +81,7 @@ export abstract class Link {
 
   /** Tells the daemon, if it is there. */
   emit(event: string, data: unknown, session?: Session): void {
-    const kind = event === "cdp" ? (data as TabEvent).method : "";
+    const kind = event === "cdp" ? (data as TabEvent).method : event;
     if (this.socket) this.post(this.socket, session, { event, session: session?.id, data }, kind);
   }
 

@@ -48,6 +48,8 @@ export function router(parts: Parts): LinkParts["serve"] {
     "help.check": checkHelp,
     "help.end": (session, { tabId }) => endHelp(session, tabId),
     "operation.settle": (session, { operation }) => settleOperation(session, operation),
+    "tab.confine": (...request) => relay.confine(...request),
+    "request.release": (session, args) => parts.screen.release(session, args),
     "tab.observed": noteObserved,
     "tab.attach": (session, { tabId }, job) =>
       relay.inTab(session, tabId, [], job, async (tab) => {

@@ -5,6 +5,7 @@ import { inPage, tidyPage } from "../debugger/without-debugger";
 import { checkAccess } from "../guard/access";
 import type { Parts } from "../parts";
 import { ignore, Refused } from "../refusal";
+import { denies } from "../rules/match";
 import type { Session } from "../session/sessions";
 import { showFittingTab } from "./focus";
 
@@ -13,7 +14,12 @@ const MAX_SIGNS = 32;
 export function requestHelp(parts: Parts, session: Session, request: Help, signal: AbortSignal): Promise<HelpReply> {
   const withdraw = new AbortController();
   const reply = handOver(parts, session, request, AbortSignal.any([signal, withdraw.signal]));
-  session.unstored.help = { request, withdraw, over: reply.catch(ignore).then(() => delete session.unstored.help) };
+  const end = (): Promise<void> => {
+    delete session.unstored.help;
+    return session.save();
+  };
+  session.unstored.help = { request, withdraw, over: reply.catch(ignore).then(end) };
+  session.sessions.changed.publish();
   return session.unstored.help.over.then(() => reply);
 }
 
@@ -57,7 +63,7 @@ export async function checkHelp(session: Session): Promise<HelpProgress> {
   if (!request) return { url: "", found: [] };
   await checkAccess(session, request.tabId, "act");
   const [progress] = await inPage({ tabId: request.tabId }, look, request.signs?.slice(0, MAX_SIGNS) ?? []);
-  return progress ?? { url: "", found: [] };
+  return progress && !denies(session, progress.url) ? progress : { url: "", found: [] };
 }
 
 export async function endHelp(session: Session, tabId: number): Promise<void> {

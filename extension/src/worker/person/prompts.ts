@@ -41,7 +41,10 @@ function unanswered(kept: boolean): Refused {
 async function canBeSeen(sessions: Sessions): Promise<boolean> {
   if (!navigator.userAgent.includes("Headless")) return true;
   const targets = await chrome.debugger.getTargets();
-  return targets.some((target) => target.attached && !sessions.holding(target.tabId));
+  // We attach to the frames and workers of a session's pages too, and those have no tab.
+  const isTheirs = ({ tabId, url }: chrome.debugger.TargetInfo): boolean =>
+    tabId === undefined ? url.startsWith(location.origin) : !sessions.holding(tabId);
+  return targets.some((target) => target.attached && isTheirs(target));
 }
 
 /** Equal for a question that is asked again. */

@@ -1,12 +1,13 @@
 // The policy's site rules, as declarativeNetRequest session rules. The browser applies them before a
 // request leaves, whether or not the debugger, this worker or the daemon is there.
 
-import type { Command, Rules } from "../../protocol.gen";
+import type { Command, RequestRule, Rules, Situation } from "../../protocol.gen";
 import { ignore, messageOf, Refused } from "../refusal";
 import type { Session, Sessions } from "../session/sessions";
-import { hostOf, isUnder, refuses } from "./match";
+import { hostOf, isUnder, type Probe, refuses, rulesIn } from "./match";
+import { NO_WRITES, QuietTabs } from "./quiet";
 import { NO_TAB, noteVisited, overlap, reachOf, scopesBeyondTabs } from "./scopes";
-import { checkRules, checkShare, translate } from "./table";
+import { checkRules, checkShare, type Rule, translate } from "./table";
 
 /** By then we have heard which tab, if any, opened a new one. */
 const OPENER_WAIT_MS = 1000;
@@ -27,6 +28,10 @@ function notInForce(error: unknown): Refused {
 }
 
 export class SiteRules {
+  readonly quietTabs = new QuietTabs(() => this.refresh());
+  /** The hosts in the person's own tabs, while any rules are strict. */
+  personsHosts: string[] = [];
+  private readonly screened = new Set<number>();
   /** New tabs that may yet turn out to be a session's popups, until they are known. */
   private readonly newTabs = new Map<number, PromiseWithResolvers<void>>();
   private readonly justPlaced = new Set<number>();
@@ -48,6 +53,20 @@ export class SiteRules {
     return this.strictSessions().filter(({ visited }) => visited?.some((domain) => isUnder(host, domain)));
   }
 
+  /** Which of its rules of consent hold for a session's tab or, with NO_TAB, for its workers. */
+  situationOf(session: Session, tabId: number): Situation | undefined {
+    if (session.personAtWork) return undefined;
+    if (tabId === NO_TAB) return session.touched.length > 0 ? "worker" : "untouched";
+    if (session.claims(tabId) && !session.touched.includes(tabId) && !this.quietTabs.has(tabId)) return "untouched";
+    return this.screened.has(tabId) ? "screened" : "confined";
+  }
+
+  noteScreened(tabId: number, on: boolean): void {
+    if (on === this.screened.has(tabId)) return;
+    this.screened[on ? "add" : "delete"](tabId);
+    this.refresh();
+  }
+
   /** Resolves once it is known whose a tab is. */
   async placed(tabId: number): Promise<void> {
     await this.newTabs.get(tabId)?.promise;
@@ -66,7 +85,7 @@ export class SiteRules {
   }
 
   private async install(): Promise<void> {
-    await this.sessions.loaded;
+    await Promise.all([this.sessions.loaded, this.quietTabs.loaded]);
     this.waiting = false;
     const strict = this.strictSessions();
     this.watchStrictly(strict.length > 0);
@@ -74,19 +93,13 @@ export class SiteRules {
     const tabs = strict.length > 0 ? await chrome.tabs.query({}) : [];
     const known = tabs.map(({ id = NO_TAB }) => id).filter((id) => !this.newTabs.has(id) || this.sessions.holding(id));
     const personsHosts = await this.hostsIn(known.filter((id) => !this.sessions.holding(id)));
+    this.personsHosts = personsHosts;
     for (const [session, own] of hosts) noteVisited(session, own);
     this.sharing = new Set(strict.filter((session) => hosts.get(session)?.some((host) => personsHosts.includes(host))));
-    // Chrome allows only so many rules, so sessions with the same ones share them.
-    const groups = [...Map.groupBy(this.sessions.all(), ({ rules }) => JSON.stringify(rules?.requests ?? [])).values()];
-    const reaches = groups.map((members) => reachOf(members, hosts));
-    // A tab that a session has taken meanwhile must not fall under another's rules for new tabs.
-    const notNew = [...new Set([...known, ...this.sessions.all().flatMap((s) => s.tabIds)])];
-    const wanted = reaches.flatMap((reach, i) => {
-      const [requests, tabIds] = [groups[i]?.[0]?.rules?.requests ?? [], groups[i]?.flatMap((s) => s.tabIds) ?? []];
-      const contested = reaches.some((other) => other !== reach && overlap(reach, other));
-      const beyond = scopesBeyondTabs(reach, personsHosts, notNew).flatMap((s) => translate(requests, s, contested));
-      return tabIds.length > 0 ? [...translate(requests, { tabIds }), ...beyond] : beyond;
-    });
+    const rules = [...this.rulesOfTabs(), ...this.rulesBeyondTabs(hosts, known)];
+    const priority = rules.reduce((most, rule) => Math.max(most, rule.priority ?? 0), 0) + 1;
+    const quiet = this.quietTabs.scopes((tabId) => this.sessions.holding(tabId) !== undefined, personsHosts);
+    const wanted = [...rules, ...quiet.flatMap((s) => translate(NO_WRITES, s)).map((rule) => ({ ...rule, priority }))];
     const summary = JSON.stringify(wanted);
     if (summary === this.installed) return;
     const old = await chrome.declarativeNetRequest.getSessionRules();
@@ -95,6 +108,37 @@ export class SiteRules {
       addRules: wanted.map((rule, index) => ({ ...rule, id: index + 1 })),
     });
     this.installed = summary;
+  }
+
+  private requestsIn(session: Session | undefined, situation: Situation | undefined): RequestRule[] {
+    return rulesIn(session?.rules?.requests ?? [], situation);
+  }
+
+  /** Chrome allows only so many rules, so tabs with the same ones share them. */
+  private rulesOfTabs(): Rule[] {
+    const tabs = this.sessions.all().flatMap((session) =>
+      [...Map.groupBy(session.tabIds, (tabId) => this.situationOf(session, tabId))].map(([situation, tabIds]) => {
+        return { requests: this.requestsIn(session, situation), tabIds };
+      }),
+    );
+    return [...Map.groupBy(tabs, ({ requests }) => JSON.stringify(requests)).values()].flatMap((same) =>
+      translate(same[0]?.requests ?? [], { tabIds: same.flatMap(({ tabIds }) => tabIds) }),
+    );
+  }
+
+  private rulesBeyondTabs(hosts: Map<Session, string[]>, known: number[]): Rule[] {
+    const ofWorkers = (session?: Session) => this.requestsIn(session, session && this.situationOf(session, NO_TAB));
+    const ofPopups = (session?: Session) => this.requestsIn(session, session?.personAtWork ? undefined : "confined");
+    const groups = [...Map.groupBy(hosts.keys(), (s) => JSON.stringify([ofPopups(s), ofWorkers(s)])).values()];
+    const reaches = groups.map((members) => reachOf(members, hosts));
+    // A tab that a session has taken meanwhile must not fall under another's rules for new tabs.
+    const notNew = [...new Set([...known, ...this.sessions.all().flatMap((s) => s.tabIds)])];
+    return reaches.flatMap((reach, i) => {
+      const contested = reaches.some((other) => other !== reach && overlap(reach, other));
+      return scopesBeyondTabs(reach, this.personsHosts, notNew).flatMap((scope) =>
+        translate((scope.tabIds ? ofWorkers : ofPopups)(groups[i]?.[0]), scope, contested),
+      );
+    });
   }
 
   private refresh(): void {
@@ -150,9 +194,11 @@ export class SiteRules {
     return this.inForce().then(send).finally(countDown);
   }
 
-  /** A new tab of the person's may have been taken for a popup. It is then loaded again, once. */
-  async reloadIfMistaken(tabId: number, url: string, writes: boolean): Promise<void> {
-    const ours = this.strictSessions().some((session) => refuses(session, url, writes));
+  /** A new tab may have been taken for the popup of a session that it is not. It is then loaded again, once. */
+  async reloadIfMistaken(tabId: number, probe: Probe): Promise<void> {
+    const strict = this.strictSessions();
+    // Where sessions share a site, new tabs lose the allows that name a port.
+    const ours = strict.length > 1 || strict.some((session) => refuses(session, probe, "confined"));
     if (ours && this.justPlaced.delete(tabId)) await this.latest.then(() => chrome.tabs.reload(tabId)).catch(ignore);
   }
 

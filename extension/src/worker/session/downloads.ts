@@ -42,7 +42,9 @@ async function isWatched(tabId: number): Promise<boolean> {
 }
 
 function isDenied(session: Session, { url, finalUrl }: Item): boolean {
-  return [url, finalUrl].some((one) => (one.startsWith("blob:") ? denies(session, one) : refuses(session, one)));
+  return [url, finalUrl].some((one) =>
+    one.startsWith("blob:") ? denies(session, one) : refuses(session, { url: one }),
+  );
 }
 
 export class Downloads {

@@ -100,7 +100,7 @@ export class Loans {
           const message = `tab ${tabId} went to another site while the person was asked`;
           throw new Refused("permission_denied", "borrow_conflict", message, "see `bsk tab list`");
         }
-        return this.take(session, tabId, now);
+        return { ...(await this.take(session, tabId, now)), agreed: asks ? now.url : undefined };
       });
     } finally {
       this.reserved.delete(tabId);

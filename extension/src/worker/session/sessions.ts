@@ -83,6 +83,10 @@ export class Session {
   rules?: Rules;
   /** The hosts that its frames have been on, under strict rules. */
   visited?: string[];
+  /** Its tabs that have had its input, and its popups. */
+  touched: number[] = [];
+  /** The person is using the tabs that it has handed over, so its grants do not limit them. */
+  personAtWork?: boolean;
   /** The browser's ids of its downloads that are yet to be fetched, by its own. */
   downloads: Record<number, number> = {};
   downloadCount = 0;
