@@ -30,7 +30,8 @@ func TestNoWayOfReadingShowsACredential(t *testing.T) {
 }
 
 func TestAScreenshotDoesNotDependOnALabelledSecret(t *testing.T) {
-	html := `<style>* { font: 12px monospace; margin: 0 }</style>` + page(t, "eye-toggle") + page(t, "labels")
+	html := `<style>* { font: 12px monospace; margin: 0 }</style><form><input name=firstChild><input name=nextSibling></form>` +
+		page(t, "eye-toggle") + page(t, "labels")
 	shoot := func(html string) []byte {
 		picture, err := os.ReadFile(rig.Visit(t, html).Do("screenshot", "--full-page"))
 		rig.Must(t, err)
@@ -68,6 +69,22 @@ func TestAValueIsMaskedWithoutItsLabel(t *testing.T) {
 	a.Do("snapshot")
 	a.Load("<p>LEAK5x9f8e7d6c5b4a39281706f5e4d3c2b1 LEAK9-Tr0ub4dor LEAK13-Tr0ub4dor")
 	rig.Contains(t, a.Do("snapshot"), `"••• ••• •••"`)
+}
+
+func TestASecretThatAnAddressHadFirstIsMaskedThere(t *testing.T) {
+	a := rig.Visit(t, `<p id=out></p><button onclick="const key = 'LE' + 'AK9f8e7d6c5b4a3928'; history.pushState(0, '', '/s/' + key);
+		fetch('/keys/' + key, {method: 'POST'}).then(() => out.innerHTML = '<b>API key</b> <code>' + key)">Make</button>`)
+	said := a.Do("click", "button") + a.Do("network") + a.Do("console")
+	rig.Contains(t, said, "navigated to /s/•••", "POST /keys/•••")
+	rig.Lacks(t, said, "LEAK")
+}
+
+func TestADialogShowsNoLabelledSecret(t *testing.T) {
+	a := rig.Visit(t, `<button id=a onclick="alert('Ihr Passwort lautet LEAK-pw1.')">A</button>
+		<button id=b onclick="prompt('Copy your API key', 'LEAK9f8e7d6c5b4a3928')">B</button>`)
+	said := a.Do("click", "#a") + a.Run("click", "#b", "--json").Stdout + a.Do("dialog", "status", "--json")
+	rig.Contains(t, said, "Ihr Passwort lautet •••.", "default_prompt")
+	rig.Lacks(t, said, "LEAK")
 }
 
 func TestAKnownPasswordIsMaskedInEverySpelling(t *testing.T) {

@@ -65,14 +65,17 @@
     for (const root of shadowRoots) if (!root.isConnected) shadowRoots.delete(root);
     return [...shadowRoots];
   }
+  function linkOf(node, name) {
+    return node instanceof HTMLFormElement ? Reflect.get(Node.prototype, name, node) : node[name];
+  }
   function childrenOf(element, most = Number.POSITIVE_INFINITY) {
     if (element instanceof HTMLSlotElement) {
       const assigned = element.assignedNodes();
       if (assigned.length > 0) return assigned.slice(0, most);
     }
     const children = [];
-    let child = (shadowOf(element) ?? element).firstChild;
-    for (; child && children.length < most; child = child.nextSibling) children.push(child);
+    let child = linkOf(shadowOf(element) ?? element, "firstChild");
+    for (; child && children.length < most; child = linkOf(child, "nextSibling")) children.push(child);
     return children;
   }
   var slotsIn = remembered((host) => {
@@ -80,7 +83,7 @@
     return slots && new Map([...slots].flatMap((slot) => slot.assignedNodes().map((node) => [node, slot])));
   });
   function parentOf(node) {
-    const parent = node instanceof HTMLFormElement ? Reflect.get(Node.prototype, "parentNode", node) : node.parentNode;
+    const parent = linkOf(node, "parentNode");
     if (parent instanceof ShadowRoot) return parent.host;
     return parent instanceof Element ? slotsIn(parent)?.get(node) ?? parent : null;
   }
@@ -526,11 +529,14 @@ ${text}`;
       else if (!/\s/.test(data) || !/\bmore$|\?$/i.test(data)) return;
     }
   }
+  var sentenceIn = remembered((block) => {
+    const sentence = block.textContent.length <= 4 * MAX_SENTENCE ? withSingleSpaces(block.textContent) : "";
+    return sentence.length <= MAX_SENTENCE ? sentence : "";
+  });
   function sentenceOf(text, { node }) {
     const block = closest(text, BLOCK);
-    const whole = block?.textContent ?? "";
-    const sentence = whole.length <= 4 * MAX_SENTENCE ? withSingleSpaces(whole) : "";
-    return block && sentence.length <= MAX_SENTENCE && (!holds(block, node) || announces(sentence)) ? sentence : "";
+    const sentence = block ? sentenceIn(block) : "";
+    return block && (!holds(block, node) || announces(sentence)) ? sentence : "";
   }
   function wordsBefore(place) {
     const labels = [];
@@ -623,13 +629,7 @@ ${text}`;
     }
   };
 
-  // src/page/masking/labelled.ts
-  var MAX_TEXT = 5e3;
-  var MAX_WORD = 500;
-  var UNREAD = /^(script|style|noscript|textarea)$/;
-  var MAY_BE_SECRET = /^(?=\S*[\d!#$%^&*+@]|\S{16})\S{6,}$|^(\w{4,6} ){3,}\w{2,6}$/;
-  var COPIES = ["title", "data-clipboard-text", "data-clipboard", "data-copy", "data-copy-text", "data-value"];
-  var HAS_COPY = `${COPIES.map((name) => `[${name}]`).join()}, clipboard-copy[value], button[value]`;
+  // src/page/masking/sentences.ts
   var TOLD = /(?::\s|：|\s(?:is|ist|lautet|est|es|é|è|är|er|jest|—)\s|[是为為は는은])[\s:："'«„“「]{0,4}([!#-&(-~]{6,}?)[.,;)]?(?![!#-&(-~])/gu;
   var CLAUSE = /[^\n,;.!?|，。；、]*$/u;
   var EXPRESSION = /^[\w.]+[([]|^[a-z_]+\d?([._][a-z_]+\d?)+$/;
@@ -640,6 +640,14 @@ ${text}`;
       return !EXPRESSION.test(value) && isLabelledSecret(value, label) ? value : [];
     });
   }
+
+  // src/page/masking/labelled.ts
+  var MAX_TEXT = 5e3;
+  var MAX_WORD = 500;
+  var UNREAD = /^(script|style|noscript|textarea)$/;
+  var MAY_BE_SECRET = /^(?=\S*[\d!#$%^&*+@]|\S{16})\S{6,}$|^(\w{4,6} ){3,}\w{2,6}$/;
+  var COPIES = ["title", "data-clipboard-text", "data-clipboard", "data-copy", "data-copy-text", "data-value"];
+  var HAS_COPY = `${COPIES.map((name) => `[${name}]`).join()}, clipboard-copy[value], button[value]`;
   var Search = class {
     constructor(roots) {
       this.roots = roots;

@@ -1394,7 +1394,10 @@
       }
       const source = world.source ?? "";
       const results = answers.map(({ report: _, ...result }) => session.secrets.maskFragments({ ...result, source }));
-      return { results: await Promise.all(results), origin: report?.origin };
+      const masked = await Promise.all(results);
+      const late = session.secrets.sent.take();
+      if (masked[0] && late.length > 0) masked[0].late = late;
+      return { results: masked, origin: report?.origin };
     } catch (error) {
       return { results: calls.map(() => answerIfGone(error)) };
     }
@@ -1464,6 +1467,134 @@
       over = true;
       await within(FRAME_WAIT_MS, Promise.allSettled(covered.map((world) => world.invoke("uncover"))));
     }
+  }
+
+  // src/page/memo.ts
+  var filled = /* @__PURE__ */ new Set();
+  function forget2() {
+    for (const cache of filled) cache.clear();
+    filled.clear();
+  }
+  function keep(cache, key, value) {
+    if (filled.size === 0) queueMicrotask(forget2);
+    if (cache.size === 0) filled.add(cache);
+    cache.set(key, value);
+    return value;
+  }
+  function remembered(compute) {
+    const cache = /* @__PURE__ */ new Map();
+    return (key) => {
+      const known = cache.get(key);
+      return known !== void 0 || cache.has(key) ? known : keep(cache, key, compute(key));
+    };
+  }
+
+  // src/page/masking/strength.ts
+  var PIECES = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
+  function isSpeakable(letters) {
+    return /[aeiouy]/i.test(letters) && !/[^aeiouy]{5}/i.test(letters);
+  }
+  function strengthOf(value) {
+    if (/^\d{1,8}$/.test(value)) return "weak";
+    const [, letters, digits] = /^([A-Za-z][a-z]{2,12})(\d{0,4})$/.exec(value) ?? [];
+    if (!letters || !isSpeakable(letters)) return "strong";
+    return digits ? "weak" : "word";
+  }
+  function looksGenerated(value) {
+    const pieces = value.match(PIECES) ?? [];
+    if (value.length < 8 || pieces.length === 0) return false;
+    const changes = value.match(/[a-z]\d|\d(?=[a-z])/gi)?.length ?? 0;
+    const odd = pieces.filter((piece) => piece.length < 3 || !isSpeakable(piece)).length;
+    return changes >= 4 || odd * 2 >= pieces.length && (changes > 0 || value.length >= 16 && pieces.length >= 5);
+  }
+  var NO_PASSWORD = /\s|^\d{4}-\d\d-\d\d|^v?\d+\.\d+\.\d|^\d+-[a-z]+$|^[A-Z]+-\d+$|:\/\/|^\/|^[^@]+@[\w-]+\.[\w.]+$|\(\)$|^[$<{[].*[>}\]]$|[•●…]|\*{3}/;
+  function looksChosen(value) {
+    const isMixed = /\p{L}/u.test(value) && /[\d!#$%^&*+@]/.test(value);
+    return value.length >= 6 && !NO_PASSWORD.test(value) && (isMixed || looksGenerated(value));
+  }
+
+  // src/page/masking/labels.ts
+  var MAX_LABEL = 60;
+  var MIN_ANNOUNCED = 16;
+  var JOINED_WORDS = /^\p{L}{3,}(-\p{L}{3,}){3,}$/u;
+  var anyOf = (words) => `(?:${words.trim().split(/\s+/).join("|").replaceAll("_", " ?")})`;
+  var PASSWORD = "pass(?:word|wd|code|phrase)";
+  var FOREIGN_PASSWORD = anyOf(`passwort kennwort mot_de_passe contrase\xF1a contrasenya \\bsenha palavra.passe wachtwoord
+  parola_d'ordine \\bparol[a\u0103e]\\b has\u0142o \\bheslo \\bgeslo lozink[aue] jelsz\xF3 l\xF6senord adgangskode kodeord passord lykilor\xF0
+  salasana salas\xF5na parool slapta\u017Eod \u015Fifre(?:niz)?(?!\\p{L}) fjal\xEBkalim pasahitz cyfrinair pasvorto wagwoord nenosiri
+  kata_(?:sandi|laluan) m\u1EADt_kh\u1EA9u \u043F\u0430\u0440\u043E\u043B \u043B\u043E\u0437\u0438\u043D\u043A \u049B\u04B1\u043F\u0438\u044F_\u0441\u04E9\u0437 \u03BA\u03C9\u03B4\u03B9\u03BA\u03CC\u03C2_\u03C0\u03C1\u03CC\u03C3\u03B2\u03B1\u03C3\u03B7\u03C2 \u03C3\u03C5\u03BD\u03B8\u03B7\u03BC\u03B1\u03C4\u03B9\u03BA \u10D2\u10D0\u10E1\u10D0\u10E6\u10D4\u10D1\u10D8 \u10DE\u10D0\u10E0\u10DD\u10DA \u0563\u0561\u0572\u057F\u0576\u0561\u0562\u0561\u057C \u05E1\u05D9\u05E1\u05DE
+  \u0643\u0644\u0645\u0629_(?:\u0627\u0644\u0645\u0631\u0648\u0631|\u0627\u0644\u0633\u0631) \u0631\u0645\u0632_\u0639\u0628\u0648\u0631 \u06AF\u0630\u0631\u0648\u0627\u0698\u0647 \u067E\u0627\u0633_\u0648\u0631\u0688 \u092A\u093E\u0938\u0935\u0930\u094D\u0921 \u09AA\u09BE\u09B8\u0993\u09AF\u09BC\u09BE\u09B0\u09CD\u09A1 \u0B95\u0B9F\u0BB5\u0BC1\u0B9A\u0BCD\u0B9A\u0BCA\u0BB2\u0BCD \u0C2A\u0C3E\u0C38\u0C4D.?\u0C35\u0C30\u0C4D\u0C21\u0C4D \u0E23\u0E2B\u0E31\u0E2A\u0E1C\u0E48\u0E32\u0E19 \u5BC6\u7801 \u5BC6\u78BC \u53E3\u4EE4 \u30D1\u30B9\u30EF\u30FC\u30C9 \u6697\u8A3C\u756A\u53F7
+  \uBE44\uBC00_\uBC88\uD638`);
+  var KEY = `(?:${anyOf(`api secret access private auth license licence encryption signing master recovery setup
+  subscription \\bapp application stream shared admin server write role integration account sdk`)} ?key|(?<!trade )secret|authorization header|${anyOf("access auth api bearer refresh session personal")} token)`;
+  var FOREIGN_KEY = anyOf(`api_schl\xFCssel geheime[rn]?_schl\xFCssel zugriffs(?:token|schl\xFCssel) geheimnis
+  cl\xE9_(?:d'.?)?api cl\xE9_secr\xE8te cl\xE9_d.acc\xE8s jeton secret_(?:du_)?client\\b clave_(?:de_)?(?:api|acceso) clave_secreta secreto segredo
+  chave_(?:d[ae]_)?(?:api|acesso) chave_secreta chiave_(?:api|segreta) segreto token_d(?:[ei]_|.)ac api_sleutel geheime_sleutel
+  klucz_(?:api|tajny) token_dost api_kl\xED\u010D api_anahtar gizli_anahtar api_nyckel api_n\xF8[gk][kl]el? api_avain api_kulcs cheie_api
+  kunci_(?:api|rahasia) kh\xF3a_(?:api|b\xED_m\u1EADt) \u03BA\u03BB\u03B5\u03B9\u03B4\u03AF_api \u05DE\u05E4\u05EA\u05D7_api \u0645\u0641\u062A\u0627\u062D_api \u043A\u043B\u044E\u0447_api api_\u043A\u043B\u044E\u0447 \u0442\u043E\u043A\u0435\u043D \u0441\u0435\u043A\u0440\u0435\u0442 \u5BC6\u94A5 \u5BC6\u9470 \u91D1\u9470 \u79D8\u94A5 \u4EE4\u724C
+  \u30C8\u30FC\u30AF\u30F3 \u30B7\u30FC\u30AF\u30EC\u30C3\u30C8 api_\u30AD\u30FC \uD1A0\uD070 \uC2DC\uD06C\uB9BF api_\uD0A4`);
+  var TOKEN = `(?<!${anyOf("page next continuation order cart")} ?)${anyOf("token nonce csrf xsrf saml_response sesskey form_key credentials?")}`;
+  var ENDS_IN = [
+    ["password", new RegExp(`${PASSWORD}$|${FOREIGN_PASSWORD}`, "u")],
+    ["key", new RegExp(`${KEY}s?$`, "u")],
+    ["token", new RegExp(`${TOKEN}$|${FOREIGN_KEY}`, "u")]
+  ];
+  var DESCRIPTION = anyOf(`s?ids? name nom nombre nome naam identifi\\p{L}* kennung fingerprint reference hint hinweis indice pista dica
+  \u043F\u043E\u0434\u0441\u043A\u0430\u0437\u043A\u0430 \u0438\u043C\u044F`);
+  var DESCRIBES = new RegExp(
+    `^${DESCRIPTION}(?= |$)|(?:^| )(?:${DESCRIPTION}|commit|hash|number|user|owner|by|von|par|por)$|(?:[^ -~]id|\u30D2\u30F3\u30C8|\u63D0\u793A|\uD78C\uD2B8|\uC774\uB984|\u540D\u524D|\u540D\u79F0|\u540D)$`,
+    "u"
+  );
+  var TASK = /^(fix|add|remove|drop|hash|rotate|refactor|revoke|delete|validate|check|handle|support|allow|hide|forgot)(e?[sd])? | (geändert|modifié|cambiad|alterad|измен)/;
+  function wordsOf2(label) {
+    return label.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase().replace(/\(.*?\)|[-_[\]:：*\s\p{S}]|\ufe0f/gu, " ").replace(/ +/g, " ").replace(/(?: value| ?\d+)? ?$/, "").trim();
+  }
+  var describes = remembered((label) => {
+    const words = label.length <= 2 * MAX_LABEL ? wordsOf2(label) : "";
+    return DESCRIBES.test(words) && words !== "id token";
+  });
+  var endingOf = (words) => ENDS_IN.find(([, ending]) => ending.test(words))?.[0];
+  var kindOf2 = remembered((label) => {
+    const words = label.length <= 2 * MAX_LABEL ? wordsOf2(label) : "";
+    const [head = ""] = words.split(" for ");
+    if (words.length > MAX_LABEL || TASK.test(words) || describes(head)) return void 0;
+    return endingOf(head) ?? endingOf(words);
+  });
+  var MENTIONS_PASSWORD = new RegExp(`${PASSWORD}|${FOREIGN_PASSWORD}`, "u");
+  var MENTIONS_SECRET = new RegExp(`${PASSWORD}|token|${KEY}|${FOREIGN_PASSWORD}|${FOREIGN_KEY}`, "u");
+  var HANDS_OVER = /\b(your (new|api|secret|access|personal)|copy|save|store|again|once|enter|below|been generated|is:?$)|kopi|cop[iy]|копи|复制|複製|拷贝|コピー|복사/;
+  var MENTIONS_ID = /\b(id|reference|fingerprint|order|ticket|commit)\b[^.!]*[.!]?$/i;
+  function mentionsSecret(text) {
+    return MENTIONS_SECRET.test(text.toLowerCase().replace(/[-_]/g, " "));
+  }
+  function leadsToId(text) {
+    return MENTIONS_ID.test(text.replace(/\bin order\b/gi, ""));
+  }
+  var announces = remembered((sentence) => {
+    const words = sentence.toLowerCase();
+    return HANDS_OVER.test(words) && mentionsSecret(words) && !TASK.test(words) && !leadsToId(words);
+  });
+  function isLabelledSecret(value, label) {
+    const kind = kindOf2(label);
+    return kind ? fits2(kind, value) : value.length >= MIN_ANNOUNCED && announces(label) && fits2("key", value);
+  }
+  function fits2(kind, value) {
+    if (kind === "password") return looksChosen(value) || /^\d{6,12}$/.test(value) || JOINED_WORDS.test(value);
+    const whole = /^(\w{4,6} )+\w{2,6}$/.test(value) ? value.replaceAll(" ", "") : value;
+    const isLong = whole.length >= (kind === "key" ? 12 : 10) && !/^0x[\da-f]{40}$/i.test(whole);
+    return isLong && /^[\w+/=.~:|!$%-]+$/.test(whole) && !/\.{3}|:\/\//.test(whole) && looksGenerated(whole);
+  }
+
+  // src/page/masking/sentences.ts
+  var TOLD = /(?::\s|：|\s(?:is|ist|lautet|est|es|é|è|är|er|jest|—)\s|[是为為は는은])[\s:："'«„“「]{0,4}([!#-&(-~]{6,}?)[.,;)]?(?![!#-&(-~])/gu;
+  var CLAUSE = /[^\n,;.!?|，。；、]*$/u;
+  var EXPRESSION = /^[\w.]+[([]|^[a-z_]+\d?([._][a-z_]+\d?)+$/;
+  function toldIn(text) {
+    return [...text.matchAll(TOLD)].flatMap(({ 1: value = "", index }) => {
+      const lead = text.slice(Math.max(index - 120, 0), index);
+      const label = mentionsSecret(lead) ? CLAUSE.exec(lead)?.[0] ?? "" : "";
+      return !EXPRESSION.test(value) && isLabelledSecret(value, label) ? value : [];
+    });
   }
 
   // src/worker/debugger/floods.ts
@@ -1644,9 +1775,13 @@
   function outgoing(tab, method, event) {
     return filterEvent(method, withoutDeniedText(tab, method, event));
   }
+  function secretsOfDialog({ message = "", defaultPrompt = "" }) {
+    return [...toldIn(message), ...isLabelledSecret(defaultPrompt, message) ? [defaultPrompt] : []];
+  }
   function emit(tab, method, event) {
     const { session, tabId } = tab;
     const params = outgoing(tab, method, event);
+    if (params && method === "Page.javascriptDialogOpening") session?.secrets.learn(secretsOfDialog(params));
     if (params !== void 0 && session?.claims(tabId)) session.emit("cdp", { tabId, method, params });
   }
   var TabEvents = class {
@@ -2550,7 +2685,7 @@
   }
 
   // src/worker/rules/quiet.ts
-  var KEY = "quiet tabs";
+  var KEY2 = "quiet tabs";
   var AFTER_CLOSE_MS = 5e3;
   var AFTER_INPUT_MS = 6e3;
   var NO_WRITES = [{ writes: true }];
@@ -2559,8 +2694,8 @@
     constructor(changed) {
       this.changed = changed;
       this.tabs = /* @__PURE__ */ new Map();
-      this.loaded = chrome.storage.session.get(KEY).then((stored) => {
-        this.tabs = new Map(JSON.parse(stored[KEY] ?? "[]"));
+      this.loaded = chrome.storage.session.get(KEY2).then((stored) => {
+        this.tabs = new Map(JSON.parse(stored[KEY2] ?? "[]"));
       });
     }
     has(tabId) {
@@ -2586,7 +2721,7 @@
     }
     save() {
       this.changed();
-      return chrome.storage.session.set({ [KEY]: JSON.stringify([...this.tabs]) });
+      return chrome.storage.session.set({ [KEY2]: JSON.stringify([...this.tabs]) });
     }
     /** Where writes must be blocked beyond the sessions' own rules, which leave alone the workers of the person's sites. */
     scopes(isHeld, personsHosts) {
@@ -2692,12 +2827,12 @@
     }
   }
   function checkShare(session, rules) {
-    const fits2 = (share, counts) => {
+    const fits3 = (share, counts) => {
       const others = session.sessions.all().filter((other) => other !== session && counts(other));
       return isWithin(share, [rules, ...others.flatMap((other) => other.rules ?? [])]);
     };
-    const own = fits2(session.isRemote ? SHARES.oneServer : SHARES.local, (other) => other.link === session.link);
-    if (!own || session.isRemote && !fits2(SHARES.allServers, (other) => other.isRemote))
+    const own = fits3(session.isRemote ? SHARES.oneServer : SHARES.local, (other) => other.link === session.link);
+    if (!own || session.isRemote && !fits3(SHARES.allServers, (other) => other.isRemote))
       throw new Error("they exceed this daemon's share of the browser's rules");
   }
   function isWithin(share, all) {
@@ -2995,25 +3130,6 @@
     }
   };
 
-  // src/page/masking/strength.ts
-  var PIECES = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
-  function isSpeakable(letters) {
-    return /[aeiouy]/i.test(letters) && !/[^aeiouy]{5}/i.test(letters);
-  }
-  function strengthOf(value) {
-    if (/^\d{1,8}$/.test(value)) return "weak";
-    const [, letters, digits] = /^([A-Za-z][a-z]{2,12})(\d{0,4})$/.exec(value) ?? [];
-    if (!letters || !isSpeakable(letters)) return "strong";
-    return digits ? "weak" : "word";
-  }
-  function looksGenerated(value) {
-    const pieces = value.match(PIECES) ?? [];
-    if (value.length < 8 || pieces.length === 0) return false;
-    const changes = value.match(/[a-z]\d|\d(?=[a-z])/gi)?.length ?? 0;
-    const odd = pieces.filter((piece) => piece.length < 3 || !isSpeakable(piece)).length;
-    return changes >= 4 || odd * 2 >= pieces.length && (changes > 0 || value.length >= 16 && pieces.length >= 5);
-  }
-
   // src/worker/masking/cookies.ts
   var MIN_LENGTH = 16;
   var MAX_RUN = 8192;
@@ -3121,7 +3237,7 @@
   var MAX_OPEN = 3;
   var MAX_UNAPPROVED = 5;
   var MEMORY_MS = 10 * 6e4;
-  var KEY2 = "unapproved";
+  var KEY3 = "unapproved";
   function askerOf(session) {
     return session.isRemote ? `server ${new URL(session.link).host}` : session.principal;
   }
@@ -3135,11 +3251,11 @@
       this.loaded = this.load();
     }
     async load() {
-      this.unapproved = JSON.parse((await chrome.storage.session.get(KEY2))[KEY2] ?? "[]");
+      this.unapproved = JSON.parse((await chrome.storage.session.get(KEY3))[KEY3] ?? "[]");
     }
     keep(unapproved) {
       this.unapproved = unapproved.filter(({ at }) => Date.now() < at + MEMORY_MS);
-      void chrome.storage.session.set({ [KEY2]: JSON.stringify(this.unapproved) });
+      void chrome.storage.session.set({ [KEY3]: JSON.stringify(this.unapproved) });
     }
     recent(asker) {
       return this.unapproved.flatMap((each) => each.asker === asker && Date.now() < each.at + MEMORY_MS ? each.at : []);
@@ -3901,12 +4017,12 @@ ${site}`);
       this.signs = this.signs.slice(-REMEMBERED);
     }
     onCreated(item) {
-      const fits2 = ({ url, at }) => Date.now() - at < SIGN_LASTS_MS && [item.url, item.finalUrl].includes(url);
-      const fitting = this.signs.filter(fits2);
+      const fits3 = ({ url, at }) => Date.now() - at < SIGN_LASTS_MS && [item.url, item.finalUrl].includes(url);
+      const fitting = this.signs.filter(fits3);
       const sign2 = fitting.find(({ name }) => name !== void 0) ?? fitting[0];
       if (!sign2) return;
       this.signs = this.signs.filter(
-        (other) => other !== sign2 && !(fits2(other) && other.tabId === sign2.tabId && !other.name)
+        (other) => other !== sign2 && !(fits3(other) && other.tabId === sign2.tabId && !other.name)
       );
       if (sign2.session) void this.adopt(sign2.session, sign2, item);
     }
@@ -4517,7 +4633,7 @@ ${site}`);
   }
 
   // src/worker/masking/entered.ts
-  var KEY3 = "entered passwords";
+  var KEY4 = "entered passwords";
   var MAX_EACH = 100;
   function nameOf({ link, principal }) {
     return `${link} ${principal}`;
@@ -4528,7 +4644,7 @@ ${site}`);
     }
     /** Takes up what an earlier worker left in session storage. */
     load(stored) {
-      const owners = JSON.parse(stored[KEY3] ?? "[]");
+      const owners = JSON.parse(stored[KEY4] ?? "[]");
       for (const [owner, passwords] of owners) {
         const spellings = passwords.map((password) => new Spellings(password));
         this.byOwner.set(owner, spellings);
@@ -4542,12 +4658,38 @@ ${site}`);
       const others = this.of(owner).filter(({ secret }) => secret !== password);
       this.byOwner.set(nameOf(owner), [...others, new Spellings(password)].slice(-MAX_EACH));
       const owners = Array.from(this.byOwner, ([name, all]) => [name, all.map(({ secret }) => secret)]);
-      return chrome.storage.session.set({ [KEY3]: JSON.stringify(owners) });
+      return chrome.storage.session.set({ [KEY4]: JSON.stringify(owners) });
     }
   };
 
   // src/page/cuts.ts
   var PAST_CUT = 320;
+
+  // src/worker/masking/addresses.ts
+  var MAX_KEPT = 200;
+  var ADDRESS = /(?<="url":")[^"]{8,4096}/g;
+  var SentAddresses = class {
+    constructor() {
+      this.addresses = /* @__PURE__ */ new Set();
+      this.late = /* @__PURE__ */ new Set();
+    }
+    /** Notes the addresses in a message, as the daemon gets it. */
+    note(json) {
+      for (const [address] of json.matchAll(ADDRESS)) this.addresses.add(address);
+      const excess = Math.max(this.addresses.size - MAX_KEPT, 0);
+      for (const old of this.addresses.keys().take(excess)) this.addresses.delete(old);
+    }
+    search(secrets) {
+      const sent = secrets.length > 0 ? [...this.addresses].join('"') : "";
+      for (const [start, end] of secrets.flatMap((secret) => secret.spansIn(sent))) this.late.add(sent.slice(start, end));
+    }
+    /** The secrets that have been found in them since the last call. They are encoded, or they would be masked on the way. */
+    take() {
+      const late = Array.from(this.late, (secret) => btoa(String.fromCharCode(...new TextEncoder().encode(secret))));
+      this.late.clear();
+      return late;
+    }
+  };
 
   // src/worker/masking/secrets.ts
   var MAX_REMEMBERED = 2 * MAX_SECRETS;
@@ -4587,6 +4729,7 @@ ${site}`);
       this.key = key;
       this.cookies = cookies;
       this.entered = entered;
+      this.sent = new SentAddresses();
       /** Each secret with its spellings. The one that was seen longest ago is first. */
       this.known = /* @__PURE__ */ new Map();
       /** Those that were typed. A page's many tokens do not push them out. */
@@ -4608,14 +4751,15 @@ ${site}`);
     /** Notes values to mask for the rest of the session. */
     learn(seen) {
       const { known } = this;
-      const anyNew = seen.some((secret) => !known.has(secret));
+      const fresh = seen.filter((secret) => !known.has(secret));
       for (const secret of seen) {
         const spellings = known.get(secret) ?? new Spellings(secret);
         known.delete(secret);
         known.set(secret, spellings);
       }
+      this.sent.search(fresh.flatMap((secret) => known.get(secret) ?? []));
       for (const old of known.keys().take(Math.max(known.size - MAX_REMEMBERED, 0))) known.delete(old);
-      if (anyNew) this.store().catch(ignore);
+      if (fresh.length > 0) this.store().catch(ignore);
     }
     store() {
       let room = MAX_STORED_CHARACTERS;
@@ -4649,6 +4793,7 @@ ${site}`);
      */
     async maskMessage(message, scripted) {
       const text = JSON.stringify(maskData(message, this.values, false));
+      if ("event" in message) this.sent.note(text);
       if (!this.discarded)
         await Promise.all([this.cookies.load(scripted && mayHoldCookie(text)), this.stored.catch(() => this.store())]);
       return this.cookies.mask(text);
@@ -4914,8 +5059,8 @@ ${site}`);
       sent.subscribe((id, overview) => {
         const link = [...this.watched.keys()].find((each) => each.id === id);
         if (!link) return;
-        const fits2 = JSON.stringify(overview).length <= MAX_OVERVIEW;
-        this.watched.set(link, fits2 ? overview : { problems: ["What it sent is too large to be shown."] });
+        const fits3 = JSON.stringify(overview).length <= MAX_OVERVIEW;
+        this.watched.set(link, fits3 ? overview : { problems: ["What it sent is too large to be shown."] });
         this.tellSoon();
       });
     }
@@ -4953,7 +5098,7 @@ ${site}`);
   };
 
   // src/worker/person/views.ts
-  var MAX_LABEL = 60;
+  var MAX_LABEL2 = 60;
   var REFRESH_MS2 = 250;
   var REFRESH_MS_PER_PAGE = 50;
   var CAPTURE_WAIT_MS = 3e3;
@@ -5044,7 +5189,7 @@ ${site}`);
       await this.parts.sessions.loaded;
       switch (request.kind) {
         case "rename": {
-          const label = request.label.trim().slice(0, MAX_LABEL);
+          const label = request.label.trim().slice(0, MAX_LABEL2);
           await this.parts.settings.save({ label });
           for (const link of this.links.all())
             link.emit("label.changed", { label: label || (this.links.local.profile ?? "") });

@@ -146,6 +146,8 @@ type PageResult struct {
 	Obstacle *Obstacle       `json:"obstacle,omitempty"`
 	// Cuts are the texts in the answer that the page script has shortened.
 	Cuts []Cut `json:"cuts,omitempty"`
+	// Late are secrets, in base64, that events have carried in an address, before a page showed what they are.
+	Late []string `json:"late,omitempty"`
 }
 
 // Cut is a text of which the answer has Kept and an ellipsis. Rest is how it went on, by which a

@@ -777,6 +777,7 @@ export interface PageResult {
   value?: unknown;
   obstacle?: Obstacle;
   cuts?: Cut[];
+  late?: string[];
 }
 
 export interface Pages {

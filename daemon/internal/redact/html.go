@@ -115,8 +115,6 @@ func (r Redactor) attribute(name, value string) string {
 	if name == "accesskey" || strings.IndexAny(value, "#/.") == 0 && isSlug(value) || !sensitivityOf(name).hidesLiteral(value) {
 		return r.Text(value)
 	}
-	if r.memory != nil {
-		r.memory.complete(value, []span{{0, len(value)}})
-	}
+	r.Remember(value)
 	return Mask
 }

@@ -31,6 +31,13 @@ func (r Redactor) Thoroughly(maskAll func()) {
 	}
 }
 
+// Remember has a value masked from now on, unless it may also mean something else.
+func (r Redactor) Remember(secret string) {
+	if r.memory != nil {
+		r.memory.complete(secret, []span{{0, len(secret)}})
+	}
+}
+
 func (m *Memory) count() int {
 	if m == nil {
 		return 0

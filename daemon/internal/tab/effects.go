@@ -132,14 +132,14 @@ func (t *Tab) Drain(since time.Time, into *client.Report) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.noteMissedRequestsLocked()
-	if late := t.unreported.take(since); len(late) > 0 {
+	if late := t.maskEffects(t.unreported.take(since)); len(late) > 0 {
 		into.Effects = append(WithoutNoChange(into.Effects), late...)
 	}
 	t.unreported.effects = slices.DeleteFunc(
 		t.unreported.effects,
 		func(e dated) bool { return e.ownOnly || !e.routine && t.unreported.isRepeat(e) },
 	)
-	into.Earlier = append(into.Earlier, t.unreported.take(time.Time{})...)
+	into.Earlier = append(into.Earlier, t.maskEffects(t.unreported.take(time.Time{}))...)
 	into.Dialogs, t.unreported.dialogs = append(into.Dialogs, t.unreported.dialogs...), nil
 }
 
@@ -155,5 +155,5 @@ func (t *Tab) AddEffect(began time.Time, effect client.Effect) {
 
 // TakeEffects returns what has happened since a time, which is then reported.
 func (t *Tab) TakeEffects(since time.Time) []client.Effect {
-	return watch.Read(&t.mu, func() []client.Effect { return t.unreported.take(since) })
+	return watch.Read(&t.mu, func() []client.Effect { return t.maskEffects(t.unreported.take(since)) })
 }

@@ -59,7 +59,8 @@ func (t *Tab) Console(ctx context.Context, p client.ConsoleParams) (client.Log[c
 	defer t.mu.Unlock()
 	t.markConsoleGapLocked()
 	return t.console.page(t.ID, p.LogParams, func(e client.ConsoleEntry) client.ConsoleEntry {
-		e.Text, e.Truncated = clipText(e.Text, p.MaxTextChars, e.Truncated)
+		e.Text, e.Truncated = clipText(t.Mask(e.Text), p.MaxTextChars, e.Truncated)
+		e.URL = t.Mask(e.URL)
 		if !p.IncludeStack {
 			e.StackTrace = nil
 		}
@@ -73,7 +74,7 @@ func (t *Tab) Network(ctx context.Context, p client.LogParams) (client.Log[clien
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.network.page(t.ID, p, func(e client.NetworkEntry) client.NetworkEntry {
-		e.URL, e.Truncated = clipText(e.URL, p.MaxTextChars, e.Truncated)
+		e.URL, e.Truncated = clipText(t.Mask(e.URL), p.MaxTextChars, e.Truncated)
 		return e
 	}), err
 }

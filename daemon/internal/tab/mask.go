@@ -2,9 +2,11 @@ package tab
 
 import (
 	"context"
+	"encoding/base64"
 	"reflect"
 	"strings"
 
+	"bsk/client"
 	"bsk/daemon/internal/redact"
 	"bsk/extension/protocol"
 )
@@ -23,6 +25,22 @@ func (t *Tab) Redactor() redact.Redactor { return *t.redactor.Load() }
 
 // Mask returns one of the page's values as the agent may see it.
 func (t *Tab) Mask(text string) string { return t.Redactor().Text(text) }
+
+func (t *Tab) rememberLate(encoded []string) {
+	for _, text := range encoded {
+		if secret, err := base64.StdEncoding.DecodeString(text); err == nil {
+			t.Redactor().Remember(string(secret))
+		}
+	}
+}
+
+// maskEffects masks, in place, what has turned out to be a secret since they happened.
+func (t *Tab) maskEffects(effects []client.Effect) []client.Effect {
+	for i, e := range effects {
+		effects[i].Text, effects[i].URL = t.Redactor().Line(e.Text), t.Mask(e.URL)
+	}
+	return effects
+}
 
 // maskAnswer masks, in place, what a pointer to the page script's answer leads to.
 func (t *Tab) maskAnswer(answer any, cuts []protocol.Cut) {

@@ -99,6 +99,7 @@ func (t *Tab) run(ctx context.Context, request protocol.PageCalls, calls ...*Cal
 	}
 	for i, call := range calls {
 		result := results[i]
+		t.rememberLate(result.Late)
 		call.Doc, call.obstacle = t.Refs.admit(t.ID, call.frame, result), result.Obstacle
 		t.mu.Lock()
 		if call.frame.ID == "" && t.load.loader == loader {

@@ -41,14 +41,19 @@ export function knownShadowRoots(): ShadowRoot[] {
   return [...shadowRoots];
 }
 
+/** A form's fields hide its own members of the same name. */
+function linkOf(node: Node, name: "firstChild" | "nextSibling" | "parentNode"): Node | null {
+  return node instanceof HTMLFormElement ? Reflect.get(Node.prototype, name, node) : node[name];
+}
+
 export function childrenOf(element: Element, most = Number.POSITIVE_INFINITY): Node[] {
   if (element instanceof HTMLSlotElement) {
     const assigned = element.assignedNodes();
     if (assigned.length > 0) return assigned.slice(0, most);
   }
   const children: Node[] = [];
-  let child = (shadowOf(element) ?? element).firstChild;
-  for (; child && children.length < most; child = child.nextSibling) children.push(child);
+  let child = linkOf(shadowOf(element) ?? element, "firstChild");
+  for (; child && children.length < most; child = linkOf(child, "nextSibling")) children.push(child);
   return children;
 }
 
@@ -59,7 +64,7 @@ const slotsIn = remembered((host: Element): Map<Node, Element> | undefined => {
 });
 
 export function parentOf(node: Node): Element | null {
-  const parent = node instanceof HTMLFormElement ? Reflect.get(Node.prototype, "parentNode", node) : node.parentNode;
+  const parent = linkOf(node, "parentNode");
   if (parent instanceof ShadowRoot) return parent.host;
   return parent instanceof Element ? (slotsIn(parent)?.get(node) ?? parent) : null;
 }

@@ -1,6 +1,7 @@
 // Which of a page's texts say what a value is.
 
 import { lineage, matches, parentOf } from "../dom";
+import { remembered } from "../memo";
 import { withSingleSpaces } from "../text";
 import { apparentHeaderOf, CELL, headerOf, ORNAMENT } from "./columns";
 import { announces, describes, kindOf, leadsToId, wordsOf } from "./labels";
@@ -57,13 +58,17 @@ function* textsBefore({ node, texts, index }: Place): Generator<Text, undefined>
   }
 }
 
+const sentenceIn = remembered((block: Element): string => {
+  const sentence = block.textContent.length <= 4 * MAX_SENTENCE ? withSingleSpaces(block.textContent) : "";
+  return sentence.length <= MAX_SENTENCE ? sentence : "";
+});
+
 /** The sentence that a text is a part of, if that may be about the value at a place. */
 function sentenceOf(text: Text, { node }: Place): string {
   const block = closest(text, BLOCK);
-  const whole = block?.textContent ?? "";
-  const sentence = whole.length <= 4 * MAX_SENTENCE ? withSingleSpaces(whole) : "";
+  const sentence = block ? sentenceIn(block) : "";
   // A block that has the value in it may also have the labels of other values.
-  return block && sentence.length <= MAX_SENTENCE && (!holds(block, node) || announces(sentence)) ? sentence : "";
+  return block && (!holds(block, node) || announces(sentence)) ? sentence : "";
 }
 
 /** The nearest words before a place, with their sentence, and the title that such sentences explain. */

@@ -3,8 +3,9 @@
 import { knownShadowRoots, shadowOf } from "../dom";
 import { cardsIn } from "./cards";
 import { closest, labelsAt, type Place } from "./context";
-import { fits, isLabelledSecret, kindOf, mentionsSecret } from "./labels";
+import { fits, isLabelledSecret, kindOf } from "./labels";
 import { RecoveryCodes } from "./recovery";
+import { toldIn } from "./sentences";
 
 const MAX_TEXT = 5000;
 const MAX_WORD = 500;
@@ -14,11 +15,6 @@ const MAY_BE_SECRET = /^(?=\S*[\d!#$%^&*+@]|\S{16})\S{6,}$|^(\w{4,6} ){3,}\w{2,6
 /** Where a page keeps the whole of a value that it shows a part of. */
 const COPIES = ["title", "data-clipboard-text", "data-clipboard", "data-copy", "data-copy-text", "data-value"];
 const HAS_COPY = `${COPIES.map((name) => `[${name}]`).join()}, clipboard-copy[value], button[value]`;
-/** A value after a colon, or after a word for "is". */
-const TOLD =
-  /(?::\s|：|\s(?:is|ist|lautet|est|es|é|è|är|er|jest|—)\s|[是为為は는은])[\s:："'«„“「]{0,4}([!#-&(-~]{6,}?)[.,;)]?(?![!#-&(-~])/gu;
-const CLAUSE = /[^\n,;.!?|，。；、]*$/u;
-const EXPRESSION = /^[\w.]+[([]|^[a-z_]+\d?([._][a-z_]+\d?)+$/;
 
 type Field = HTMLInputElement | HTMLTextAreaElement;
 type Root = Document | DocumentFragment;
@@ -27,15 +23,6 @@ export interface Findings {
   secrets: string[];
   /** Each field with the texts around it. Its value can change unseen, so it is judged at every use. */
   fields: Map<Field, () => string[]>;
-}
-
-/** The secrets that a text names itself, as in "Passwort: …". */
-function toldIn(text: string): string[] {
-  return [...text.matchAll(TOLD)].flatMap(({ 1: value = "", index }) => {
-    const lead = text.slice(Math.max(index - 120, 0), index);
-    const label = mentionsSecret(lead) ? (CLAUSE.exec(lead)?.[0] ?? "") : "";
-    return !EXPRESSION.test(value) && isLabelledSecret(value, label) ? value : [];
-  });
 }
 
 class Search implements Findings {

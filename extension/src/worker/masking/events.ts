@@ -1,6 +1,8 @@
 // Passes a claimed tab's events on. What a page logs is first held until its document is known: its
 // secrets, so that they can be masked, and its site, which the policy may deny.
 
+import { isLabelledSecret } from "../../page/masking/labels";
+import { toldIn } from "../../page/masking/sentences";
 import type { DocumentReport } from "../../page/secrets";
 import { sleep, within } from "../../time";
 import type { Attachment } from "../debugger/attachment";
@@ -42,9 +44,15 @@ export function outgoing(tab: Attachment, method: string, event: unknown): unkno
   return filterEvent(method, withoutDeniedText(tab, method, event));
 }
 
+/** The page script cannot see a dialog. A page that offers a key to copy may put it into a prompt's field. */
+function secretsOfDialog({ message = "", defaultPrompt = "" }: { message?: string; defaultPrompt?: string }): string[] {
+  return [...toldIn(message), ...(isLabelledSecret(defaultPrompt, message) ? [defaultPrompt] : [])];
+}
+
 function emit(tab: Attachment, method: string, event: unknown): void {
   const { session, tabId } = tab;
   const params = outgoing(tab, method, event);
+  if (params && method === "Page.javascriptDialogOpening") session?.secrets.learn(secretsOfDialog(params));
   if (params !== undefined && session?.claims(tabId)) session.emit("cdp", { tabId, method, params });
 }
 

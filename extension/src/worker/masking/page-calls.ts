@@ -62,7 +62,10 @@ export async function callInFrame(
     }
     const source = world.source ?? "";
     const results = answers.map(({ report: _, ...result }) => session.secrets.maskFragments({ ...result, source }));
-    return { results: await Promise.all(results), origin: report?.origin };
+    const masked = await Promise.all(results);
+    const late = session.secrets.sent.take();
+    if (masked[0] && late.length > 0) masked[0].late = late;
+    return { results: masked, origin: report?.origin };
   } catch (error) {
     return { results: calls.map(() => answerIfGone(error)) };
   }

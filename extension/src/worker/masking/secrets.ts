@@ -5,6 +5,7 @@ import { PAST_CUT } from "../../page/cuts";
 import type { DocumentReport } from "../../page/secrets";
 import type { Cut, PageResult } from "../../protocol.gen";
 import { ignore } from "../refusal";
+import { SentAddresses } from "./addresses";
 import { type Cookies, mayHoldCookie } from "./cookies";
 import { replaceSecrets, Spellings } from "./spellings";
 
@@ -57,6 +58,7 @@ function maskData<Data>(data: Data, secrets: Spellings[], foreign: boolean): Dat
 export class Secrets {
   /** The last link that was held back to be opened in a new tab. */
   link: string | undefined;
+  readonly sent = new SentAddresses();
   /** Each secret with its spellings. The one that was seen longest ago is first. */
   private readonly known = new Map<string, Spellings>();
   /** Those that were typed. A page's many tokens do not push them out. */
@@ -86,14 +88,15 @@ export class Secrets {
   /** Notes values to mask for the rest of the session. */
   learn(seen: string[]): void {
     const { known } = this;
-    const anyNew = seen.some((secret) => !known.has(secret));
+    const fresh = seen.filter((secret) => !known.has(secret));
     for (const secret of seen) {
       const spellings = known.get(secret) ?? new Spellings(secret);
       known.delete(secret);
       known.set(secret, spellings);
     }
+    this.sent.search(fresh.flatMap((secret) => known.get(secret) ?? []));
     for (const old of known.keys().take(Math.max(known.size - MAX_REMEMBERED, 0))) known.delete(old);
-    if (anyNew) this.store().catch(ignore); // the next message tries again
+    if (fresh.length > 0) this.store().catch(ignore); // the next message tries again
   }
 
   private store(): Promise<void> {
@@ -132,6 +135,7 @@ export class Secrets {
    */
   async maskMessage(message: object, scripted: boolean): Promise<string> {
     const text = JSON.stringify(maskData(message, this.values, false));
+    if ("event" in message) this.sent.note(text);
     if (!this.discarded)
       await Promise.all([this.cookies.load(scripted && mayHoldCookie(text)), this.stored.catch(() => this.store())]);
     return this.cookies.mask(text);
