@@ -2,9 +2,20 @@
 
 BETTERLEAKS := v1.10.1
 
-.PHONY: key-formats
+.PHONY: key-formats masking
 
 key-formats:
 	go mod download github.com/betterleaks/betterleaks@$(BETTERLEAKS)
 	go run ./daemon/internal/redact/genformats "$$(go env GOMODCACHE)/github.com/betterleaks/betterleaks@$(BETTERLEAKS)" \
 		>daemon/internal/redact/formats.txt
+
+# Both rates, on text and applications that others wrote.
+masking: .tools/gitea .tools/tokenizer .tools/python-docs .tools/jupyterlab .tools/code-server wordpress-tools
+	scripts/need demo figures
+	go test -tags figures -p 1 -count=1 -timeout 30m -v -run MaskingOn ./daemon/internal/redact ./e2e/gitea ./e2e/masking
+
+.tools/jupyterlab:
+	micromamba create -q -y -p $(abspath $@) -c conda-forge jupyterlab=4.6.4
+
+.tools/code-server:
+	micromamba create -q -y -p $(abspath $@) -c conda-forge code-server=4.114.0

@@ -31,7 +31,7 @@ func TestNoWayOfReadingShowsACredential(t *testing.T) {
 
 func TestAScreenshotDoesNotDependOnALabelledSecret(t *testing.T) {
 	html := `<style>* { font: 12px monospace; margin: 0 }</style><form><input name=firstChild><input name=nextSibling></form>` +
-		page(t, "eye-toggle") + page(t, "labels")
+		page(t, "eye-toggle") + page(t, "labels") + page(t, "layouts")
 	shoot := func(html string) []byte {
 		picture, err := os.ReadFile(rig.Visit(t, html).Do("screenshot", "--full-page"))
 		rig.Must(t, err)

@@ -332,6 +332,10 @@ ${text}`;
     const odd = pieces.filter((piece) => piece.length < 3 || !isSpeakable(piece)).length;
     return changes >= 4 || odd * 2 >= pieces.length && (changes > 0 || value.length >= 16 && pieces.length >= 5);
   }
+  function looksScrambled(value) {
+    if (value.length < 24 || /["'\n]|:\/\//.test(value) || value.split(" ").length > value.length / 10) return false;
+    return new Set(value.match(/[^\w\s./-]/g)).size >= 5 && /[a-z]/.test(value) && /[A-Z]/.test(value) && looksGenerated(value);
+  }
   var NO_PASSWORD = /\s|^\d{4}-\d\d-\d\d|^v?\d+\.\d+\.\d|^\d+-[a-z]+$|^[A-Z]+-\d+$|:\/\/|^\/|^[^@]+@[\w-]+\.[\w.]+$|\(\)$|^[$<{[].*[>}\]]$|[•●…]|\*{3}/;
   function looksChosen(value) {
     const isMixed = /\p{L}/u.test(value) && /[\d!#$%^&*+@]/.test(value);
@@ -364,6 +368,7 @@ ${text}`;
     ["key", new RegExp(`${KEY}s?$`, "u")],
     ["token", new RegExp(`${TOKEN}$|${FOREIGN_KEY}`, "u")]
   ];
+  var SHORT_PASSWORD = /^[\w.-]+(?<!boarding|first|second|last|day|season|guest|gate|single|multi)[_.](pass|pwd?)$/i;
   var DESCRIPTION = anyOf(`s?ids? name nom nombre nome naam identifi\\p{L}* kennung fingerprint reference hint hinweis indice pista dica
   \u043F\u043E\u0434\u0441\u043A\u0430\u0437\u043A\u0430 \u0438\u043C\u044F`);
   var DESCRIBES = new RegExp(
@@ -383,6 +388,7 @@ ${text}`;
     const words2 = label.length <= 2 * MAX_LABEL ? wordsOf(label) : "";
     const [head = ""] = words2.split(" for ");
     if (words2.length > MAX_LABEL || TASK.test(words2) || describes(head)) return void 0;
+    if (SHORT_PASSWORD.test(label)) return "password";
     return endingOf2(head) ?? endingOf2(words2);
   });
   var MENTIONS_PASSWORD = new RegExp(`${PASSWORD}|${FOREIGN_PASSWORD}`, "u");
@@ -400,10 +406,12 @@ ${text}`;
     return HANDS_OVER.test(words2) && mentionsSecret(words2) && !TASK.test(words2) && !leadsToId(words2);
   });
   function isLabelledSecret(value, label) {
+    if (/key$|salt$/i.test(label) && looksScrambled(value)) return true;
     const kind = kindOf(label);
     return kind ? fits(kind, value) : value.length >= MIN_ANNOUNCED && announces(label) && fits("key", value);
   }
   function fits(kind, value) {
+    if (looksScrambled(value)) return true;
     if (kind === "password") return looksChosen(value) || /^\d{6,12}$/.test(value) || JOINED_WORDS.test(value);
     const whole = /^(\w{4,6} )+\w{2,6}$/.test(value) ? value.replaceAll(" ", "") : value;
     const isLong = whole.length >= (kind === "key" ? 12 : 10) && !/^0x[\da-f]{40}$/i.test(whole);
@@ -4621,10 +4629,13 @@ ${value}
     }
   };
   function shownValue3(element) {
-    if (element instanceof HTMLSelectElement)
-      return [...element.selectedOptions].map((option) => option.label).join("\n");
+    if (element instanceof HTMLSelectElement) {
+      const shown = element.multiple || element.size > 1 ? element.options : element.selectedOptions;
+      return [...shown].map((option) => option.label).join("\n");
+    }
     return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.value : void 0;
   }
+  var isDrawnText = (element) => element instanceof SVGTextContentElement;
   var frames = [];
   var undo = [];
   function survey() {
@@ -4644,7 +4655,7 @@ ${value}
       for (const piece of reading.pieces.filter((piece2) => piece2.start < end && start < piece2.end)) {
         const { node } = piece;
         if (node instanceof Element) elements.add(node);
-        else if (covers.print) elements.add(parentOf(node) ?? document.documentElement);
+        else if (covers.print || isDrawnText(parentOf(node))) elements.add(parentOf(node) ?? document.documentElement);
         else {
           const range2 = new Range();
           range2.setStart(node, Math.max(start - piece.start, 0));
@@ -4654,8 +4665,8 @@ ${value}
       }
     }
     if (elements.size + ranges.length === 0) return;
-    const style = covers.print ? LEFT_OUT : GREY;
     for (const element of elements) {
+      const style = covers.print || isDrawnText(element) ? LEFT_OUT : GREY;
       const animation = element.animate([style, style], LONGEST_MS2);
       undo.push(() => animation.cancel());
     }

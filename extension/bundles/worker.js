@@ -1507,6 +1507,10 @@
     const odd = pieces.filter((piece) => piece.length < 3 || !isSpeakable(piece)).length;
     return changes >= 4 || odd * 2 >= pieces.length && (changes > 0 || value.length >= 16 && pieces.length >= 5);
   }
+  function looksScrambled(value) {
+    if (value.length < 24 || /["'\n]|:\/\//.test(value) || value.split(" ").length > value.length / 10) return false;
+    return new Set(value.match(/[^\w\s./-]/g)).size >= 5 && /[a-z]/.test(value) && /[A-Z]/.test(value) && looksGenerated(value);
+  }
   var NO_PASSWORD = /\s|^\d{4}-\d\d-\d\d|^v?\d+\.\d+\.\d|^\d+-[a-z]+$|^[A-Z]+-\d+$|:\/\/|^\/|^[^@]+@[\w-]+\.[\w.]+$|\(\)$|^[$<{[].*[>}\]]$|[•●…]|\*{3}/;
   function looksChosen(value) {
     const isMixed = /\p{L}/u.test(value) && /[\d!#$%^&*+@]/.test(value);
@@ -1539,6 +1543,7 @@
     ["key", new RegExp(`${KEY}s?$`, "u")],
     ["token", new RegExp(`${TOKEN}$|${FOREIGN_KEY}`, "u")]
   ];
+  var SHORT_PASSWORD = /^[\w.-]+(?<!boarding|first|second|last|day|season|guest|gate|single|multi)[_.](pass|pwd?)$/i;
   var DESCRIPTION = anyOf(`s?ids? name nom nombre nome naam identifi\\p{L}* kennung fingerprint reference hint hinweis indice pista dica
   \u043F\u043E\u0434\u0441\u043A\u0430\u0437\u043A\u0430 \u0438\u043C\u044F`);
   var DESCRIBES = new RegExp(
@@ -1558,6 +1563,7 @@
     const words = label.length <= 2 * MAX_LABEL ? wordsOf2(label) : "";
     const [head = ""] = words.split(" for ");
     if (words.length > MAX_LABEL || TASK.test(words) || describes(head)) return void 0;
+    if (SHORT_PASSWORD.test(label)) return "password";
     return endingOf(head) ?? endingOf(words);
   });
   var MENTIONS_PASSWORD = new RegExp(`${PASSWORD}|${FOREIGN_PASSWORD}`, "u");
@@ -1575,10 +1581,12 @@
     return HANDS_OVER.test(words) && mentionsSecret(words) && !TASK.test(words) && !leadsToId(words);
   });
   function isLabelledSecret(value, label) {
+    if (/key$|salt$/i.test(label) && looksScrambled(value)) return true;
     const kind = kindOf2(label);
     return kind ? fits2(kind, value) : value.length >= MIN_ANNOUNCED && announces(label) && fits2("key", value);
   }
   function fits2(kind, value) {
+    if (looksScrambled(value)) return true;
     if (kind === "password") return looksChosen(value) || /^\d{6,12}$/.test(value) || JOINED_WORDS.test(value);
     const whole = /^(\w{4,6} )+\w{2,6}$/.test(value) ? value.replaceAll(" ", "") : value;
     const isLong = whole.length >= (kind === "key" ? 12 : 10) && !/^0x[\da-f]{40}$/i.test(whole);

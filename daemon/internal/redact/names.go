@@ -23,7 +23,7 @@ var (
 	// keyKinds tell a credential from the key of a row, a cache or a sort.
 	keyKinds = strings.Fields("api secret access private auth encryption signing master app license licence session recovery account " +
 		"subscription consumer shared ssh hmac jwt")
-	passKinds = strings.Fields("db user admin root smtp mail ftp mysql pg redis proxy new old auth login ldap mq")
+	passKinds = strings.Fields("db user admin root smtp mail ftp mysql pg redis proxy new old auth login ldap mq server")
 	// asides follow a name without changing what it names, as in SECRET_KEY_BASE.
 	asides = strings.Fields("base value confirmation confirm repeat again b64 hex prod production staging dev live sandbox")
 	// openKeys are the keys that a variable such as CACHE_KEY names, and that are no credential.
@@ -62,7 +62,8 @@ func sensitivityOf(name string) sensitivity {
 		return cookies
 	case endsIn("password", "passwd", "passphrase", "passcode", "verificationcode", "smscode", "otpcode"),
 		slices.Contains([]string{"pwd", "pw", "otp", "totp", "cvv", "cvc"}, last),
-		last == "pass" && (slices.Contains(passKinds, before) || before != "" && name == strings.ToUpper(name)):
+		last == "pass" && (slices.ContainsFunc(passKinds, func(kind string) bool { return strings.HasSuffix(before, kind) }) ||
+			before != "" && name == strings.ToUpper(name)):
 		return password
 	case endsIn("pagetoken", "nexttoken", "continuationtoken"): // agents need these to turn pages
 		return public
@@ -71,7 +72,7 @@ func sensitivityOf(name string) sensitivity {
 	case endsIn("token", "nonce", "csrf", "xsrf", "jwt", "authcode", "sessid", "jsessionid", "samlresponse", "codeverifier", "clientassertion"),
 		endsIn("recoverycode", "backupcode", "scratchcode", "sesskey"):
 		return token
-	case last == "key" && before != "" && name == strings.ToUpper(name) && !slices.Contains(openKeys, before):
+	case (last == "key" || last == "salt") && before != "" && name == strings.ToUpper(name) && !slices.Contains(openKeys, before):
 		return variable
 	case endsIn("signature", "credential", "sessionid"),
 		before == "" && slices.Contains([]string{"code", "key", "sig", "sign", "auth", "sid", "session", "ticket", "pass"}, last):
@@ -111,5 +112,7 @@ func (s sensitivity) hidesLiteral(value string) bool {
 	if s == password {
 		return value != "Password" && (!strings.Contains(value, " ") || !strings.Contains(strings.ToLower(value), "password"))
 	}
-	return s == authorization || s == cookies || !strings.Contains(value, " ")
+	const perSpace = 16 // a key that is drawn from the whole keyboard has a space now and then
+	spaces := strings.Count(value, " ")
+	return s == authorization || s == cookies || spaces == 0 || spaces*perSpace <= len(value) && looksGenerated(value)
 }

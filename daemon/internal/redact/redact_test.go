@@ -92,6 +92,8 @@ func secrets() [][2]string {
 		{"mysql -u root --password § db", "Tr0ub4dor"},
 		{"login --api-key '§' --yes", opaque},
 		{"curl -u ann:§ https://a.test", "Tr0ub4dor"},
+		{"define('AUTH_SALT', '§');", "z2(;HY@Vpv w&ta)v$V(G=CL5YVtn)U=f24Ax)^{U?Ls"},
+		{"mailserver_pass=§", "hunter"},
 		{"export STRIPE_KEY=§", opaque},
 		{"DB_PASSWORD_STAGING=§", "hunter"},
 		{`[{"name":"api_token","value":"§"}]`, opaque},

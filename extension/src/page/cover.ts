@@ -64,10 +64,15 @@ class Reading {
 }
 
 function shownValue(element: Element): string | undefined {
-  if (element instanceof HTMLSelectElement)
-    return [...element.selectedOptions].map((option) => option.label).join("\n");
+  if (element instanceof HTMLSelectElement) {
+    const shown = element.multiple || element.size > 1 ? element.options : element.selectedOptions;
+    return [...shown].map((option) => option.label).join("\n");
+  }
   return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.value : undefined;
 }
+
+/** Text in a drawing keeps its colour under a highlight, and has no box to fill. */
+const isDrawnText = (element: Element | null): boolean => element instanceof SVGTextContentElement;
 
 let frames: Element[] = [];
 let undo: (() => void)[] = [];
@@ -105,7 +110,7 @@ export async function cover(covers: Covers): Promise<void> {
     for (const piece of reading.pieces.filter((piece) => piece.start < end && start < piece.end)) {
       const { node } = piece;
       if (node instanceof Element) elements.add(node);
-      else if (covers.print) elements.add(parentOf(node) ?? document.documentElement);
+      else if (covers.print || isDrawnText(parentOf(node))) elements.add(parentOf(node) ?? document.documentElement);
       else {
         const range = new Range();
         range.setStart(node, Math.max(start - piece.start, 0));
@@ -115,8 +120,8 @@ export async function cover(covers: Covers): Promise<void> {
     }
   }
   if (elements.size + ranges.length === 0) return;
-  const style = covers.print ? LEFT_OUT : GREY;
   for (const element of elements) {
+    const style = covers.print || isDrawnText(element) ? LEFT_OUT : GREY;
     const animation = element.animate([style, style], LONGEST_MS);
     undo.push(() => animation.cancel());
   }

@@ -1,7 +1,7 @@
 // What a label, or a field's name, says about the value that goes with it.
 
 import { remembered } from "../memo";
-import { looksChosen, looksGenerated } from "./strength";
+import { looksChosen, looksGenerated, looksScrambled } from "./strength";
 
 /** A token is a secret only if it looks like one, since wallets, parsers and language models have tokens too. */
 export type Kind = "password" | "key" | "token";
@@ -35,6 +35,9 @@ const ENDS_IN: [Kind, RegExp][] = [
   ["key", new RegExp(`${KEY}s?$`, "u")],
   ["token", new RegExp(`${TOKEN}$|${FOREIGN_KEY}`, "u")],
 ];
+
+/** In the name of a setting, but not in a label, "pass" is mostly short for a password. */
+const SHORT_PASSWORD = /^[\w.-]+(?<!boarding|first|second|last|day|season|guest|gate|single|multi)[_.](pass|pwd?)$/i;
 
 /** Words for what names or describes a thing. They count at either end of a label, as languages differ in that. */
 const DESCRIPTION =
@@ -72,6 +75,7 @@ export const kindOf = remembered((label: string): Kind | undefined => {
   const words = label.length <= 2 * MAX_LABEL ? wordsOf(label) : "";
   const [head = ""] = words.split(" for ");
   if (words.length > MAX_LABEL || TASK.test(words) || describes(head)) return undefined;
+  if (SHORT_PASSWORD.test(label)) return "password";
   return endingOf(head) ?? endingOf(words);
 });
 
@@ -98,12 +102,14 @@ export const announces = remembered((sentence: string): boolean => {
 
 /** Whether a value is a secret by a text that goes with it. */
 export function isLabelledSecret(value: string, label: string): boolean {
+  if (/key$|salt$/i.test(label) && looksScrambled(value)) return true;
   const kind = kindOf(label);
   return kind ? fits(kind, value) : value.length >= MIN_ANNOUNCED && announces(label) && fits("key", value);
 }
 
 /** Whether a value can be what its label calls it, and is not its name, its state or its date. */
 export function fits(kind: Kind, value: string): boolean {
+  if (looksScrambled(value)) return true;
   if (kind === "password") return looksChosen(value) || /^\d{6,12}$/.test(value) || JOINED_WORDS.test(value);
   // A seed or a recovery key is shown in groups.
   const whole = /^(\w{4,6} )+\w{2,6}$/.test(value) ? value.replaceAll(" ", "") : value;

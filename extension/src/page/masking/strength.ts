@@ -25,6 +25,14 @@ export function looksGenerated(value: string): boolean {
   return changes >= 4 || (odd * 2 >= pieces.length && (changes > 0 || (value.length >= 16 && pieces.length >= 5)));
 }
 
+/** Whether a value was drawn from the whole keyboard, as no identifier is. Code and JSON have quotes, and prose has spaces. */
+export function looksScrambled(value: string): boolean {
+  if (value.length < 24 || /["'\n]|:\/\//.test(value) || value.split(" ").length > value.length / 10) return false;
+  return (
+    new Set(value.match(/[^\w\s./-]/g)).size >= 5 && /[a-z]/.test(value) && /[A-Z]/.test(value) && looksGenerated(value)
+  );
+}
+
 const NO_PASSWORD =
   /\s|^\d{4}-\d\d-\d\d|^v?\d+\.\d+\.\d|^\d+-[a-z]+$|^[A-Z]+-\d+$|:\/\/|^\/|^[^@]+@[\w-]+\.[\w.]+$|\(\)$|^[$<{[].*[>}\]]$|[•●…]|\*{3}/;
 
