@@ -109,12 +109,17 @@ func TestAFullPagePictureHoldsLazyContent(t *testing.T) {
 
 func TestAnnotationsAreInThePictureAndNotInThePage(t *testing.T) {
 	a := rig.Visit(t, `<button style="position: fixed; left: 100px; top: 100px; width: 80px; height: 40px">Save</button>
+		<div style="position: fixed; left: 300px; top: 100px; height: 40px; overflow: auto"><p style="height: 60px; margin: 0"></p>
+			<button style="width: 80px; height: 40px">Scrolled away</button></div>
+		<button style="position: fixed; left: 500px; top: 100px; width: 80px; height: 40px">Covered</button>
+		<div style="position: fixed; left: 480px; top: 80px; width: 120px; height: 80px; background: white"></div>
 		<script>var changes = 0; new MutationObserver(() => changes++).observe(document, {subtree: true, childList: true, attributes: true})</script>`)
 	a.Eval("changes = 0")
 	marked, _ := screenshot(t, a, "--annotate")
 	plain, _ := screenshot(t, a)
 	const ink = "#c8106e"
 	rig.Equal(t, colourAt(marked, 140, 139)+colourAt(marked, 100, 88), ink+ink) // the frame and the tag
+	rig.Equal(t, colourAt(marked, 340, 199)+colourAt(marked, 540, 139), "#ffffff#ffffff")
 	rig.Equal(t, colourAt(plain, 100, 88), "#ffffff")
 	rig.Equal(t, a.Eval("changes"), "0")
 }

@@ -63,7 +63,7 @@ func TestTextThatAPersonSeesStays(t *testing.T) {
 		<p style="background:oklch(0.2 0 0);color:#fff;opacity:.5">Dim</p>
 		<div style="overflow:hidden;height:0"><p style="position:absolute;top:0;right:0">Escaped</p></div>
 		<p style="margin-top:3000px;content-visibility:auto">Far 👩‍👩‍👧</p>`,
-		"\"Scrolled\"\n\"Overflowing\"\n\"Over\"\n\"Gradient\"\n\"Dim\"\n\"Escaped\"\n\"Far 👩‍👩‍👧\"",
+		"@ group [scrolls: 505 px down]\n  \"Scrolled\"\n\"Overflowing\"\n\"Over\"\n\"Gradient\"\n\"Dim\"\n\"Escaped\"\n\"Far 👩‍👩‍👧\"",
 	}, {
 		"labels for screen readers",
 		`<button><span style="position:absolute;clip:rect(0,0,0,0)">Close</span>×</button>

@@ -6,6 +6,43 @@
   var MAX_SECRETS = 2e3;
   var OTHER_DOCUMENT = "this is another document";
 
+  // src/page/imagemap.ts
+  var GRID = 9;
+  function mapOf(image) {
+    const name = image.useMap.startsWith("#") ? CSS.escape(image.useMap.slice(1)) : "";
+    return name ? image.getRootNode().querySelector(`map[name="${name}"], map[id="${name}"]`) : null;
+  }
+  function areasOn(image) {
+    return image instanceof HTMLImageElement ? [...mapOf(image)?.querySelectorAll("area") ?? []] : [];
+  }
+  function pictureOf(area) {
+    const map = area instanceof HTMLAreaElement ? area.closest("map") : null;
+    const images = map ? area.getRootNode().querySelectorAll("img[usemap]") : [];
+    return [...images].find((image) => mapOf(image) === map && image.checkVisibility({ visibilityProperty: true }));
+  }
+  function shapeOf(area) {
+    const image = pictureOf(area);
+    if (!image) return void 0;
+    const frame = image.getBoundingClientRect();
+    if (/^default$/i.test(area.shape)) return frame;
+    const numbers2 = area.coords.match(/-?[\d.]+/g)?.map(Number) ?? [];
+    const [x = 0, y = 0, radius = 0] = numbers2;
+    const corners = /^circ/i.test(area.shape) ? [x - radius, y - radius, x + radius, y + radius] : numbers2;
+    if (corners.length < 4) return void 0;
+    const scale = frame.width / image.offsetWidth;
+    const extent = (axis, start, end) => {
+      const along = corners.filter((_, i) => i % 2 === axis).map((value) => start + value * scale);
+      const from = Math.max(start, Math.min(...along));
+      return [from, Math.min(end, Math.max(...along)) - from];
+    };
+    const [[left, width], [top2, height]] = [extent(0, frame.left, frame.right), extent(1, frame.top, frame.bottom)];
+    return width > 0 && height > 0 ? new DOMRect(left, top2, width, height) : void 0;
+  }
+  var ALL_OVER = Array.from(
+    { length: GRID * GRID },
+    (_, i) => [(i % GRID + 0.5) / GRID, (Math.floor(i / GRID) + 0.5) / GRID]
+  );
+
   // src/page/memo.ts
   var filled = /* @__PURE__ */ new Set();
   function forget() {
@@ -115,11 +152,12 @@
   }
   function isRendered(element) {
     if (element.checkVisibility({ visibilityProperty: true })) return true;
-    if (getComputedStyle(element).display !== "contents") return false;
+    if (getComputedStyle(element).display !== "contents") return pictureOf(element) !== void 0;
     const parent = parentOf(element);
     return parent !== null && isRendered(parent);
   }
   function boxesOf(element) {
+    if (element instanceof HTMLAreaElement) return [shapeOf(element) ?? []].flat();
     const sized = (boxes) => [...boxes].filter((box) => box.width > 0 && box.height > 0);
     const own2 = sized(element.getClientRects());
     if (own2.length > 0 || getComputedStyle(element).overflow !== "visible") return own2;
@@ -911,17 +949,17 @@ ${text}`;
     const held2 = [...fields.keys()].filter((field) => field.value.length >= MIN_FIELD_VALUE && isSensitive(field));
     const isToken = (field) => field.type === "hidden" && strengthOf(field.value) === "strong";
     const values = Map.groupBy(held2, (field) => isToken(field) ? "tokens" : treatmentOf(field.value));
-    const valuesOf3 = (key) => values.get(key)?.map(({ value }) => value) ?? [];
+    const valuesOf4 = (key) => values.get(key)?.map(({ value }) => value) ?? [];
     const inHead = [...document.querySelectorAll("meta[content]")].flatMap((meta) => {
       const { name, id, content } = meta;
       const names = [name, id, meta.getAttribute("property") ?? ""];
       return isHiddenSecret(names, content) && strengthOf(content) === "strong" ? content : [];
     });
     return {
-      secrets: [.../* @__PURE__ */ new Set([...valuesOf3("secrets"), ...labelled2, ...selected])],
-      tokens: [.../* @__PURE__ */ new Set([...valuesOf3("tokens"), ...inHead])],
-      words: valuesOf3("words"),
-      ordinary: valuesOf3("ordinary")
+      secrets: [.../* @__PURE__ */ new Set([...valuesOf4("secrets"), ...labelled2, ...selected])],
+      tokens: [.../* @__PURE__ */ new Set([...valuesOf4("tokens"), ...inHead])],
+      words: valuesOf4("words"),
+      ordinary: valuesOf4("ordinary")
     };
   }
 
@@ -981,6 +1019,8 @@ ${text}`;
 
   // src/page/read/sheets.ts
   var PSEUDO = /::(before|after)\b/g;
+  var HOVER = /:not\(:hover\)|(?<!\\):hover\b/g;
+  var SHOWS = /[{;] (display|visibility|opacity|position|left|right|top|transform|(max-)?(height|width)|clip(-path)?):/;
   var SAMPLE = 24;
   var scans = /* @__PURE__ */ new WeakMap();
   function scanRules(rules, outer, scan) {
@@ -991,13 +1031,14 @@ ${text}`;
         const selector = outer ? rule.selectorText.replaceAll("&", `:is(${outer})`) : rule.selectorText;
         const hosts = selector.replace(PSEUDO, ":is(*)");
         if (hosts !== selector && !/^(none|normal|)$/.test(rule.style.content)) scan.selectors.push(hosts);
+        if (selector.includes(":hover") && SHOWS.test(rule.cssText)) scan.hovered.push(selector.replace(HOVER, ":is(*)"));
         scanRules(rule.cssRules, selector, scan);
       } else if (rule instanceof CSSGroupingRule) {
         scanRules(rule.cssRules, outer, scan);
       }
     }
   }
-  function addSelectors(sheet, selectors2) {
+  function addScans(sheet, found) {
     let rules;
     try {
       rules = sheet.cssRules;
@@ -1006,20 +1047,21 @@ ${text}`;
     }
     let scan = scans.get(sheet);
     if (!scan || scan.length !== rules.length || scan.first !== rules[0]) {
-      scan = { first: rules[0], length: rules.length, selectors: [], imports: [] };
+      scan = { first: rules[0], length: rules.length, selectors: [], hovered: [], imports: [] };
       scanRules(rules, "", scan);
       scans.set(sheet, scan);
     }
-    selectors2.push(scan.selectors);
-    return !scan.imports.map(({ styleSheet }) => !styleSheet || addSelectors(styleSheet, selectors2)).includes(false);
+    found.push(scan);
+    return !scan.imports.map(({ styleSheet }) => !styleSheet || addScans(styleSheet, found)).includes(false);
   }
-  var hostsIn = remembered((root) => {
+  function styledIn(root, which) {
     if (!(root instanceof Document || root instanceof ShadowRoot)) return { hosts: /* @__PURE__ */ new Set(), complete: true };
-    const selectors2 = [];
-    const read = [...root.styleSheets, ...root.adoptedStyleSheets].map((sheet) => addSelectors(sheet, selectors2));
-    const all = selectors2.flat().join();
+    const found = [];
+    const read = [...root.styleSheets, ...root.adoptedStyleSheets].map((sheet) => addScans(sheet, found));
+    const all = found.flatMap((scan) => scan[which]).join();
     return { hosts: new Set(all ? root.querySelectorAll(`:is(${all})`) : []), complete: !read.includes(false) };
-  });
+  }
+  var hostsIn = remembered((root) => styledIn(root, "selectors"));
   var samples = remembered((_kind) => ({ left: SAMPLE }));
   function kindOf2(element) {
     const classes = (of) => of && Element.prototype.getAttribute.call(of, "class");
@@ -1430,6 +1472,7 @@ ${text}`;
   var MAX_PARTS = 200;
   var MAX_TEXT2 = 2e3;
   var INDENT_PX = 16;
+  var MAX_TICK_PX = 64;
   var FIELDS = "input:not([type=hidden], [aria-hidden=true]), textarea, select";
   var NO_CHOICE = "label, legend, kbd, select, [aria-haspopup], [role=listbox], [role=alert], [role=status]";
   var PLACEHOLDER = '[class*="placeholder" i], [id*="placeholder" i], [data-placeholder]';
@@ -1439,9 +1482,9 @@ ${text}`;
   }
   var isBox = (element) => isOutlined(element) || styleOf(element).backgroundColor !== "rgba(0, 0, 0, 0)";
   function isFrame2(element) {
-    const isLayer = (child) => styleOf(child).position === "absolute" && isOutlined(child);
+    const isLayer2 = (child) => styleOf(child).position === "absolute" && isOutlined(child);
     const underlined = () => getComputedStyle(element, "::before").borderBottomWidth !== "0px";
-    return isBox(element) || [...element.children].some(isLayer) || underlined();
+    return isBox(element) || [...element.children].some(isLayer2) || underlined();
   }
   function wrappersOf(input) {
     const around2 = lineage(input).drop(1).take(MAX_LEVELS2).toArray();
@@ -1498,7 +1541,21 @@ ${text}`;
   });
   function surfaceOf(input) {
     if (isChooser(input)) return choiceOf(input).frame;
-    return input instanceof HTMLInputElement && input.type === "range" ? input.parentElement ?? void 0 : void 0;
+    const parent = input instanceof HTMLInputElement ? input.parentElement : null;
+    if (!parent || !matches(input, "[type=range], [type=checkbox], [type=radio]")) return void 0;
+    const isOwn = parent.textContent.trim() === "" && parent.clientHeight <= MAX_TICK_PX && wrappersOf(input).length > 0;
+    return isOwn || matches(input, "[type=range]") ? parent : void 0;
+  }
+
+  // src/page/listening.ts
+  var listening = /* @__PURE__ */ new WeakMap();
+  function noteListeners(gestures, ...nodes) {
+    nodes.forEach((node, i) => {
+      if (node instanceof Element) listening.set(node, [...listening.get(node) ?? [], ...gestures[i] ?? []]);
+    });
+  }
+  function listensTo(element, gesture) {
+    return listening.get(element)?.includes(gesture) ?? false;
   }
 
   // src/page/read/roles.ts
@@ -1578,7 +1635,7 @@ ${text}`;
     switch (tag) {
       case "a":
       case "area":
-        return element.hasAttribute("href") || element.hasAttribute("xlink:href") || hasClickListener(element) ? "link" : "";
+        return element.hasAttribute("href") || element.hasAttribute("xlink:href") || listensTo(element, "click") ? "link" : "";
       case "input": {
         const input = element;
         const role = INPUT_ROLES[input.type] ?? "textbox";
@@ -1606,21 +1663,133 @@ ${text}`;
     if (!(element instanceof HTMLElement) || !element.isContentEditable) return false;
     return element.localName === "body" || !element.parentElement?.isContentEditable;
   }
-  var listening = { click: /* @__PURE__ */ new WeakSet(), hover: /* @__PURE__ */ new WeakSet() };
-  function noteListeners(gesture, ...nodes) {
-    for (const node of nodes) if (node instanceof Element) listening[gesture].add(node);
-  }
-  function hasClickListener(element) {
-    return listening.click.has(element);
-  }
-  function hasHoverListener(element) {
-    return listening.hover.has(element);
-  }
   function isOpener(element, role) {
     return role === "menu" && element.hasAttribute("aria-expanded") && element.getAttribute("tabindex") === "0";
   }
   function isControl(element) {
     return CONTROLS.has(roleOf(element));
+  }
+
+  // src/page/read/tables.ts
+  var TABLES = /* @__PURE__ */ new Set(["table", "grid", "treegrid"]);
+  function* descendants(roots, stopsAt) {
+    for (const pending = roots.toReversed(); pending.length > 0; ) {
+      const node = pending.pop();
+      if (!(node instanceof Element) || UNDRAWN.has(node.localName) || getComputedStyle(node).display === "none")
+        continue;
+      yield node;
+      if (!stopsAt?.(node)) for (const child of drawnChildren(node).reverse()) pending.push(child);
+    }
+  }
+  function elementsIn2(element) {
+    return childrenOf(element).filter((child) => child instanceof Element);
+  }
+  var isTable = (element) => TABLES.has(roleOf(element));
+  function partsOf(whole, isPart) {
+    return descendants([whole], (element) => element !== whole && (isPart(element) || isTable(element))).drop(1).filter(isPart).toArray();
+  }
+  function rowsOf2(table) {
+    const rows = partsOf(table, (element) => roleOf(element) === "row");
+    const index = (row) => Number(row.ariaRowIndex);
+    const byIndex = Map.groupBy(rows, index);
+    const isOneRow = ([first, ...rest]) => rest.every((piece) => piece.getBoundingClientRect().top === first?.getBoundingClientRect().top);
+    if (byIndex.has(0) || !byIndex.values().every(isOneRow)) return rows.map((row) => [row]);
+    return [...byIndex].sort(([a], [b]) => a - b).map(([, pieces]) => pieces);
+  }
+  function cellsOf(row) {
+    return row.flatMap((piece) => partsOf(piece, (element) => CELLS.has(roleOf(element))));
+  }
+  function spanOf2(cell, name) {
+    const span = Number(cell.getAttribute(`${name}span`) ?? cell.getAttribute(`aria-${name}span`));
+    return span >= 1 ? Math.floor(span) : 1;
+  }
+  function kindOf3(element) {
+    return `${element.localName}.${element.classList[0] ?? ""}`;
+  }
+
+  // src/page/read/items.ts
+  var MAX_HOST_LEVELS = 6;
+  var MAX_ITEM_PX = 200;
+  var MAX_NODES = 50;
+  var MAX_LINES = 300;
+  var PROSE = "p, h1, h2, h3, h4, h5, h6, pre, code, dt, dd, label, legend, thead, tbody, tfoot, th, svg *";
+  var OPERATED = "[tabindex]:is([aria-haspopup], [aria-expanded], [aria-selected], [aria-checked], [aria-pressed])";
+  var CHOICES = "[role=menu], [role=menubar], [role=listbox], [role=tablist], [role=tree]";
+  function isOperated(element, role) {
+    if (role !== "" && role !== "listitem") return false;
+    const list = parentOf(element);
+    return matches(element, OPERATED) || list !== null && matches(list, CHOICES) && hasOwnText(element);
+  }
+  function hasOwnText(element) {
+    const pending = childrenOf(element, MAX_NODES);
+    for (let seen2 = 0; pending.length > 0 && seen2 < MAX_NODES; seen2++) {
+      const node = pending.shift();
+      if (node instanceof Text && /[\p{L}\p{N}]/u.test(node.data)) return true;
+      if (!(node instanceof HTMLElement) || node instanceof HTMLFormElement || UNDRAWN.has(node.localName)) continue;
+      if (node.localName === "img") return true;
+      if (!isControl(node) && !node.matches("label, ul, ol")) pending.push(...childrenOf(node, MAX_NODES));
+    }
+    return false;
+  }
+  var textLength = remembered((element) => element.textContent.replace(/\s/g, "").length);
+  var hasData = (element) => element.getAttributeNames().some((name) => /^data-(?!v-)/.test(name));
+  function isStacked([first, second]) {
+    return !first || !second || second.getBoundingClientRect().top >= first.getBoundingClientRect().bottom - 1;
+  }
+  var likeChildren = remembered((list) => {
+    const children = elementsIn2(list).filter((child) => !matches(child, PROSE) && textLength(child) > 0);
+    const looksOf2 = (child) => {
+      const { fontSize, fontWeight, color } = styleOf(child);
+      return kindOf3(child) + fontSize + (child.classList.length > 0 || hasData(child) ? "" : fontWeight + color);
+    };
+    const [alike = []] = [...Map.groupBy(children, looksOf2).values()].sort((a, b) => b.length - a.length);
+    const [first] = alike;
+    if (!first || alike.length < 0.75 * children.length) return /* @__PURE__ */ new Set();
+    const keyed = alike.every(hasData);
+    const isText2 = isInline(styleOf(first).display) && !keyed;
+    const least = keyed || first.classList.length > 0 && isStacked(alike) ? 2 : 3;
+    if (isText2 || alike.length < least) return /* @__PURE__ */ new Set();
+    return new Set(children.filter((child) => child.localName === first.localName));
+  });
+  var isPad = remembered((body) => {
+    const cells = Iterator.from(body.querySelectorAll("td, [role=gridcell], [role=cell]")).take(MAX_NODES).toArray();
+    return cells.length >= 9 && cells.every((cell) => textLength(cell) <= 3);
+  });
+  function isRepeated(host) {
+    const isLike = (other) => other !== null && kindOf3(other) === kindOf3(host);
+    return isLike(host.previousElementSibling) || isLike(host.nextElementSibling);
+  }
+  function isItem(element, role, host) {
+    const parent = parentOf(element);
+    if (!parent || matches(element, PROSE)) return false;
+    const isCell = role === "cell" || role === "gridcell";
+    const list = isCell && parentOf(parent) || parent;
+    if (isCell || role === "row") {
+      if (isPad(list) !== isCell || isCell && host.element === parent) return false;
+    } else if (role !== "listitem") {
+      if (role !== "" && role !== "article" || !likeChildren(list).has(element)) return false;
+      if (element.getBoundingClientRect().height > MAX_ITEM_PX) return false;
+      if (host.element !== list && element.querySelector("a[href], button, [role=button]")) return false;
+      const isPart = isRepeated(host.element) && !hasData(element);
+      if (isPart && (element.classList.length === 0 || !isStacked([...likeChildren(list)].slice(0, 2)))) return false;
+    }
+    const fills = host.element === list || textLength(list) >= 0.6 * textLength(host.element);
+    const { cursor, userSelect } = styleOf(element);
+    const handled = role !== "" && cursor !== "pointer" && (userSelect === "none" || cursor === "default");
+    if (!fills && !handled && !isCell && !element.hasAttribute("tabindex")) return false;
+    if (role === "row" && element.querySelector("td, [role=cell], [role=gridcell]") === null) return false;
+    return hasOwnText(element);
+  }
+  var linesOf2 = remembered((item) => seenText(item, MAX_LINES + PAST_CUT).split("\n"));
+  var firstLinesIn = remembered((list) => {
+    const items = elementsIn2(list).filter((item) => roleOf(item) === "listitem");
+    return Map.groupBy(items, (item) => linesOf2(item)[0]);
+  });
+  function titleOf(item) {
+    const [lines, list] = [linesOf2(item), parentOf(item)];
+    const [first = ""] = lines;
+    const isEnough = lines.length === 1 || /\p{L}/u.test(first) && list && firstLinesIn(list).get(first)?.length === 1;
+    return isEnough ? first : lines.join(" ");
   }
 
   // src/page/read/names.ts
@@ -1639,13 +1808,13 @@ ${text}`;
   var MAX_NAME = 300;
   var MAX_CLICKABLE_NAME = 100;
   var MAX_DEPTH = 50;
-  var MAX_NODES = 500;
+  var MAX_NODES2 = 500;
   var MAX_SIBLINGS2 = 10;
   function nameOf(element, role) {
     return namingOf(element, role).name;
   }
   function namingOf(element, role) {
-    const limit = role === "clickable" ? MAX_CLICKABLE_NAME : MAX_NAME;
+    const limit = role === "clickable" || role === "listitem" ? MAX_CLICKABLE_NAME : MAX_NAME;
     const finished = (written, most) => {
       const plain2 = whollyStruck(written);
       return { name: clip(plain2 ?? spelled(written), most), struck: plain2 !== void 0 };
@@ -1669,7 +1838,7 @@ ${text}`;
       const { element } = this;
       const named = role === "textbox" && isCodeEditor(element) ? inputOf(element) ?? element : element;
       const fromContent = FROM_CONTENT.has(role) || isOpener(element, role);
-      return tidy(this.referenced(named)) || tidy(this.spoken(named.getAttribute("aria-label"))) || tidy(this.native(named)) || (fromContent ? tidy(this.content(element, 0)) : "") || tidy(this.spoken(element.getAttribute("title")));
+      return tidy(this.referenced(named)) || tidy(this.spoken(named.getAttribute("aria-label"))) || tidy(this.native(named)) || (role === "listitem" ? titleOf(element) : "") || (fromContent ? tidy(this.content(element, 0)) : "") || tidy(this.spoken(element.getAttribute("title")));
     }
     /** Text that only a screen reader gets. */
     spoken(text) {
@@ -1708,7 +1877,7 @@ ${text}`;
       const [before, after] = element.localName === "label" ? [] : affixesOf(element);
       let text = "";
       for (const child of childrenOf(element)) {
-        if (++this.nodes > MAX_NODES) break;
+        if (++this.nodes > MAX_NODES2) break;
         if (child instanceof Text) {
           const { data } = child;
           text += this.pen.write(
@@ -1776,13 +1945,14 @@ ${text}`;
 
   // src/page/read/rows.ts
   var ROWS = "tr, li, article, [role=row], [role=listitem], [role=article]";
+  var TABLE_ROWS = "tr, [role=row]";
   var NOT_ROWS = "td, th, [role=cell], [role=gridcell], body, html";
   var NO_MARKS = "button, select, textarea, script, style, time, relative-time, ul, ol, table, [role=button], [role=menu], [contenteditable]";
   var MAX_LEVELS3 = 8;
   var MAX_MARKS = 6;
   var MAX_MARK_LENGTH = 60;
   var MAX_CONTEXT = 80;
-  var MAX_NODES2 = 300;
+  var MAX_NODES3 = 300;
   var MAX_TWINS = 20;
   function forgetRows() {
     forget();
@@ -1823,17 +1993,17 @@ ${text}`;
       this.counts = counts;
       this.found = [];
       this.seen = 0;
-      this.pending = childrenOf(row, MAX_NODES2).reverse();
+      this.pending = childrenOf(row, MAX_NODES3).reverse();
     }
     at(index) {
       const { found, pending } = this;
-      while (index >= found.length && index < MAX_MARKS && pending.length > 0 && this.seen++ < MAX_NODES2) {
+      while (index >= found.length && index < MAX_MARKS && pending.length > 0 && this.seen++ < MAX_NODES3) {
         const node = pending.pop();
         if (node instanceof Text) {
           const text = /[\p{L}\p{N}]/u.test(node.data) && this.counts(node) ? tidy(node.data) : "";
           if (text) found.push({ node, text: clip(text, MAX_MARK_LENGTH) });
         } else if (node instanceof Element && !matches(node, NO_MARKS) && isDrawn(node)) {
-          pending.push(...childrenOf(node, MAX_NODES2).reverse());
+          pending.push(...childrenOf(node, MAX_NODES3).reverse());
         }
       }
       return found[index];
@@ -1873,6 +2043,7 @@ ${text}`;
       });
     }
     rowOf(control) {
+      if (matches(control, TABLE_ROWS)) return control;
       return around(control).find(
         (element) => isRowLike(element, control) && this.marksOf(element).beside(control, 1).length > 0
       );
@@ -1903,6 +2074,7 @@ ${text}`;
   }
   var knownParentOf = remembered(parentOf);
   function isPartOf(text, control) {
+    if (matches(control, TABLE_ROWS)) return false;
     return text.getRootNode() === control.getRootNode() ? control.contains(text) : isWithin(parentOf(text), control);
   }
   function isDrawn(element) {
@@ -2000,7 +2172,7 @@ ${text}`;
     return { document: token, nodes: count2, route: currentRoute() };
   }
   var destinationOf = remembered((element) => {
-    if (!(element instanceof HTMLAnchorElement)) return "";
+    if (!(element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement)) return "";
     return /^\s*(#?!?$|javascript:)/i.test(element.getAttribute("href") ?? "") ? "" : element.href;
   });
   function currentRoute() {
@@ -2039,8 +2211,15 @@ ${text}`;
     cleanup.register(element, [meanings, count2]);
     return count2;
   }
+  var casts = /* @__PURE__ */ new WeakMap();
+  var listedItems = /* @__PURE__ */ new WeakSet();
+  function cast(element, role) {
+    if (role === "clickable") casts.delete(element);
+    else casts.set(element, role);
+    return role;
+  }
   function identify(element) {
-    const role = roleOf(element) || "clickable";
+    const role = roleOf(element) || (casts.get(element) ?? "clickable");
     return { role, name: nameOf(element, role) };
   }
   function itemOf(element) {
@@ -2815,7 +2994,7 @@ ${text}`;
     }
     /** A tab that the page opens takes the keyboard, so the daemon opens it instead. */
     holdLink(event) {
-      const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+      const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement || node instanceof HTMLAreaElement);
       if (!link || event.defaultPrevented || event.button > 1 || link.hasAttribute("download") || !/^https?:/.test(link.href))
         return;
       const target = link.target || (document.querySelector("base[target]")?.target ?? "");
@@ -2913,8 +3092,10 @@ ${text}`;
     return width > 0 && height > 0 ? { x, y, width, height } : void 0;
   }
   function frameOf(element) {
-    const unseen = isChooser(element) && element.getBoundingClientRect().width <= 1;
-    const frame = unseen ? choiceOf(element).frame : void 0;
+    if (!(element instanceof HTMLInputElement)) return [];
+    const box = element.getBoundingClientRect();
+    const clipped = !isChooser(element) && visibleLabels(element).length === 0 && !isInBounds(box, sightWithin(element));
+    const frame = (isChooser(element) ? box.width <= 1 : clipped) ? surfaceOf(element) : void 0;
     return frame ? [frame] : [];
   }
   function surfacesOf(element) {
@@ -2923,6 +3104,7 @@ ${text}`;
   }
   function isSeparate(part, target) {
     const control = part instanceof HTMLLabelElement && part.control || part;
+    if (listedItems.has(part)) return true;
     return isControl(control) && control !== target && !(roleOf(target) === "combobox" && control.localName === "input");
   }
   function reaches(hit, target, gesture) {
@@ -2947,7 +3129,8 @@ ${text}`;
     const inView = (all) => all.flatMap((box) => visiblePart(box) ?? []).slice(0, 5);
     const text = textBoxes(element, args);
     const boxes = text ? inView(text) : surfacesOf(element).flatMap((surface) => inView(boxesOf(surface)));
-    return boxes.flatMap((box) => SPOTS.map(([x, y]) => ({ x: box.x + box.width * x, y: box.y + box.height * y })));
+    const spots = element instanceof HTMLAreaElement ? [...SPOTS, ...ALL_OVER] : SPOTS;
+    return boxes.flatMap((box) => spots.map(([x, y]) => ({ x: box.x + box.width * x, y: box.y + box.height * y })));
   }
   function covered(hit) {
     if (!hit) return new Stopped("element_not_visible", "cannot be scrolled into view");
@@ -2967,7 +3150,7 @@ ${text}`;
     }
   }
   function findPoint(element, args) {
-    const [surface] = surfacesOf(element);
+    const surface = pictureOf(element) ?? surfacesOf(element)[0];
     if (!surface) throw new Stopped("element_not_visible", "is not visible");
     const reachable = () => candidates(element, args).find(
       ({ x, y }) => args.gesture === "look" || reaches(elementAt(x, y), element, args.gesture)
@@ -3367,18 +3550,18 @@ ${text}`;
   function isPositional(text) {
     return /^(\d{1,4}([/:]\d{1,4})+|\d{4}([-.]\d\d?){2}|(\d\d?[-.]){2}(\d\d|\d{4})|\d{1,3}(\.\d{1,3}){3})$/.test(text);
   }
-  function partsOf(text) {
+  function partsOf2(text) {
     return text.match(/\d+/g) ?? [];
   }
   function sameParts(given2, held2) {
-    const [asked, found] = [partsOf(given2), partsOf(held2)];
+    const [asked, found] = [partsOf2(given2), partsOf2(held2)];
     if (/\p{L}/u.test(held2)) return false;
     if (found.length === 1) return asked.every((part) => part.length > 1) && asked.join("") === found[0];
     const isYearOf = (part, i) => i > 0 && i === asked.length - 1 && found[i] === `20${part}`;
     return asked.length === found.length && asked.every((part, i) => Number(part) === Number(found[i]) || isYearOf(part, i));
   }
   function daysOf(text) {
-    const parts = partsOf(text);
+    const parts = partsOf2(text);
     const named = MONTHS.findIndex((month) => new RegExp(`\\b${month}`, "i").test(text)) + 1;
     const year = parts.find((part) => part.length === 4);
     const [first = 0, second = 0, ...more] = [
@@ -3529,20 +3712,20 @@ ${text}`;
   function focusedField() {
     const focused = focusedElement();
     const field = focused && (codeEditorAround(focused) ?? focused);
-    if (field && (kindOf3(field) !== "keys" || isTextInput(field) || field.matches(KEY_TAKERS))) return field;
+    if (field && (kindOf4(field) !== "keys" || isTextInput(field) || field.matches(KEY_TAKERS))) return field;
     throw new Stopped("no_caret", "nothing that takes text has the focus");
   }
   function terminalAround(field) {
     return field.closest(TERMINAL);
   }
-  function kindOf3(field) {
+  function kindOf4(field) {
     if (field instanceof HTMLInputElement && field.type in FORMATS && field.type !== "number") return "value";
     if (isTextInput(field)) return terminalAround(field) ? "keys" : "typed";
     if (codeEditorAround(field)) return "code";
     return field instanceof HTMLElement && field.isContentEditable ? "rich" : "keys";
   }
   function checkWritable(field) {
-    const input = kindOf3(field) === "code" ? inputOf(field) ?? field : field;
+    const input = kindOf4(field) === "code" ? inputOf(field) ?? field : field;
     if (input.matches(":disabled")) throw new Stopped("target_not_fillable", "is disabled");
     if (input.hasAttribute("readonly") || input.ariaReadOnly === "true")
       throw new Stopped("target_not_fillable", "is read-only");
@@ -3781,7 +3964,7 @@ ${text}`;
       this.partAt = 0;
       this.shownBefore = 0;
       this.pasted = false;
-      this.kind = kindOf3(element);
+      this.kind = kindOf4(element);
       this.field = new FollowedField(element);
       this.boxes = new Map(this.field.nextBoxes().map((box) => [box, box.value]));
       this.before = this.visibleText();
@@ -3953,7 +4136,7 @@ ${text}`) return "exact";
     return filling;
   }
   function checkPlace(field, { text, place }) {
-    const kind = kindOf3(field);
+    const kind = kindOf4(field);
     const refuse = (message) => {
       throw new Stopped("target_not_fillable", message);
     };
@@ -3982,7 +4165,7 @@ ${text}`) return "exact";
     noteTyping(args.text, isSensitive(field));
     takeFocus(field);
     filling?.stop();
-    const begun = new Filling(field, kindOf3(field) === "value" ? { ...args, place: "all" } : args);
+    const begun = new Filling(field, kindOf4(field) === "value" ? { ...args, place: "all" } : args);
     filling = begun;
     const { kind, keys, isBlank: isBlank2 } = begun;
     const keystrokes = {
@@ -4054,7 +4237,7 @@ ${text}`) return "exact";
   }
   function checkField(field, { password, origins }) {
     if (origin === "null") throw new Stopped("secret_wrong_origin", "is in a sandboxed page, which has no origin");
-    if (!(field instanceof HTMLInputElement) || kindOf3(field) !== "typed" || password && field.type !== "password")
+    if (!(field instanceof HTMLInputElement) || kindOf4(field) !== "typed" || password && field.type !== "password")
       throw new Stopped("secret_wrong_field", password ? "is not a password field" : "is not an input for a code");
     const elsewhere = destinationsOf(field).find((url) => url.origin !== origin && !origins.includes(url.origin));
     if (elsewhere) {
@@ -4172,7 +4355,7 @@ ${text}`) return "exact";
   var hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
   var widthOf = (element) => element?.getBoundingClientRect().width ?? 0;
   var isCross = (element) => CROSS.test(tidy(element.textContent));
-  function linesOf2(element, leaveOut = () => false) {
+  function linesOf3(element, leaveOut = () => false) {
     const skips = (part) => part !== element && (leaveOut(part) || isCross(part) && hasWords(element.textContent.replace(part.textContent, "")));
     const text = seenText(element, MAX_TEXT4, (part) => skips(part) ? "\n" : void 0);
     return text.split(/[\n×✕]/).map(tidy).filter(Boolean);
@@ -4214,7 +4397,7 @@ ${text}`) return "exact";
     const floats2 = (element) => /absolute|fixed/.test(styleOf(element).position) && candidates2.some((option) => isWithin(option, element));
     const isList = (element) => !isWithin(control, element) && (element === list || element.matches(`${LISTS}, [role=option], [role^=menuitem]`) || floats2(element));
     const isChip2 = (element) => {
-      if (isWithin(control, element) || isOrHoldsField(element) || linesOf2(element).length !== 1) return false;
+      if (isWithin(control, element) || isOrHoldsField(element) || linesOf3(element).length !== 1) return false;
       const inside = isWithin(element, frame);
       if (inside ? widthOf(element) >= 0.9 * widthOf(frame) : widthOf(element) >= 0.9 * widthOf(parentOf(element)))
         return false;
@@ -4227,7 +4410,7 @@ ${text}`) return "exact";
     const face = chips.map((chip) => {
       const remover = removerOf(chip, false);
       return {
-        text: linesOf2(chip).join(" "),
+        text: linesOf3(chip).join(" "),
         chip: true,
         beside: !isWithin(chip, frame),
         remover: remover && itemOf(remover)
@@ -4235,7 +4418,7 @@ ${text}`) return "exact";
     });
     const isApart = (part) => isList(part) || chips.includes(part) || candidates2.includes(part);
     const inChips = new Set(face.map(({ text }) => text));
-    const texts = choice ? choice.chosen.filter((text) => !inChips.has(text)) : linesOf2(control, isApart);
+    const texts = choice ? choice.chosen.filter((text) => !inChips.has(text)) : linesOf3(control, isApart);
     face.push(...texts.map((text) => ({ text })));
     for (const input of [control, ...control.querySelectorAll("input")]) {
       if (!isTextInput(input) || !input.value || !isVisible(input) || input.ariaHidden === "true" || lineage(input).some(isList))
@@ -4700,43 +4883,6 @@ ${value}
     undo = [];
   }
 
-  // src/page/read/tables.ts
-  var TABLES = /* @__PURE__ */ new Set(["table", "grid", "treegrid"]);
-  function* descendants(roots, stopsAt) {
-    for (const pending = roots.toReversed(); pending.length > 0; ) {
-      const node = pending.pop();
-      if (!(node instanceof Element) || UNDRAWN.has(node.localName) || getComputedStyle(node).display === "none")
-        continue;
-      yield node;
-      if (!stopsAt?.(node)) for (const child of drawnChildren(node).reverse()) pending.push(child);
-    }
-  }
-  function elementsIn2(element) {
-    return childrenOf(element).filter((child) => child instanceof Element);
-  }
-  var isTable = (element) => TABLES.has(roleOf(element));
-  function partsOf2(whole, isPart) {
-    return descendants([whole], (element) => element !== whole && (isPart(element) || isTable(element))).drop(1).filter(isPart).toArray();
-  }
-  function rowsOf2(table) {
-    const rows = partsOf2(table, (element) => roleOf(element) === "row");
-    const index = (row) => Number(row.ariaRowIndex);
-    const byIndex = Map.groupBy(rows, index);
-    const isOneRow = ([first, ...rest]) => rest.every((piece) => piece.getBoundingClientRect().top === first?.getBoundingClientRect().top);
-    if (byIndex.has(0) || !byIndex.values().every(isOneRow)) return rows.map((row) => [row]);
-    return [...byIndex].sort(([a], [b]) => a - b).map(([, pieces]) => pieces);
-  }
-  function cellsOf(row) {
-    return row.flatMap((piece) => partsOf2(piece, (element) => CELLS.has(roleOf(element))));
-  }
-  function spanOf2(cell, name) {
-    const span = Number(cell.getAttribute(`${name}span`) ?? cell.getAttribute(`aria-${name}span`));
-    return span >= 1 ? Math.floor(span) : 1;
-  }
-  function kindOf4(element) {
-    return `${element.localName}.${element.classList[0] ?? ""}`;
-  }
-
   // src/page/read/virtual.ts
   var SIZED = '[style*="height"], [style*="padding"]';
   var MAX_LEVELS8 = 4;
@@ -4819,7 +4965,7 @@ ${value}
     return matches(element, `${pictures}, :has(${pictures})`) || styleOf(element).backgroundImage !== "none";
   }
   function isRegular(rows) {
-    return !matches(rows[0], "p, section") && new Set(rows.map(kindOf4)).size <= Math.max(2, rows.length / 4);
+    return !matches(rows[0], "p, section") && new Set(rows.map(kindOf3)).size <= Math.max(2, rows.length / 4);
   }
 
   // src/page/read/excerpts.ts
@@ -4903,6 +5049,9 @@ ${value}
   // src/page/read/modal.ts
   var SAMPLES = [0.03, 0.5, 0.97];
   var FULL = 0.9;
+  var SURELY_COVERED = 20;
+  var MAX_PROBES = 400;
+  var POPUPS = "dialog, [aria-modal=true], [role=dialog], [role=alertdialog]";
   function share(element) {
     const { left, right, top: top2, bottom } = element.getBoundingClientRect();
     const width = Math.min(right, innerWidth) - Math.max(left, 0);
@@ -4923,6 +5072,12 @@ ${value}
     }
     return backdrop;
   }
+  function isLayer(element, aroundBackdrop) {
+    if (floats(element) || matches(element, POPUPS)) return true;
+    const holder = parentOf(element);
+    if (!holder || !aroundBackdrop.has(holder) || !floats(holder)) return false;
+    return share(holder) < FULL || getComputedStyle(holder).position === "fixed" && holder.childElementCount <= 3 && holder !== document.body;
+  }
   function isOnTop(element) {
     const { left, right, top: top2, bottom } = element.getBoundingClientRect();
     const x = (Math.max(left, 0) + Math.min(right, innerWidth)) / 2;
@@ -4938,20 +5093,27 @@ ${value}
     const around2 = new Set(lineage(backdrop));
     const overlay = { roots: [], cover: 0, behind: 0 };
     let covered2 = 0;
+    let probes = 0;
     let visited = 0;
     for (const pending = [document.body]; pending.length > 0; ) {
       const element = pending.pop();
       if (getComputedStyle(element).display === "none") continue;
-      if (element === backdrop || !around2.has(element) && floats(element) && isOnTop(element)) {
+      if (element === backdrop || !around2.has(element) && isLayer(element, around2) && isOnTop(element)) {
         overlay.roots.push(element);
         continue;
       }
       const children = childrenOf(element);
       if (hasOwnContent(element, children)) {
         overlay.behind++;
-        if (covered2 < 20 && !around2.has(element) && share(element) > 0) {
-          if (isOnTop(element)) return void 0;
-          covered2++;
+        if (!around2.has(element) && share(element) > 0 && probes++ < MAX_PROBES) {
+          if (!isOnTop(element)) covered2++;
+          else if (covered2 < SURELY_COVERED)
+            return void 0;
+          else {
+            overlay.roots.push(element);
+            overlay.behind--;
+            continue;
+          }
         }
       }
       if (++visited > maxElements && !around2.has(element)) continue;
@@ -4964,6 +5126,175 @@ ${value}
     const panels = boxes.map(share).filter((part) => part < FULL);
     overlay.cover = Math.ceil(100 * (panels.reduce((a, b) => Math.max(a, b), 0) || 1));
     return overlay;
+  }
+
+  // src/page/read/guess.ts
+  var MAX_PARTS3 = 12;
+  var MAX_TIP = 40;
+  var MAX_WORDS = 3;
+  var TIP2 = /^(title|aria-label|aria-description|data-.*(tooltip|title|tip|tippy)(-content|-text)?)$/;
+  var ICON = /^(icon|name|data-(.*-)?(icon|lucide|feather))$/;
+  var PURPOSE = /^data-(.*-)?(test-?id|test|qa|cy|action|command)$/;
+  var SETS2 = /^(fa|bi|mdi|ri|ti|pi|ph|bx|la|uil|lucide|feather|\w*icons?)$/;
+  var NOISE = words(
+    "icon icons ico btn button svg img image png jpg jpeg gif webp avif sprite symbol root mui solid regular light outline outlined rounded filled fill line fw sm md lg xl xs small medium large only wrapper container inner px the js has is with"
+  );
+  var MEANINGS = words(
+    "add archive attach back bell bold bookmark calendar cancel cart chat check clear close collapse comment copy cut delete dismiss download drag duplicate edit expand export favorite favourite filter flag folder forward fullscreen gear heart help history home import info italic like lock logout mail maximize menu minimize minus more mute next pause pencil pin play plus prev previous print redo refresh reload remove rename reply save search send settings share sort star stop strike trash underline undo unlock upload zoom"
+  );
+  function wordsIn2(identifier) {
+    const pieces = identifier.split(/[^\p{L}\p{N}]+/u).filter((piece) => !/\d/.test(piece));
+    const parts = pieces.flatMap((piece) => piece.split(/(?<=\p{Ll})(?=\p{Lu})/u));
+    return parts.filter((part) => part.length <= 15).map((part) => part.toLowerCase());
+  }
+  function phrase(all) {
+    const telling = all.filter((word) => (word.length > 1 || word === "x") && !NOISE.has(word) && !SETS2.test(word));
+    return [...new Set(telling)].slice(-MAX_WORDS).join(" ");
+  }
+  function valuesOf3(element, names) {
+    return element.getAttributeNames().flatMap((name) => names.test(name) && element.getAttribute(name) || []);
+  }
+  function drawingOf(part) {
+    const { backgroundImage, maskImage } = styleOf(part);
+    const styled = [backgroundImage, maskImage].flatMap((image) => /^url\("([^"]*)"\)$/.exec(image)?.[1] ?? []);
+    const addresses = part.matches("img, input, use") ? valuesOf3(part, /^(src|href|xlink:href)$/) : styled;
+    return addresses.filter((address) => !/^(data|blob):/.test(address)).map((address) => address.replace(/\?[^#]*/, "").replace(/^.*[/#]/, "")).filter((name) => /^[\w.@-]{1,40}$/.test(name));
+  }
+  function fromIconClass(part) {
+    return [...part.classList].filter((name) => !name.includes(":")).flatMap((name) => {
+      const all = wordsIn2(name);
+      const at = all.findIndex((word, i) => i === 0 ? SETS2.test(word) : word === "icon");
+      if (at < 0) return [];
+      return at < all.length - 1 ? phrase(all.slice(at + 1)) : phrase(all.filter((word) => MEANINGS.has(word)));
+    });
+  }
+  function fromAnyName(part) {
+    const names = [...part.classList, part.id].filter((name) => !name.includes(":"));
+    return names.map((name) => phrase(wordsIn2(name).filter((word) => MEANINGS.has(word))));
+  }
+  var spelt = (identifiers) => identifiers.map((identifier) => phrase(wordsIn2(identifier.replace(/^.*:/, ""))));
+  var SOURCES = [
+    (part) => [...valuesOf3(part, TIP2), part.localName === "title" ? part.textContent : ""].filter((tip) => /\p{L}/u.test(tip) && !/^(true|false|top|bottom|left|right)$/.test(tip)).map((tip) => clip(tidy(tip), MAX_TIP)),
+    (part) => spelt([...valuesOf3(part, ICON), ...part.localName === "use" ? drawingOf(part) : []]),
+    fromIconClass,
+    (part) => spelt(valuesOf3(part, PURPOSE)),
+    fromAnyName,
+    (part) => spelt(drawingOf(part)),
+    (part) => styleOf(part).cursor.endsWith("-resize") ? ["resize"] : []
+  ];
+  function guessOf(control) {
+    const parts = [control];
+    for (const part of parts) {
+      if (parts.length > MAX_PARTS3 || part instanceof HTMLFormElement) return void 0;
+      const inner = part.localName === "svg" ? part.querySelectorAll(":scope > title, use") : childrenOf(part, MAX_PARTS3);
+      for (const child of inner)
+        if (child instanceof Element && (child.localName === "title" || styleOf(child).display !== "none"))
+          parts.push(child);
+    }
+    for (const source of SOURCES) {
+      const guess = parts.flatMap(source).find(Boolean);
+      if (guess) return guess;
+    }
+    return void 0;
+  }
+
+  // src/page/read/revealed.ts
+  var ACTIONS = "a[href], button, [role=button], [role=link], [role=menuitem]";
+  var IN_ROWS = `:is(tr, li, [role=row]) :is(${ACTIONS})`;
+  var MAX_ACTIONS = 5e3;
+  var MAX_NAME2 = 60;
+  var MAX_LEVELS10 = 4;
+  var isSeen2 = (element) => isVisible(element) && isShown2(element, styleOf(element), sightWithin(element));
+  var isOutOfReach = (control) => !isVisible(control) || !isInBounds(control.getBoundingClientRect(), sightWithin(control));
+  function candidatesIn(root) {
+    const { hosts, complete } = styledIn(root, "hovered");
+    const isRevealed = (control) => {
+      for (const around2 of lineage(control)) {
+        if (hosts.has(around2) && !isSeen2(around2)) return true;
+        if (styleOf(around2).display === "none" || matches(around2, "body")) break;
+      }
+      return !complete && matches(control, IN_ROWS) && control.checkVisibility() && !control.closest("[role=menu]");
+    };
+    if (hosts.size === 0 && complete) return [];
+    return [...root.querySelectorAll(ACTIONS)].filter((control) => isOutOfReach(control) && isRevealed(control));
+  }
+  function concealedActions() {
+    const controls = [document, ...knownShadowRoots()].flatMap(candidatesIn).slice(0, MAX_ACTIONS);
+    const hostOf = (control) => lineage(control).drop(1).take(MAX_LEVELS10).find(isSeen2);
+    const groups = Map.groupBy(controls, hostOf);
+    groups.delete(void 0);
+    return groups;
+  }
+  function wordsOf3(control) {
+    const name = isControl(control) && control.checkVisibility({ visibilityProperty: true }) ? nameOf(control, roleOf(control)) : "";
+    const written = tidy(control.ariaLabel ?? control.textContent);
+    return clip(name || written || (guessOf(control) ?? ""), MAX_NAME2);
+  }
+  function addHoverActions({ controls, out }) {
+    const hosts = concealedActions();
+    const carriers = /* @__PURE__ */ new Map();
+    for (const [item, element] of hosts.size > 0 ? controls : []) {
+      const host = lineage(element).take(MAX_LEVELS10).find((around2) => hosts.has(around2));
+      if (host && !carriers.has(host) && !hosts.get(host)?.some((action) => isWithin(element, action)))
+        carriers.set(host, item);
+    }
+    for (const [host, actions] of hosts) {
+      const carrier = carriers.get(host) ?? itemOf(host);
+      carrier.hover = [...carrier.hover ?? [], ...actions.map(wordsOf3).filter(Boolean)];
+      if (!carriers.has(host)) out.lines.push({ depth: 0, items: [carrier] });
+    }
+  }
+
+  // src/page/read/clickable.ts
+  var ANY_CONTROL = "a[href], button, input, select, textarea, iframe, [role], [tabindex]";
+  var MAX_UNSEEN = 3;
+  function sizeOf2(element) {
+    const { width, height } = element.getBoundingClientRect();
+    return width * height;
+  }
+  var isVast = (element) => matches(element, "html, body") || sizeOf2(element) > 0.7 * innerWidth * innerHeight;
+  function hostWithin(element, hasCursor, outer) {
+    const hears = (hasCursor || listensTo(element, "click")) && !listensTo(element, "all");
+    if (hears && !matches(element, "html, body")) return { element, levels: 1 };
+    return outer && outer.levels < MAX_HOST_LEVELS ? { element: outer.element, levels: outer.levels + 1 } : void 0;
+  }
+  function clickabilityOf(visit) {
+    const { element, role, style, own: own2, scope, outer, drawn } = visit;
+    if (scope.labelling) return void 0;
+    const host = outer.control && isControl(outer.control) ? void 0 : outer.host;
+    const kind = hasOwnSign(visit) ? "own" : (drawn.special || outer.listsChoices) && isOperated(element, role) ? "item" : host && (host.levels <= 2 || !isVast(host.element) || isKeyed(element)) && isItem(element, role, host) ? "item" : void 0;
+    return kind && !isVast(element) && isShown2(element, style, own2) ? kind : void 0;
+  }
+  function isKeyed(element) {
+    return matches(element, "[tabindex], [aria-selected]");
+  }
+  function hasOwnSign({ drawn, element, style, scope, hasCursor }) {
+    const draggable = drawn.special && element.getAttribute("draggable") === "true" || isHandle(drawn);
+    if (hasCursor || draggable) return true;
+    if (!listensTo(element, "click")) return false;
+    if (scope.pointer && element.childElementCount === 0 && style.pointerEvents === "none") return false;
+    return !holdsControl(element);
+  }
+  function holdsControl(element) {
+    if (!element.querySelector(ANY_CONTROL)) return false;
+    const controls = element.querySelectorAll(ANY_CONTROL);
+    const isReachable = (control) => !matches(control, "a, button") || isInBounds(control.getBoundingClientRect(), sightWithin(control));
+    return controls.length > MAX_UNSEEN || [...controls].some(isReachable);
+  }
+  function isHandle({ element, cursor, role }) {
+    if (cursor !== "grab" && cursor !== "move") return false;
+    const parent = parentOf(element);
+    return (role === "listitem" || element.querySelectorAll("*").length < 10) && parent !== null && styleOf(parent).cursor !== cursor;
+  }
+  function isTwin(element, role, control) {
+    const fills = () => sizeOf2(element) >= sizeOf2(control) / 2;
+    if (role === "button" || role === "link") {
+      const name = nameOf(element, role);
+      return (name === "" || role === roleOf(control) && name === nameOf(control, role)) && fills();
+    }
+    const text = tidy(element.textContent);
+    if (text !== "") return text === tidy(control.textContent);
+    return isControl(control) ? tidy(control.textContent) === "" || fills() : tidy(control.textContent) === "" && fills();
   }
 
   // src/page/read/sources.ts
@@ -5102,6 +5433,7 @@ ${value}
     /** Puts what fill adds on one line, after a lead. An empty line is dropped. */
     joinAfter(lead, fill) {
       if (this.joined > 0) {
+        if (lead.node) this.addInline(lead);
         this.endText();
         fill();
         this.endText();
@@ -5115,12 +5447,18 @@ ${value}
       const [first, second] = this.items;
       if (first === lead && !second && !lead.node) this.items = [];
       if (first === lead && lead.node && second && isText(second) && second.name === lead.name) this.items.splice(1, 1);
+      else if (first === lead && lead.name && this.repeats(lead.name)) lead.name = void 0;
       if (first === lead && lead.role === "heading" && second && isText(second) && !second.states && !lead.node) {
         this.items.splice(0, 2, Object.assign(lead, { name: second.name }));
       }
       this.flush();
       this.joined--;
       this.cells = 0;
+    }
+    /** Whether the items after the lead say all that its name does. */
+    repeats(name) {
+      const texts = this.items.slice(1).flatMap((item) => item.name ?? []);
+      return lettersOf(texts.join("")).includes(lettersOf(name));
     }
     /** Indents what fill adds under a lead. An empty container is dropped. */
     nestUnder(lead, fill) {
@@ -5151,7 +5489,7 @@ ${value}
   // src/page/read/tree.ts
   var BATCH = 512;
   var PASSED_OVER = new Set("svg select textarea canvas video audio iframe".split(" "));
-  var SPECIAL = `[aria-live], [draggable], [hidden], ${SIGNS}`;
+  var SPECIAL = `[aria-live], [draggable], [hidden], [tabindex], ${SIGNS}`;
   var PHRASES = new Set("span a code em strong b i p li td th div".split(" "));
   var DrawnText = class {
     /** The holder is a node that holds this text and nothing else. */
@@ -5272,11 +5610,77 @@ ${value}
     for (const text of texts) text.box = boxOf(text.holder);
   }
 
+  // src/page/read/zones.ts
+  var MIN_SCROLL_PX = 8;
+  var MIN_SIDE_PX = 24;
+  var MAX_DRAGGED = 200;
+  var MOVED = "li:not([role]), [role=listitem], [role=treeitem], [draggable=true]:not([role]), [aria-roledescription=sortable]";
+  var CONTROLS2 = "a[href], button, input, select, textarea, [role], [tabindex]";
+  var NAMED_ZONES = '[dropzone], [aria-dropeffect], [class*="droppable" i], [class*="dropzone" i], [class*="drop-zone" i]';
+  function scrollRoom({ element, overflow, style, tag }) {
+    if (overflow === "" || overflow === "visible" || tag === "body" || tag === "html") return void 0;
+    const scripted = listensTo(element, "wheel");
+    if (!scripted && !/auto|scroll/.test(overflow)) return void 0;
+    const { clientWidth, clientHeight, scrollTop, scrollLeft, scrollWidth, scrollHeight } = element;
+    if (Math.min(clientWidth, clientHeight) < MIN_SIDE_PX) return void 0;
+    const room = (offset, all, reversed) => reversed ? [all + offset, -offset] : [offset, all - offset];
+    let [up, down] = room(scrollTop, scrollHeight - clientHeight, style.flexDirection === "column-reverse");
+    let [left, right] = room(scrollLeft, scrollWidth - clientWidth, style.direction === "rtl");
+    if (!/auto|scroll/.test(style.overflowX) || matches(element, "pre, :has(> pre)")) [left, right] = [0, 0];
+    if (!/auto|scroll/.test(style.overflowY)) [up, down] = scripted ? scriptedRoom(element) : [0, 0];
+    const ways = Object.entries({ up, down, left, right }).filter(([, pixels]) => pixels >= 1);
+    if (Math.max(up + down, left + right) < MIN_SCROLL_PX) return void 0;
+    return ways.map(([way, pixels]) => `${Math.round(pixels)} px ${way}`).join(", ");
+  }
+  function scriptedRoom(element) {
+    const box = element.getBoundingClientRect();
+    const content = element.firstElementChild;
+    if (!content) return [0, 0];
+    const { top: top2, bottom } = content.getBoundingClientRect();
+    const hidden = content.scrollHeight - content.clientHeight - content.scrollTop;
+    const inner = content.scrollTop > 0 || bottom - top2 <= box.height ? hidden : 0;
+    return [Math.max(box.top - top2, 0) + content.scrollTop, Math.max(bottom - box.bottom, 0) + inner];
+  }
+  var unheardZones = remembered((root) => {
+    const zones = new Set(root.querySelectorAll(NAMED_ZONES));
+    const dragged = Iterator.from(
+      root.querySelectorAll("[draggable=true]:not(a, img, [role]), [aria-roledescription=sortable]")
+    );
+    const lists = new Map(dragged.take(MAX_DRAGGED).flatMap((item) => listOf2(item)));
+    for (const [kind, name] of lists) {
+      const alike = [...root.getElementsByClassName(name)].filter((other) => kindOf3(other) === kind);
+      if (alike.length > 1 && alike.length <= MAX_DRAGGED) for (const zone of alike) zones.add(zone);
+    }
+    return zones;
+  });
+  function listOf2(item) {
+    const list = parentOf(item);
+    const name = list?.classList[0];
+    return list && name ? [[kindOf3(list), name]] : [];
+  }
+  var dropZonesByLooks = () => unheardZones(document);
+  function isDropZone(element, byLooks) {
+    const takesDrops = (part) => listensTo(part, "drop") || byLooks.has(part);
+    if (!takesDrops(element) || matches(element, "form, [role=toolbar], [role=tablist], [role=menubar]")) return false;
+    const { width, height } = element.getBoundingClientRect();
+    if (Math.min(width, height) < MIN_SCROLL_PX || width * height > 0.5 * innerWidth * innerHeight) return false;
+    const children = elementsIn2(element);
+    if (children.some((child) => matches(child, MOVED))) return true;
+    if (children.some(takesDrops)) return false;
+    const controls = element.querySelectorAll(CONTROLS2);
+    const [only] = controls;
+    const invites = only?.matches("a, button, input[type=file]") && element.textContent.trim() !== only.textContent.trim();
+    return !only || controls.length <= 2 && invites === true || byLooks.has(element);
+  }
+
   // src/page/read/walk.ts
   var MAX_DEPTH2 = 600;
   var CHARS_PER_ELEMENT = 40;
   var MAX_TRANSPARENT_NAME = 40;
-  var ANY_CONTROL = "a[href], button, input, select, textarea, iframe, [role], [tabindex]";
+  var MIN_PICTURE_PX = { unmarked: 48, decorative: 120 };
+  var GUESSED = words("button link clickable img tab menuitem checkbox radio switch listitem option");
+  var CHOICES2 = words("menu menubar listbox tablist tree");
+  var MESSAGES = words("alert status tooltip");
   var Walk = class {
     /** The target, if there is one, is the element that was asked for, and its value is not cut short. */
     constructor(args, target) {
@@ -5295,6 +5699,7 @@ ${value}
       this.hiddenChars = 0;
       this.elements = 0;
       this.tree = new Tree();
+      this.dropZones = dropZonesByLooks();
       /** The number of the last item of each numbered list. */
       this.ordinals = /* @__PURE__ */ new Map();
       this.charsLeft = args.maxElements * CHARS_PER_ELEMENT;
@@ -5311,7 +5716,10 @@ ${value}
           pointer: false,
           labelling: false,
           sideBySide: false,
-          inRow: false
+          inRow: false,
+          listsChoices: false,
+          host: void 0,
+          control: void 0
         });
       this.out.endLine();
     }
@@ -5338,6 +5746,7 @@ ${value}
     visitElement(drawn, outer) {
       const { element, style, display } = drawn;
       const role = drawn.role ?? roleOf(element);
+      if (drawn.tag === "area") return;
       if (display === "none") {
         this.visitStandIn(element, role);
         return;
@@ -5348,16 +5757,27 @@ ${value}
       const pointer = outer.pointer || drawn.cursor === "pointer";
       const labelling = outer.labelling || element instanceof HTMLLabelElement && namesItsField(element);
       const sideBySide = display.endsWith("flex") && style.flexDirection === "row";
-      const scope = { sight, depth: outer.depth + 1, pointer, labelling, sideBySide, inRow: outer.inRow };
-      const visit = { drawn, element, style, role, own: own2, scope, hasCursor: pointer && !outer.pointer };
+      const hasCursor = pointer && !outer.pointer;
+      const scope = {
+        sight,
+        depth: outer.depth + 1,
+        pointer,
+        labelling,
+        sideBySide,
+        inRow: outer.inRow,
+        listsChoices: role !== "" && CHOICES2.has(role),
+        host: hostWithin(element, hasCursor, outer.host),
+        control: outer.control
+      };
+      const visit = { drawn, element, style, role, own: own2, outer, scope, hasCursor };
       const flows = inline || display.startsWith("inline") || display.startsWith("ruby");
       const besideOthers = outer.sideBySide && element.childElementCount === 0 || element instanceof SVGTextElement;
       const gap = besideOthers ? "text" : !flows ? "line" : inline ? "none" : "space";
       this.separate(gap);
       const numbered2 = display === "list-item" && this.number(element, style);
       if (CONTROLS.has(role) || isOpener(element, role)) this.visitControl(visit);
-      else if (!role && this.isClickable(visit)) this.visitClickable(visit);
       else if (role) this.visitStructure(visit);
+      else if (this.isClickable(visit)) this.visitClickable(visit);
       else this.visitWrapper(visit);
       this.separate(gap);
       if (numbered2) this.out.marker = "";
@@ -5419,10 +5839,29 @@ ${value}
       if (this.args.hidden) this.out.addInline({ name: tidy(spellInvisible(text)), states: ["hidden"] });
     }
     visitWrapper(visit) {
-      const { element } = visit;
-      if (visit.drawn.special && element.hasAttribute("aria-live") && element.ariaLive !== "off")
-        this.out.nestUnder({ role: "status" }, () => this.visitChildren(visit));
+      const { element, drawn } = visit;
+      const live = drawn.special && element.hasAttribute("aria-live") && element.ariaLive !== "off";
+      const lead = live ? { role: "status" } : this.zone(visit);
+      if (lead) this.out.nestUnder(lead, () => this.visitChildren(visit));
+      else if (drawn.tag === "svg" && element.textContent.trim() === "") this.visitDrawing(visit);
       else this.visitChildren(visit);
+    }
+    /** A ref for a box that scrolls or takes drops. */
+    zone({ drawn, element, role, style, own: own2, outer }) {
+      const scrolls = scrollRoom(drawn);
+      const drops = !outer.control && isDropZone(element, this.dropZones);
+      if (!scrolls && !drops || MESSAGES.has(role) || !isShown2(element, style, own2)) return void 0;
+      const item = this.control(element, role || cast(element, "group"), drops ? ["drop zone"] : []);
+      item.scrolls = scrolls;
+      return item;
+    }
+    /** A drawing without words is a picture, unless it has parts to press. */
+    visitDrawing(visit) {
+      const { length } = this.controls;
+      this.visitChildren(visit);
+      const { element, style, own: own2 } = visit;
+      if (this.controls.length === length && isPicture2(visit) && isShown2(element, style, own2))
+        this.out.addInline(this.control(element, cast(element, "img"), ["visual:screenshot"]));
     }
     visitStructure(visit) {
       const { element, role, style, own: own2, scope } = visit;
@@ -5437,10 +5876,14 @@ ${value}
           );
       } else if (role === "img" || role === "progressbar" || role === "meter") {
         if (!isShown2(element, style, own2)) return;
-        const item = lead(nameOf(element, role));
+        let item = lead(nameOf(element, role));
+        if (role === "img" && !item.name && !item.node && isPicture2(visit))
+          item = this.control(element, role, ["visual:screenshot"]);
         const value = element.getAttribute("aria-valuenow") ?? element.getAttribute("value");
         if (role !== "img" && value) item.value = String(Number(value));
         if (item.name || item.value || item.node) this.out.addInline(item);
+        for (const area of areasOn(element))
+          if (roleOf(area) && boxesOf(area).length > 0) this.out.addInline(this.control(area, "link"));
       } else if (role === "heading") {
         this.out.joinAfter(lead(), content);
       } else if (role === "row" && !element.querySelector("table, h1, h2, h3")) {
@@ -5452,7 +5895,7 @@ ${value}
         content();
       } else if (CONTAINERS.has(role) || NAMED_CONTAINERS.has(role) && nameOf(element, role)) {
         const name = isShown2(element, style, own2) ? nameOf(element, role) : "";
-        this.out.nestUnder(lead(name), content);
+        this.out.nestUnder(this.zone(visit) ?? lead(name), content);
       } else if (this.isClickable(visit)) {
         this.visitClickable(visit);
       } else {
@@ -5469,6 +5912,7 @@ ${value}
         this.excerpts.push({ ...shortfall, of: { node: item.node, role, name: item.name } });
       if (struck || extraStates.length > 0)
         item.states = [...item.states ?? [], ...struck ? ["struck"] : [], ...extraStates];
+      if (!/[\p{L}\p{N}]/u.test(name) && !item.placeholder && GUESSED.has(role)) item.guess = guessOf(element);
       this.controls.push([item, element]);
       return noteSource(item, element);
     }
@@ -5486,14 +5930,19 @@ ${value}
       if (native && (visibleLabels(element).some(isDrawn2) || surface && isDrawn2(surface))) return [];
       if (sized && style.pointerEvents !== "none" && nameOf(element, role).length <= MAX_TRANSPARENT_NAME)
         return isDrawnByLabel(element) ? [] : ["transparent"];
+      if (element === focusedElement() && isField(element)) return ["transparent"];
       this.hidden++;
       return this.args.hidden ? ["hidden"] : void 0;
     }
     /** Walks an element's content apart from the outline. */
-    inside(visit) {
+    inside(visit, host) {
       const outer = this.out;
       this.out = new Lines();
-      this.visitChildren({ ...visit, scope: { ...visit.scope, pointer: true, labelling: false, inRow: false } });
+      const control = visit.role === "listbox" ? void 0 : visit.element;
+      this.visitChildren({
+        ...visit,
+        scope: { ...visit.scope, pointer: true, labelling: false, inRow: false, host, control }
+      });
       this.out.endLine();
       const { lines } = this.out;
       this.out = outer;
@@ -5505,6 +5954,11 @@ ${value}
         this.visitStandIn(element, role);
         return;
       }
+      const { control } = visit.outer;
+      if (control && role === "button" && CONTROLS.has(roleOf(control)) && isTwin(element, role, control)) {
+        this.visitChildren(visit);
+        return;
+      }
       const box = element.getBoundingClientRect();
       const states = this.judge(visit, box);
       if (!states) return;
@@ -5513,30 +5967,34 @@ ${value}
       const opaque = /^(select|canvas|video|audio|input)$/.test(element.localName) || isField(element);
       const simple = element.childElementCount === 0 && item.name !== void 0 && item.name === element.textContent && !visit.drawn.struck;
       const [hidden, hiddenChars] = [this.hidden, this.hiddenChars];
-      const inner = opaque || simple ? [] : this.inside(visit);
+      const inner = opaque || simple ? [] : this.inside(visit, void 0);
+      if (role === "listbox") item.scrolls = scrollRoom(visit.drawn);
       if (this.hiddenChars - hiddenChars <= MAX_LABEL2) this.hidden = hidden;
       this.place(item, inner);
     }
-    /** Whether an element that is no control by its markup answers a click all the same. */
-    isClickable({ drawn, element, style, own: own2, scope, hasCursor }) {
-      const draggable = drawn.special && element.getAttribute("draggable") === "true" || isHandle(drawn);
-      if (!hasCursor && !hasClickListener(element) && !draggable) return false;
-      if (scope.labelling || element === document.body || element === document.documentElement) return false;
-      if (!hasCursor && scope.pointer && element.childElementCount === 0 && style.pointerEvents === "none") return false;
-      if (!hasCursor && element.querySelector(ANY_CONTROL)) return false;
-      const { width, height } = element.getBoundingClientRect();
-      return width * height <= 0.7 * innerWidth * innerHeight && isShown2(element, style, own2);
+    isClickable(visit) {
+      const { element, outer } = visit;
+      const kind = clickabilityOf(visit);
+      if (kind === "item") listedItems.add(element);
+      return kind !== void 0 && !(kind === "own" && outer.control && isTwin(element, "", outer.control));
     }
     visitClickable(visit) {
-      const { element, role } = visit;
-      const item = this.control(element, role || "clickable", role ? ["clickable"] : []);
+      const { element, role, scope } = visit;
+      const item = this.control(element, role || cast(element, "clickable"), role ? ["clickable"] : []);
       const first = this.controls.length;
-      const inner = this.inside(visit);
+      const isLeaf = listedItems.has(element) && !element.querySelector("li, [role=listitem]");
+      const inner = this.inside(visit, isLeaf ? void 0 : scope.host);
+      const parts = this.controls.slice(first).map(([, control]) => control);
       const onlyControls = inner.length > 0 && inner.every((line) => line.items.every((part) => part.node || part.role === "img"));
-      if (onlyControls && areaOf2(this.controls.slice(first).map(([, control]) => control)) > areaOf2([element]) / 2) {
+      const isList = parts.some((part) => listedItems.has(part)) && !listedItems.has(element);
+      const isTrack = parts.length === 1 && roleOf(parts[0]) === "slider";
+      if (onlyControls && (isList || isTrack || parts.reduce((sum, part) => sum + sizeOf2(part), 0) > sizeOf2(element) / 2)) {
         this.controls.splice(first - 1, 1);
-        this.out.adopt(void 0, inner);
+        this.out.adopt(this.zone(visit), inner);
       } else {
+        item.scrolls = scrollRoom(visit.drawn);
+        if (!listedItems.has(element) && !element.hasAttribute("draggable") && isDropZone(element, this.dropZones))
+          item.states = [...item.states ?? [], "drop zone"];
         this.place(item, inner);
       }
     }
@@ -5545,32 +6003,42 @@ ${value}
       const items = inner.flatMap((line) => line.items);
       const text = items.flatMap((part) => part.role === "img" ? [] : part.name ?? []).join(" ");
       const name = item.name ?? "";
+      if (/[\p{L}\p{N}]/u.test(text)) item.guess = void 0;
       const unmarked = text.includes(STRUCK) && !name.includes(STRUCK) && !item.states?.includes("struck");
       const unsaid = text !== name && text !== "" && (unmarked || !isSaidIn(name, text));
       const long = text.length > MAX_CLICKABLE_NAME || items.some((part) => part.states);
       if (items.some((part) => part.node) || inner.some((line) => line.frame) || unsaid && long) {
-        const repeats = ({ items: [part, more] }) => !more && !part?.node && part?.role !== "iframe" && sameWords(part?.name ?? "", name);
-        const rest = inner.filter((line) => !repeats(line));
-        this.out.adopt(item, rest);
+        this.out.adopt(item, withoutRepeats(inner, name));
         return;
       }
-      if (unsaid) item.value = item.value ? `${item.value} ${text}` : text;
+      const more = item.role === "listitem" && text.startsWith(`${name} `) ? text.slice(name.length + 1) : text;
+      if (unsaid) item.value = item.value ? `${item.value} ${more}` : more;
       if (item.role === "link" || item.role === "clickable") this.out.addInline(item);
       else this.out.addBlock(item);
     }
   };
-  function isHandle({ element, cursor, role }) {
-    if (cursor !== "grab" && cursor !== "move") return false;
-    const parent = parentOf(element);
-    return (role === "listitem" || element.querySelectorAll("*").length < 10) && parent !== null && styleOf(parent).cursor !== cursor;
+  function isPicture2({ element, outer }) {
+    if (outer.control) return false;
+    const decorative = element.localName !== "img" || element.hasAttribute("alt");
+    const { width, height } = element.getBoundingClientRect();
+    const least = MIN_PICTURE_PX[decorative ? "decorative" : "unmarked"];
+    return width * height >= least * least && Math.min(width, height) >= least / 2 && element.ariaHidden !== "true";
+  }
+  function withoutRepeats(lines, name) {
+    return lines.flatMap((line) => {
+      const controls = line.items.filter((part) => part.node);
+      const repeats = (part) => !part.states && !part.cells && isRepeatedIn(name, part);
+      if (line.frame || !line.items.every((part) => part.node || repeats(part))) return line;
+      return controls.length > 0 ? { ...line, items: controls } : [];
+    });
+  }
+  function isRepeatedIn(name, { role, name: text = "" }) {
+    const isText2 = role === void 0 || role === "heading";
+    return sameWords(text, name) || isText2 && ` ${name.replace(/[,:;] /g, " ")} `.includes(` ${text} `);
   }
   function isSaidIn(name, text) {
     const said = lettersOf(name);
     return text.split(/\s/).every((word) => said.includes(lettersOf(word)));
-  }
-  function areaOf2(elements) {
-    const boxes = elements.map((element) => element.getBoundingClientRect());
-    return boxes.reduce((sum, { width, height }) => sum + width * height, 0);
   }
   function isDrawnByLabel(element) {
     return element instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(element.type);
@@ -5586,10 +6054,23 @@ ${value}
 
   // src/page/read/capture.ts
   function addContexts(controls) {
-    for (const group of Map.groupBy(controls, ([item]) => `${item.role} ${item.name}`).values()) {
+    for (const group of Map.groupBy(controls, ([item]) => `${item.role} ${item.name} ${item.guess}`).values()) {
       const destinations = new Set(group.map(([, element]) => destinationOf(element)));
+      if (/^(row|cell|gridcell)$/.test(group[0]?.[0].role ?? "")) continue;
       if (group.length < 2 || destinations.size === 1 && !destinations.has("")) continue;
       for (const [item, element] of group) item.context = rowContext(element);
+    }
+  }
+  function markFocus(controls) {
+    const focused = document.hasFocus() ? focusedElement() : null;
+    if (!focused || focused === document.body && !isControl(focused)) return;
+    const around2 = lineage(focused).drop(1).filter(isControl).toArray();
+    const active = isField(focused) ? null : focused.ariaActiveDescendantElement;
+    for (const wanted of [active, focused, ...around2]) {
+      const [item] = controls.find(([, element]) => element === wanted) ?? [];
+      if (!item) continue;
+      item.focused = true;
+      return;
     }
   }
   function capture(args) {
@@ -5600,6 +6081,8 @@ ${value}
       if (root) walk.start(root);
     }
     addContexts(walk.controls);
+    markFocus(walk.controls);
+    if (args.hover) addHoverActions(walk);
     return {
       url: location.href,
       title: tidy(document.title),
@@ -5694,12 +6177,12 @@ ${value}
   function tableShape(table) {
     const [first] = rowsOf2(table);
     const heads = first ? cellsOf(first).filter((cell) => roleOf(cell) === "columnheader") : [];
-    return [kindOf4(table), ...heads.map((cell) => tidy(seenText(cell, MAX_LABEL2)))].join("\n");
+    return [kindOf3(table), ...heads.map((cell) => tidy(seenText(cell, MAX_LABEL2)))].join("\n");
   }
-  function largest(candidates2, sizeOf2) {
+  function largest(candidates2, sizeOf3) {
     let [best, most] = [void 0, 0];
     for (const candidate of candidates2) {
-      const size = sizeOf2(candidate);
+      const size = sizeOf3(candidate);
       if (size > most) [best, most] = [candidate, size];
     }
     return best;
@@ -5707,17 +6190,17 @@ ${value}
   function findTable(roots, target, shape) {
     if (target && isTable(target)) return target;
     const tables = descendants(roots).filter((table) => isTable(table) && (!shape || tableShape(table) === shape));
-    const sizeOf2 = (table) => {
+    const sizeOf3 = (table) => {
       const rows = isVisible(table) ? rowsOf2(table) : [];
       const samples2 = [rows[0], rows[rows.length >> 1], rows.at(-1)];
       return rows.length * Math.max(...samples2.map((row) => row ? cellsOf(row).length : 0));
     };
-    return largest(tables, sizeOf2) ?? lineage(target ?? null).find(isTable);
+    return largest(tables, sizeOf3) ?? lineage(target ?? null).find(isTable);
   }
   function groupsIn(parent) {
-    const kind = (item) => /^(listitem|row|article)$/.test(roleOf(item)) ? roleOf(item) : kindOf4(item);
+    const kind = (item) => /^(listitem|row|article)$/.test(roleOf(item)) ? roleOf(item) : kindOf3(item);
     const children = drawnChildren(parent).filter((child) => child instanceof Element).filter((child) => !UNDRAWN.has(child.localName));
-    return Array.from(Map.groupBy(children, kind), ([key, items]) => ({ items, shape: `${kindOf4(parent)} ${key}` }));
+    return Array.from(Map.groupBy(children, kind), ([key, items]) => ({ items, shape: `${kindOf3(parent)} ${key}` }));
   }
   function findItems(roots, target, shape) {
     const elements = descendants(roots).toArray();
@@ -5807,7 +6290,7 @@ ${value}
     const { x, y, width, height } = element.getBoundingClientRect();
     return width > 0 && height <= MAX_HEIGHT && isWithin(elementAt(x + width / 2, y + height / 2), element);
   }
-  function titleOf(menu, parent) {
+  function titleOf2(menu, parent) {
     const before = menu.previousElementSibling;
     const only = parent.querySelector(MENU_ITEMS);
     if (before && isControl(before)) return before;
@@ -5819,14 +6302,19 @@ ${value}
     for (let visited = 0; pending.length > 0 && visited < MAX_ELEMENTS3; visited++) {
       const element = pending.pop();
       const declared = (element.getAttribute("aria-haspopup") ?? "false") !== "false";
-      if (declared && element.ariaExpanded !== "true" || hasHoverListener(element)) titles.add(element);
+      if (declared && element.ariaExpanded !== "true" || listensTo(element, "hover")) titles.add(element);
       const shown = [];
       for (const child of childrenOf(element)) {
         if (!(child instanceof Element) || UNDRAWN.has(child.localName)) continue;
         if (!isConcealed(child)) shown.push(child);
-        else if (child.querySelector(MENU_ITEMS) && !titles.has(element)) titles.add(titleOf(child, element));
+        else if (child.querySelector(MENU_ITEMS) && !titles.has(element)) titles.add(titleOf2(child, element));
       }
       for (const child of shown.reverse()) pending.push(child);
+    }
+    const holders = new Set([...titles].flatMap((title) => lineage(title).take(2).toArray()));
+    for (const host of concealedActions().keys()) {
+      const first = host.querySelector(MENU_ITEMS);
+      if (!holders.has(host)) titles.add(first && isUnderPointer(first) ? first : host);
     }
     const described2 = (title) => ({
       ...itemOf(title),
@@ -5877,13 +6365,42 @@ ${value}
 
   // src/page/read/measure.ts
   var EMPTY = { x: 0, y: 0, width: 0, height: 0 };
+  var SPOTS2 = [
+    [0.5, 0.5],
+    [0.1, 0.15],
+    [0.9, 0.15],
+    [0.1, 0.85],
+    [0.9, 0.85]
+  ];
+  function unclipped(element, box) {
+    let { left, top: top2, right, bottom } = box;
+    let escapes = styleOf(element).position;
+    for (const around2 of lineage(element).drop(1)) {
+      if (escapes === "fixed" || matches(around2, "html, body")) break;
+      const { overflowX, overflowY, position } = styleOf(around2);
+      if (escapes === "absolute" && position === "static") continue;
+      escapes = position;
+      const frame = overflowX === "visible" && overflowY === "visible" ? void 0 : around2.getBoundingClientRect();
+      if (frame && overflowX !== "visible") [left, right] = [Math.max(left, frame.left), Math.min(right, frame.right)];
+      if (frame && overflowY !== "visible") [top2, bottom] = [Math.max(top2, frame.top), Math.min(bottom, frame.bottom)];
+    }
+    return right > left && bottom > top2 ? { x: left, y: top2, width: right - left, height: bottom - top2 } : EMPTY;
+  }
+  function isCovered(element, { x, y, width, height }) {
+    return SPOTS2.every(([across, down]) => {
+      const hit = elementAt(x + width * across, y + height * down);
+      const near = matches(element, "input, textarea") ? parentOf(element) ?? element : element;
+      return hit !== null && !isWithin(hit, near) && !isWithin(element, hit) && pictureOf(element) !== hit;
+    });
+  }
   function measure({ document: document2, nodes }) {
     return nodes.map((node) => {
       try {
         const element = locate({ document: document2, node });
         const surface = isVisible(element) ? element : visibleLabels(element)[0];
-        const { x, y, width, height } = surface?.getBoundingClientRect() ?? EMPTY;
-        return { x, y, width, height };
+        const whole = surface instanceof HTMLAreaElement ? shapeOf(surface) : surface?.getBoundingClientRect();
+        const box = surface && whole ? unclipped(pictureOf(surface) ?? surface, whole) : EMPTY;
+        return !surface || isCovered(surface, box) ? EMPTY : box;
       } catch {
         return EMPTY;
       }
@@ -5927,7 +6444,7 @@ ${value}
     const gap = ownsElement && !inName ? WITHIN_WORD : WITHIN_PHRASE;
     return !follows(before, nodes[0], gap) && !follows(nodes.at(-1), after, gap);
   }
-  function wordsOf3({ nodes }) {
+  function wordsOf4({ nodes }) {
     const spaced = nodes.map(
       (node, i) => (i === 0 || follows(nodes[i - 1], node, WITHIN_WORD) ? "" : " ") + node.data.trim()
     );
@@ -5939,12 +6456,12 @@ ${value}
     const own2 = new Set(elements);
     const isOwn = (node) => own2.has(parentOf(node));
     const name = item.name ?? "";
-    const isWhole = (run) => place.whole === true && essenceOf(name) === essenceOf(wordsOf3(run));
+    const isWhole = (run) => place.whole === true && essenceOf(name) === essenceOf(wordsOf4(run));
     const runs = runsIn(holder)(place.search ? text : name).filter((run) => run.nodes.every(isOwn));
     let found = runs.filter(standsAlone);
     if (found.length === 0) found = runs.filter(isWhole).slice(0, 1);
     if (found.length > 0 || !place.whole)
-      return found.map((run) => ({ element: holder, run, name: isWhole(run) ? name : wordsOf3(run) }));
+      return found.map((run) => ({ element: holder, run, name: isWhole(run) ? name : wordsOf4(run) }));
     const parts = seenTextsIn(holder).filter((node) => isOwn(node) && essenceOf(name).includes(essenceOf(node.data)));
     const [longest] = parts.sort((a, b) => b.length - a.length);
     return [{ element: holder, run: longest && { nodes: [longest], before: void 0, after: void 0 }, name }];
@@ -5955,7 +6472,7 @@ ${value}
     if (labelsOf(element).some((label) => search(label).length > 0)) return [whole];
     return search(element).map((run) => {
       const isAll = item.node !== void 0 && place.whole && run.nodes.length === seenTextsIn(element).length;
-      return isAll ? whole : { element, run, name: wordsOf3(run) };
+      return isAll ? whole : { element, run, name: wordsOf4(run) };
     });
   }
   function numbered({ element, run, name }) {
@@ -6025,7 +6542,7 @@ ${value}
 
   // src/page/record/subject.ts
   var MAX_ELEMENTS4 = 1e5;
-  var MAX_LEVELS10 = 12;
+  var MAX_LEVELS11 = 12;
   var MAX_TEXT5 = 60;
   function isChecked(element) {
     return element instanceof HTMLInputElement ? element.checked : element.ariaChecked === "true";
@@ -6038,7 +6555,7 @@ ${value}
     forgetRows();
     try {
       const controls = capture({ maxElements: MAX_ELEMENTS4 }).lines.flatMap((line) => line.items).filter((item) => item.node);
-      for (const inner of lineage(start).take(MAX_LEVELS10)) {
+      for (const inner of lineage(start).take(MAX_LEVELS11)) {
         if (inner.localName === "body" && !inner.isContentEditable) break;
         const element = inner instanceof HTMLLabelElement && inner.control || inner;
         const { node } = itemOf(element);
@@ -6057,7 +6574,7 @@ ${value}
     const marks = rowMarks(element);
     const context = sameWords(marks.join(" "), name) ? [] : marks;
     const destination = destinationOf(element);
-    const isTwin = (item) => {
+    const isTwin2 = (item) => {
       if (item.node === node || item.role !== role || (item.name ?? "") !== name) return false;
       const other = locate({ document: document2, node: item.node });
       const row = rowTexts(other);
@@ -6069,7 +6586,7 @@ ${value}
       name,
       context: context.join(" "),
       origin,
-      unmatched: controls.some(isTwin)
+      unmatched: controls.some(isTwin2)
     };
   }
 

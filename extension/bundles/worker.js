@@ -1104,33 +1104,44 @@
 
   // src/worker/debugger/listeners.ts
   var EVENTS = {
-    click: ["click", "dblclick", "mousedown", "pointerdown"],
+    click: ["click", "dblclick", "mousedown", "pointerdown", "mouseup", "pointerup"],
+    drop: ["drop", "dragover"],
+    wheel: ["wheel", "mousewheel"],
     hover: ["mouseenter", "mouseover", "pointerenter", "pointerover"]
   };
   var MAX_LISTENERS = 1e3;
+  var ALL_KINDS = 40;
+  var FOR_CAPTURE = ["click", "drop", "wheel"];
+  function listenedBy(listeners, gestures) {
+    const types = new Set(listeners.map(({ type }) => type));
+    if (types.size >= ALL_KINDS) return ["click", "all"];
+    return gestures.filter((gesture) => EVENTS[gesture].some((type) => types.has(type)));
+  }
   var Listeners = class {
     constructor(world, neighbours) {
       this.world = world;
       this.neighbours = neighbours;
       this.roots = {};
       this.hearsKeys = false;
-      /** The nodes that the page script has been told of. */
-      this.noted = { click: /* @__PURE__ */ new Set(), hover: /* @__PURE__ */ new Set() };
+      /** What the page script has been told of each node. */
+      this.noted = /* @__PURE__ */ new Map();
     }
     /** Says whether any was new. */
-    async note(gesture) {
-      const { world } = this;
+    async note(gestures = FOR_CAPTURE) {
+      const { world, noted } = this;
       const { objectId, listeners } = await this.listenersOf("document");
-      const nodes = new Set(
-        listeners.filter(({ type }) => EVENTS[gesture].includes(type)).map((l) => l.backendNodeId ?? 0)
-      );
-      const fresh = [...nodes.difference(this.noted[gesture])].slice(0, MAX_LISTENERS);
-      if (fresh.length === 0) return false;
-      const own = await this.withoutFramed(fresh, objectId);
+      const fresh = /* @__PURE__ */ new Map();
+      for (const [node, its] of Map.groupBy(listeners, ({ backendNodeId }) => backendNodeId ?? 0)) {
+        const untold = listenedBy(its, gestures).filter((gesture) => !noted.get(node)?.includes(gesture));
+        if (untold.length > 0 && fresh.size < MAX_LISTENERS) fresh.set(node, untold);
+      }
+      if (fresh.size === 0) return false;
+      const own = await this.withoutFramed([...fresh.keys()], objectId);
       const resolved = await Promise.all(own.map((node) => world.resolve(node).catch(ignore)));
       const elements = resolved.filter((remote) => remote?.objectId !== void 0);
-      await world.run("noteListeners", [{ value: gesture }, ...elements]);
-      for (const node of fresh) this.noted[gesture].add(node);
+      const heard = own.filter((_, i) => resolved[i]?.objectId !== void 0).map((node) => fresh.get(node));
+      await world.run("noteListeners", [{ value: heard }, ...elements]);
+      for (const [node, told] of fresh) noted.set(node, [...noted.get(node) ?? [], ...told]);
       for (const element of elements) world.release(element);
       return true;
     }
@@ -1201,7 +1212,7 @@
     }
     /** Only the first call may pass an element along, and only the last be a capture. */
     async call(batch) {
-      if (batch.calls.some((call) => call.function === "hoverTitles")) await this.listeners.note("hover");
+      if (batch.calls.some((call) => call.function === "hoverTitles")) await this.listeners.note(["hover"]);
       if (batch.calls.some((call) => call.function === "beginFill")) await this.listeners.noteKeys();
       return batch.calls.at(-1)?.function === "capture" ? this.callAndCapture(batch) : this.callAtOnce(batch);
     }
@@ -1230,13 +1241,13 @@
       const { calls } = batch;
       const early = this.small;
       const calling = this.callAtOnce(batch, early ? calls : calls.slice(0, -1));
-      const lookup = early ? this.listeners.note("click").catch(() => true) : Promise.resolve(true);
+      const lookup = early ? this.listeners.note().catch(() => true) : Promise.resolve(true);
       const overtook = await Promise.race([calling.then(() => false), lookup.then(() => true)]);
       const answers = await calling;
       const others = answers.slice(0, calls.length - 1);
       try {
         const outdated = await lookup;
-        const foundLater = (overtook || outdated) && await this.listeners.note("click");
+        const foundLater = (overtook || outdated) && await this.listeners.note();
         return outdated || foundLater ? [...others, ...await this.callAtOnce(batch, calls.slice(-1))] : answers;
       } catch (error) {
         return [...others, answerIfGone(error)];

@@ -29,6 +29,8 @@ type CaptureArgs struct {
 	WholeValues bool `json:"wholeValues,omitempty"`
 	// Sources lets [Pinpoint] find the element behind each item.
 	Sources bool `json:"sources,omitempty"`
+	// Hover adds the controls that style sheets show under the pointer, as [Item.Hover].
+	Hover bool `json:"hover,omitempty"`
 	// MaxElements ends the walk early, with Cut set.
 	MaxElements int `json:"maxElements"`
 }
@@ -93,7 +95,12 @@ type Item struct {
 	Placeholder string   `json:"placeholder,omitempty"`
 	Value       string   `json:"value,omitempty"`
 	Options     []string `json:"options,omitempty"`
-	// Hover are the controls that appear under the pointer. The daemon finds them.
+	// Guess is a word for an icon or a picture that has no name.
+	Guess string `json:"guess,omitempty"`
+	// Scrolls is how far a box can still be scrolled each way. Like Focused, it is no part of what a line says.
+	Scrolls string `json:"scrolls,omitempty"`
+	Focused bool   `json:"focused,omitempty"`
+	// Hover are the controls that appear under the pointer.
 	Hover []string `json:"hover,omitempty"`
 	// Cells is how many table cells begin just before this item.
 	Cells int `json:"cells,omitempty"`

@@ -86,6 +86,7 @@ export interface CaptureArgs {
   hidden?: boolean;
   wholeValues?: boolean;
   sources?: boolean;
+  hover?: boolean;
   maxElements: number;
 }
 
@@ -241,6 +242,9 @@ export interface Element {
   placeholder?: string;
   value?: string;
   options?: string[];
+  guess?: string;
+  scrolls?: string;
+  focused?: boolean;
   hover?: string[];
   cells?: number;
   url: string;
@@ -497,6 +501,9 @@ export interface Item {
   placeholder?: string;
   value?: string;
   options?: string[];
+  guess?: string;
+  scrolls?: string;
+  focused?: boolean;
   hover?: string[];
   cells?: number;
 }

@@ -48,7 +48,7 @@ func (a *action) effects(r *receipt) []client.Effect {
 	if len(r.seen.Invalid) == 0 { // the fields' lines would only repeat it
 		if r.seen.Focused != nil {
 			r.focused = r.doc.Published(*r.seen.Focused)
-			r.focused.Context, r.focused.States = "", []string{"focused"}
+			r.focused.Context, r.focused.Focused = "", true
 		}
 		before := len(r.notes)
 		a.noteChanges(r)
@@ -166,9 +166,7 @@ func (a *action) noteChanges(r *receipt) {
 	left := len(change.Added) + len(change.Renumbered) - len(added)
 	list := func(kind client.EffectKind, mark string, lines, others []protocol.Line, limit int) {
 		for _, line := range lines[:min(len(lines), limit)] {
-			if kind != client.EffectRemoved {
-				line = r.withFocus(line)
-			}
+			line = r.withFocus(line, kind != client.EffectRemoved)
 			r.note(kind, "%s %s", mark, outline.BriefChange(line, others))
 		}
 		left += max(len(lines)-limit, 0)
@@ -185,12 +183,14 @@ func (a *action) noteChanges(r *receipt) {
 	}
 }
 
-// withFocus marks the control that the focus has moved to, if it is on the line.
-func (r *receipt) withFocus(line protocol.Line) protocol.Line {
-	if i := slices.IndexFunc(line.Items, func(item protocol.Item) bool { return item.Node != 0 && item.Node == r.focused.Node }); i >= 0 {
-		line.Items = slices.Clone(line.Items)
-		line.Items[i].States = append(slices.Clip(line.Items[i].States), "focused")
-		r.focused = protocol.Item{}
+// withFocus marks the control that the focus has moved to, if it is on a line that is still there, and no other.
+func (r *receipt) withFocus(line protocol.Line, present bool) protocol.Line {
+	line.Items = slices.Clone(line.Items)
+	for i := range line.Items {
+		item := &line.Items[i]
+		if item.Focused = present && item.Node != 0 && item.Node == r.focused.Node; item.Focused {
+			r.focused = protocol.Item{}
+		}
 	}
 	return line
 }

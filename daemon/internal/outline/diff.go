@@ -126,6 +126,7 @@ func keysOf(lines []protocol.Line, withRefs bool) []string {
 		for j := range line.Items {
 			item := &line.Items[j]
 			item.Context, item.Hover = "", nil // these come and go with namesakes and with probing
+			item.Focused, item.Scrolls = false, ""
 			if !withRefs {
 				item.Node = 0
 			}

@@ -25,7 +25,7 @@ func (p Page) Find(text string) []string {
 func Unstruck(text string) string { return cmp.Or(strings.ReplaceAll(text, "~~", ""), text) }
 
 func words(item protocol.Item) string {
-	parts := slices.Concat([]string{item.Name, item.Value, item.Placeholder}, item.Options)
+	parts := slices.Concat([]string{item.Name, item.Value, item.Placeholder, item.Guess}, item.Options, item.Hover)
 	return strings.ToLower(strings.Join(strings.Fields(Unstruck(strings.Join(parts, " "))), " "))
 }
 
@@ -57,6 +57,9 @@ func locate(items []protocol.Item, wanted string) (int, bool) {
 // around renders the part of a line near a hit.
 func around(items []protocol.Item, hit int, wanted string) string {
 	items = slices.Clone(items)
+	for i := range items { // no person sees these yet, so only those that were asked for are told
+		items[i].Hover = slices.DeleteFunc(slices.Clone(items[i].Hover), func(name string) bool { return !strings.Contains(strings.ToLower(name), wanted) })
+	}
 	item := &items[hit]
 	item.Name, item.Value = from(item.Name, wanted, briefText), from(item.Value, wanted, briefText/2)
 	for _, option := range item.Options {

@@ -36,6 +36,9 @@ func isBare(item protocol.Item) bool {
 
 func follows(a, b protocol.Line) bool {
 	first, second := a.Items[0], b.Items[0]
+	if first.Guess == second.Guess {
+		first.Guess, second.Guess = "", ""
+	}
 	return len(a.Items) == 1 && len(b.Items) == 1 && a.Depth == b.Depth &&
 		first.Node != 0 && second.Node == first.Node+1 && first.Role == second.Role && isBare(first) && isBare(second)
 }

@@ -53,6 +53,9 @@ func writeItem(out *strings.Builder, item protocol.Item) {
 	if item.Name != "" {
 		part(printable.Quote(item.Name))
 	}
+	if item.Guess != "" {
+		part("[guess: ", Bare(item.Guess), "]")
+	}
 	if item.Context != "" {
 		part("[ctx: ", Bare(item.Context), "]")
 	}
@@ -62,6 +65,9 @@ func writeItem(out *strings.Builder, item protocol.Item) {
 	for _, state := range item.States {
 		part("[", state, "]")
 	}
+	if item.Scrolls != "" {
+		part("[scrolls: ", Bare(item.Scrolls), "]")
+	}
 	if item.Placeholder != "" {
 		part("placeholder=", printable.Quote(item.Placeholder))
 	}
@@ -70,6 +76,9 @@ func writeItem(out *strings.Builder, item protocol.Item) {
 	}
 	if len(item.Options) > 0 {
 		part("[options: ", List(item.Options), "]")
+	}
+	if item.Focused {
+		part("[focused]")
 	}
 	if len(item.Hover) > 0 {
 		part("[hover first: ", List(item.Hover), "]")

@@ -99,11 +99,16 @@ func (p *picture) annotate(labels []label) error {
 	ink := image.NewUniform(color.RGBA{R: 0xc8, G: 0x10, B: 0x6e, A: 0xff})
 	weight := max(int(math.Round(float64(p.size.X)/p.shows.Width)), 1)
 	return p.paint(func(canvas *image.RGBA) {
+		var tags []*image.RGBA
+		var frames []image.Rectangle
+		var sizes []image.Point
 		for _, l := range labels {
 			r := p.pixels(l.box)
 			if l.box.Width == 0 || !r.Overlaps(canvas.Bounds()) {
 				continue
 			}
+			tag := tagOf(fmt.Sprintf("e%d", l.ref), ink)
+			tags, frames, sizes = append(tags, tag), append(frames, r.Intersect(canvas.Bounds())), append(sizes, tag.Bounds().Size().Mul(weight))
 			inner := r.Inset(weight)
 			for _, edge := range []image.Rectangle{
 				{r.Min, image.Pt(r.Max.X, inner.Min.Y)}, {image.Pt(r.Min.X, inner.Max.Y), r.Max},
@@ -111,10 +116,9 @@ func (p *picture) annotate(labels []label) error {
 			} {
 				draw.Draw(canvas, edge, ink, image.Point{}, draw.Src)
 			}
-			tag := tagOf(fmt.Sprintf("e%d", l.ref), ink)
-			size := tag.Bounds().Size().Mul(weight)
-			corner := image.Pt(max(r.Min.X, 0), max(r.Min.Y-size.Y, 0))
-			xdraw.NearestNeighbor.Scale(canvas, image.Rectangle{corner, corner.Add(size)}, tag, tag.Bounds(), draw.Src, nil)
+		}
+		for i, place := range placeTags(canvas.Bounds(), frames, sizes) {
+			xdraw.NearestNeighbor.Scale(canvas, place, tags[i], tags[i].Bounds(), draw.Src, nil)
 		}
 	})
 }

@@ -31,6 +31,8 @@ type Options struct {
 	WholeValues bool
 	// Sources is for a page in which a target is looked for: see [Target.NeedsSources].
 	Sources bool
+	// Hover adds the controls that style sheets show under the pointer.
+	Hover bool
 	// frames counts those read so far, at all depths.
 	frames *atomic.Int32
 }
@@ -45,7 +47,9 @@ type Capturing struct {
 // NewCapture prepares the capture of a frame.
 func NewCapture(frame tab.Frame, options Options) *Capturing {
 	c := &Capturing{options: options}
-	args := protocol.CaptureArgs{Hidden: options.Hidden, WholeValues: options.WholeValues, Sources: options.Sources, MaxElements: options.MaxElements}
+	args := protocol.CaptureArgs{
+		Hidden: options.Hidden, WholeValues: options.WholeValues, Sources: options.Sources, Hover: options.Hover, MaxElements: options.MaxElements,
+	}
 	if options.Root != nil {
 		frame, args.Root = options.Root.split()
 	}

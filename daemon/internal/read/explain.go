@@ -81,7 +81,7 @@ func (r *Reader) WithCandidates(err *client.Error, items []protocol.Item) *clien
 	}
 	var texts []string
 	for _, item := range items[:min(len(items), limit)] {
-		item.States, item.Cells = nil, 0
+		item.States, item.Cells, item.Focused = nil, 0, false
 		texts = append(texts, outline.BriefItem(item))
 	}
 	err.Message += " " + strings.Join(texts, ", ")

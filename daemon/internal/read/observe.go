@@ -202,7 +202,7 @@ func (r *Reader) find(ctx context.Context, p client.FindParams) (client.Found, e
 	if strings.TrimSpace(p.Text) == "" {
 		return client.Found{}, client.Errorf(client.InvalidParams, "TEXT is blank")
 	}
-	page, err := r.look(ctx, "", Options{WholeValues: true})
+	page, err := r.look(ctx, "", Options{WholeValues: true, Hover: true})
 	hits := page.Find(p.Text)
 	found := client.Found{TabID: r.tab.ID, Hits: append([]string{}, hits[:min(len(hits), p.Limit)]...), Total: len(hits)}
 	found.Warnings = page.Gaps()

@@ -92,12 +92,13 @@ func (t *Tab) maskPart(part any) (descend bool) {
 }
 
 func (t *Tab) maskItem(item *protocol.Item) {
-	for _, text := range [...]*string{&item.Name, &item.Value, &item.Context, &item.Placeholder, &item.Host} {
+	for _, text := range [...]*string{&item.Name, &item.Value, &item.Context, &item.Placeholder, &item.Host, &item.Guess} {
 		if *text != "" {
 			*text = t.Mask(*text)
 		}
 	}
 	t.maskEach(item.Options)
+	t.maskEach(item.Hover)
 }
 
 func (t *Tab) maskEach(texts []string) {

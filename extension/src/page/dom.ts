@@ -1,5 +1,6 @@
 // The tree as it is drawn: shadow roots in place of their hosts' children, and slots filled.
 
+import { pictureOf, shapeOf } from "./imagemap";
 import { remembered } from "./memo";
 
 const SHADOW_HOSTS = new Set(
@@ -106,13 +107,14 @@ export function isFrame(element: Element): boolean {
 
 export function isRendered(element: Element): boolean {
   if (element.checkVisibility({ visibilityProperty: true })) return true;
-  if (getComputedStyle(element).display !== "contents") return false;
+  if (getComputedStyle(element).display !== "contents") return pictureOf(element) !== undefined;
   const parent = parentOf(element);
   return parent !== null && isRendered(parent);
 }
 
 /** The boxes that an element fills. One without a size of its own has those of its content. */
 export function boxesOf(element: Element): DOMRect[] {
+  if (element instanceof HTMLAreaElement) return [shapeOf(element) ?? []].flat();
   const sized = (boxes: DOMRectList): DOMRect[] => [...boxes].filter((box) => box.width > 0 && box.height > 0);
   const own = sized(element.getClientRects());
   if (own.length > 0 || getComputedStyle(element).overflow !== "visible") return own;

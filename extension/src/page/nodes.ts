@@ -64,7 +64,7 @@ export function numbering(): { document: string; nodes: number; route: number } 
 
 /** The address of a link that leads somewhere by itself, which then says all about it. */
 export const destinationOf = remembered((element: Element): string => {
-  if (!(element instanceof HTMLAnchorElement)) return "";
+  if (!(element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement)) return "";
   return /^\s*(#?!?$|javascript:)/i.test(element.getAttribute("href") ?? "") ? "" : element.href;
 });
 
@@ -119,8 +119,20 @@ export function numberOf(element: Element, role: string, name: string, box?: DOM
   return count;
 }
 
+/** The roles under which elements without one were last printed. */
+const casts = new WeakMap<Element, string>();
+/** The elements that were printed as items under a shared listener. */
+export const listedItems = new WeakSet<Element>();
+
+/** Gives an element without a role the one that it is printed with. */
+export function cast(element: Element, role: string): string {
+  if (role === "clickable") casts.delete(element);
+  else casts.set(element, role);
+  return role;
+}
+
 function identify(element: Element): { role: string; name: string } {
-  const role = roleOf(element) || "clickable";
+  const role = roleOf(element) || (casts.get(element) ?? "clickable");
   return { role, name: nameOf(element, role) };
 }
 

@@ -2,12 +2,14 @@
 
 import type { AimArgs, Aimed, Box, Gesture, Point, ThroughArgs } from "../../protocol.gen";
 import { boxesOf, elementAt, isRendered, isVisible, isWithin, lineage, visibleLabels } from "../dom";
-import { hasElement, itemOf, locate, numbering, pinOf } from "../nodes";
+import { ALL_OVER, pictureOf } from "../imagemap";
+import { hasElement, itemOf, listedItems, locate, numbering, pinOf } from "../nodes";
 import { Stopped } from "../obstacle";
-import { choiceOf, isChooser } from "../read/choice";
+import { isChooser, surfaceOf } from "../read/choice";
 import { isControl, roleOf } from "../read/roles";
 import { forgetRows } from "../read/rows";
 import { boxesOfText, runsIn } from "../read/runs";
+import { isInBounds, sightWithin } from "../read/sight";
 import { isDisabled } from "../read/states";
 import { hasStayedPut } from "../stillness";
 import { afterFrame, nextFrame } from "../waits";
@@ -42,10 +44,12 @@ function visiblePart(box: DOMRect): Box | undefined {
   return width > 0 && height > 0 ? { x, y, width, height } : undefined;
 }
 
-/** A combobox that does not search keeps its input out of sight, and is used by the box around it. */
+/** A combobox that does not search, a slider or a tick keeps its input out of sight, and is used by the box around it. */
 function frameOf(element: Element): Element[] {
-  const unseen = isChooser(element) && element.getBoundingClientRect().width <= 1;
-  const frame = unseen ? choiceOf(element).frame : undefined;
+  if (!(element instanceof HTMLInputElement)) return [];
+  const box = element.getBoundingClientRect();
+  const clipped = !isChooser(element) && visibleLabels(element).length === 0 && !isInBounds(box, sightWithin(element));
+  const frame = (isChooser(element) ? box.width <= 1 : clipped) ? surfaceOf(element) : undefined;
   return frame ? [frame] : [];
 }
 
@@ -58,6 +62,7 @@ function surfacesOf(element: Element): Element[] {
 /** Whether a press on a part of the target would be the part's own business. */
 function isSeparate(part: Element, target: Element): boolean {
   const control = (part instanceof HTMLLabelElement && part.control) || part;
+  if (listedItems.has(part)) return true;
   // The field inside a combobox is a part of it.
   return isControl(control) && control !== target && !(roleOf(target) === "combobox" && control.localName === "input");
 }
@@ -89,7 +94,8 @@ function candidates(element: Element, args: AimArgs): Point[] {
   const inView = (all: DOMRect[]): Box[] => all.flatMap((box) => visiblePart(box) ?? []).slice(0, 5);
   const text = textBoxes(element, args);
   const boxes = text ? inView(text) : surfacesOf(element).flatMap((surface) => inView(boxesOf(surface)));
-  return boxes.flatMap((box) => SPOTS.map(([x, y]) => ({ x: box.x + box.width * x, y: box.y + box.height * y })));
+  const spots = element instanceof HTMLAreaElement ? [...SPOTS, ...ALL_OVER] : SPOTS;
+  return boxes.flatMap((box) => spots.map(([x, y]) => ({ x: box.x + box.width * x, y: box.y + box.height * y })));
 }
 
 function covered(hit: Element | null): Stopped {
@@ -113,7 +119,7 @@ function revealPart(element: Element, partBox: () => DOMRect | undefined): void 
 }
 
 function findPoint(element: Element, args: AimArgs): Point {
-  const [surface] = surfacesOf(element);
+  const surface = pictureOf(element) ?? surfacesOf(element)[0];
   if (!surface) throw new Stopped("element_not_visible", "is not visible");
   const reachable = (): Point | undefined =>
     candidates(element, args).find(

@@ -140,7 +140,9 @@ export class Witness {
 
   /** A tab that the page opens takes the keyboard, so the daemon opens it instead. */
   private holdLink(event: MouseEvent): void {
-    const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+    const link = event
+      .composedPath()
+      .find((node) => node instanceof HTMLAnchorElement || node instanceof HTMLAreaElement);
     if (
       !link ||
       event.defaultPrevented ||

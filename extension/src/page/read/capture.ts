@@ -1,20 +1,40 @@
 // Returns what a person can see of a document.
 
 import type { CaptureArgs, Item, Outline } from "../../protocol.gen";
+import { focusedElement, lineage } from "../dom";
 import { destinationOf, locate } from "../nodes";
 import { tidy } from "../text";
 import { excerptsFrom, excerptsIn } from "./excerpts";
 import { findOverlay } from "./modal";
+import { addHoverActions } from "./revealed";
+import { isControl } from "./roles";
 import { rowContext } from "./rows";
 import { lineAround } from "./seen";
+import { isField } from "./states";
 import { Walk } from "./walk";
 
 /** Gives a row's context to controls that share a role and a name, but not a destination. */
 function addContexts(controls: [Item, Element][]): void {
-  for (const group of Map.groupBy(controls, ([item]) => `${item.role} ${item.name}`).values()) {
+  for (const group of Map.groupBy(controls, ([item]) => `${item.role} ${item.name} ${item.guess}`).values()) {
     const destinations = new Set(group.map(([, element]) => destinationOf(element)));
+    // The text of a row or a cell follows it.
+    if (/^(row|cell|gridcell)$/.test(group[0]?.[0].role ?? "")) continue;
     if (group.length < 2 || (destinations.size === 1 && !destinations.has(""))) continue;
     for (const [item, element] of group) item.context = rowContext(element);
+  }
+}
+
+/** The focus may be on a part of a control, or on a list that names the item which has it for the person. */
+function markFocus(controls: [Item, Element][]): void {
+  const focused = document.hasFocus() ? focusedElement() : null;
+  if (!focused || (focused === document.body && !isControl(focused))) return;
+  const around = lineage(focused).drop(1).filter(isControl).toArray();
+  const active = isField(focused) ? null : focused.ariaActiveDescendantElement;
+  for (const wanted of [active, focused, ...around]) {
+    const [item] = controls.find(([, element]) => element === wanted) ?? [];
+    if (!item) continue;
+    item.focused = true;
+    return;
   }
 }
 
@@ -26,6 +46,8 @@ export function capture(args: CaptureArgs): Outline {
     if (root) walk.start(root);
   }
   addContexts(walk.controls);
+  markFocus(walk.controls);
+  if (args.hover) addHoverActions(walk);
   return {
     url: location.href,
     title: tidy(document.title),

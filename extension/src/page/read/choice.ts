@@ -12,6 +12,7 @@ const MAX_PARTS = 200;
 const MAX_TEXT = 2000;
 /** How far from an input's edge its own text would begin. */
 const INDENT_PX = 16;
+const MAX_TICK_PX = 64;
 const FIELDS = "input:not([type=hidden], [aria-hidden=true]), textarea, select";
 const NO_CHOICE = "label, legend, kbd, select, [aria-haspopup], [role=listbox], [role=alert], [role=status]";
 const PLACEHOLDER = '[class*="placeholder" i], [id*="placeholder" i], [data-placeholder]';
@@ -109,8 +110,11 @@ export const choiceOf = remembered((input: HTMLInputElement): Choice => {
   return choice;
 });
 
-/** What is drawn in place of an input that is itself not: a slider's thumb, or the box of a combobox. */
+/** What is drawn in place of an input that is itself not: a slider's thumb, a tick's box, or the box of a combobox. */
 export function surfaceOf(input: Element): Element | undefined {
   if (isChooser(input)) return choiceOf(input).frame;
-  return input instanceof HTMLInputElement && input.type === "range" ? (input.parentElement ?? undefined) : undefined;
+  const parent = input instanceof HTMLInputElement ? input.parentElement : null;
+  if (!parent || !matches(input, "[type=range], [type=checkbox], [type=radio]")) return undefined;
+  const isOwn = parent.textContent.trim() === "" && parent.clientHeight <= MAX_TICK_PX && wrappersOf(input).length > 0;
+  return isOwn || matches(input, "[type=range]") ? parent : undefined;
 }

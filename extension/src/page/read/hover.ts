@@ -2,11 +2,13 @@
 
 import type { Item } from "../../protocol.gen";
 import { PAST_CUT } from "../cuts";
-import { childrenOf, elementAt, isWithin } from "../dom";
+import { childrenOf, elementAt, isWithin, lineage } from "../dom";
+import { listensTo } from "../listening";
 import { itemOf } from "../nodes";
 import { clip, tidy } from "../text";
 import { MAX_LABEL } from "./names";
-import { hasHoverListener, isControl } from "./roles";
+import { concealedActions } from "./revealed";
+import { isControl } from "./roles";
 import { seenText, UNDRAWN } from "./seen";
 
 const MENU_ITEMS = "a[href], button, [role=menuitem], [role=button], [role=option]";
@@ -39,7 +41,7 @@ export function hoverTitles(): Item[] {
   for (let visited = 0; pending.length > 0 && visited < MAX_ELEMENTS; visited++) {
     const element = pending.pop() as Element;
     const declared = (element.getAttribute("aria-haspopup") ?? "false") !== "false";
-    if ((declared && element.ariaExpanded !== "true") || hasHoverListener(element)) titles.add(element);
+    if ((declared && element.ariaExpanded !== "true") || listensTo(element, "hover")) titles.add(element);
     const shown: Element[] = [];
     for (const child of childrenOf(element)) {
       if (!(child instanceof Element) || UNDRAWN.has(child.localName)) continue;
@@ -47,6 +49,11 @@ export function hoverTitles(): Item[] {
       else if (child.querySelector(MENU_ITEMS) && !titles.has(element)) titles.add(titleOf(child, element));
     }
     for (const child of shown.reverse()) pending.push(child);
+  }
+  const holders = new Set([...titles].flatMap((title) => lineage(title).take(2).toArray()));
+  for (const host of concealedActions().keys()) {
+    const first = host.querySelector(MENU_ITEMS);
+    if (!holders.has(host)) titles.add(first && isUnderPointer(first) ? first : host);
   }
   // The text is for finding the line of a title that is no control.
   const described = (title: Element): Item => ({

@@ -1,7 +1,7 @@
 // Gathers texts and controls into the lines of an outline.
 
 import type { Item, Line } from "../../protocol.gen";
-import { sameWords, withSingleSpaces } from "../text";
+import { lettersOf, sameWords, withSingleSpaces } from "../text";
 import { Pen, STRUCK, spelled } from "./marks";
 import { isNotingSources, noteSource } from "./sources";
 
@@ -128,6 +128,7 @@ export class Lines {
   /** Puts what fill adds on one line, after a lead. An empty line is dropped. */
   joinAfter(lead: Item, fill: () => void): void {
     if (this.joined > 0) {
+      if (lead.node) this.addInline(lead);
       this.endText();
       fill();
       this.endText();
@@ -141,12 +142,19 @@ export class Lines {
     const [first, second] = this.items;
     if (first === lead && !second && !lead.node) this.items = [];
     if (first === lead && lead.node && second && isText(second) && second.name === lead.name) this.items.splice(1, 1);
+    else if (first === lead && lead.name && this.repeats(lead.name)) lead.name = undefined;
     if (first === lead && lead.role === "heading" && second && isText(second) && !second.states && !lead.node) {
       this.items.splice(0, 2, Object.assign(lead, { name: second.name }));
     }
     this.flush();
     this.joined--;
     this.cells = 0;
+  }
+
+  /** Whether the items after the lead say all that its name does. */
+  private repeats(name: string): boolean {
+    const texts = this.items.slice(1).flatMap((item) => item.name ?? []);
+    return lettersOf(texts.join("")).includes(lettersOf(name));
   }
 
   /** Indents what fill adds under a lead. An empty container is dropped. */

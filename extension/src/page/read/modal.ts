@@ -1,6 +1,6 @@
 // Finds an overlay that blocks the page, whether or not it calls itself a dialog.
 
-import { childrenOf, elementAt, isWithin, lineage, matches } from "../dom";
+import { childrenOf, elementAt, isWithin, lineage, matches, parentOf } from "../dom";
 import { isControl } from "./roles";
 
 export interface Overlay {
@@ -13,6 +13,9 @@ export interface Overlay {
 
 const SAMPLES = [0.03, 0.5, 0.97];
 const FULL = 0.9;
+const SURELY_COVERED = 20;
+const MAX_PROBES = 400;
+const POPUPS = "dialog, [aria-modal=true], [role=dialog], [role=alertdialog]";
 
 function share(element: Element): number {
   const { left, right, top, bottom } = element.getBoundingClientRect();
@@ -38,6 +41,17 @@ function findBackdrop(): Element | undefined {
   return backdrop;
 }
 
+/** A dialog or a menu need not float itself: one box may float for it and for its backdrop. */
+function isLayer(element: Element, aroundBackdrop: Set<Element>): boolean {
+  if (floats(element) || matches(element, POPUPS)) return true;
+  const holder = parentOf(element);
+  if (!holder || !aroundBackdrop.has(holder) || !floats(holder)) return false;
+  return (
+    share(holder) < FULL ||
+    (getComputedStyle(holder).position === "fixed" && holder.childElementCount <= 3 && holder !== document.body)
+  );
+}
+
 function isOnTop(element: Element): boolean {
   const { left, right, top, bottom } = element.getBoundingClientRect();
   const x = (Math.max(left, 0) + Math.min(right, innerWidth)) / 2;
@@ -55,20 +69,27 @@ export function findOverlay(maxElements: number): Overlay | undefined {
   const around = new Set(lineage(backdrop));
   const overlay: Overlay = { roots: [], cover: 0, behind: 0 };
   let covered = 0;
+  let probes = 0;
   let visited = 0;
   for (const pending: Element[] = [document.body]; pending.length > 0; ) {
     const element = pending.pop() as Element;
     if (getComputedStyle(element).display === "none") continue;
-    if (element === backdrop || (!around.has(element) && floats(element) && isOnTop(element))) {
+    if (element === backdrop || (!around.has(element) && isLayer(element, around) && isOnTop(element))) {
       overlay.roots.push(element);
       continue;
     }
     const children = childrenOf(element);
     if (hasOwnContent(element, children)) {
       overlay.behind++;
-      if (covered < 20 && !around.has(element) && share(element) > 0) {
-        if (isOnTop(element)) return undefined; // the box is a background
-        covered++;
+      if (!around.has(element) && share(element) > 0 && probes++ < MAX_PROBES) {
+        if (!isOnTop(element)) covered++;
+        else if (covered < SURELY_COVERED)
+          return undefined; // the box is a background
+        else {
+          overlay.roots.push(element); // raised above the backdrop, so it can be used
+          overlay.behind--;
+          continue;
+        }
       }
     }
     // On a huge page, only what stands beside the backdrop's ancestors is still looked at.

@@ -6,6 +6,7 @@ import { inputOf, isCodeEditor } from "../editors";
 import { clip, tidy } from "../text";
 import { choiceOf, isChooser } from "./choice";
 import { affixesOf, generated } from "./generated";
+import { titleOf } from "./items";
 import { Pen, spelled, whollyStruck } from "./marks";
 import { isControl, isOpener, roleOf, words } from "./roles";
 import { isSeen, UNDRAWN, writtenText } from "./seen";
@@ -40,7 +41,7 @@ export function nameOf(element: Element, role: string): string {
 
 /** A name that is struck as a whole has no marks, so that a task keeps its name when it is ticked off. */
 export function namingOf(element: Element, role: string): { name: string; struck: boolean } {
-  const limit = role === "clickable" ? MAX_CLICKABLE_NAME : MAX_NAME;
+  const limit = role === "clickable" || role === "listitem" ? MAX_CLICKABLE_NAME : MAX_NAME;
   const finished = (written: string, most: number): { name: string; struck: boolean } => {
     const plain = whollyStruck(written);
     return { name: clip(plain ?? spelled(written), most), struck: plain !== undefined };
@@ -72,6 +73,7 @@ class Naming {
       tidy(this.referenced(named)) ||
       tidy(this.spoken(named.getAttribute("aria-label"))) ||
       tidy(this.native(named)) ||
+      (role === "listitem" ? titleOf(element) : "") ||
       (fromContent ? tidy(this.content(element, 0)) : "") ||
       tidy(this.spoken(element.getAttribute("title")))
     );

@@ -1,6 +1,7 @@
 // An element's role, as Chrome's accessibility tree would give it.
 
 import { isCodeEditor } from "../editors";
+import { listensTo } from "../listening";
 
 export const words = (list: string): Set<string> => new Set(list.split(" "));
 
@@ -92,7 +93,7 @@ function nativeRole(element: Element): string {
   switch (tag) {
     case "a":
     case "area":
-      return element.hasAttribute("href") || element.hasAttribute("xlink:href") || hasClickListener(element)
+      return element.hasAttribute("href") || element.hasAttribute("xlink:href") || listensTo(element, "click")
         ? "link"
         : "";
     case "input": {
@@ -122,21 +123,6 @@ export function isEditingHost(element: Element): boolean {
   if (element.localName !== "body" && !element.hasAttribute("contenteditable")) return false;
   if (!(element instanceof HTMLElement) || !element.isContentEditable) return false;
   return element.localName === "body" || !element.parentElement?.isContentEditable;
-}
-
-const listening = { click: new WeakSet<Element>(), hover: new WeakSet<Element>() };
-
-/** The extension tells us of these: a script cannot see listeners. */
-export function noteListeners(gesture: keyof typeof listening, ...nodes: unknown[]): void {
-  for (const node of nodes) if (node instanceof Element) listening[gesture].add(node);
-}
-
-export function hasClickListener(element: Element): boolean {
-  return listening.click.has(element);
-}
-
-export function hasHoverListener(element: Element): boolean {
-  return listening.hover.has(element);
 }
 
 /** A dropdown that calls itself a menu is also the button that opens it. */

@@ -12,6 +12,8 @@ interface Mark {
 }
 
 const ROWS = "tr, li, article, [role=row], [role=listitem], [role=article]";
+/** These have no name, and are known again by their own texts. */
+const TABLE_ROWS = "tr, [role=row]";
 const NOT_ROWS = "td, th, [role=cell], [role=gridcell], body, html";
 const NO_MARKS =
   "button, select, textarea, script, style, time, relative-time, ul, ol, table, [role=button], [role=menu], [contenteditable]";
@@ -145,6 +147,7 @@ class Rows {
   });
 
   rowOf(control: Element): Element | undefined {
+    if (matches(control, TABLE_ROWS)) return control;
     return around(control).find(
       (element) => isRowLike(element, control) && this.marksOf(element).beside(control, 1).length > 0,
     );
@@ -179,6 +182,7 @@ function around(control: Element): Element[] {
 const knownParentOf = remembered(parentOf);
 
 function isPartOf(text: Text, control: Element): boolean {
+  if (matches(control, TABLE_ROWS)) return false;
   return text.getRootNode() === control.getRootNode() ? control.contains(text) : isWithin(parentOf(text), control);
 }
 

@@ -1,10 +1,12 @@
-// Which elements may have a ::before or an ::after. Asking each would double the time of a capture,
-// so the style sheets are asked instead.
+// What the style sheets tell: which elements may show under the pointer, and which may have a ::before
+// or an ::after. Asking each element for those would double the time of a capture.
 
 import { shadowOf } from "../dom";
 import { remembered } from "../memo";
 
 const PSEUDO = /::(before|after)\b/g;
+const HOVER = /:not\(:hover\)|(?<!\\):hover\b/g;
+const SHOWS = /[{;] (display|visibility|opacity|position|left|right|top|transform|(max-)?(height|width)|clip(-path)?):/;
 /** Where the sheets do not tell, so many elements of each kind are asked. */
 const SAMPLE = 24;
 
@@ -13,6 +15,8 @@ interface Scan {
   first: CSSRule | undefined;
   length: number;
   selectors: string[];
+  /** Those of the rules that may show something under the pointer, as if it were everywhere. */
+  hovered: string[];
   imports: CSSImportRule[];
 }
 
@@ -26,6 +30,7 @@ function scanRules(rules: CSSRuleList, outer: string, scan: Scan): void {
       const selector = outer ? rule.selectorText.replaceAll("&", `:is(${outer})`) : rule.selectorText;
       const hosts = selector.replace(PSEUDO, ":is(*)");
       if (hosts !== selector && !/^(none|normal|)$/.test(rule.style.content)) scan.selectors.push(hosts);
+      if (selector.includes(":hover") && SHOWS.test(rule.cssText)) scan.hovered.push(selector.replace(HOVER, ":is(*)"));
       scanRules(rule.cssRules, selector, scan);
     } else if (rule instanceof CSSGroupingRule) {
       scanRules(rule.cssRules, outer, scan);
@@ -33,8 +38,8 @@ function scanRules(rules: CSSRuleList, outer: string, scan: Scan): void {
   }
 }
 
-/** Adds the selectors of a sheet. Returns false if another site's sheet keeps some to itself. */
-function addSelectors(sheet: CSSStyleSheet, selectors: string[][]): boolean {
+/** Adds the scans of a sheet and its imports. Returns false if another site's sheet keeps its rules to itself. */
+function addScans(sheet: CSSStyleSheet, found: Scan[]): boolean {
   let rules: CSSRuleList;
   try {
     rules = sheet.cssRules;
@@ -43,21 +48,24 @@ function addSelectors(sheet: CSSStyleSheet, selectors: string[][]): boolean {
   }
   let scan = scans.get(sheet);
   if (!scan || scan.length !== rules.length || scan.first !== rules[0]) {
-    scan = { first: rules[0], length: rules.length, selectors: [], imports: [] };
+    scan = { first: rules[0], length: rules.length, selectors: [], hovered: [], imports: [] };
     scanRules(rules, "", scan);
     scans.set(sheet, scan);
   }
-  selectors.push(scan.selectors);
-  return !scan.imports.map(({ styleSheet }) => !styleSheet || addSelectors(styleSheet, selectors)).includes(false);
+  found.push(scan);
+  return !scan.imports.map(({ styleSheet }) => !styleSheet || addScans(styleSheet, found)).includes(false);
 }
 
-const hostsIn = remembered((root: Node): { hosts: Set<Element>; complete: boolean } => {
+/** The elements that some of the sheets' selectors match. */
+export function styledIn(root: Node, which: "selectors" | "hovered"): { hosts: Set<Element>; complete: boolean } {
   if (!(root instanceof Document || root instanceof ShadowRoot)) return { hosts: new Set(), complete: true };
-  const selectors: string[][] = [];
-  const read = [...root.styleSheets, ...root.adoptedStyleSheets].map((sheet) => addSelectors(sheet, selectors));
-  const all = selectors.flat().join();
+  const found: Scan[] = [];
+  const read = [...root.styleSheets, ...root.adoptedStyleSheets].map((sheet) => addScans(sheet, found));
+  const all = found.flatMap((scan) => scan[which]).join();
   return { hosts: new Set(all ? root.querySelectorAll(`:is(${all})`) : []), complete: !read.includes(false) };
-});
+}
+
+const hostsIn = remembered((root: Node) => styledIn(root, "selectors"));
 
 const samples = remembered((_kind: string) => ({ left: SAMPLE }));
 

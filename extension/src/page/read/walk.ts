@@ -1,60 +1,25 @@
 // Walks a document as it is drawn, and gathers its texts and controls into lines.
 
 import type { CaptureArgs, Excerpt, Item, Line } from "../../protocol.gen";
-import { boxesOf, parentOf, styleOf, visibleLabels } from "../dom";
-import { itemOf, numberOf } from "../nodes";
+import { boxesOf, focusedElement, parentOf, styleOf, visibleLabels } from "../dom";
+import { areasOn } from "../imagemap";
+import { cast, itemOf, listedItems, numberOf } from "../nodes";
 import { clip, lettersOf, sameWords, spellInvisible, tidy, withoutInvisible } from "../text";
 import { surfaceOf } from "./choice";
+import { clickabilityOf, hostWithin, isTwin, sizeOf } from "./clickable";
 import { affixesOf } from "./generated";
+import { guessOf } from "./guess";
 import { Lines } from "./lines";
 import { STRUCK } from "./marks";
 import { MAX_CLICKABLE_NAME, MAX_LABEL, MAX_NAME, nameOf, namingOf } from "./names";
-import { CELLS, CONTAINERS, CONTROLS, hasClickListener, isOpener, NAMED_CONTAINERS, roleOf } from "./roles";
+import { CELLS, CONTAINERS, CONTROLS, isOpener, NAMED_CONTAINERS, roleOf, words } from "./roles";
 import { UNDRAWN } from "./seen";
-import {
-  isInBounds,
-  isInline,
-  isLegible,
-  isShown,
-  isTransparent,
-  look,
-  MIN_LEGIBLE_PX,
-  type Sight,
-  sightWithin,
-} from "./sight";
+import { isInBounds, isInline, isLegible, isShown, isTransparent, look, MIN_LEGIBLE_PX, sightWithin } from "./sight";
 import { noteSource } from "./sources";
 import { addStates, isField, MAX_VALUE } from "./states";
 import { Drawn, type DrawnText, Tree } from "./tree";
-
-/** What an element inherits in the walk. */
-interface Scope {
-  sight: Sight;
-  depth: number;
-  /** An ancestor has the pointer cursor, or is a control. */
-  pointer: boolean;
-  /** The text is a label's, which its field's name already says. */
-  labelling: boolean;
-  /** The parent lays its children out side by side. */
-  sideBySide: boolean;
-  /** An ancestor is a table row that is printed as one line. */
-  inRow: boolean;
-}
-
-/** An element, and what the walk has found out about it. */
-interface Visit {
-  drawn: Drawn;
-  element: Element;
-  style: CSSStyleDeclaration;
-  role: string;
-  /** What holds for its own box, and for its content. */
-  own: Sight;
-  scope: Scope;
-  /** The pointer cursor begins at this element. */
-  hasCursor: boolean;
-  /** What holds for its texts, once one has asked. */
-  legible?: boolean;
-  keepsLines?: boolean;
-}
+import type { Scope, Visit } from "./visit";
+import { dropZonesByLooks, isDropZone, scrollRoom } from "./zones";
 
 /** What stands between an element and its neighbours. */
 type Gap = "none" | "space" | "text" | "line";
@@ -64,7 +29,12 @@ const MAX_DEPTH = 600;
 /** The text that a capture may hold, for each element that it may read. */
 const CHARS_PER_ELEMENT = 40;
 const MAX_TRANSPARENT_NAME = 40;
-const ANY_CONTROL = "a[href], button, input, select, textarea, iframe, [role], [tabindex]";
+/** A smaller picture without a text is an ornament. One that is marked as such has to be much larger. */
+const MIN_PICTURE_PX = { unmarked: 48, decorative: 120 };
+const GUESSED = words("button link clickable img tab menuitem checkbox radio switch listitem option");
+const CHOICES = words("menu menubar listbox tablist tree");
+/** What is said in these is news, and their lines must stay as they are. */
+const MESSAGES = words("alert status tooltip");
 
 export class Walk {
   out = new Lines();
@@ -81,6 +51,7 @@ export class Walk {
   private hiddenChars = 0;
   private elements = 0;
   private readonly tree = new Tree();
+  private readonly dropZones = dropZonesByLooks();
   private charsLeft: number;
   /** The number of the last item of each numbered list. */
   private readonly ordinals = new Map<Element, number>();
@@ -107,6 +78,9 @@ export class Walk {
         labelling: false,
         sideBySide: false,
         inRow: false,
+        listsChoices: false,
+        host: undefined,
+        control: undefined,
       });
     this.out.endLine();
   }
@@ -136,6 +110,7 @@ export class Walk {
   private visitElement(drawn: Drawn, outer: Scope): void {
     const { element, style, display } = drawn;
     const role = drawn.role ?? roleOf(element);
+    if (drawn.tag === "area") return; // it is listed with its picture
     if (display === "none") {
       this.visitStandIn(element, role);
       return;
@@ -147,8 +122,19 @@ export class Walk {
     const pointer = outer.pointer || drawn.cursor === "pointer";
     const labelling = outer.labelling || (element instanceof HTMLLabelElement && namesItsField(element));
     const sideBySide = display.endsWith("flex") && style.flexDirection === "row";
-    const scope: Scope = { sight, depth: outer.depth + 1, pointer, labelling, sideBySide, inRow: outer.inRow };
-    const visit: Visit = { drawn, element, style, role, own, scope, hasCursor: pointer && !outer.pointer };
+    const hasCursor = pointer && !outer.pointer;
+    const scope: Scope = {
+      sight,
+      depth: outer.depth + 1,
+      pointer,
+      labelling,
+      sideBySide,
+      inRow: outer.inRow,
+      listsChoices: role !== "" && CHOICES.has(role),
+      host: hostWithin(element, hasCursor, outer.host),
+      control: outer.control,
+    };
+    const visit: Visit = { drawn, element, style, role, own, outer, scope, hasCursor };
 
     const flows = inline || display.startsWith("inline") || display.startsWith("ruby");
     const besideOthers = (outer.sideBySide && element.childElementCount === 0) || element instanceof SVGTextElement;
@@ -156,8 +142,8 @@ export class Walk {
     this.separate(gap);
     const numbered = display === "list-item" && this.number(element, style);
     if (CONTROLS.has(role) || isOpener(element, role)) this.visitControl(visit);
-    else if (!role && this.isClickable(visit)) this.visitClickable(visit);
     else if (role) this.visitStructure(visit);
+    else if (this.isClickable(visit)) this.visitClickable(visit);
     else this.visitWrapper(visit);
     this.separate(gap);
     if (numbered) this.out.marker = "";
@@ -228,10 +214,31 @@ export class Walk {
   }
 
   private visitWrapper(visit: Visit): void {
-    const { element } = visit;
-    if (visit.drawn.special && element.hasAttribute("aria-live") && element.ariaLive !== "off")
-      this.out.nestUnder({ role: "status" }, () => this.visitChildren(visit));
+    const { element, drawn } = visit;
+    const live = drawn.special && element.hasAttribute("aria-live") && element.ariaLive !== "off";
+    const lead = live ? { role: "status" } : this.zone(visit);
+    if (lead) this.out.nestUnder(lead, () => this.visitChildren(visit));
+    else if (drawn.tag === "svg" && element.textContent.trim() === "") this.visitDrawing(visit);
     else this.visitChildren(visit);
+  }
+
+  /** A ref for a box that scrolls or takes drops. */
+  private zone({ drawn, element, role, style, own, outer }: Visit): Item | undefined {
+    const scrolls = scrollRoom(drawn);
+    const drops = !outer.control && isDropZone(element, this.dropZones);
+    if ((!scrolls && !drops) || MESSAGES.has(role) || !isShown(element, style, own)) return undefined;
+    const item = this.control(element, role || cast(element, "group"), drops ? ["drop zone"] : []);
+    item.scrolls = scrolls;
+    return item;
+  }
+
+  /** A drawing without words is a picture, unless it has parts to press. */
+  private visitDrawing(visit: Visit): void {
+    const { length } = this.controls;
+    this.visitChildren(visit);
+    const { element, style, own } = visit;
+    if (this.controls.length === length && isPicture(visit) && isShown(element, style, own))
+      this.out.addInline(this.control(element, cast(element, "img"), ["visual:screenshot"]));
   }
 
   private visitStructure(visit: Visit): void {
@@ -251,10 +258,14 @@ export class Walk {
         );
     } else if (role === "img" || role === "progressbar" || role === "meter") {
       if (!isShown(element, style, own)) return;
-      const item = lead(nameOf(element, role));
+      let item = lead(nameOf(element, role));
+      if (role === "img" && !item.name && !item.node && isPicture(visit))
+        item = this.control(element, role, ["visual:screenshot"]);
       const value = element.getAttribute("aria-valuenow") ?? element.getAttribute("value");
       if (role !== "img" && value) item.value = String(Number(value));
       if (item.name || item.value || item.node) this.out.addInline(item);
+      for (const area of areasOn(element))
+        if (roleOf(area) && boxesOf(area).length > 0) this.out.addInline(this.control(area, "link"));
     } else if (role === "heading") {
       this.out.joinAfter(lead(), content);
     } else if (role === "row" && !element.querySelector("table, h1, h2, h3")) {
@@ -266,7 +277,7 @@ export class Walk {
       content();
     } else if (CONTAINERS.has(role) || (NAMED_CONTAINERS.has(role) && nameOf(element, role))) {
       const name = isShown(element, style, own) ? nameOf(element, role) : "";
-      this.out.nestUnder(lead(name), content);
+      this.out.nestUnder(this.zone(visit) ?? lead(name), content);
     } else if (this.isClickable(visit)) {
       this.visitClickable(visit);
     } else {
@@ -284,6 +295,7 @@ export class Walk {
       this.excerpts.push({ ...shortfall, of: { node: item.node, role, name: item.name } });
     if (struck || extraStates.length > 0)
       item.states = [...(item.states ?? []), ...(struck ? ["struck"] : []), ...extraStates];
+    if (!/[\p{L}\p{N}]/u.test(name) && !item.placeholder && GUESSED.has(role)) item.guess = guessOf(element);
     this.controls.push([item, element]);
     return noteSource(item, element);
   }
@@ -304,15 +316,21 @@ export class Walk {
     if (native && (visibleLabels(element).some(isDrawn) || (surface && isDrawn(surface)))) return [];
     if (sized && style.pointerEvents !== "none" && nameOf(element, role).length <= MAX_TRANSPARENT_NAME)
       return isDrawnByLabel(element) ? [] : ["transparent"];
+    // A terminal or an editor that draws its own text takes the keys in such a field.
+    if (element === focusedElement() && isField(element)) return ["transparent"];
     this.hidden++;
     return this.args.hidden ? ["hidden"] : undefined;
   }
 
   /** Walks an element's content apart from the outline. */
-  private inside(visit: Visit): Line[] {
+  private inside(visit: Visit, host: Scope["host"]): Line[] {
     const outer = this.out;
     this.out = new Lines();
-    this.visitChildren({ ...visit, scope: { ...visit.scope, pointer: true, labelling: false, inRow: false } });
+    const control = visit.role === "listbox" ? undefined : visit.element;
+    this.visitChildren({
+      ...visit,
+      scope: { ...visit.scope, pointer: true, labelling: false, inRow: false, host, control },
+    });
     this.out.endLine();
     const { lines } = this.out;
     this.out = outer;
@@ -323,6 +341,11 @@ export class Walk {
     const { element, role, style } = visit;
     if (style.visibility !== "visible") {
       this.visitStandIn(element, role);
+      return;
+    }
+    const { control } = visit.outer;
+    if (control && role === "button" && CONTROLS.has(roleOf(control)) && isTwin(element, role, control)) {
+      this.visitChildren(visit);
       return;
     }
     const box = element.getBoundingClientRect();
@@ -337,35 +360,41 @@ export class Walk {
       item.name === element.textContent &&
       !visit.drawn.struck;
     const [hidden, hiddenChars] = [this.hidden, this.hiddenChars];
-    const inner = opaque || simple ? [] : this.inside(visit);
+    const inner = opaque || simple ? [] : this.inside(visit, undefined);
+    if (role === "listbox") item.scrolls = scrollRoom(visit.drawn);
     if (this.hiddenChars - hiddenChars <= MAX_LABEL) this.hidden = hidden; // a screen reader's label is in the name
     this.place(item, inner);
   }
 
-  /** Whether an element that is no control by its markup answers a click all the same. */
-  private isClickable({ drawn, element, style, own, scope, hasCursor }: Visit): boolean {
-    const draggable = (drawn.special && element.getAttribute("draggable") === "true") || isHandle(drawn);
-    if (!hasCursor && !hasClickListener(element) && !draggable) return false;
-    if (scope.labelling || element === document.body || element === document.documentElement) return false;
-    // The text of a control often passes the pointer on to it.
-    if (!hasCursor && scope.pointer && element.childElementCount === 0 && style.pointerEvents === "none") return false;
-    // A listener around other controls is there for their sake, and one on a backdrop closes a dialog.
-    if (!hasCursor && element.querySelector(ANY_CONTROL)) return false;
-    const { width, height } = element.getBoundingClientRect();
-    return width * height <= 0.7 * innerWidth * innerHeight && isShown(element, style, own);
+  private isClickable(visit: Visit): boolean {
+    const { element, outer } = visit;
+    const kind = clickabilityOf(visit);
+    if (kind === "item") listedItems.add(element);
+    return kind !== undefined && !(kind === "own" && outer.control && isTwin(element, "", outer.control));
   }
 
   private visitClickable(visit: Visit): void {
-    const { element, role } = visit;
-    const item = this.control(element, role || "clickable", role ? ["clickable"] : []);
+    const { element, role, scope } = visit;
+    const item = this.control(element, role || cast(element, "clickable"), role ? ["clickable"] : []);
     const first = this.controls.length;
-    const inner = this.inside(visit);
+    // The parts of an item are its own, unless they are a further list.
+    const isLeaf = listedItems.has(element) && !element.querySelector("li, [role=listitem]");
+    const inner = this.inside(visit, isLeaf ? undefined : scope.host);
+    const parts = this.controls.slice(first).map(([, control]) => control);
     const onlyControls =
       inner.length > 0 && inner.every((line) => line.items.every((part) => part.node || part.role === "img"));
-    if (onlyControls && areaOf(this.controls.slice(first).map(([, control]) => control)) > areaOf([element]) / 2) {
+    const isList = parts.some((part) => listedItems.has(part)) && !listedItems.has(element);
+    const isTrack = parts.length === 1 && roleOf(parts[0] as Element) === "slider";
+    if (
+      onlyControls &&
+      (isList || isTrack || parts.reduce((sum, part) => sum + sizeOf(part), 0) > sizeOf(element) / 2)
+    ) {
       this.controls.splice(first - 1, 1); // a mere wrapper
-      this.out.adopt(undefined, inner);
+      this.out.adopt(this.zone(visit), inner);
     } else {
+      item.scrolls = scrollRoom(visit.drawn);
+      if (!listedItems.has(element) && !element.hasAttribute("draggable") && isDropZone(element, this.dropZones))
+        item.states = [...(item.states ?? []), "drop zone"];
       this.place(item, inner);
     }
   }
@@ -375,41 +404,48 @@ export class Walk {
     const items = inner.flatMap((line) => line.items);
     const text = items.flatMap((part) => (part.role === "img" ? [] : (part.name ?? []))).join(" ");
     const name = item.name ?? "";
+    if (/[\p{L}\p{N}]/u.test(text)) item.guess = undefined;
     const unmarked = text.includes(STRUCK) && !name.includes(STRUCK) && !item.states?.includes("struck");
     const unsaid = text !== name && text !== "" && (unmarked || !isSaidIn(name, text));
     const long = text.length > MAX_CLICKABLE_NAME || items.some((part) => part.states);
     if (items.some((part) => part.node) || inner.some((line) => line.frame) || (unsaid && long)) {
-      const repeats = ({ items: [part, more] }: Line): boolean =>
-        !more && !part?.node && part?.role !== "iframe" && sameWords(part?.name ?? "", name);
-      const rest = inner.filter((line) => !repeats(line));
-      this.out.adopt(item, rest);
+      this.out.adopt(item, withoutRepeats(inner, name));
       return;
     }
-    if (unsaid) item.value = item.value ? `${item.value} ${text}` : text;
+    const more = item.role === "listitem" && text.startsWith(`${name} `) ? text.slice(name.length + 1) : text;
+    if (unsaid) item.value = item.value ? `${item.value} ${more}` : more;
     if (item.role === "link" || item.role === "clickable") this.out.addInline(item);
     else this.out.addBlock(item);
   }
 }
 
-/** An item that the cursor offers to move. A larger thing with that cursor, such as a map, holds controls of its own. */
-function isHandle({ element, cursor, role }: Drawn): boolean {
-  if (cursor !== "grab" && cursor !== "move") return false;
-  const parent = parentOf(element);
-  return (
-    (role === "listitem" || element.querySelectorAll("*").length < 10) &&
-    parent !== null &&
-    styleOf(parent).cursor !== cursor
-  );
+/** Whether a picture without a text is large enough to hold something, and is not just a control's face. */
+function isPicture({ element, outer }: Visit): boolean {
+  if (outer.control) return false;
+  const decorative = element.localName !== "img" || element.hasAttribute("alt");
+  const { width, height } = element.getBoundingClientRect();
+  const least = MIN_PICTURE_PX[decorative ? "decorative" : "unmarked"];
+  return width * height >= least * least && Math.min(width, height) >= least / 2 && element.ariaHidden !== "true";
+}
+
+/** Leaves out the texts of each line that has none but what a name has said. */
+function withoutRepeats(lines: Line[], name: string): Line[] {
+  return lines.flatMap((line) => {
+    const controls = line.items.filter((part) => part.node);
+    const repeats = (part: Item): boolean => !part.states && !part.cells && isRepeatedIn(name, part);
+    if (line.frame || !line.items.every((part) => part.node || repeats(part))) return line;
+    return controls.length > 0 ? { ...line, items: controls } : [];
+  });
+}
+
+function isRepeatedIn(name: string, { role, name: text = "" }: Item): boolean {
+  const isText = role === undefined || role === "heading";
+  return sameWords(text, name) || (isText && ` ${name.replace(/[,:;] /g, " ")} `.includes(` ${text} `));
 }
 
 function isSaidIn(name: string, text: string): boolean {
   const said = lettersOf(name);
   return text.split(/\s/).every((word) => said.includes(lettersOf(word)));
-}
-
-function areaOf(elements: Element[]): number {
-  const boxes = elements.map((element) => element.getBoundingClientRect());
-  return boxes.reduce((sum, { width, height }) => sum + width * height, 0);
 }
 
 function isDrawnByLabel(element: Element): boolean {

@@ -1,10 +1,11 @@
 // Tells the page script which elements have listeners. A script cannot see them, and one may be all
 // that makes an element clickable.
 
+import type { Listened } from "../../page/listening";
 import { ignore } from "../refusal";
 import type { Context, Evaluated, Remote } from "./context";
 
-type Gesture = "click" | "hover";
+type Gesture = Exclude<Listened, "all">;
 type Root = "document" | "window";
 
 interface Listener {
@@ -13,17 +14,28 @@ interface Listener {
 }
 
 const EVENTS: Record<Gesture, string[]> = {
-  click: ["click", "dblclick", "mousedown", "pointerdown"],
+  click: ["click", "dblclick", "mousedown", "pointerdown", "mouseup", "pointerup"],
+  drop: ["drop", "dragover"],
+  wheel: ["wheel", "mousewheel"],
   hover: ["mouseenter", "mouseover", "pointerenter", "pointerover"],
 };
 /** Each noted listener costs a call. Past this many, the pointer cursor has to do. */
 const MAX_LISTENERS = 1000;
+/** An element that hears so many kinds of event is the root of a framework. */
+const ALL_KINDS = 40;
+const FOR_CAPTURE: Gesture[] = ["click", "drop", "wheel"];
+
+function listenedBy(listeners: Listener[], gestures: Gesture[]): Listened[] {
+  const types = new Set(listeners.map(({ type }) => type));
+  if (types.size >= ALL_KINDS) return ["click", "all"];
+  return gestures.filter((gesture) => EVENTS[gesture].some((type) => types.has(type)));
+}
 
 export class Listeners {
   private readonly roots: Partial<Record<Root, Promise<Evaluated>>> = {};
   private hearsKeys = false;
-  /** The nodes that the page script has been told of. */
-  private readonly noted: Record<Gesture, Set<number>> = { click: new Set(), hover: new Set() };
+  /** What the page script has been told of each node. */
+  private readonly noted = new Map<number, Listened[]>();
 
   constructor(
     private readonly world: Context,
@@ -31,19 +43,21 @@ export class Listeners {
   ) {}
 
   /** Says whether any was new. */
-  async note(gesture: Gesture): Promise<boolean> {
-    const { world } = this;
+  async note(gestures = FOR_CAPTURE): Promise<boolean> {
+    const { world, noted } = this;
     const { objectId, listeners } = await this.listenersOf("document");
-    const nodes = new Set(
-      listeners.filter(({ type }) => EVENTS[gesture].includes(type)).map((l) => l.backendNodeId ?? 0),
-    );
-    const fresh = [...nodes.difference(this.noted[gesture])].slice(0, MAX_LISTENERS);
-    if (fresh.length === 0) return false;
-    const own = await this.withoutFramed(fresh, objectId);
+    const fresh = new Map<number, Listened[]>();
+    for (const [node, its] of Map.groupBy(listeners, ({ backendNodeId }) => backendNodeId ?? 0)) {
+      const untold = listenedBy(its, gestures).filter((gesture) => !noted.get(node)?.includes(gesture));
+      if (untold.length > 0 && fresh.size < MAX_LISTENERS) fresh.set(node, untold);
+    }
+    if (fresh.size === 0) return false;
+    const own = await this.withoutFramed([...fresh.keys()], objectId);
     const resolved = await Promise.all(own.map((node) => world.resolve(node).catch(ignore)));
     const elements = resolved.filter((remote): remote is Remote => remote?.objectId !== undefined);
-    await world.run("noteListeners", [{ value: gesture }, ...elements]);
-    for (const node of fresh) this.noted[gesture].add(node);
+    const heard = own.filter((_, i) => resolved[i]?.objectId !== undefined).map((node) => fresh.get(node));
+    await world.run("noteListeners", [{ value: heard }, ...elements]);
+    for (const [node, told] of fresh) noted.set(node, [...(noted.get(node) ?? []), ...told]);
     for (const element of elements) world.release(element);
     return true;
   }

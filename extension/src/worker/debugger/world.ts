@@ -49,7 +49,7 @@ export class World extends Context {
 
   /** Only the first call may pass an element along, and only the last be a capture. */
   async call(batch: Batch): Promise<Answer[]> {
-    if (batch.calls.some((call) => call.function === "hoverTitles")) await this.listeners.note("hover");
+    if (batch.calls.some((call) => call.function === "hoverTitles")) await this.listeners.note(["hover"]);
     if (batch.calls.some((call) => call.function === "beginFill")) await this.listeners.noteKeys();
     return batch.calls.at(-1)?.function === "capture" ? this.callAndCapture(batch) : this.callAtOnce(batch);
   }
@@ -82,14 +82,14 @@ export class World extends Context {
     const { calls } = batch;
     const early = this.small;
     const calling = this.callAtOnce(batch, early ? calls : calls.slice(0, -1));
-    const lookup = early ? this.listeners.note("click").catch(() => true) : Promise.resolve(true);
+    const lookup = early ? this.listeners.note().catch(() => true) : Promise.resolve(true);
     // The lookup is sent second, and is too old only if it overtakes a call that waits for the page.
     const overtook = await Promise.race([calling.then(() => false), lookup.then(() => true)]);
     const answers = await calling;
     const others = answers.slice(0, calls.length - 1);
     try {
       const outdated = await lookup;
-      const foundLater = (overtook || outdated) && (await this.listeners.note("click"));
+      const foundLater = (overtook || outdated) && (await this.listeners.note());
       return outdated || foundLater ? [...others, ...(await this.callAtOnce(batch, calls.slice(-1)))] : answers;
     } catch (error) {
       return [...others, answerIfGone(error)];

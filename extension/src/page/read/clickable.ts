@@ -1,0 +1,91 @@
+// Whether an element that is no control by its markup answers a click all the same.
+
+import { matches, parentOf, styleOf } from "../dom";
+import { listensTo } from "../listening";
+import { tidy } from "../text";
+import { type Host, isItem, isOperated, MAX_HOST_LEVELS } from "./items";
+import { nameOf } from "./names";
+import { isControl, roleOf } from "./roles";
+import { isInBounds, isShown, sightWithin } from "./sight";
+import type { Drawn } from "./tree";
+import type { Visit } from "./visit";
+
+const ANY_CONTROL = "a[href], button, input, select, textarea, iframe, [role], [tabindex]";
+const MAX_UNSEEN = 3;
+
+export function sizeOf(element: Element): number {
+  const { width, height } = element.getBoundingClientRect();
+  return width * height;
+}
+
+const isVast = (element: Element): boolean =>
+  matches(element, "html, body") || sizeOf(element) > 0.7 * innerWidth * innerHeight;
+
+/** The host for an element's content. */
+export function hostWithin(element: Element, hasCursor: boolean, outer: Host | undefined): Host | undefined {
+  const hears = (hasCursor || listensTo(element, "click")) && !listensTo(element, "all");
+  if (hears && !matches(element, "html, body")) return { element, levels: 1 };
+  return outer && outer.levels < MAX_HOST_LEVELS ? { element: outer.element, levels: outer.levels + 1 } : undefined;
+}
+
+/** "item" is for one of several under a shared listener, and "own" for any other. */
+export function clickabilityOf(visit: Visit): "own" | "item" | undefined {
+  const { element, role, style, own, scope, outer, drawn } = visit;
+  if (scope.labelling) return undefined;
+  const host = outer.control && isControl(outer.control) ? undefined : outer.host;
+  const kind = hasOwnSign(visit)
+    ? "own"
+    : (drawn.special || outer.listsChoices) && isOperated(element, role)
+      ? "item"
+      : host && (host.levels <= 2 || !isVast(host.element) || isKeyed(element)) && isItem(element, role, host)
+        ? "item"
+        : undefined;
+  return kind && !isVast(element) && isShown(element, style, own) ? kind : undefined;
+}
+
+/** Under a listener that serves a whole application, it takes more than a list's shape. */
+function isKeyed(element: Element): boolean {
+  return matches(element, "[tabindex], [aria-selected]");
+}
+
+function hasOwnSign({ drawn, element, style, scope, hasCursor }: Visit): boolean {
+  const draggable = (drawn.special && element.getAttribute("draggable") === "true") || isHandle(drawn);
+  if (hasCursor || draggable) return true;
+  if (!listensTo(element, "click")) return false;
+  // The text of a control often passes the pointer on to it.
+  if (scope.pointer && element.childElementCount === 0 && style.pointerEvents === "none") return false;
+  // A listener around other controls is there for their sake, and one on a backdrop closes a dialog.
+  return !holdsControl(element);
+}
+
+/** A control that is there only for screen readers leaves the click to the card around it. */
+function holdsControl(element: Element): boolean {
+  if (!element.querySelector(ANY_CONTROL)) return false;
+  const controls = element.querySelectorAll(ANY_CONTROL);
+  const isReachable = (control: Element): boolean =>
+    !matches(control, "a, button") || isInBounds(control.getBoundingClientRect(), sightWithin(control));
+  return controls.length > MAX_UNSEEN || [...controls].some(isReachable);
+}
+
+/** An item that the cursor offers to move. A larger thing with that cursor, such as a map, holds controls of its own. */
+function isHandle({ element, cursor, role }: Drawn): boolean {
+  if (cursor !== "grab" && cursor !== "move") return false;
+  const parent = parentOf(element);
+  return (
+    (role === "listitem" || element.querySelectorAll("*").length < 10) &&
+    parent !== null &&
+    styleOf(parent).cursor !== cursor
+  );
+}
+
+/** Whether an element is only the inner workings of the control around it. */
+export function isTwin(element: Element, role: string, control: Element): boolean {
+  const fills = (): boolean => sizeOf(element) >= sizeOf(control) / 2;
+  if (role === "button" || role === "link") {
+    const name = nameOf(element, role);
+    return (name === "" || (role === roleOf(control) && name === nameOf(control, role))) && fills();
+  }
+  const text = tidy(element.textContent);
+  if (text !== "") return text === tidy(control.textContent);
+  return isControl(control) ? tidy(control.textContent) === "" || fills() : tidy(control.textContent) === "" && fills();
+}
