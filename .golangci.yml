@@ -2,7 +2,7 @@ version: "2"
 
 run:
   allow-parallel-runners: true
-  build-tags: [figures, keychain, widgets]
+  build-tags: [apps, figures, keychain, widgets]
 
 linters:
   default: standard

@@ -171,4 +171,6 @@ func TestInputThatThePageSwallowsIsUnknown(t *testing.T) {
 func TestAPressWithoutAClickSaysSo(t *testing.T) {
 	a := rig.Visit(t, `<button onmousedown="this.style.marginTop = '200px'">Go</button>`)
 	rig.Contains(t, a.Do("click", "button"), "no click event")
+	a.Load(`<button onmouseup="this.remove()">Rename</button>`) // as menus do
+	rig.Lacks(t, a.Do("click", "button"), "no click event")
 }

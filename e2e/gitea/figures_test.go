@@ -20,7 +20,7 @@ const leastAgreement = 99 // percent
 // pythonDocs serves Python's documentation, and returns its address.
 func pythonDocs(t *testing.T) string {
 	t.Helper()
-	return rig.NewSite(t).Handle("/", http.FileServer(http.Dir(installed(t, "python-docs/usr/share/doc/python3.11/html"))).ServeHTTP)
+	return rig.NewSite(t).Handle("/", http.FileServer(http.Dir(rig.Installed(t, "python-docs/usr/share/doc/python3.11/html"))).ServeHTTP)
 }
 
 func compareWithChrome(t *testing.T, a *rig.Agent, base string, paths ...string) {
@@ -69,7 +69,7 @@ func peerSnapshots(t *testing.T, urls []string) []string {
 	if arch == "" {
 		arch = runtime.GOARCH
 	}
-	program := installed(t, fmt.Sprintf("peer/node_modules/agent-browser/bin/agent-browser-%s-%s", runtime.GOOS, arch))
+	program := rig.Installed(t, fmt.Sprintf("peer/node_modules/agent-browser/bin/agent-browser-%s-%s", runtime.GOOS, arch))
 	rig.Must(t, os.Chmod(program, 0o755)) // its install script, which would do this, is not run
 	browser, args := os.Getenv("BSK_BROWSER"), strings.Fields(rig.QuietBrowser)
 	if browser == "" {
@@ -99,7 +99,7 @@ func TestADocumentationPageTakesHalfThePeersTokens(t *testing.T) {
 	for i, peer := range peerSnapshots(t, urls) {
 		a.Do("navigate", urls[i], "--timeout", "2m")
 		snapshot, view := a.Do("snapshot", "--timeout", "2m"), a.Host.Person(t).Find(urls[i])
-		ours, theirs := tokens(t, snapshot), tokens(t, peer)
+		ours, theirs := rig.Tokens(t, snapshot), rig.Tokens(t, peer)
 		missing, texts := oracle.MissingText(view, snapshot)
 		controls := oracle.Controls(view, snapshot)
 		t.Logf("%s: %d tokens against %d (%.1f%%), with %d of %d texts and %v",

@@ -93,7 +93,7 @@ func prepare(t *testing.T, port int) func(args ...string) *exec.Cmd {
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	config := filepath.Join(dir, "app.ini")
 	rig.Must(t, os.WriteFile(config, fmt.Appendf(nil, settings, dir, port), 0o600))
-	program := installed(t, "gitea/bin/gitea")
+	program := rig.Installed(t, "gitea/bin/gitea")
 	line := []string{program, "--config", config}
 	if os.Geteuid() == 0 { // Gitea refuses to run as root
 		const nobody = 65534

@@ -52,7 +52,7 @@ func TestNineTasks(t *testing.T) {
 		}
 	}
 	w.run("close")
-	calls, spent := len(w.outputs), tokens(t, strings.Join(w.outputs, ""))
+	calls, spent := len(w.outputs), rig.Tokens(t, strings.Join(w.outputs, ""))
 	t.Logf("nine tasks: %d calls, %d tokens", calls, spent)
 	if calls > maxCalls || spent > maxTokens {
 		t.Errorf("the limits are %d calls and %d tokens", maxCalls, maxTokens)
@@ -155,7 +155,7 @@ func (w tasks) extractIssues() {
 	for _, one := range open {
 		rig.Equal(w.t, titles[fmt.Sprint(w.gitea.URL, "/alice/seed/issues/", one.Number)], one.Title)
 	}
-	w.t.Logf("the file of issues, which is not output, has %d tokens", tokens(w.t, string(saved)))
+	w.t.Logf("the file of issues, which is not output, has %d tokens", rig.Tokens(w.t, string(saved)))
 }
 
 func (w tasks) downloadArchive() {

@@ -2791,10 +2791,10 @@ ${text}`;
   // src/page/act/state.ts
   function activeElement() {
     const focused = focusedElement();
-    return focused?.ariaActiveDescendantElement ?? focused;
+    return focused && (codeEditorAround(focused) ?? focused.ariaActiveDescendantElement ?? focused);
   }
   function takesText(element) {
-    return isTextInput(element) || isEditingHost(element);
+    return isTextInput(element) || isEditingHost(element) || isCodeEditor(element);
   }
   function selection() {
     const field = focusedElement();
@@ -2822,7 +2822,7 @@ ${text}`;
     }
     scroll() {
       for (const [box, [left, top2]] of this.offsets) {
-        const [x, y] = [Math.round(box.scrollLeft - left), Math.round(box.scrollTop - top2)];
+        const [x, y] = [isTextInput(box) ? 0 : Math.round(box.scrollLeft - left), Math.round(box.scrollTop - top2)];
         const room = y > 0 ? box.scrollHeight - box.clientHeight - box.scrollTop : box.scrollTop;
         if (x !== 0 || y !== 0) return { x, y, atEnd: y !== 0 && room < 1 };
       }
@@ -2972,11 +2972,14 @@ ${text}`;
       target.addEventListener(type, listener, { capture: true, signal: this.watching.signal });
     }
     expect({ first, rest, isRight, isClick }) {
+      let pressed;
+      const isRelease = (event) => event.type === "pointerup" && event.composedPath()[0] === pressed;
       for (const type of [first, ...rest]) {
         this.listen(window, type, (event) => {
           if (!event.isTrusted) return;
           if (type === first && this.delivery === "unseen") {
             forgetRows();
+            [pressed] = event.composedPath();
             if (isRight(event)) this.delivery = isClick ? "unclicked" : "delivered";
             else if (this.hasExpired)
               return this.dismiss();
@@ -2985,7 +2988,7 @@ ${text}`;
           if (this.delivery === "blocked" && !this.hasExpired) {
             event.preventDefault();
             event.stopImmediatePropagation();
-          } else if (this.delivery === "unclicked" && isClick?.(event)) {
+          } else if (this.delivery === "unclicked" && (isRelease(event) || isClick?.(event))) {
             this.delivery = "delivered";
           }
           this.stir();
@@ -5263,7 +5266,12 @@ ${value}
     if (scope.labelling) return void 0;
     const host = outer.control && isControl(outer.control) ? void 0 : outer.host;
     const kind = hasOwnSign(visit) ? "own" : (drawn.special || outer.listsChoices) && isOperated(element, role) ? "item" : host && (host.levels <= 2 || !isVast(host.element) || isKeyed(element)) && isItem(element, role, host) ? "item" : void 0;
-    return kind && !isVast(element) && isShown2(element, style, own2) ? kind : void 0;
+    return kind && !isVast(element) && !isSeparator(element) && isShown2(element, style, own2) ? kind : void 0;
+  }
+  function isSeparator(element) {
+    if (element.textContent.trim() !== "" || !Element.prototype.closest.call(element, "[role=menu]")) return false;
+    const { width, height } = element.getBoundingClientRect();
+    return width > 4 * height && !element.querySelector("img, svg");
   }
   function isKeyed(element) {
     return matches(element, "[tabindex], [aria-selected]");
@@ -5328,7 +5336,7 @@ ${value}
 
   // src/page/read/lines.ts
   var isText = (item) => item.role === void 0;
-  var isSeparator = (item) => isText(item) && !item.states && /^[\s|·•»›>/,]+$/.test(item.name ?? "");
+  var isSeparator2 = (item) => isText(item) && !item.states && /^[\s|·•»›>/,]+$/.test(item.name ?? "");
   var isProse = (text) => /[.!?。！？]$|\d/.test(text) || text.split(" ").length > 4;
   function isSaidBy(field, text, precedes) {
     if (field.role === "link" || field.role === "button" || field.role === "heading") return false;
@@ -5427,7 +5435,7 @@ ${value}
       const { items, depth } = this;
       if (items.length === 0) return;
       this.items = [];
-      if (this.joined > 0 || items.some((item) => isText(item) && !isSeparator(item))) this.lines.push({ depth, items });
+      if (this.joined > 0 || items.some((item) => isText(item) && !isSeparator2(item))) this.lines.push({ depth, items });
       else for (const item of items) if (!isText(item)) this.lines.push({ depth, items: [item] });
     }
     /** Puts what fill adds on one line, after a lead. An empty line is dropped. */
@@ -6099,6 +6107,14 @@ ${value}
       unreadable: walk.unreadable
     };
   }
+  function withWorkerState(outline) {
+    const workers = outline.lines.length === 0 && window !== top && origin !== "null" && navigator.serviceWorker;
+    if (!workers || workers.controller || !/^https?:$/.test(location.protocol)) return outline;
+    return workers.getRegistration().then(
+      (registration) => ({ ...outline, lacksWorker: Boolean(registration?.active) }),
+      () => outline
+    );
+  }
 
   // src/page/read/extract.ts
   var MAX_ELEMENTS2 = 1e5;
@@ -6486,7 +6502,7 @@ ${value}
   }
   function namelessAround({ element, run }, role) {
     const found = lineage((run && holderOf2(run.nodes)) ?? element).find((outer) => roleOf(outer) === role);
-    return found && nameOf(found, role) === "" ? found : void 0;
+    return found && (role === "listitem" || nameOf(found, role) === "") ? found : void 0;
   }
   function pinpoint({ places, text, role }) {
     const [seen2, unseen] = [[], []];
@@ -6732,7 +6748,7 @@ ${value}
 
   // src/page/main.ts
   var functions = {
-    capture: (args) => args.sources ? withSources(() => capture(args)) : capture(args),
+    capture: (args) => withWorkerState(args.sources ? withSources(() => capture(args)) : capture(args)),
     probe,
     pinpoint,
     html,

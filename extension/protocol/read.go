@@ -51,6 +51,8 @@ type Outline struct {
 	Hidden  int  `json:"hidden,omitempty"`
 	Cut     bool `json:"cut,omitempty"`
 	TooDeep bool `json:"tooDeep,omitempty"`
+	// LacksWorker is set for an empty frame that its site's service worker would serve, and does not.
+	LacksWorker bool `json:"lacksWorker,omitempty"`
 	// Unreadable counts the forms whose fields hide what the page script needs of them.
 	Unreadable int `json:"unreadable,omitempty"`
 }

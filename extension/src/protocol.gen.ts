@@ -711,6 +711,7 @@ export interface Outline {
   hidden?: number;
   cut?: boolean;
   tooDeep?: boolean;
+  lacksWorker?: boolean;
   unreadable?: number;
 }
 

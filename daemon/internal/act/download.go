@@ -136,6 +136,8 @@ func (f *fileWait) outcome(own []client.Effect) (instead string, patience time.D
 		return "the form is not valid", briefPatience, download.None
 	case slices.ContainsFunc(own, func(e client.Effect) bool { return tab.Failed(e) && tab.SameSite(e.URL, page) }):
 		return "a request failed", longPatience, download.Possible
+	case f.asksForChoices(): // an application saves its state at any click, which is no sign of a file
+		return "it opened a dialog or a menu", longPatience, download.Possible
 	case startedWork(own, page):
 		return "", 0, download.Owed
 	}
@@ -151,6 +153,15 @@ func (f *fileWait) outcome(own []client.Effect) (instead string, patience time.D
 		return "the page has done nothing", longPatience, download.None
 	}
 	return "", 0, download.Owed
+}
+
+// asksForChoices reports whether the click has opened a dialog with something to fill in or to tick.
+func (f *fileWait) asksForChoices() bool {
+	after := f.receipt.after
+	isField := func(item protocol.Item) bool {
+		return slices.Contains([]string{"textbox", "checkbox", "radio", "combobox"}, item.Role)
+	}
+	return slices.ContainsFunc(newControls(f.before, after), isField) && after.Modal != nil && !showsProgress(after)
 }
 
 func (f *fileWait) deliver(ctx context.Context, file download.File, w io.Writer, result *client.DownloadResult) error {

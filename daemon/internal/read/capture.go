@@ -152,6 +152,8 @@ func (r *Reader) readFrame(ctx context.Context, owner tab.Handle, line protocol.
 		return outline.Page{Warnings: []string{"not read: " + outline.Brief(line) + ", which is loading or does not answer"}}
 	case page.Loading:
 		page.Warnings = append(page.Warnings, outline.Brief(line)+" is still loading")
+	case page.LacksWorker:
+		page.Warnings = append(page.Warnings, outline.Brief(line)+" is empty, and may need its site's service worker, which is off under site rules")
 	case page.Modal != nil:
 		page.Warnings = append(page.Warnings, "a dialog covers the rest of "+outline.Brief(line))
 	}

@@ -63,7 +63,7 @@ func placesAround(frame image.Rectangle, size image.Point) []image.Rectangle {
 	outside := []image.Point{{left, above}, {left, below}, {right, above}, {right, below}, {frame.Max.X, top}, {left - size.X, top}}
 	inside := []image.Point{{right, top}, {right, bottom}, {left, top}, {left, bottom}}
 	corners := slices.Concat(outside, inside)
-	if frame.Dx() > 8*size.X || frame.Dy() > 3*size.Y {
+	if frame.Dx() > 8*size.X || frame.Dy() >= 4*size.Y {
 		corners = slices.Concat(inside, outside)
 	}
 	places := make([]image.Rectangle, len(corners))

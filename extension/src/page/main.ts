@@ -21,7 +21,7 @@ import { noteListeners } from "./listening";
 import { hideSelectors } from "./masking/found";
 import { forgetNodes, locate, numbering } from "./nodes";
 import { Stopped } from "./obstacle";
-import { capture } from "./read/capture";
+import { capture, withWorkerState } from "./read/capture";
 import { extract } from "./read/extract";
 import { hoverTitles } from "./read/hover";
 import { excerpts, html, probe } from "./read/inspect";
@@ -41,7 +41,7 @@ type Functions = {
 };
 
 const functions: Functions = {
-  capture: (args) => (args.sources ? withSources(() => capture(args)) : capture(args)),
+  capture: (args) => withWorkerState(args.sources ? withSources(() => capture(args)) : capture(args)),
   probe,
   pinpoint,
   html,

@@ -2,6 +2,7 @@
 
 import type { Scroll, Witnessed } from "../../protocol.gen";
 import { focusedElement, isWithin, lineage } from "../dom";
+import { codeEditorAround, isCodeEditor } from "../editors";
 import { itemOf } from "../nodes";
 import { isControl, isEditingHost } from "../read/roles";
 import { isTextInput } from "../read/states";
@@ -11,11 +12,11 @@ import { type Drawing, drawingsInView } from "./drawings";
 /** A list or a menu may keep the focus itself, and name the item that has it for the person. */
 function activeElement(): Element | null {
   const focused = focusedElement();
-  return focused?.ariaActiveDescendantElement ?? focused;
+  return focused && (codeEditorAround(focused) ?? focused.ariaActiveDescendantElement ?? focused);
 }
 
 function takesText(element: Element): boolean {
-  return isTextInput(element) || isEditingHost(element);
+  return isTextInput(element) || isEditingHost(element) || isCodeEditor(element);
 }
 
 /** The selection's ends, to compare, and its length. */
@@ -49,7 +50,8 @@ export class PageState {
 
   private scroll(): Scroll | undefined {
     for (const [box, [left, top]] of this.offsets) {
-      const [x, y] = [Math.round(box.scrollLeft - left), Math.round(box.scrollTop - top)];
+      // A field scrolls sideways to keep up with its caret.
+      const [x, y] = [isTextInput(box) ? 0 : Math.round(box.scrollLeft - left), Math.round(box.scrollTop - top)];
       const room = y > 0 ? box.scrollHeight - box.clientHeight - box.scrollTop : box.scrollTop;
       if (x !== 0 || y !== 0) return { x, y, atEnd: y !== 0 && room < 1 };
     }

@@ -117,11 +117,15 @@ export class Witness {
   }
 
   private expect({ first, rest, isRight, isClick }: Expectation): void {
+    let pressed: EventTarget | undefined;
+    // A menu acts on the release and closes, so that no click follows.
+    const isRelease = (event: Event): boolean => event.type === "pointerup" && event.composedPath()[0] === pressed;
     for (const type of [first, ...rest]) {
       this.listen(window, type, (event) => {
         if (!event.isTrusted) return;
         if (type === first && this.delivery === "unseen") {
           forgetRows();
+          [pressed] = event.composedPath();
           if (isRight(event)) this.delivery = isClick ? "unclicked" : "delivered";
           else if (this.hasExpired)
             return this.dismiss(); // it was not stopped, so its outcome is unknown
@@ -130,7 +134,7 @@ export class Witness {
         if (this.delivery === "blocked" && !this.hasExpired) {
           event.preventDefault();
           event.stopImmediatePropagation();
-        } else if (this.delivery === "unclicked" && isClick?.(event)) {
+        } else if (this.delivery === "unclicked" && (isRelease(event) || isClick?.(event))) {
           this.delivery = "delivered";
         }
         this.stir();

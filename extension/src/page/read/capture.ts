@@ -64,3 +64,13 @@ export function capture(args: CaptureArgs): Outline {
     unreadable: walk.unreadable,
   };
 }
+
+/** An empty frame may be waiting for a service worker that the session's rules keep it from. */
+export function withWorkerState(outline: Outline): Outline | Promise<Outline> {
+  const workers = outline.lines.length === 0 && window !== top && origin !== "null" && navigator.serviceWorker;
+  if (!workers || workers.controller || !/^https?:$/.test(location.protocol)) return outline;
+  return workers.getRegistration().then(
+    (registration) => ({ ...outline, lacksWorker: Boolean(registration?.active) }),
+    () => outline,
+  );
+}

@@ -40,7 +40,14 @@ export function clickabilityOf(visit: Visit): "own" | "item" | undefined {
       : host && (host.levels <= 2 || !isVast(host.element) || isKeyed(element)) && isItem(element, role, host)
         ? "item"
         : undefined;
-  return kind && !isVast(element) && isShown(element, style, own) ? kind : undefined;
+  return kind && !isVast(element) && !isSeparator(element) && isShown(element, style, own) ? kind : undefined;
+}
+
+/** A menu's listener is often on every child, also on the lines between its items. */
+function isSeparator(element: Element): boolean {
+  if (element.textContent.trim() !== "" || !Element.prototype.closest.call(element, "[role=menu]")) return false;
+  const { width, height } = element.getBoundingClientRect();
+  return width > 4 * height && !element.querySelector("img, svg");
 }
 
 /** Under a listener that serves a whole application, it takes more than a list's shape. */

@@ -95,7 +95,7 @@ function numbered({ element, run, name }: Hit): Item {
 
 function namelessAround({ element, run }: Hit, role: string): Element | undefined {
   const found = lineage((run && holderOf(run.nodes)) ?? element).find((outer) => roleOf(outer) === role);
-  return found && nameOf(found, role) === "" ? found : undefined;
+  return found && (role === "listitem" || nameOf(found, role) === "") ? found : undefined;
 }
 
 export function pinpoint({ places, text, role }: PinpointArgs): Item[] {
