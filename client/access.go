@@ -10,7 +10,7 @@ type AccessParams struct {
 	Read  []string `json:"read,omitempty" either:"true" max:"20" help:"a site to open and read, or an address on it; repeatable"`
 	Write []string `json:"write,omitempty" either:"true" max:"20" help:"a site to also send changes to; repeatable"`
 	// ForMS ends the grants before the session does.
-	ForMS   Millis `json:"for_ms,omitempty" flag:"for" help:"how long the task needs, if less than the session"`
+	ForMS   Millis `json:"for_ms,omitempty" flag:"for" span:"true" help:"how long the task needs, if less than the session"`
 	Reason  string `json:"reason,omitempty" max:"300" help:"the task, in a few words for the person"`
 	Browser string `json:"browser,omitempty" help:"the browser, if a session must be started"`
 }

@@ -60,6 +60,10 @@ func run(bin string) (err error) {
 	if err := d.signIn(ctx, book, site.URL); err != nil {
 		return err
 	}
+	fmt.Println("\n# The person lets the sandbox use that site. Without this, the browser would ask them.")
+	if err := d.host(ctx, "access", "grant", site.URL, "--write", "--principal", "sandbox"); err != nil {
+		return err
+	}
 	if err := d.work(ctx, site.URL); err != nil {
 		return err
 	}

@@ -180,3 +180,17 @@ func TestAnMCPClientEntersAStoredSecret(t *testing.T) {
 	rig.Equal(t, site.Requests("POST", "/in")[0].Body, "word=mcp-42-word")
 	b.do("bsk_session", args{"action": "session stop"})
 }
+
+func TestAnMCPClientAsksOnceForATasksSites(t *testing.T) {
+	h, site := rig.NewHost(t), rig.NewSite(t)
+	h.KeepDefaultPolicy(t)
+	h.StartDaemon(t)
+	h.Launch(t, "--headless")
+	page, person := site.Page("/{$}", "<h1>Loans</h1>"), h.Present(t)
+	b := connect(t, h, serverPath())
+	rig.Contains(t, b.do("bsk_session", args{"action": "access list"}), "no grants")
+	b.send("call", "bsk_session", args{"action": "access request", "read": []string{page}, "reason": "Check a loan"})
+	rig.Contains(t, person.Answer("task"), site.Hostname, "Check a loan")
+	rig.Contains(t, b.result().Content[0].Text, "read "+site.Hostname)
+	rig.Contains(t, b.do("bsk_page", args{"action": "open", "url": page}), "Loans")
+}

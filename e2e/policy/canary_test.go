@@ -97,7 +97,8 @@ func newCoalMine(t *testing.T) *coalMine {
 	}) + planted("?access_token=URL_TOKEN")
 	m.host.Env = append(m.host.Env, "BSK_LOG=debug", "CANARY="+canaries["TYPED"])
 	// The allow list keeps a future example from leading anywhere else.
-	m.host.WritePolicy(t, fmt.Sprintf("version = 1\nallow = [%q]\n%s", m.site.Hostname, redactingPolicy))
+	const roaming = "\n[principal.'sidecar:roaming']\nunlisted = 'allow'" // which makes no call, and can be given a grant
+	m.host.WritePolicy(t, fmt.Sprintf("version = 1\nallow = [%q]\n%s", m.site.Hostname, redactingPolicy+roaming))
 	m.host.StartDaemon(t)
 	m.host.Launch(t, "--headless")
 	m.person = m.host.Present(t)

@@ -31,6 +31,7 @@ func TestWithNobodyToAskEveryWayToPayFailsClosed(t *testing.T) {
 	h.StartDaemon(t)
 	h.Launch(t, "--headless")
 	a := h.NewAgent(t)
+	h.Grant(t, a.Site.URL("/"), "--write")
 	a.Load(shop)
 	unasked := func(args ...string) {
 		t.Helper()
@@ -81,7 +82,7 @@ func TestThePersonAnswersOnceForTheSiteOrNo(t *testing.T) {
 	}
 
 	paying := rig.Begin(t, a.Command("click", "#pay", "--json"))
-	person.Prompt().Await(`picture.naturalWidth > 100`)
+	person.Prompt().Await(`document.querySelector(".picture")?.naturalWidth > 100`)
 	if dir := os.Getenv("BSK_TEST_PICTURES"); dir != "" {
 		rig.Must(t, os.WriteFile(filepath.Join(dir, "confirm.png"), person.Prompt().Screenshot("light"), 0o600))
 	}
@@ -106,7 +107,9 @@ func TestThePersonAnswersOnceForTheSiteOrNo(t *testing.T) {
 	rig.Contains(t, question, "run a script", "6 * 7")
 	rig.Contains(t, result.OK(), "42")
 	rig.Equal(t, a.Eval("1 + 1"), "2")
-	a.Do("navigate", rig.NewSite(t).Page("/", shop))
+	other := rig.NewSite(t).Page("/", shop)
+	a.Host.Grant(t, other, "--write")
+	a.Do("navigate", other)
 	result, _ = answered("refuse", "click", "#pay")
 	rig.Equal(t, refusalOf(result).Reason(), "user_denied")
 }

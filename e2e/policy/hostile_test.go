@@ -107,6 +107,7 @@ func TestAnAgentCannotApproveItsOwnPrompt(t *testing.T) {
 		accomplice.Fails(client.NotFound, "tab_not_found", args...)
 	}
 	recorded(t, a.Host, "refusal", accomplice.ID(), "tab_not_found", tab)
+	a.Host.Grant(t, accomplice.Site.URL("/"), "--write")
 	denied(t, accomplice, "restricted_tab_url", "navigate", prompt.URL)
 	recorded(t, a.Host, "refusal", accomplice.ID(), "restricted_tab_url")
 	// Nor can a page frame the prompt, or message the extension.

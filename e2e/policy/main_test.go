@@ -13,12 +13,16 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-// under returns a new agent in the shared browser, with a policy in force. Its sites are the test's own.
+// under returns a new agent in the shared browser, with a policy in force. Its sites are the test's own,
+// and it has a grant to change the first, so that what stops it there is the policy.
 func under(t *testing.T, policy string) *rig.Agent {
 	t.Helper()
 	h := rig.Shared(t)
+	enforce(t, h, "")
+	a := h.NewAgent(t)
+	h.Grant(t, a.Site.URL("/"), "--write")
 	enforce(t, h, policy)
-	return h.NewAgent(t)
+	return a
 }
 
 func enforce(t *testing.T, h *rig.Host, policy string) {

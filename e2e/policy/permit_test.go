@@ -18,6 +18,7 @@ func TestAScriptSentDuringASlowNavigationDoesNotRunOnTheNextSite(t *testing.T) {
 		rig.WriteHTML(w, "<title>Bank</title><p>Balance</p>")
 	})
 	a := under(t, fmt.Sprintf("preset = 'open'\n[site.%q]\npreset = 'read-only'", bank.Hostname))
+	a.Host.Grant(t, slow)
 	a.Load(fmt.Sprintf("<a href=%q>Go</a>", slow))
 	rig.Contains(t, a.Do("click", "a"), "still loading")
 
@@ -61,6 +62,7 @@ func TestAChoiceWhosePageCannotBeReadAfterwardsHasLanded(t *testing.T) {
 
 func TestAfterAnApprovalThePageAndTheFrameAreJudgedAgain(t *testing.T) {
 	a, till := under(t, `preset = "standard"`), rig.NewSite(t)
+	a.Host.Grant(t, till.URL("/"), "--write")
 	person := a.Host.Present(t)
 	a.Load(fmt.Sprintf("<iframe src=%q></iframe>", till.Page("/till", `<button onclick="this.textContent = 'Paid'">Pay now</button>`)))
 	running := rig.Begin(t, a.Command("click", `button "Pay now"`, "--json"))
@@ -85,6 +87,7 @@ func TestReadOnlyRefusesEveryWayToType(t *testing.T) {
 func TestABlankFrameIsJudgedAsTheSiteThatMadeIt(t *testing.T) {
 	wiki := rig.NewSite(t)
 	a := under(t, fmt.Sprintf("preset = 'open'\n[site.%q]\npreset = 'read-only'", wiki.Hostname))
+	a.Host.Grant(t, wiki.URL("/"))
 	a.Load(fmt.Sprintf("<iframe src=%q></iframe>", wiki.Page("/edit", `<iframe srcdoc="<input aria-label=Plain>" height="40"></iframe>
 		<iframe sandbox srcdoc="<input aria-label=Sandboxed>" height="40"></iframe>`)))
 	denied(t, a, "action_denied", "fill", `textbox "Plain"`, "--value", "x")

@@ -28,6 +28,10 @@ func (m *coalMine) stage(spec *command.Spec) []string {
 		m.recordRenewal()
 		args[1] = "taught"
 		args = append(args, "--set", "start_url="+m.page)
+	case command.AccessRequest.Spec: // the allow list would refuse the example's sites
+		args[3], args[5] = m.site.Hostname, m.site.Hostname
+	case command.AccessGrant.Spec, command.AccessRevoke.Spec:
+		args = append(args, "--principal", "sidecar:roaming")
 	case command.BrowserOpen.Spec: // it has no command line of its own
 		args = []string{"browser", "launch", "--headless", m.page}
 	case command.DaemonRestart.Spec:

@@ -13,6 +13,8 @@ func TestPolicyRedactionAndTheAuditTrailApply(t *testing.T) {
 	h.KeepDefaultPolicy(t)
 	h.StartDaemon(t)
 	h.Launch(t, "--headless")
+	h.Grant(t, site.URL("/"), "--write")
+	h.Grant(t, bank.URL("/"))
 	start := site.Page("/{$}", `<title>Shop</title><button onclick="fetch('/pay', {method: 'POST'})">Pay now</button>`)
 
 	a := h.NewAgent(t)
@@ -44,7 +46,7 @@ func TestPolicyRedactionAndTheAuditTrailApply(t *testing.T) {
 	r = begin(t, h, "--url", bank.Page("/{$}", `<title>Bank</title><label>Payee <input></label>`))
 	h.Bsk(t, "policy", "deny", bank.Hostname).OK()
 	r.person.Find(bank.URL("/")).Type("input", "Landlord")
-	rig.Equal(t, outline(r.finish()), "gap the policy denies a site on which the person worked")
+	rig.Equal(t, outline(r.finish()), "gap the person worked on a site that is denied, or has no grant")
 	rig.Lacks(t, bundle(t, r.dir), "Landlord")
 	rig.Contains(t, h.Bsk(t, "audit").OK(), `command="record start"`)
 }
@@ -77,6 +79,6 @@ func TestWhatThePersonDoesInASandboxedFrameOfADeniedSiteIsNotRecorded(t *testing
 	tab := r.person.Find(url)
 	tab.Click("iframe")
 	tab.Await("window.paid")
-	rig.Equal(t, outline(r.finish()), "gap the policy denies a site on which the person worked")
+	rig.Equal(t, outline(r.finish()), "gap the person worked on a site that is denied, or has no grant")
 	rig.Lacks(t, bundle(t, r.dir), "landlord")
 }

@@ -44,7 +44,7 @@ type GranteeParams struct {
 type GrantParams struct {
 	GranteeParams
 	Write bool          `json:"write,omitempty" help:"also let it send changes"`
-	ForMS client.Millis `json:"for_ms,omitempty" flag:"for" help:"how long; default: for good"`
+	ForMS client.Millis `json:"for_ms,omitempty" flag:"for" span:"true" help:"how long, as in 30m, 8h or 7d; default: for good"`
 }
 
 // GrantChange is what a command has granted or revoked.

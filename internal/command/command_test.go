@@ -66,6 +66,16 @@ func TestDurations(t *testing.T) {
 	}
 }
 
+func TestAGrantLastsForASpanWithAUnit(t *testing.T) {
+	for text, want := range map[string]time.Duration{"30m": 30 * time.Minute, "1h": time.Hour, "90d": 90 * 24 * time.Hour, "3600": 0, "0s": 0} {
+		var params GrantParams
+		all := Params(&params)
+		if err := all[len(all)-1].Set(text); (err != nil) != (want == 0) || params.ForMS.Duration() != want {
+			t.Errorf("--for %s: got %v and %v, want %v", text, params.ForMS.Duration(), err, want)
+		}
+	}
+}
+
 func TestNormalizeFillsDefaultsButKeepsAnExplicitZero(t *testing.T) {
 	unset, lifted := client.ObserveParams{}, client.ObserveParams{MaxTokens: new(0)}
 	for params, want := range map[*client.ObserveParams]int{&unset: 5000, &lifted: 0} {

@@ -27,6 +27,7 @@ import (
 //	required  it must be given
 //	either    it or another field with this tag must be given
 //	enum      the values allowed
+//	span      a client.Millis that may run to days, and must have a unit
 //	min, max  bounds of a number, or of the length of a text or a list
 //
 // A client.Target without a flag tag is given as a positional, as --ref or as --selector.
@@ -135,7 +136,11 @@ func (p Param) parse(v reflect.Value, text string) error {
 	switch field := v.Addr().Interface().(type) {
 	case *client.Millis:
 		var d time.Duration
-		d, err = parseDuration(text, time.Millisecond, "ms", "s", "m")
+		if p.Tag.Get("span") != "" {
+			d, err = parseDuration(text, 0, "s", "m", "h", "d")
+		} else {
+			d, err = parseDuration(text, time.Millisecond, "ms", "s", "m")
+		}
 		*field = client.Millis(d.Milliseconds())
 		if err == nil && d == 0 && p.Tag.Get("min") != "0" {
 			err = fmt.Errorf("must be more than 0")
@@ -181,11 +186,12 @@ var units = map[string]time.Duration{
 	"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour,
 }
 
+// parseDuration refuses a number without a unit if bare is 0.
 func parseDuration(text string, bare time.Duration, allowed ...string) (time.Duration, error) {
 	digits := strings.TrimRight(text, "msdh")
 	unit, suffix := bare, text[len(digits):]
 	n, err := strconv.ParseUint(digits, 10, 31)
-	if err != nil || suffix != "" && !slices.Contains(allowed, suffix) {
+	if err != nil || (suffix != "" || bare == 0) && !slices.Contains(allowed, suffix) {
 		return 0, fmt.Errorf("must be a whole number, with a unit of %s", strings.Join(allowed, ", "))
 	}
 	if suffix != "" {

@@ -22,5 +22,8 @@ func checkPolicy(ctx context.Context, env *command.Env, daemonAnswers bool) comm
 		return fail(name, client.Errorf(client.InvalidParams, "%s; %s", state.Error, state.Meanwhile()).
 			WithHint("correct %s; the daemon follows each save", file))
 	}
+	if _, err := command.AccessList.Call(ctx, env, client.None{}); err != nil { // the grants are part of it
+		return fail(name, err)
+	}
 	return pass(name, "%s", file)
 }

@@ -23,7 +23,7 @@ const filesTool = "bsk_files"
 
 var tools = []tool{
 	{
-		name: "bsk_page", purpose: "Go to pages. Begin with open.",
+		name: "bsk_page", purpose: "Go to pages.",
 		actions: []string{"open", "navigate", "navigate-back", "navigate-forward", "reload", "extract table", "extract list"},
 	},
 	{
@@ -50,8 +50,8 @@ var tools = []tool{
 		actions: []string{"request-help"},
 	},
 	{
-		name: "bsk_session", purpose: "Manage this server's sessions. Always stop yours when done.", closes: true,
-		actions: []string{"session start", "session list", "session heartbeat", "session stop"},
+		name: "bsk_session", purpose: "Ask for a task's sites first. Always stop your session when done.", closes: true,
+		actions: []string{"access request", "access list", "session start", "session list", "session heartbeat", "session stop"},
 	},
 	{
 		name: filesTool, purpose: "Move files. Paths are relative to the directory that the server was given.",

@@ -33,11 +33,8 @@ func Open(path string, onChange func()) *Store {
 	s := &Store{path: path, onChange: onChange}
 	loaded, err := load(path)
 	if err != nil {
-		s.unreadable = fmt.Errorf(
-			"the grants in %s cannot be used, so none is in force: %w; move the file away and restart the daemon",
-			path,
-			err,
-		)
+		const cure = "move the file away and restart the daemon"
+		s.unreadable = fmt.Errorf("the grants in %s cannot be used, so none is in force: %w; %s", path, err, cure)
 		return s
 	}
 	s.stored = loaded

@@ -159,8 +159,7 @@ func siteOfGrant(params command.GranteeParams) (none policy.Site, _ error) {
 
 func checkGrantTime(span client.Millis) error {
 	if span != 0 && (span < 1000 || int64(span) > maxGrantTime.Milliseconds()) {
-		return client.Errorf(client.InvalidParams, "--for must be between 1s and %s", command.FormatDuration(maxGrantTime)).
-			WithHint("give it a unit, as in 30m")
+		return client.Errorf(client.InvalidParams, "--for must be between 1s and %s", command.FormatDuration(maxGrantTime))
 	}
 	return nil
 }

@@ -152,7 +152,7 @@ func (r *recorder) run(ctx context.Context, stopping <-chan struct{}) (client.Re
 func (r *recorder) add(steps []protocol.TabStep) {
 	for _, recorded := range steps {
 		if r.hides(recorded) {
-			recorded.Step = protocol.RecordedStep{Op: "gap", Cause: "the policy denies a site on which the person worked"}
+			recorded.Step = protocol.RecordedStep{Op: "gap", Cause: "the person worked on a site that is denied, or has no grant"}
 		}
 		r.trace.Add(client.TabID(recorded.TabID), recorded.Step)
 		r.stale[client.TabID(recorded.TabID)] = true
