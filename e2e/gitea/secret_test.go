@@ -35,10 +35,8 @@ func (s server) demandSecondFactor() (seed string) {
 		}
 		return string(match[1])
 	}
-	response, err := web.PostForm(
-		s.URL+"/user/login",
-		url.Values{"user_name": {user}, "password": {password}},
-	) //nolint:bodyclose // find does
+	account := url.Values{"user_name": {user}, "password": {password}}
+	response, err := web.PostForm(s.URL+"/user/login", account) //nolint:bodyclose // find does
 	token := find(`csrfToken: '(.+?)'`, response, err)
 	response, err = web.Get(s.URL + enroll) //nolint:bodyclose // find does
 	seed = find(`secret: ([A-Z2-7]{32,})`, response, err)
@@ -54,23 +52,15 @@ func TestASandboxSignsInWithASecondFactorThatItNeverSees(t *testing.T) {
 	seed, work := gitea.demandSecondFactor(), filepath.Join(h.Dir, "work")
 	rig.Must(t, os.Mkdir(work, 0o700))
 	h.Env = append(h.Env, "BSK_LOG=debug")
+	h.KeepDefaultPolicy(t)
 	h.StartDaemon(t)
+	lookAlike := strings.Replace(gitea.URL, "127.0.0.1", "localhost", 1)
+	h.Grant(t, gitea.URL, "--write")
+	h.Grant(t, lookAlike, "--write")
 	h.Launch(t, "--headless")
 	for kind, value := range map[string]string{"password": password, "totp": seed} {
-		add := h.Command(
-			rig.Bsk,
-			"secret",
-			"add",
-			"gitea-"+kind,
-			"--kind",
-			kind,
-			"--site",
-			gitea.URL,
-			"--principal",
-			"sandbox",
-			"--store",
-			"file",
-		)
+		flags := []string{"--kind", kind, "--site", gitea.URL, "--principal", "sandbox", "--store", "file"}
+		add := h.Command(rig.Bsk, append([]string{"secret", "add", "gitea-" + kind}, flags...)...)
 		add.Stdin = strings.NewReader(value + "\n")
 		rig.Run(t, add).OK()
 	}
@@ -84,7 +74,7 @@ func TestASandboxSignsInWithASecondFactorThatItNeverSees(t *testing.T) {
 	rig.Contains(t, run("secret", "list").OK(), "gitea-password", "gitea-totp")
 
 	// The very same server, under another name.
-	page := run("open", strings.Replace(gitea.URL, "127.0.0.1", "localhost", 1)+"/user/login").OK()
+	page := run("open", lookAlike+"/user/login").OK()
 	run("fill", rig.RefIn(t, page, `textbox "Password`), "--from-secret", "gitea-password", "--json").
 		Fails(client.PermissionDenied, "secret_wrong_origin")
 

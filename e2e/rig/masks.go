@@ -13,13 +13,14 @@ import (
 // Readings returns what each way of reading says of the agent's page. One that finds no rows says nothing.
 func (a *Agent) Readings() map[string]string {
 	a.t.Helper()
+	const textAndFields = `[document.documentElement.innerText, ...[...document.querySelectorAll("input, textarea")].map((f) => f.value)]`
 	return map[string]string{
 		"snapshot":      a.Do("snapshot", "--hidden"),
 		"get-html":      a.Do("get-html"),
 		"console":       a.Do("console"),
 		"extract table": a.Run("extract", "table").Stdout,
 		"extract list":  a.Run("extract", "list").Stdout,
-		"evaluate":      a.Eval(`[document.documentElement.innerText, ...[...document.querySelectorAll("input, textarea")].map((f) => f.value)]`),
+		"evaluate":      a.Eval(textAndFields),
 		"pdf":           Run(a.t, exec.Command(Tool(a.t, "pdftotext"), a.Do("pdf"), "-")).OK(),
 	}
 }

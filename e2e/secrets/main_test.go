@@ -53,9 +53,7 @@ func gotOnly(t *testing.T, site *rig.Site, want ...string) {
 	rig.Equal(t, fmt.Sprintf("%q", got(site)), fmt.Sprintf("%q", want))
 }
 
-func refused(t *testing.T, a *rig.Agent, reason string, args ...string) *client.Error {
+func refused(t *testing.T, a *rig.Agent, reason string, args ...string) {
 	t.Helper()
-	failure := a.Fails(client.PermissionDenied, reason, args...)
-	rig.Equal(t, failure.Effect(), client.EffectNone)
-	return failure
+	rig.Equal(t, a.Fails(client.PermissionDenied, reason, args...).Effect(), client.EffectNone)
 }

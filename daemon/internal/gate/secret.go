@@ -189,13 +189,8 @@ func (g *Gate) explainNoSecret(err error, s vault.Secret, origin string) error {
 		failure.Hint = "do not try another way: ask them what they want"
 	case "confirmation_ui_unavailable":
 		failure.Message = fmt.Sprintf("to use the secret %q needs the person's approval, and nobody is there to ask", s.Name)
-		failure.Hint = fmt.Sprintf(
-			"the host's owner can show the browser, or add it again for you: `bsk secret add %s --site %s --kind %s --principal %s`",
-			s.Name,
-			origin,
-			s.Kind,
-			g.Caller.Principal,
-		)
+		add := fmt.Sprintf("bsk secret add %s --site %s --kind %s --principal %s", s.Name, origin, s.Kind, g.Caller.Principal)
+		failure.Hint = "the host's owner can show the browser, or add it again for you: `" + add + "`"
 	default:
 		return err
 	}

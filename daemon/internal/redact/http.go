@@ -33,7 +33,8 @@ func cookiePairs(text string, start int) (s span) {
 		if !paired {
 			break
 		}
-		if kind := sensitivityOf(name); kind != public && len(value) >= minTokenLength || len(value) >= minGeneratedLength && looksGenerated(value) {
+		isNamed := sensitivityOf(name) != public && len(value) >= minTokenLength
+		if isNamed || len(value) >= minGeneratedLength && looksGenerated(value) {
 			if s.end = end; s.start == 0 {
 				s.start = end - len(value)
 			}
@@ -113,7 +114,8 @@ func urlPassword(text string, start int) span {
 	if at == colon+1 { // an API key as the user name
 		return span{start, start + colon}
 	}
-	if isPlaceholder(authority[colon+1:at]) || strings.HasPrefix(authority, "user") && strings.HasPrefix(authority[colon+1:], "pass") && !hasDigit(authority[:at]) {
+	if isPlaceholder(authority[colon+1:at]) ||
+		strings.HasPrefix(authority, "user") && strings.HasPrefix(authority[colon+1:], "pass") && !hasDigit(authority[:at]) {
 		return span{}
 	}
 	return span{start + colon + 1, start + at}

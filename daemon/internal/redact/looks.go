@@ -103,7 +103,8 @@ func isPlaceholder(value string) bool {
 	}
 	switch first, last := value[0], value[len(value)-1]; {
 	case first == '$' && len(value) > 1:
-		return value[1] == '{' || value[1] == '(' || isName(value[1:]) && (!hasDigit(value) || len(value) == 2 || value == strings.ToUpper(value))
+		return value[1] == '{' || value[1] == '(' ||
+			isName(value[1:]) && (!hasDigit(value) || len(value) == 2 || value == strings.ToUpper(value))
 	case first == '%':
 		return len(value) == 2 || last == '%' || strings.HasPrefix(value, "%(")
 	case strings.IndexByte("{<[(", first) >= 0:
