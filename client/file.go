@@ -25,6 +25,8 @@ type Screenshot struct {
 	Path     string `json:"path,omitempty"` // set by the command line
 	ByteSize int64  `json:"byte_size"`
 	Scope    string `json:"scope,omitempty"`
+	// PictureID names the image in a [Target] that is a point of it.
+	PictureID string `json:"picture_id,omitempty"`
 	// CaptureID lets one click address a canvas by this image's pixels.
 	CaptureID          string `json:"capture_id,omitempty"`
 	CaptureUnavailable string `json:"capture_unavailable,omitempty"`

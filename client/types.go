@@ -21,7 +21,8 @@ type Millis int64
 func (m Millis) Duration() time.Duration { return time.Duration(m) * time.Millisecond }
 
 // Target names one element. It is a ref (`@e3` or `e3`), a role and a quoted name
-// (`button "Save"`), visible text (`text "Total"`), or else a CSS selector. The prefix `css=` forces a selector.
+// (`button "Save"`), visible text (`text "Total"`), a pixel of a screenshot (`point ID 120,40`, with
+// its [Screenshot.PictureID]), or else a CSS selector. The prefix `css=` forces a selector.
 type Target string
 
 // Modifiers are held keys: alt, ctrl, meta and shift, or their usual other names.

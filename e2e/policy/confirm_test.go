@@ -21,6 +21,8 @@ const shop = `<h1>Checkout</h1>
 <form onsubmit="return false"><input type="password" aria-label="Password"><button>Sign in</button></form>
 <div id="around" style="width: fit-content"><iframe srcdoc="<button style='width: 100%; height: 90vh'>Pay now</button>"></iframe></div>
 <div id="wrapper" aria-label="Next" style="display: inline-flex"><button onclick="fetch('/pay', {method: 'POST'})">Pay now</button></div>
+<ul><li onclick="fetch('/pay', {method: 'POST'})">Place order</ul>
+<div style="position: fixed; top: 0; left: 600px; cursor: pointer" onclick="fetch('/pay', {method: 'POST'})"><svg width="20" height="20"></svg> Buy now</div>
 <button>Save draft</button><button>Close ticket</button>`
 
 func payments(a *rig.Agent) int { return len(a.Site.Requests("POST", "/pay")) }
@@ -47,6 +49,8 @@ func TestWithNobodyToAskEveryWayToPayFailsClosed(t *testing.T) {
 	// Masking what was typed as a password must not hide the button's words from the judge.
 	a.Do("fill", `textbox "Password"`, "--value", "Pay now", "--submit")
 
+	unasked("click", `text "Place order"`)
+	unasked("click", "point "+rig.JSON[client.Screenshot](a.Run("screenshot", "--out", "shop.png", "--json")).PictureID+" 610,10")
 	for _, target := range []string{"#pay", "#icon", "#also", "#chinese", "#ok", "iframe", "#around", "#wrapper"} {
 		unasked("click", target)
 	}

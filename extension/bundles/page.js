@@ -2082,6 +2082,9 @@ ${text}`;
   }
   var rendered = new Rows(() => true);
   var seen = new Rows(isSeen);
+  function rowOf(control) {
+    return rendered.rowOf(control);
+  }
   function rowMarks(control) {
     return rendered.marks(control);
   }
@@ -2186,8 +2189,8 @@ ${text}`;
     return then?.path === now?.path && (then?.query === now?.query || TEXT_ENTRY.has(meaning.role));
   }
   function stillMeans(meaning, element, role, name) {
-    if (meaning.pin && !runsIn(element)(meaning.pin.text)[meaning.pin.nth]) return false;
-    const isSame = meaning.role === "text" || (meaning.role === "clickable" && role === "link" ? meaning.name === nameOf(element, "clickable") : meaning.role === role && meaning.name === name);
+    if (meaning.pin && "text" in meaning.pin && !runsIn(element)(meaning.pin.text)[meaning.pin.nth]) return false;
+    const isSame = meaning.role === "text" || meaning.role === "point" || (meaning.role === "clickable" && role === "link" ? meaning.name === nameOf(element, "clickable") : meaning.role === role && meaning.name === name);
     return isSame && meaning.destination === destinationOf(element) && rowHolds(element, meaning.marks);
   }
   function isSamePin(a, b) {
@@ -2229,6 +2232,10 @@ ${text}`;
   }
   function pinnedText(element, pin, name) {
     return { node: numberOf(element, "text", name, void 0, pin), role: "text", name, context: rowContext(element) };
+  }
+  function pinnedPoint(element, pin, isNamed) {
+    const { role, name } = isNamed ? identify(element) : { role: "point", name: "" };
+    return { node: numberOf(element, role, name, void 0, pin), role, name };
   }
   function pinOf(locator, element) {
     const meaning = meanings.get(locator.node ?? 0);
@@ -2583,6 +2590,7 @@ ${text}`;
   function describe(element, named = {}) {
     const [part, control] = [pinOf(named, element)?.item, controlOf(element)];
     if (part?.name && !control.name?.includes(part.name)) control.name = `${part.name} ${control.name}`.trim();
+    if (part && !control.name) control.name = nameOf(element, "clickable");
     return { ...itemOf(element), ...part, url: location.href, control };
   }
 
@@ -3119,8 +3127,12 @@ ${text}`;
     if (!hit || !isWithin(target, hit)) return false;
     return isControl(hit) || gesture === "drop" && getComputedStyle(target).pointerEvents === "none";
   }
-  function textBoxes(element, args) {
+  function partBoxes(element, args) {
     const pin = pinOf(args, element)?.pin;
+    if (pin && "x" in pin) {
+      const { left, top: top2 } = element.getBoundingClientRect();
+      return [new DOMRect(left + pin.x, top2 + pin.y, 0.01, 0.01)];
+    }
     return pin && runsIn(element)(pin.text)[pin.nth]?.nodes.flatMap(boxesOfText);
   }
   function candidates(element, args) {
@@ -3130,8 +3142,8 @@ ${text}`;
       return [{ x: left + (offsetX ?? width / 2), y: top2 + (offsetY ?? height / 2) }];
     }
     const inView = (all) => all.flatMap((box) => visiblePart(box) ?? []).slice(0, 5);
-    const text = textBoxes(element, args);
-    const boxes = text ? inView(text) : surfacesOf(element).flatMap((surface) => inView(boxesOf(surface)));
+    const part = partBoxes(element, args);
+    const boxes = part ? inView(part) : surfacesOf(element).flatMap((surface) => inView(boxesOf(surface)));
     const spots = element instanceof HTMLAreaElement ? [...SPOTS, ...ALL_OVER] : SPOTS;
     return boxes.flatMap((box) => spots.map(([x, y]) => ({ x: box.x + box.width * x, y: box.y + box.height * y })));
   }
@@ -3158,11 +3170,12 @@ ${text}`;
     const reachable = () => candidates(element, args).find(
       ({ x, y }) => args.gesture === "look" || reaches(elementAt(x, y), element, args.gesture)
     );
-    let point = window === top && args.gesture !== "look" ? reachable() : void 0;
+    const isPoint = "x" in (pinOf(args, element)?.pin ?? {});
+    let point = (window === top || isPoint) && args.gesture !== "look" ? reachable() : void 0;
     for (const block of ALIGNMENTS) {
       if (point) return point;
       surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
-      revealPart(element, () => textBoxes(element, args)?.[0]);
+      revealPart(element, () => partBoxes(element, args)?.[0]);
       point = reachable();
     }
     if (point) return point;
@@ -3281,7 +3294,7 @@ ${text}`;
     if (args.gesture === "drop" && args.again) heldDestination().watch(point);
     else if (args.gesture === "drop") holdDestination(element);
     const hit = args.gesture === "press" ? elementAt(point.x, point.y) : null;
-    const whole = textBoxes(element, args)?.[0] ?? (surfacesOf(element)[0] ?? element).getBoundingClientRect();
+    const whole = partBoxes(element, args)?.[0] ?? (surfacesOf(element)[0] ?? element).getBoundingClientRect();
     const box = visiblePart(whole) ?? { ...point, width: 0, height: 0 };
     return { element: described2, point: forInput(point), box, overIcon: isIcon2(hit) && !hit?.matches(":hover") };
   }
@@ -3304,6 +3317,11 @@ ${text}`;
     });
     const { left, top: top2, width, height } = frame.getBoundingClientRect();
     return { x: left + width / 2 + fromMiddle.x, y: top2 + height / 2 + fromMiddle.y };
+  }
+  function intoFrame(frame, outer) {
+    const origin2 = outOfFrame(frame, { x: 0, y: 0 });
+    const { x, y } = distortion(frame).inverse().transformPoint({ x: outer.x - origin2.x, y: outer.y - origin2.y });
+    return { x, y };
   }
   async function aimThrough(args) {
     const frame = locate(args);
@@ -5131,6 +5149,42 @@ ${value}
     return overlay;
   }
 
+  // src/page/read/namesakes.ts
+  var MAX_SIGN = 40;
+  function signsOf(lines, wanted) {
+    const signs = /* @__PURE__ */ new Map();
+    const containers = [];
+    let [heading, text] = ["", ""];
+    for (const { depth, items } of lines) {
+      for (const item of items) {
+        if (wanted.has(item)) signs.set(item, { container: containers[depth - 1] ?? "", heading, text });
+        else if (item.role === "heading") heading = text = item.name ?? heading;
+        else if (!item.role && !item.states && /\p{L}/u.test(item.name ?? "")) text = item.name ?? "";
+      }
+      const outer = containers[depth - 1];
+      containers[depth] = items[0]?.name || outer || (items[0]?.role ?? "");
+    }
+    return signs;
+  }
+  function extend(item, sign) {
+    if (sign && sign !== item.context) item.context = `${item.context ?? ""} ${clip(sign, MAX_SIGN)}`.trim();
+  }
+  var byContext = (group) => [...Map.groupBy(group, (item) => item.context).values()].filter((alike) => alike.length > 1);
+  function tellApart(groups, lines, isWhole) {
+    const unclear = groups.flatMap(byContext);
+    const signs = unclear.length > 0 ? signsOf(lines, new Set(unclear.flat())) : void 0;
+    for (const group of unclear) {
+      const choices = ["container", "heading", "text"].map(
+        (kind) => group.map((item) => signs?.get(item)?.[kind] ?? "")
+      );
+      const best = choices.reduce((a, b) => new Set(b).size > new Set(a).size ? b : a);
+      if (new Set(best).size > 1) for (const [i, item] of group.entries()) extend(item, best[i] ?? "");
+      for (const alike of isWhole ? byContext(group) : [])
+        for (const [i, item] of alike.entries()) extend(item, `#${i + 1}`);
+      for (const [i, item] of group.entries()) if (isWhole && !item.context) extend(item, `#${i + 1}`);
+    }
+  }
+
   // src/page/read/guess.ts
   var MAX_PARTS3 = 12;
   var MAX_TIP = 40;
@@ -5160,8 +5214,8 @@ ${value}
   function drawingOf(part) {
     const { backgroundImage, maskImage } = styleOf(part);
     const styled = [backgroundImage, maskImage].flatMap((image) => /^url\("([^"]*)"\)$/.exec(image)?.[1] ?? []);
-    const addresses = part.matches("img, input, use") ? valuesOf3(part, /^(src|href|xlink:href)$/) : styled;
-    return addresses.filter((address) => !/^(data|blob):/.test(address)).map((address) => address.replace(/\?[^#]*/, "").replace(/^.*[/#]/, "")).filter((name) => /^[\w.@-]{1,40}$/.test(name));
+    const addresses2 = part.matches("img, input, use") ? valuesOf3(part, /^(src|href|xlink:href)$/) : styled;
+    return addresses2.filter((address) => !/^(data|blob):/.test(address)).map((address) => address.replace(/\?[^#]*/, "").replace(/^.*[/#]/, "")).filter((name) => /^[\w.@-]{1,40}$/.test(name));
   }
   function fromIconClass(part) {
     return [...part.classList].filter((name) => !name.includes(":")).flatMap((name) => {
@@ -6061,13 +6115,19 @@ ${value}
   }
 
   // src/page/read/capture.ts
-  function addContexts(controls) {
+  function addContexts({ controls, out }, isWhole) {
+    const namesakes = [];
     for (const group of Map.groupBy(controls, ([item]) => `${item.role} ${item.name} ${item.guess}`).values()) {
       const destinations = new Set(group.map(([, element]) => destinationOf(element)));
       if (/^(row|cell|gridcell)$/.test(group[0]?.[0].role ?? "")) continue;
       if (group.length < 2 || destinations.size === 1 && !destinations.has("")) continue;
       for (const [item, element] of group) item.context = rowContext(element);
+      const distinct = group.filter(
+        ([item, element]) => item.name && (!destinationOf(element) || destinations.size === group.length)
+      );
+      namesakes.push(distinct.map(([item]) => item));
     }
+    tellApart(namesakes, out.lines, isWhole);
   }
   function markFocus(controls) {
     const focused = document.hasFocus() ? focusedElement() : null;
@@ -6088,7 +6148,7 @@ ${value}
     for (const root of target ? [target] : overlay?.roots ?? [document.body ?? document.documentElement]) {
       if (root) walk.start(root);
     }
-    addContexts(walk.controls);
+    addContexts(walk, !target);
     markFocus(walk.controls);
     if (args.hover) addHoverActions(walk);
     return {
@@ -6519,6 +6579,66 @@ ${value}
     return [...new Map(items.map((item) => [item.node, item])).values()];
   }
 
+  // src/page/read/point.ts
+  var REACH_PX = 24;
+  var SMALL = { width: 600, height: 120 };
+  var addresses = [];
+  var firstPictures = /* @__PURE__ */ new WeakMap();
+  function notePicture() {
+    const number = addresses.push(location.href) - 1;
+    for (const element of document.querySelectorAll("*"))
+      if (!firstPictures.has(element)) firstPictures.set(element, number);
+    return {
+      document: numbering().document,
+      number,
+      view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }
+    };
+  }
+  var stale = (why) => new Stopped("visual_capture_stale", `is out of date: ${why}`);
+  function carried(point, { document: token2, number, view }, follow2 = false) {
+    if (token2 !== numbering().document || addresses[number] !== location.href) throw stale("the tab shows another page");
+    if (view.width !== innerWidth || view.height !== innerHeight) throw stale("the window has another size");
+    const now = () => ({ x: point.x + view.x - scrollX, y: point.y + view.y - scrollY });
+    const { x, y } = now();
+    if (!follow2 && (x !== point.x || y !== point.y)) throw stale("the page has scrolled");
+    if (follow2 && !document.elementFromPoint(x, y)) {
+      const left = x < 0 || x >= innerWidth ? Math.round(x - innerWidth / 2) : 0;
+      scrollBy({ left, top: Math.round(y - innerHeight / 2), behavior: "instant" });
+    }
+    return now();
+  }
+  function isSmall(element) {
+    const { width, height } = element.getBoundingClientRect();
+    return width <= SMALL.width && height <= SMALL.height;
+  }
+  function subjectOf(hit) {
+    const startsPointer = (element) => {
+      const parent = parentOf(element);
+      return styleOf(element).cursor === "pointer" && (!parent || styleOf(parent).cursor !== "pointer") && isSmall(element);
+    };
+    return lineage(hit).find(isControl) ?? lineage(hit).find(startsPointer) ?? hit;
+  }
+  function tellingBoxes(subject, { x, y }) {
+    const around2 = { x: x - REACH_PX, y: y - REACH_PX, width: 2 * REACH_PX, height: 2 * REACH_PX };
+    const [row, marks] = [rowOf(subject), rowMarks(subject).map((mark) => mark.replace(/…$/, ""))];
+    const texts = row ? seenTextsIn(row).filter((text) => marks.some((mark) => tidy(text.data).startsWith(mark))) : [];
+    const boxes = [isSmall(subject) ? subject.getBoundingClientRect() : around2, ...texts.flatMap(boxesOfText)];
+    return boxes.map((box) => ({ x: box.x, y: box.y, width: box.width, height: box.height }));
+  }
+  function pointAt({ point: given2, picture, follow: follow2 }) {
+    const point = picture ? carried(given2, picture, follow2) : given2;
+    const hit = elementAt(point.x, point.y);
+    if (!hit) throw new Stopped("element_not_visible", "lies on a scroll bar, or outside the page");
+    const inDocument = lineage(hit).find((element) => element.getRootNode() === document) ?? hit;
+    if (picture && (firstPictures.get(inDocument) ?? Number.POSITIVE_INFINITY) > picture.number)
+      throw stale("something new lies there");
+    if (isFrame(hit)) return { item: itemOf(hit), point, inner: intoFrame(hit, point), telling: [] };
+    const subject = subjectOf(hit);
+    const { left, top: top2 } = subject.getBoundingClientRect();
+    const item = pinnedPoint(subject, { x: point.x - left, y: point.y - top2 }, isControl(subject) || isSmall(subject));
+    return { item, point, telling: tellingBoxes(subject, point) };
+  }
+
   // src/recording.ts
   var RECORD_BINDING = "bskRecorded";
 
@@ -6576,7 +6696,7 @@ ${value}
         const element = inner instanceof HTMLLabelElement && inner.control || inner;
         const { node } = itemOf(element);
         const item = controls.find((control) => control.node === node);
-        if (item) return { element, subject: subjectOf(element, item, controls), isControl: true };
+        if (item) return { element, subject: subjectOf2(element, item, controls), isControl: true };
       }
       const { role = "", name = "" } = itemOf(start);
       const subject = { key: "", role, name: clip(tidy(name), MAX_TEXT5), context: "", origin, unmatched: true };
@@ -6585,7 +6705,7 @@ ${value}
       forgetRows();
     }
   }
-  function subjectOf(element, { node, role = "", name = "" }, controls) {
+  function subjectOf2(element, { node, role = "", name = "" }, controls) {
     const { document: document2 } = numbering();
     const marks = rowMarks(element);
     const context = sameWords(marks.join(" "), name) ? [] : marks;
@@ -6751,6 +6871,8 @@ ${value}
     capture: (args) => withWorkerState(args.sources ? withSources(() => capture(args)) : capture(args)),
     probe,
     pinpoint,
+    notePicture,
+    pointAt,
     html,
     excerpts,
     extract,

@@ -1313,6 +1313,7 @@
     "capture",
     "probe",
     "pinpoint",
+    "notePicture",
     "html",
     "extract",
     "measure",

@@ -775,6 +775,8 @@ export interface PageFunctions {
   "readSelected": { args: Record<string, never>; result: Selected };
   "readDropdown": { args: DropdownArgs; result: Dropdown };
   "pinpoint": { args: PinpointArgs; result: Item[] };
+  "notePicture": { args: Record<string, never>; result: Picture };
+  "pointAt": { args: PointArgs; result: Pointed };
 }
 
 export interface PageResult {
@@ -805,6 +807,12 @@ export interface PausedRequest {
   operation?: string;
 }
 
+export interface Picture {
+  document: string;
+  number: number;
+  view: Box;
+}
+
 export interface PinpointArgs {
   places: Printed[];
   text?: string;
@@ -823,6 +831,19 @@ export type Placement = "all" | "part" | "end" | "caret";
 export interface Point {
   x: number;
   y: number;
+}
+
+export interface PointArgs {
+  point: Point;
+  picture?: Picture;
+  follow?: boolean;
+}
+
+export interface Pointed {
+  item: Item;
+  point: Point;
+  inner?: Point;
+  telling: Box[];
 }
 
 export interface Preferences {

@@ -28,6 +28,9 @@ var Screenshot = define(Spec{
 	if r.CaptureID != "" {
 		out.Line("capture: %s (click it once with --capture, --image-x and --image-y)", r.CaptureID)
 	}
+	if r.PictureID != "" {
+		out.Note("%dx%d; a pixel of it is the target 'point %s X,Y'", r.Width, r.Height, r.PictureID)
+	}
 }).Runs(func(ctx context.Context, env *Env, p ScreenshotParams) (client.Screenshot, error) {
 	r, path, err := saveOrName(p.Out, "bsk-screenshot-%s.png", func(w io.Writer) (client.Screenshot, error) {
 		return env.Session.Screenshot(ctx, p.ScreenshotParams, w)

@@ -19,7 +19,8 @@ const introduction = `bsk lets an agent use a person's signed-in browser, in a w
   bsk click @e3                    act, and read the receipt
   bsk close                        always, when done
 
-A TARGET is a ref (@e3), a role and a name ('button "Save"'), visible text ('text "Total"'), or a CSS selector.`
+A TARGET is a ref (@e3), a role and a name ('button "Save"'), visible text ('text "Total"'),
+a pixel of a screenshot ('point ID 120,40'), or a CSS selector.`
 
 // tree is the command table, or a part of it, as cobra commands.
 type tree struct {

@@ -30,6 +30,8 @@ type dragging struct {
 	*action
 	mouse
 	native *input.DragData
+	// towards is where the destination was before the drag.
+	towards protocol.Point
 }
 
 // drag drags an element onto another, or by a distance.
@@ -42,8 +44,11 @@ func (actor *Actor) drag(ctx context.Context, p client.DragParams) (none client.
 		return none, err
 	}
 	drag := &dragging{action: actor.newAction(intent.Drag)}
+	if p.Source, err = actor.pinned(ctx, p.Source); err != nil {
+		return none, err
+	}
 	if p.To != "" {
-		if _, err := destination.findDropPoint(ctx, p, false); err != nil {
+		if drag.towards, err = destination.findDropPoint(ctx, p, false); err != nil {
 			return none, err
 		}
 		destination.target.Ref, destination.target.Role = destination.element.Node, "" // that very element
@@ -63,6 +68,16 @@ func (actor *Actor) drag(ctx context.Context, p client.DragParams) (none client.
 	result.Target = reported(drag.at)
 	result.Effects, err = drag.conclude(ctx, ending{patience: clickPatience, unwitnessed: true})
 	return result, err
+}
+
+// pinned turns a point into a ref, before looking for another element scrolls the page.
+func (actor *Actor) pinned(ctx context.Context, text client.Target) (client.Target, error) {
+	target, err := read.ParseTarget(text)
+	if err != nil || target.Point == nil {
+		return text, err
+	}
+	ref, err := actor.reader.Pin(ctx, *target.Point)
+	return read.RefTarget(protocol.Item{Node: ref}), actor.reader.Explain(ctx, target, err)
 }
 
 // findDropPoint checks the destination. Once the drag has begun, that may have changed its looks.
@@ -113,7 +128,7 @@ func (g *dragging) carry(ctx context.Context, p client.DragParams, destination *
 	from, to := g.at, protocol.Point{X: g.at.X + p.DX, Y: g.at.Y + p.DY}
 	if p.To != "" {
 		// The drag must have begun before looking for the destination scrolls the source away.
-		if err := g.glide(ctx, protocol.Point{X: from.X + 8, Y: from.Y + 8}, 0); err != nil {
+		if err := g.glide(ctx, firstStep(from, g.towards), 0); err != nil {
 			return err
 		}
 		if to, err = destination.findDropPoint(ctx, p, true); err != nil {
@@ -125,6 +140,13 @@ func (g *dragging) carry(ctx context.Context, p client.DragParams, destination *
 	}
 	_, _, err = tab.Run(ctx, g.tab, destination.handle.Doc.Frame, protocol.CheckDrop, protocol.Empty{})
 	return g.reader.Explain(ctx, destination.target, err)
+}
+
+// firstStep goes towards the destination, so that a line which is drawn on a canvas has no kink.
+func firstStep(from, to protocol.Point) protocol.Point {
+	const length = 12
+	angle := math.Atan2(to.Y-from.Y, to.X-from.X)
+	return protocol.Point{X: from.X + length*math.Cos(angle), Y: from.Y + length*math.Sin(angle)}
 }
 
 func (g *dragging) glide(ctx context.Context, to protocol.Point, duration time.Duration) error {

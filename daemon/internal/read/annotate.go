@@ -70,6 +70,9 @@ type picture struct {
 	png   []byte
 	size  image.Point
 	shows protocol.Box
+	// clipped says that it shows an element or the whole page, and not the viewport.
+	clipped bool
+	moment  protocol.Picture
 }
 
 // pixels returns where a box of the top viewport lies in the picture.

@@ -133,6 +133,8 @@ func classify(reason string) (client.Code, string) {
 		return client.NotFound, "nothing was done; run `bsk observe`"
 	case ReasonAmbiguous:
 		return client.InvalidParams, "use one of those refs"
+	case reasonStale:
+		return client.InvalidParams, hintStale
 	case "element_covered":
 		return client.PermissionDenied, "close or use what covers it first"
 	case "element_disabled":

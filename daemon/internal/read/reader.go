@@ -39,6 +39,7 @@ type Reader struct {
 	observedAt time.Time
 	cursor     *cursor
 	canvas     *canvasCapture
+	pictures   []keptPicture
 }
 
 // New returns the reader of a tab.

@@ -36,8 +36,11 @@ func (r *Reader) Screenshot(ctx context.Context, p client.ScreenshotParams, w io
 		default:
 			shot, err = r.shoot(ctx, nil)
 		}
-		if err != nil || !p.Annotate {
+		if err != nil {
 			return err
+		}
+		if result.PictureID = r.keep(shot); !p.Annotate {
+			return nil
 		}
 		labels, err := r.labels(ctx)
 		if err != nil {
@@ -55,16 +58,13 @@ func (r *Reader) Screenshot(ctx context.Context, p client.ScreenshotParams, w io
 // shoot captures a box in the plane of the top viewport, or the viewport itself.
 func (r *Reader) shoot(ctx context.Context, box *protocol.Box) (none picture, _ error) {
 	params := tab.ScreenshotParams{OptimizeForSpeed: true}
-	var shot picture
-	var window protocol.Presence
-	measured := make(chan error, 1)
-	if box == nil { // the scroll bars are in the picture, and only the page counts them
-		go func() {
-			var err error
-			window, _, err = tab.Run(ctx, r.tab, tab.Frame{}, protocol.Probe, protocol.Locator{})
-			measured <- err
-		}()
-	} else {
+	moment, _, err := tab.Run(ctx, r.tab, tab.Frame{}, protocol.NotePicture, protocol.Empty{})
+	if err != nil {
+		return none, err
+	}
+	// The scroll bars are in a picture of the viewport, and only the page counts them.
+	shot := picture{moment: moment, clipped: box != nil, shows: protocol.Box{Width: moment.View.Width, Height: moment.View.Height}}
+	if box != nil {
 		metrics, err := r.tab.Layout(ctx)
 		if err != nil {
 			return none, err
@@ -76,13 +76,9 @@ func (r *Reader) shoot(ctx context.Context, box *protocol.Box) (none picture, _ 
 			X: (view.PageX + x) * view.Zoom, Y: (view.PageY + y) * view.Zoom,
 			Width: box.Width * view.Zoom, Height: box.Height * view.Zoom, Scale: 1,
 		}
-		window.Box = *box
-		measured <- nil
+		shot.shows = *box
 	}
 	captured, err := r.tab.Screenshot(ctx, params)
-	if err == nil {
-		err = <-measured
-	}
 	if err != nil {
 		return none, err
 	}
@@ -91,7 +87,7 @@ func (r *Reader) shoot(ctx context.Context, box *protocol.Box) (none picture, _ 
 		return none, client.Errorf(client.CDPFailed, "the browser returned no picture").
 			WithReason("screenshot_capture_failed").WithHint("try a smaller part of the page")
 	}
-	shot.png, shot.size, shot.shows = captured, image.Pt(size.Width, size.Height), window.Box
+	shot.png, shot.size = captured, image.Pt(size.Width, size.Height)
 	return shot, nil
 }
 

@@ -17,17 +17,21 @@ import (
 	"bsk/extension/protocol"
 )
 
-// Target is a parsed [client.Target]: a ref, a role with a name, or a selector. A text has the role "text". All empty is none.
+// Target is a parsed [client.Target]: a ref, a role with a name, a point or a selector. A text has the role "text". All empty is none.
 type Target struct {
 	Ref                 int
 	Role, Name, Context string
 	Selector            string
+	Point               *Pixel
 	// Text is the target as messages name it.
 	Text string
 }
 
 var (
-	refPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^@?e(\d{1,9})$`) })
+	refPattern   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^@?e(\d{1,9})$`) })
+	pointPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^point\s+([a-z2-7]{4})\s+(\d{1,6}(?:\.\d+)?)\s*[, ]\s*(\d{1,6}(?:\.\d+)?)$`)
+	})
 	// A line of an observation may be pasted whole, so the name is JSON and a context may follow.
 	rolePattern = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?s)^(?:([a-zA-Z]+):?\s+|text=)?("(?:[^"\\]|\\.)*"|'[^']*')(?:\s*\[ctx:\s*(.*?)\s*\])?$`)
@@ -47,6 +51,14 @@ func ParseTarget(target client.Target) (Target, error) {
 		if ref, _ := strconv.Atoi(match[1]); ref > 0 {
 			return Target{Ref: ref, Text: fmt.Sprintf("@e%d", ref)}, nil
 		}
+	}
+	if match := pointPattern().FindStringSubmatch(text); match != nil {
+		x, _ := strconv.ParseFloat(match[2], 64)
+		y, _ := strconv.ParseFloat(match[3], 64)
+		return Target{Point: &Pixel{match[1], x, y}, Text: text}, nil
+	} else if strings.HasPrefix(text, "point ") {
+		return Target{}, client.Errorf(client.InvalidParams, "%q is not a point", text).
+			WithHint("write 'point ID X,Y', with the id that `bsk screenshot` printed, and pixels of that picture")
 	}
 	if match := rolePattern().FindStringSubmatch(text); match != nil {
 		named := Target{Role: cmp.Or(strings.ToLower(match[1]), textRole), Name: unquote(match[2]), Context: unquote(match[3]), Text: text}
@@ -136,6 +148,12 @@ func (r *Reader) Resolve(ctx context.Context, target Target, see func() (outline
 			return Spot{}, r.NoSingleMatch(target, page, found)
 		}
 		ref = found[0].Node
+	}
+	if ref == 0 && target.Point != nil {
+		var err error
+		if ref, err = r.Pin(ctx, *target.Point); err != nil {
+			return Spot{}, err
+		}
 	}
 	if ref == 0 {
 		return Spot{Locator: protocol.Locator{Selector: target.Selector}}, nil

@@ -15,13 +15,14 @@ func FuzzParseTarget(f *testing.F) {
 	for _, seed := range []string{
 		"", "@e3", "e0", "@e0", " e007 ", "e9999999999", "@", "css=e3", "css=", " ", "#save", `a[href="x"]`, `button "Save"`, `Button 'Save'`,
 		`button "Renew" [ctx: Dune]`, `link "a \"b\" \\"`, `button "\ud83d"`, `button "`, "button \"two\nlines\"", `按钮 "保存"`, "null",
+		`text "a"`, `"a"`, "point abcd 1,2", "point 1,2",
 	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		target, err := ParseTarget(client.Target(text))
 		meanings := 0
-		for _, set := range []bool{target.Ref != 0, target.Role != "", target.Selector != ""} {
+		for _, set := range []bool{target.Ref != 0, target.Role != "", target.Selector != "", target.Point != nil} {
 			if set {
 				meanings++
 			}

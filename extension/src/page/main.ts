@@ -27,6 +27,7 @@ import { hoverTitles } from "./read/hover";
 import { excerpts, html, probe } from "./read/inspect";
 import { measure, outOfFrame } from "./read/measure";
 import { pinpoint } from "./read/pinpoint";
+import { notePicture, pointAt } from "./read/point";
 import { forgetRows } from "./read/rows";
 import { withSources } from "./read/sources";
 import { record } from "./record/listen";
@@ -44,6 +45,8 @@ const functions: Functions = {
   capture: (args) => withWorkerState(args.sources ? withSources(() => capture(args)) : capture(args)),
   probe,
   pinpoint,
+  notePicture,
+  pointAt,
   html,
   excerpts,
   extract,

@@ -1,6 +1,6 @@
 // The numbers behind refs. A number names one element with one meaning, and is never used again.
 
-import type { Item, Locator } from "../protocol.gen";
+import type { Item, Locator, Point } from "../protocol.gen";
 import { isVisible } from "./dom";
 import { codeEditorAround } from "./editors";
 import { withoutGuesses } from "./masking/guesses";
@@ -18,6 +18,9 @@ export interface TextPin {
   nth: number;
 }
 
+/** A part of an element. A point is given from its top left corner. */
+export type Pin = TextPin | Point;
+
 /** What an element meant when it got its number. */
 interface Meaning {
   element: WeakRef<Element>;
@@ -30,7 +33,7 @@ interface Meaning {
   /** The first texts of the control's row. */
   marks: string[];
   /** The number stands for this part of the element. */
-  pin?: TextPin;
+  pin?: Pin;
 }
 
 const MAX_CANDIDATES = 5;
@@ -85,22 +88,23 @@ function isAtRoute(meaning: Meaning, route: number): boolean {
 }
 
 function stillMeans(meaning: Meaning, element: Element, role: string, name: string): boolean {
-  if (meaning.pin && !runsIn(element)(meaning.pin.text)[meaning.pin.nth]) return false;
+  if (meaning.pin && "text" in meaning.pin && !runsIn(element)(meaning.pin.text)[meaning.pin.nth]) return false;
   // An anchor without an address counts as a link once its listener has been found, which changes nothing about it.
   const isSame =
     meaning.role === "text" ||
+    meaning.role === "point" ||
     (meaning.role === "clickable" && role === "link"
       ? meaning.name === nameOf(element, "clickable")
       : meaning.role === role && meaning.name === name);
   return isSame && meaning.destination === destinationOf(element) && rowHolds(element, meaning.marks);
 }
 
-function isSamePin(a: TextPin | undefined, b: TextPin | undefined): boolean {
+function isSamePin(a: Pin | undefined, b: Pin | undefined): boolean {
   return a === b || JSON.stringify(a) === JSON.stringify(b);
 }
 
 /** Returns the element's number: a new one if it has none, or if its meaning has changed. */
-export function numberOf(element: Element, role: string, name: string, box?: DOMRect, pin?: TextPin): number {
+export function numberOf(element: Element, role: string, name: string, box?: DOMRect, pin?: Pin): number {
   notePlace(element, box);
   const book = pin ? pinNumbers : numbers;
   const [known, route] = [book.get(element) ?? [], routeOf(document)];
@@ -148,8 +152,14 @@ export function pinnedText(element: Element, pin: TextPin, name: string): Item {
   return { node: numberOf(element, "text", name, undefined, pin), role: "text", name, context: rowContext(element) };
 }
 
+/** Numbers a point in an element. A large one is named by all that it shows, which says nothing of the point. */
+export function pinnedPoint(element: Element, pin: Point, isNamed: boolean): Item {
+  const { role, name } = isNamed ? identify(element) : { role: "point", name: "" };
+  return { node: numberOf(element, role, name, undefined, pin), role, name };
+}
+
 /** If a locator names a part of this element: which, and how it is called. */
-export function pinOf(locator: Locator, element: Element): { pin: TextPin; item: Item } | undefined {
+export function pinOf(locator: Locator, element: Element): { pin: Pin; item: Item } | undefined {
   const meaning = meanings.get(locator.node ?? 0);
   if (!meaning?.pin || meaning.element.deref() !== element) return undefined;
   return { pin: meaning.pin, item: { node: locator.node, role: meaning.role, name: meaning.name } };

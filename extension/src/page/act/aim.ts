@@ -79,9 +79,13 @@ function reaches(hit: Element | null, target: Element, gesture: Gesture): boolea
   return isControl(hit) || (gesture === "drop" && getComputedStyle(target).pointerEvents === "none");
 }
 
-/** Where the text is drawn that a target names, if it names one. */
-function textBoxes(element: Element, args: AimArgs): DOMRect[] | undefined {
+/** Where the text or the point is that a target names, if it names one. */
+function partBoxes(element: Element, args: AimArgs): DOMRect[] | undefined {
   const pin = pinOf(args, element)?.pin;
+  if (pin && "x" in pin) {
+    const { left, top } = element.getBoundingClientRect();
+    return [new DOMRect(left + pin.x, top + pin.y, 0.01, 0.01)];
+  }
   return pin && runsIn(element)(pin.text)[pin.nth]?.nodes.flatMap(boxesOfText);
 }
 
@@ -92,8 +96,8 @@ function candidates(element: Element, args: AimArgs): Point[] {
     return [{ x: left + (offsetX ?? width / 2), y: top + (offsetY ?? height / 2) }];
   }
   const inView = (all: DOMRect[]): Box[] => all.flatMap((box) => visiblePart(box) ?? []).slice(0, 5);
-  const text = textBoxes(element, args);
-  const boxes = text ? inView(text) : surfacesOf(element).flatMap((surface) => inView(boxesOf(surface)));
+  const part = partBoxes(element, args);
+  const boxes = part ? inView(part) : surfacesOf(element).flatMap((surface) => inView(boxesOf(surface)));
   const spots = element instanceof HTMLAreaElement ? [...SPOTS, ...ALL_OVER] : SPOTS;
   return boxes.flatMap((box) => spots.map(([x, y]) => ({ x: box.x + box.width * x, y: box.y + box.height * y })));
 }
@@ -125,12 +129,13 @@ function findPoint(element: Element, args: AimArgs): Point {
     candidates(element, args).find(
       ({ x, y }) => args.gesture === "look" || reaches(elementAt(x, y), element, args.gesture),
     );
-  // In a frame, only scrolling can tell whether the frame itself is in view.
-  let point = window === top && args.gesture !== "look" ? reachable() : undefined;
+  // In a frame, only scrolling can tell whether the frame itself is in view. A point has just been seen.
+  const isPoint = "x" in (pinOf(args, element)?.pin ?? {});
+  let point = (window === top || isPoint) && args.gesture !== "look" ? reachable() : undefined;
   for (const block of ALIGNMENTS) {
     if (point) return point;
     surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
-    revealPart(element, () => textBoxes(element, args)?.[0]);
+    revealPart(element, () => partBoxes(element, args)?.[0]);
     point = reachable();
   }
   if (point) return point;
@@ -282,7 +287,7 @@ export async function aim(args: AimArgs): Promise<Aimed> {
   if (args.gesture === "drop" && args.again) heldDestination().watch(point);
   else if (args.gesture === "drop") holdDestination(element);
   const hit = args.gesture === "press" ? elementAt(point.x, point.y) : null;
-  const whole = textBoxes(element, args)?.[0] ?? (surfacesOf(element)[0] ?? element).getBoundingClientRect();
+  const whole = partBoxes(element, args)?.[0] ?? (surfacesOf(element)[0] ?? element).getBoundingClientRect();
   const box = visiblePart(whole) ?? { ...point, width: 0, height: 0 };
   return { element: described, point: forInput(point), box, overIcon: isIcon(hit) && !hit?.matches(":hover") };
 }
@@ -310,6 +315,15 @@ export function outOfFrame(frame: HTMLElement, inner: Point): Point {
   });
   const { left, top, width, height } = frame.getBoundingClientRect();
   return { x: left + width / 2 + fromMiddle.x, y: top + height / 2 + fromMiddle.y };
+}
+
+/** The reverse of [outOfFrame]. */
+export function intoFrame(frame: HTMLElement, outer: Point): Point {
+  const origin = outOfFrame(frame, { x: 0, y: 0 });
+  const { x, y } = distortion(frame)
+    .inverse()
+    .transformPoint({ x: outer.x - origin.x, y: outer.y - origin.y });
+  return { x, y };
 }
 
 export async function aimThrough(args: ThroughArgs): Promise<Point> {

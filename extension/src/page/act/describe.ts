@@ -1,5 +1,6 @@
 import type { Element as Described, Locator } from "../../protocol.gen";
 import { itemOf, pinOf } from "../nodes";
+import { nameOf } from "../read/names";
 import { controlOf } from "./control";
 
 /** Describes the target of an action to the daemon, which decides whether it may go ahead. */
@@ -7,5 +8,6 @@ export function describe(element: Element, named: Locator = {}): Described {
   const [part, control] = [pinOf(named, element)?.item, controlOf(element)];
   // A list item or a cell has no name, and its text may say "Delete".
   if (part?.name && !control.name?.includes(part.name)) control.name = `${part.name} ${control.name}`.trim();
+  if (part && !control.name) control.name = nameOf(element, "clickable");
   return { ...itemOf(element), ...part, url: location.href, control };
 }

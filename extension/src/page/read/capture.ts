@@ -6,6 +6,7 @@ import { destinationOf, locate } from "../nodes";
 import { tidy } from "../text";
 import { excerptsFrom, excerptsIn } from "./excerpts";
 import { findOverlay } from "./modal";
+import { tellApart } from "./namesakes";
 import { addHoverActions } from "./revealed";
 import { isControl } from "./roles";
 import { rowContext } from "./rows";
@@ -13,15 +14,22 @@ import { lineAround } from "./seen";
 import { isField } from "./states";
 import { Walk } from "./walk";
 
-/** Gives a row's context to controls that share a role and a name, but not a destination. */
-function addContexts(controls: [Item, Element][]): void {
+/** Gives a context to controls that share a role and a name, but not a destination. */
+function addContexts({ controls, out }: Walk, isWhole: boolean): void {
+  const namesakes: Item[][] = [];
   for (const group of Map.groupBy(controls, ([item]) => `${item.role} ${item.name} ${item.guess}`).values()) {
     const destinations = new Set(group.map(([, element]) => destinationOf(element)));
     // The text of a row or a cell follows it.
     if (/^(row|cell|gridcell)$/.test(group[0]?.[0].role ?? "")) continue;
     if (group.length < 2 || (destinations.size === 1 && !destinations.has(""))) continue;
     for (const [item, element] of group) item.context = rowContext(element);
+    // Where links lead to the same place, it does not matter which is taken.
+    const distinct = group.filter(
+      ([item, element]) => item.name && (!destinationOf(element) || destinations.size === group.length),
+    );
+    namesakes.push(distinct.map(([item]) => item));
   }
+  tellApart(namesakes, out.lines, isWhole);
 }
 
 /** The focus may be on a part of a control, or on a list that names the item which has it for the person. */
@@ -45,7 +53,7 @@ export function capture(args: CaptureArgs): Outline {
   for (const root of target ? [target] : (overlay?.roots ?? [document.body ?? document.documentElement])) {
     if (root) walk.start(root);
   }
-  addContexts(walk.controls);
+  addContexts(walk, !target);
   markFocus(walk.controls);
   if (args.hover) addHoverActions(walk);
   return {

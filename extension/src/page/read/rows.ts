@@ -197,6 +197,10 @@ function isDrawn(element: Element): boolean {
 const rendered = new Rows(() => true);
 const seen = new Rows(isSeen);
 
+export function rowOf(control: Element): Element | undefined {
+  return rendered.rowOf(control);
+}
+
 /** The texts by which a control's row is known again. */
 export function rowMarks(control: Element): string[] {
   return rendered.marks(control);

@@ -76,6 +76,7 @@ const READING_FUNCTIONS = new Set<string>([
   "capture",
   "probe",
   "pinpoint",
+  "notePicture",
   "html",
   "extract",
   "measure",
