@@ -83,6 +83,7 @@ func (s Session) Find(ctx context.Context, p FindParams) (Found, error) {
 type ExtractParams struct {
 	Target   Target `json:"target,omitempty" arg:"TARGET"`
 	MaxRows  int    `json:"max_rows,omitempty" min:"1" max:"100000" default:"500" help:"most rows to return"`
+	Scroll   bool   `json:"scroll,omitempty" help:"scroll through a virtual or endless list"`
 	Next     Target `json:"next,omitempty" flag:"next" help:"the control that leads to the next page"`
 	MaxPages int    `json:"max_pages,omitempty" min:"1" max:"1000" default:"10" help:"most pages to read with --next"`
 }

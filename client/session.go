@@ -81,7 +81,7 @@ func (c *Client) Sessions(ctx context.Context) ([]SessionInfo, error) {
 type SyncParams struct {
 	WaitFor   Target `json:"wait_for,omitempty" flag:"wait-for" help:"first wait until this target is visible"`
 	WaitNot   Target `json:"wait_not,omitempty" flag:"wait-not" help:"first wait until this target is gone"`
-	WaitLimit Millis `json:"wait_limit_ms,omitempty" flag:"timeout-ms" default:"5000" help:"limit for those waits"`
+	WaitLimit Millis `json:"wait_limit_ms,omitempty" flag:"timeout-ms" default:"5000" help:"limit for those waits, and for an empty page to fill"`
 	MaxTokens *int   `json:"max_tokens,omitempty" min:"0" default:"5000" help:"budget for the page text; 0 lifts it"`
 }
 

@@ -38,8 +38,9 @@ func TestAntDesign(t *testing.T) {
 			shows(`[readonly] ="Grape"`, `="Grape, Lemon"`, `[empty] placeholder="Choose a room"`, `"-1,234.50"`, `"$80" [struck]`),
 			omits("has only", "shows only"),
 		},
-		"long list": {click(`@ combobox "Room`), shows("of about 300 rows")},
-		"search":    {choose(`@ combobox "Room`, "Room 250"), holds("room()", `"Room 250"`), shows(`="Room 250"`)},
+		"long list":       {click(`@ combobox "Room`), shows("of about 300 rows")},
+		"virtual options": {choose(`@ combobox "Depot`, "Depot 45"), holds("depot()", `"Depot 45"`), choose(`@ combobox "Depot`, "Depot 2"), holds("depot()", `"Depot 2"`)},
+		"search":          {choose(`@ combobox "Room`, "Room 250"), holds("room()", `"Room 250"`), shows(`="Room 250"`)},
 		"suggestions": {
 			fill(`@ combobox "Search`, "app"), says("Pineapple"), click(`@ clickable "Pineapple"`), holds("search()", `"Pineapple"`),
 		},
@@ -50,6 +51,7 @@ func TestAntDesign(t *testing.T) {
 		"pages#paged": {do("extract", "table", "--next", `@ button "Next Page"`), says(`"Item 11"`, `"Item 25"`), omits("warning")},
 		"virtual table#virtual": {
 			shows("of about 5000 rows"), do("extract", "table"), says("not all rows"), do("extract", "list"), says("not all rows"),
+			extracts("Item", 500, "list", "--scroll"), says("raise --max-rows"),
 		},
 	}).run(t, "antd")
 }
@@ -112,4 +114,23 @@ func TestFlatpickr(t *testing.T) {
 		"read-only": {refused("fill", `@ textbox "Arrival"`, "--value", "2026-03-14"), holds("arrival()", `"2026-03-10"`)},
 		"type":      {do("fill", `@ textbox "Departure"`, "--value", "2026-04-02", "--submit"), holds("departure()", `"2026-04-02"`)},
 	}.run(t, "flatpickr")
+}
+
+func TestSliders(t *testing.T) {
+	tasks{
+		"MUI":        {fill(`slider "MUI"`, "70"), holds("mui()", "70"), refused("fill", `slider "MUI"`, "--value", "75")},
+		"Ant Design": {fill(`slider "Most"`, "85"), fill(`slider "Least"`, "3"), holds("ant()", "[3,85]")},
+		"Radix":      {fill(`slider "Radix"`, "0.15"), holds("radix()", "0.15")},
+		"React Aria": {fill(`slider "Aria"`, "42"), holds("aria()", "42")},
+		"noUiSlider": {fill(`slider "Price"`, "3333"), holds("price()", "3333")},
+	}.run(t, "sliders")
+}
+
+func TestSplitDates(t *testing.T) {
+	tasks{
+		"MUI": {
+			fill(`group "Arrival"`, "2026-03-14"), holds("mui()", `"2026-03-14"`), fill(`group "Arrival"`, "2028-02-29"), holds("mui()", `"2028-02-29"`),
+		},
+		"React Aria": {fill(`group "Departure"`, "2026-12-01T15:07"), holds("aria()", `"2026-12-01T15:07:00"`)},
+	}.run(t, "dates")
 }

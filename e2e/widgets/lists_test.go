@@ -2,7 +2,29 @@
 
 package widgets
 
-import "testing"
+import (
+	"fmt"
+	"regexp"
+	"testing"
+
+	"bsk/e2e/rig"
+)
+
+// extracts runs an extraction, which must print each of some numbered texts once, in order.
+func extracts(word string, count int, args ...string) step {
+	return func(u *user) {
+		do(append([]string{"extract"}, args...)...)(u)
+		found := regexp.MustCompile(word+` \d+`).FindAllString(u.said, -1)
+		for i, text := range found {
+			if want := fmt.Sprint(word, " ", i+1); text != want {
+				u.t.Errorf("got %s, want %s", text, want)
+				break
+			}
+		}
+		u.said = u.said[max(len(u.said)-500, 0):]
+		rig.Equal(u.t, len(found), count)
+	}
+}
 
 func TestAGGrid(t *testing.T) {
 	tasks{
@@ -27,7 +49,8 @@ func TestAGGrid(t *testing.T) {
 			do("click", `@ gridcell [ctx: 1]`, "--click-count", "2"), do("fill", "@ textbox", "--value", "Bolt", "--submit"),
 			holds("first().name", `"Bolt"`),
 		},
-		"scroll": {do("wheel", `@ gridcell`, "--delta-y", "4200"), shows(`"Part 105"`, "of 10000 rows")},
+		"read by scrolling": {click(`text "Part 2"`), extracts("Part", 500, "table", "--scroll"), says("raise --max-rows")},
+		"scroll":            {do("wheel", `@ gridcell`, "--delta-y", "4200"), shows(`"Part 105"`, "of 10000 rows")},
 	}.run(t, "aggrid")
 }
 
@@ -40,7 +63,8 @@ func TestReactWindow(t *testing.T) {
 			do("get-html"),
 			says("of about 2000 rows"),
 		},
-		"read all#short": {shows("Message 5"), omits("@warning"), do("extract", "list"), omits("warning")},
+		"read by scrolling": {extracts("Message", 2000, "list", "--scroll", "--max-rows", "5000"), omits("warning")},
+		"read all#short":    {shows("Message 5"), omits("@warning"), do("extract", "list"), omits("warning")},
 	}.run(t, "reactwindow")
 }
 

@@ -770,8 +770,8 @@ ${text}`;
     readCards(text, node) {
       this.groups = /^\d{4}$/.test(text) ? [...this.groups.slice(-3), text] : [];
       const label = () => labelsAt(this.placeOf(node))[0] ?? "";
-      const drawn = this.groups.length === 4 ? cardsIn(this.groups.join(" "), label) : [];
-      this.secrets.push(...cardsIn(text, label), ...drawn, ...drawn.map((number) => number.replaceAll(" ", "")));
+      const drawn2 = this.groups.length === 4 ? cardsIn(this.groups.join(" "), label) : [];
+      this.secrets.push(...cardsIn(text, label), ...drawn2, ...drawn2.map((number) => number.replaceAll(" ", "")));
     }
     /** A page may set a key's prefix or its groups apart. Markup then has each piece by itself. */
     readPieces(node) {
@@ -1259,9 +1259,9 @@ ${text}`;
     return !isTransparent(sight) && Number.parseFloat(style.fontSize) >= MIN_LEGIBLE_PX && standsOut(element, style.webkitTextFillColor, sight.opacity, sight.paper);
   }
   var range;
-  function boxOf(holder) {
+  function boxOf(holder2) {
     range ??= new Range();
-    range.selectNodeContents(holder);
+    range.selectNodeContents(holder2);
     const { left, top: top2, right, bottom } = range.getBoundingClientRect();
     return { left, top: top2, right, bottom };
   }
@@ -1400,8 +1400,8 @@ ${text}`;
   var UNDRAWN = new Set("script style noscript template head title desc defs datalist".split(" "));
   var showsText = remembered((element) => {
     const style = styleOf(element);
-    const drawn = style.display === "contents" || element.checkVisibility();
-    return drawn && style.visibility === "visible" && isLegible(element, style, sightWithin(element));
+    const drawn2 = style.display === "contents" || element.checkVisibility();
+    return drawn2 && style.visibility === "visible" && isLegible(element, style, sightWithin(element));
   });
   function isSeen(text) {
     const parent = parentOf(text);
@@ -2397,8 +2397,8 @@ ${text}`;
     if (part) states.push("partial");
     if (element instanceof HTMLInputElement && PICKERS.test(element.type)) states.push(element.type);
     if (text !== "") item.value = choice ? clip(text, maxValue) : shownValue2(element, text, maxValue);
-    const drawn = isTextInput(element) ? choice?.placeholder || element.getAttribute("placeholder") : null;
-    const placeholder = tidy(drawn ?? clip(element.getAttribute("aria-placeholder") ?? "", MAX_LABEL2));
+    const drawn2 = isTextInput(element) ? choice?.placeholder || element.getAttribute("placeholder") : null;
+    const placeholder = tidy(drawn2 ?? clip(element.getAttribute("aria-placeholder") ?? "", MAX_LABEL2));
     if (text === "" && placeholder && placeholder !== item.name) item.placeholder = clip(placeholder, MAX_VALUE);
     if (part) return { ...part, unit: "lines", estimated: true };
     if (item.value === MASK || withoutInvisible(text).length <= maxValue) return void 0;
@@ -2543,8 +2543,11 @@ ${text}`;
     }
     return target;
   }
+  function isWordedLikeButton(element, role) {
+    return /^(listitem|cell|gridcell)$/.test(role) && !element.querySelector("a[href], button, input, [role]");
+  }
   function labelOf(element, role) {
-    const name = nameOf(element, role);
+    const name = nameOf(element, role) || (isWordedLikeButton(element, role) ? nameOf(element, "clickable") : "");
     const shown = role === "button" && element instanceof HTMLElement ? tidy(element.innerText) : "";
     return clip(name.includes(shown) ? name : `${shown} ${name}`, MAX_TEXT3);
   }
@@ -3338,6 +3341,217 @@ ${text}`;
     return forInput(point);
   }
 
+  // src/account-keys.ts
+  var ACCOUNT = /auth|token|sess|sid\b|jwt|user|uid|account|log(ged)?.?in|sign(ed)?.?in|identity|credential|tenant|workspace|org|team|company|profile/i;
+  var ANALYTICS = /^(_+(ga|gid|gat|gcl|gac|utm|fb[pc]|hj|pk_|uet|cl[cs]k|hs|hp2|dd_|tt|pin_|scid|mkto|vwo|opt|cf|stripe|shopify_[sy])|ajs_|amp_|amplitude|mp_|ph_|s_(cc|sq|vi|fid)|amcv|ai_(user|session)|hubspotutk|intercom-|optimizely|optanon|cf_|awsalb|ak_bmsc|bm_|_abck|datadome|fs_|sentry|statsig|nrba)|analytics|telemetry|tracking|consent/i;
+  var ROTATING = /[cx]srf|nonce|expir|last.?(activ|seen)|heartbeat/i;
+  function namesAnAccount(name, httpOnly = false) {
+    return !ANALYTICS.test(name) && !ROTATING.test(name) && (httpOnly || ACCOUNT.test(name));
+  }
+  var PER_TOKEN = /^(iat|exp|nbf|jti|nonce|auth_time|sid|session_id|[ac]t?_hash|uti|rh|aio)$/;
+  function claimsOf(token2) {
+    const payload = /^eyJ[\w-]*\.(eyJ[\w-]*)\.[\w-]*$/.exec(token2)?.[1] ?? "";
+    try {
+      const claims = Object.entries(JSON.parse(atob(payload.replaceAll("-", "+").replaceAll("_", "/"))));
+      const lasting = claims.filter(([name]) => !PER_TOKEN.test(name)).sort();
+      return lasting.some(([name]) => /^(sub|email|id)$|user|uid/i.test(name)) ? JSON.stringify(lasting) : void 0;
+    } catch {
+      return void 0;
+    }
+  }
+  function sameClaims(one, other) {
+    const [ours, theirs] = [claimsOf(one), claimsOf(other)];
+    return ours && theirs ? ours === theirs : void 0;
+  }
+
+  // src/page/handover.ts
+  var highlights = [];
+  var typedIn = /* @__PURE__ */ new Set();
+  function highlight(args) {
+    const element = locate(args);
+    const ring = { outline: "3px solid #f08c00", outlineOffset: "2px" };
+    if (highlights.length === 0) element.scrollIntoView({ block: "center", behavior: "instant" });
+    highlights.push(element.animate([ring, ring], args.durationMs));
+    return {};
+  }
+  function unhighlight() {
+    for (const animation of highlights.splice(0)) animation.cancel();
+  }
+  function noteTypedIn(field) {
+    if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return;
+    for (const earlier of typedIn) if (!earlier.isConnected) typedIn.delete(earlier);
+    typedIn.add(field);
+  }
+  function clearSecrets() {
+    const secrets = [...typedIn].filter((field) => isSensitive(field) && field.value !== "");
+    for (const field of secrets) {
+      field.value = "";
+      field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+    }
+    typedIn.clear();
+    return secrets.length > 0;
+  }
+  function watchStorage() {
+    addEventListener("storage", (event) => {
+      if (!event.isTrusted || event.storageArea !== localStorage) return;
+      if (event.key !== null && !namesAnAccount(event.key)) return;
+      if (sameClaims(event.oldValue ?? "", event.newValue ?? "")) return;
+      const change = { kind: "accountStorageChanged", source: event.url };
+      void globalThis.chrome?.runtime?.sendMessage(change).catch(() => void 0);
+    });
+  }
+
+  // src/page/act/focus.ts
+  function hasFocus(element) {
+    return isWithin(focusedElement(), element);
+  }
+  function checkUsable(element) {
+    if (!isRendered(element) && visibleLabels(element).length === 0)
+      throw new Stopped("element_not_visible", "is not visible");
+    if (isDisabled(element)) throw new Stopped("element_disabled", "is disabled");
+  }
+  function takeFocus(element) {
+    noteTypedIn(element);
+    const focusable = isCodeEditor(element) ? inputOf(element) : element;
+    if (!hasFocus(element) || element === document.body) focusable?.focus();
+    if (!hasFocus(element)) throw new Stopped("target_not_focusable", "does not take the focus");
+  }
+  function focusableOf(args) {
+    const element = locate(args);
+    if (!pinOf(args, element)) return element;
+    const takesFocus = (outer) => isCodeEditor(outer) || matches(outer, "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]");
+    return element instanceof HTMLLabelElement && element.control || (lineage(element).find(takesFocus) ?? element);
+  }
+  function focus(args) {
+    const named = hasElement(args);
+    const element = named ? focusableOf(args) : focusedElement() ?? document.documentElement;
+    const wasFocused = hasFocus(element);
+    if (named && !args.blur) checkUsable(element);
+    const described2 = element === document.body ? { url: location.href } : describe(element);
+    if (!args.checkOnly) {
+      const isRight = () => !named || hasFocus(element);
+      arm({ first: "keydown", rest: ["keypress", "keyup", "beforeinput"], isRight }, element);
+      if (!named) noteTypedIn(element);
+      if (args.blur && wasFocused) focusedElement().blur();
+      else if (named && !args.blur) takeFocus(element);
+    }
+    const frame = !named && isFrame(element) ? itemOf(element).node : void 0;
+    const editable = isTextInput(element) && !element.readOnly && element.ariaReadOnly !== "true";
+    return { element: described2, wasFocused, focused: hasFocus(element), editable, frame };
+  }
+
+  // src/page/act/date.ts
+  var UNITS = ["year", "month", "day", "hour", "minute", "second", "period"];
+  var WORDS = [
+    ["period", /\b(day ?period|meridiem|am ?pm)\b/],
+    ["year", /\b(years?|y{2,4}|jahr|j{4}|annee|ano|anno|a{4}|jaar)\b|年|년|год/],
+    ["minute", /\b(minutes?|minutos?|minuti|min)\b|分|분/],
+    ["month", /\b(months?|mm|monat|mois|mes|mese|maand)\b|月|월|месяц/],
+    ["day", /\b(days?|dd|tag|tt|jour|jj|dia|giorno|dag)\b|日|일|день/],
+    ["hour", /\b(hours?|hh|stunden?|heures?|horas?|ore|uur)\b|時|时|시/],
+    ["second", /\b(seconds?|ss|sekunden?|secondes?|segundos?)\b|秒|초/]
+  ];
+  var FIELDS3 = "input:not([type=hidden], [aria-hidden=true]), select, [role=spinbutton]";
+  var ISO = /^(?:(\d{4})-(\d\d)(?:-(\d\d))?)?(?:(?:^|[T ])(\d\d):(\d\d)(?::(\d\d))?)?$/;
+  var MAX_LEVELS6 = 5;
+  var MAX_FIELDS2 = 12;
+  var holder;
+  function unitOf(field) {
+    if (matches(field, "input:not([type=text], [type=number], [type=tel], :not([type]))")) return void 0;
+    const said = (name) => field.getAttribute(name) ?? "";
+    const clues = [
+      said("data-type"),
+      said("autocomplete"),
+      said("aria-label") || nameOf(field, roleOf(field)),
+      said("name"),
+      said("id"),
+      said("placeholder")
+    ];
+    for (const clue of clues) {
+      const words2 = clue.replace(/(?<=[a-z])(?=[A-Z])|[_/]/g, " ").toLowerCase().normalize("NFD").replace(/[\u0300-\u036f]/g, "").normalize();
+      const [only, second] = WORDS.filter(([, pattern]) => pattern.test(words2));
+      if (only && (!second || only[0] === "period")) return only[0];
+    }
+    return void 0;
+  }
+  function partsIn(element) {
+    const fields = descendants([element]).filter((field) => matches(field, FIELDS3) && isVisible(field)).take(MAX_FIELDS2).toArray();
+    const parts = new Map(
+      fields.flatMap((field) => UNITS.filter((unit) => unit === unitOf(field)).map((unit) => [unit, field]))
+    );
+    return parts.size >= 2 && parts.size === fields.length ? parts : void 0;
+  }
+  function splitDateOf(target) {
+    if (matches(target, FIELDS3) && !unitOf(target)) return void 0;
+    const isCaption = !isControl(target) && target.childElementCount === 0;
+    const around2 = lineage(target).take(unitOf(target) && matches(target, FIELDS3) ? MAX_LEVELS6 : isCaption ? 3 : 1).filter((outer) => !matches(outer, "body, html")).toArray();
+    const first = around2.findIndex(partsIn);
+    const end = around2.findIndex((outer, i) => i > first && !partsIn(outer));
+    return first < 0 ? void 0 : around2.at(end < 0 ? -1 : end - 1);
+  }
+  var isDateOrTime = (text) => text !== "" && ISO.test(text);
+  function numbersOf(text, parts) {
+    const given2 = ISO.exec(text)?.slice(1) ?? [];
+    const numbers2 = new Map(
+      UNITS.flatMap((unit, i) => given2[i] === void 0 ? [] : [[unit, Number(given2[i])]])
+    );
+    const [year = 2e3, month = 1, day = 1, hour = 0, minute = 0, second = 0] = UNITS.map((unit) => numbers2.get(unit));
+    const exists = new Date(year, month - 1, day).getMonth() === month - 1 && hour < 24 && minute < 60 && second < 60;
+    if (parts.has("second")) numbers2.set("second", second);
+    if (parts.has("period")) numbers2.set("period", hour < 12 ? 0 : 1);
+    if (parts.has("period") && numbers2.has("hour")) numbers2.set("hour", hour % 12 || 12);
+    if (exists && numbers2.size === parts.size && parts.keys().every((unit) => numbers2.has(unit))) return numbers2;
+    const joined = (forms, gap) => UNITS.flatMap((unit) => parts.has(unit) && forms[unit] || []).join(gap);
+    const format = [
+      joined({ year: "YYYY", month: "MM", day: "DD" }, "-"),
+      joined({ hour: "HH", minute: "MM", second: "SS" }, ":")
+    ];
+    throw new Stopped("invalid_value", `takes a real ${format.filter(Boolean).join("T")}`);
+  }
+  function monthNames(month) {
+    const inLanguage = (language) => ["long", "short"].map((style) => new Date(2e3, month - 1).toLocaleString(language, { month: style }));
+    const declared = /^[a-z]{2,3}\b/i.exec(document.documentElement.lang)?.[0] ?? "en";
+    return [declared, navigator.language, "en"].flatMap(inLanguage).map((name) => name.toLowerCase().replace(".", ""));
+  }
+  function reads(text, unit, value) {
+    const plain2 = tidy(text).toLowerCase().replace(/\./g, "");
+    const digits = /\d+/.exec(plain2)?.[0];
+    if (unit === "period") return plain2.startsWith(value === 0 ? "a" : "p");
+    if (digits === void 0) return unit === "month" && monthNames(value).includes(plain2);
+    return Number(digits) === (unit === "year" && digits.length === 2 ? value % 100 : value);
+  }
+  function describePart(field, unit, value) {
+    const item = itemOf(field);
+    const showing = (text2) => ({ ...item, value: shownValue2(field, tidy(text2)) });
+    if (field instanceof HTMLSelectElement) {
+      const [label, shown2] = [
+        [...field.options].find((option) => reads(option.label, unit, value))?.label,
+        field.selectedOptions[0]?.label ?? ""
+      ];
+      return { item: showing(shown2), kind: "select", text: label ?? String(value), holds: reads(shown2, unit, value) };
+    }
+    const input = field instanceof HTMLInputElement ? field : void 0;
+    const isShort = unit === "year" && (input?.maxLength === 2 || /^(yy|jj|aa)$/i.test(input?.placeholder ?? ""));
+    const digits = String(isShort ? value % 100 : value).padStart(input?.type === "number" ? 1 : 2, "0");
+    const shown = input?.value ?? field.textContent;
+    const text = unit === "period" ? (value === 0 ? "AM" : "PM").slice(0, input ? 2 : 1) : digits;
+    return { item: showing(shown), kind: input ? "input" : "keys", text, holds: reads(shown, unit, value) };
+  }
+  function dateParts(args) {
+    const isFirst = hasElement(args);
+    const target = isFirst ? locate(args) : holder;
+    if (isFirst && target) holder = splitDateOf(target);
+    const parts = holder?.isConnected ? partsIn(holder) : void 0;
+    if (!target || !parts) throw new Stopped("ref_not_found", "is no longer on the page");
+    const numbers2 = numbersOf(args.text, parts);
+    if (isFirst) checkUsable(parts.values().next().value ?? target);
+    const described2 = UNITS.flatMap((unit) => {
+      const field = parts.get(unit);
+      return field ? describePart(field, unit, numbers2.get(unit) ?? 0) : [];
+    });
+    return { element: describe(target), parts: described2 };
+  }
+
   // src/page/act/files.ts
   var staged = [];
   var given;
@@ -3416,73 +3630,13 @@ ${text}`;
     if (!given) return {};
     const { files, input, previews: before } = given;
     const inputs = [input?.deref(), ...document.querySelectorAll("input[type=file]")];
-    const holder = inputs.find((one) => one && signature(one.files) === files);
+    const holder2 = inputs.find((one) => one && signature(one.files) === files);
     const { validity, validationMessage } = inputs[0] ?? {};
     return {
-      held: holder !== void 0,
+      held: holder2 !== void 0,
       invalid: validity?.customError ? validationMessage : void 0,
       previews: previews().filter((element) => !before.has(element)).length
     };
-  }
-
-  // src/account-keys.ts
-  var ACCOUNT = /auth|token|sess|sid\b|jwt|user|uid|account|log(ged)?.?in|sign(ed)?.?in|identity|credential|tenant|workspace|org|team|company|profile/i;
-  var ANALYTICS = /^(_+(ga|gid|gat|gcl|gac|utm|fb[pc]|hj|pk_|uet|cl[cs]k|hs|hp2|dd_|tt|pin_|scid|mkto|vwo|opt|cf|stripe|shopify_[sy])|ajs_|amp_|amplitude|mp_|ph_|s_(cc|sq|vi|fid)|amcv|ai_(user|session)|hubspotutk|intercom-|optimizely|optanon|cf_|awsalb|ak_bmsc|bm_|_abck|datadome|fs_|sentry|statsig|nrba)|analytics|telemetry|tracking|consent/i;
-  var ROTATING = /[cx]srf|nonce|expir|last.?(activ|seen)|heartbeat/i;
-  function namesAnAccount(name, httpOnly = false) {
-    return !ANALYTICS.test(name) && !ROTATING.test(name) && (httpOnly || ACCOUNT.test(name));
-  }
-  var PER_TOKEN = /^(iat|exp|nbf|jti|nonce|auth_time|sid|session_id|[ac]t?_hash|uti|rh|aio)$/;
-  function claimsOf(token2) {
-    const payload = /^eyJ[\w-]*\.(eyJ[\w-]*)\.[\w-]*$/.exec(token2)?.[1] ?? "";
-    try {
-      const claims = Object.entries(JSON.parse(atob(payload.replaceAll("-", "+").replaceAll("_", "/"))));
-      const lasting = claims.filter(([name]) => !PER_TOKEN.test(name)).sort();
-      return lasting.some(([name]) => /^(sub|email|id)$|user|uid/i.test(name)) ? JSON.stringify(lasting) : void 0;
-    } catch {
-      return void 0;
-    }
-  }
-  function sameClaims(one, other) {
-    const [ours, theirs] = [claimsOf(one), claimsOf(other)];
-    return ours && theirs ? ours === theirs : void 0;
-  }
-
-  // src/page/handover.ts
-  var highlights = [];
-  var typedIn = /* @__PURE__ */ new Set();
-  function highlight(args) {
-    const element = locate(args);
-    const ring = { outline: "3px solid #f08c00", outlineOffset: "2px" };
-    if (highlights.length === 0) element.scrollIntoView({ block: "center", behavior: "instant" });
-    highlights.push(element.animate([ring, ring], args.durationMs));
-    return {};
-  }
-  function unhighlight() {
-    for (const animation of highlights.splice(0)) animation.cancel();
-  }
-  function noteTypedIn(field) {
-    if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return;
-    for (const earlier of typedIn) if (!earlier.isConnected) typedIn.delete(earlier);
-    typedIn.add(field);
-  }
-  function clearSecrets() {
-    const secrets = [...typedIn].filter((field) => isSensitive(field) && field.value !== "");
-    for (const field of secrets) {
-      field.value = "";
-      field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-    }
-    typedIn.clear();
-    return secrets.length > 0;
-  }
-  function watchStorage() {
-    addEventListener("storage", (event) => {
-      if (!event.isTrusted || event.storageArea !== localStorage) return;
-      if (event.key !== null && !namesAnAccount(event.key)) return;
-      if (sameClaims(event.oldValue ?? "", event.newValue ?? "")) return;
-      const change = { kind: "accountStorageChanged", source: event.url };
-      void globalThis.chrome?.runtime?.sendMessage(change).catch(() => void 0);
-    });
   }
 
   // src/page/act/clipboard.ts
@@ -3538,8 +3692,8 @@ ${text}`;
     const ending = withoutSpaces(text.slice(text.lastIndexOf("\n") + 1)).slice(-20);
     const isPasted = () => {
       if (!byDrawing) return copy(editor) !== before;
-      const drawn = drawnText(editor);
-      return drawn !== before && withoutSpaces(drawn).endsWith(ending);
+      const drawn2 = drawnText(editor);
+      return drawn2 !== before && withoutSpaces(drawn2).endsWith(ending);
     };
     for (const limit = performance.now() + PASTE_WAIT_MS; !isPasted() && performance.now() < limit; ) await nextFrame();
     return true;
@@ -3648,7 +3802,7 @@ ${text}`;
   }
 
   // src/page/act/field.ts
-  var FIELDS3 = "input, textarea, [contenteditable]";
+  var FIELDS4 = "input, textarea, [contenteditable]";
   var BOX_LENGTH = 6;
   var BOX_WIDTH = 90;
   function identityOf(field) {
@@ -3667,7 +3821,7 @@ ${text}`;
       this.latest = latest2;
       this.wasReplaced = false;
       this.root = latest2.getRootNode();
-      this.others = new Set(this.root.querySelectorAll(FIELDS3));
+      this.others = new Set(this.root.querySelectorAll(FIELDS4));
       this.others.delete(latest2);
       this.identity = identityOf(latest2);
       this.path = pathOf2(latest2);
@@ -3683,7 +3837,7 @@ ${text}`;
       return successor;
     }
     successor() {
-      const alike = [...this.root.querySelectorAll(FIELDS3)].filter(
+      const alike = [...this.root.querySelectorAll(FIELDS4)].filter(
         (field) => !this.others.has(field) && field.isConnected && isField(field) && identityOf(field) === this.identity
       );
       const { id } = this.latest;
@@ -3759,45 +3913,6 @@ ${text}`;
     const kept2 = field.type === "range" ? Number(trial.value) === Number(text) : trial.value.toLowerCase() === text.toLowerCase();
     if (!kept2 && !(field.type === "datetime-local" && trial.value))
       throw new Stopped("invalid_value", `takes ${FORMATS[field.type]}`);
-  }
-
-  // src/page/act/focus.ts
-  function hasFocus(element) {
-    return isWithin(focusedElement(), element);
-  }
-  function checkUsable(element) {
-    if (!isRendered(element) && visibleLabels(element).length === 0)
-      throw new Stopped("element_not_visible", "is not visible");
-    if (isDisabled(element)) throw new Stopped("element_disabled", "is disabled");
-  }
-  function takeFocus(element) {
-    noteTypedIn(element);
-    const focusable = isCodeEditor(element) ? inputOf(element) : element;
-    if (!hasFocus(element) || element === document.body) focusable?.focus();
-    if (!hasFocus(element)) throw new Stopped("target_not_focusable", "does not take the focus");
-  }
-  function focusableOf(args) {
-    const element = locate(args);
-    if (!pinOf(args, element)) return element;
-    const takesFocus = (outer) => isCodeEditor(outer) || matches(outer, "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]");
-    return element instanceof HTMLLabelElement && element.control || (lineage(element).find(takesFocus) ?? element);
-  }
-  function focus(args) {
-    const named = hasElement(args);
-    const element = named ? focusableOf(args) : focusedElement() ?? document.documentElement;
-    const wasFocused = hasFocus(element);
-    if (named && !args.blur) checkUsable(element);
-    const described2 = element === document.body ? { url: location.href } : describe(element);
-    if (!args.checkOnly) {
-      const isRight = () => !named || hasFocus(element);
-      arm({ first: "keydown", rest: ["keypress", "keyup", "beforeinput"], isRight }, element);
-      if (!named) noteTypedIn(element);
-      if (args.blur && wasFocused) focusedElement().blur();
-      else if (named && !args.blur) takeFocus(element);
-    }
-    const frame = !named && isFrame(element) ? itemOf(element).node : void 0;
-    const editable = isTextInput(element) && !element.readOnly;
-    return { element: described2, wasFocused, focused: hasFocus(element), editable, frame };
   }
 
   // src/page/act/rich.ts
@@ -3892,6 +4007,64 @@ ${text}`;
       return paragraph.outerHTML;
     });
     return `<html>${paragraphs.join("")}</html>`;
+  }
+
+  // src/page/act/slider.ts
+  var SLIDER = "[role=slider]:not(input)";
+  var REACTION_MS = 300;
+  var sliding;
+  function sliderOf(target) {
+    const [only, second] = descendants([target]).filter((element) => matches(element, SLIDER)).take(2);
+    return only === target || !second ? only : void 0;
+  }
+  function numberIn(text) {
+    const [only, second] = (text ?? "").replace(/−/g, "-").replace(/(?<=\d),(?=\d{3}\b)/g, "").match(/-?\d*\.?\d+/g) ?? [];
+    return second === void 0 ? Number(only) : Number.NaN;
+  }
+  var stated = (slider, name) => Number.parseFloat(slider.getAttribute(`aria-${name}`) ?? "");
+  function printedValue(slider) {
+    const [spoken, now] = [numberIn(slider.ariaValueText), stated(slider, "valuenow")];
+    return Number.isNaN(spoken) || Math.abs(spoken - now) < 0.5 ? now : spoken;
+  }
+  function reading() {
+    if (!sliding?.element.isConnected) throw new Stopped("ref_not_found", "is no longer on the page");
+    const { element, wanted } = sliding;
+    const now = printedValue(element);
+    if (!Number.isFinite(now))
+      throw new Stopped("target_not_fillable", "does not tell its value as a number: use `bsk press` or `bsk drag`");
+    const described2 = describe(element);
+    described2.value = element.ariaValueText ?? String(now);
+    return {
+      element: described2,
+      now,
+      wanted,
+      vertical: element.ariaOrientation === "vertical",
+      focused: hasFocus(element)
+    };
+  }
+  function beginSlider(args) {
+    const element = sliderOf(locate(args));
+    if (!element) throw new Stopped("target_not_fillable", "is not a slider");
+    checkUsable(element);
+    if (element.ariaReadOnly === "true") throw new Stopped("target_not_fillable", "is read-only");
+    const [wanted, now] = [numberIn(args.text), stated(element, "valuenow")];
+    const isOneScale = Number.isNaN(numberIn(element.ariaValueText)) || now !== 0 && printedValue(element) === now;
+    const [min, max] = isOneScale ? [stated(element, "valuemin"), stated(element, "valuemax")] : [Number.NaN, Number.NaN];
+    if (!Number.isFinite(wanted) || wanted < min || wanted > max)
+      throw new Stopped("invalid_value", min <= max ? `takes a number from ${min} to ${max}` : "takes a number");
+    checkUncovered(element);
+    sliding = { element, wanted };
+    element.focus();
+    arm({ first: "keydown", rest: ["keyup"], isRight: () => hasFocus(element) }, element);
+    return reading();
+  }
+  async function readSlider({ was }) {
+    for (const limit = performance.now() + REACTION_MS; was !== void 0 && performance.now() < limit; ) {
+      await afterFrame();
+      forgetRows();
+      if (reading().now !== was) break;
+    }
+    return reading();
   }
 
   // src/page/act/strokes.ts
@@ -4168,8 +4341,17 @@ ${text}`) return "exact";
     if (place === "part" && isSensitive(field)) throw new Stopped("value_masked", "holds a masked value");
     if (kind === "value" || place === "all") checkFormat(field, text);
   }
+  function checkSimple(target, text) {
+    const isOneField = isTextInput(target) || target.isContentEditable;
+    if ((!isOneField || isDateOrTime(text)) && splitDateOf(target))
+      throw new Stopped("split_date", "is split into parts");
+    const slider = isOneField ? void 0 : sliderOf(target);
+    if (slider && (slider === target || !target.querySelector("input:not([type=hidden])")))
+      throw new Stopped("drawn_slider", "is a slider");
+  }
   function namedField(args) {
     const target = locate(args);
+    if (args.place === "all") checkSimple(target, args.text);
     const field = fieldOf(target);
     if (args.place === "all" && pinOf(args, target)?.item.role === "text" && field.contains(target) && field.textContent !== target.textContent)
       throw new Stopped("target_not_fillable", "is only a part of an editor: name the editor, and use --replace");
@@ -4210,6 +4392,604 @@ ${text}`) return "exact";
   }
   function readBack() {
     return current().read();
+  }
+
+  // src/page/read/virtual.ts
+  var SIZED = '[style*="height"], [style*="padding"]';
+  var MAX_LEVELS7 = 4;
+  var MIN_ROWS = { box: 3, page: 5 };
+  var MIN_FILL = 0.7;
+  var hasContent = (element) => !matches(element, "style, script") && (/\S/.test(element.textContent) || element.shadowRoot !== null || element.querySelector("img") !== null);
+  function givenSize(element) {
+    const sizes = (element.getAttribute("style") ?? "").matchAll(/(?<!max-|line-)(?:height|padding)[\w-]*:([^;]*)/g);
+    const pixels = [...sizes].flatMap(([, value]) => value?.match(/[\d.]+(e\+\d+)?(?=px)/g) ?? []);
+    return Math.max(0, ...pixels.map(Number));
+  }
+  function isPlaced(element) {
+    const placing = /(^|[\s;])(transform|translate|top|padding(-top|-bottom)?|margin-top):/;
+    return styleOf(element).position === "absolute" || placing.test(element.getAttribute("style") ?? "");
+  }
+  function rowsIn(region) {
+    let [best, level] = [[], [region]];
+    for (let depth = 0; depth < MAX_LEVELS7 && best.length < MIN_ROWS.box && level.length <= 8; depth++) {
+      const families = level.map((parent) => elementsIn2(parent).filter(hasContent));
+      for (const group of families.flatMap((family) => [...Map.groupBy(family, (row) => row.localName).values()]))
+        if (group.length > best.length) best = group;
+      level = families.flat();
+    }
+    return best;
+  }
+  function longestStretch(boxes) {
+    let best = { height: 0, count: 0, lines: 0 };
+    let [top2, bottom, count4, lines] = [0, Number.NEGATIVE_INFINITY, 0, 0];
+    for (const box of boxes.toSorted((a, b) => a.top - b.top)) {
+      if (box.top - bottom > box.height) [top2, count4, lines] = [box.top, 0, 0];
+      if (box.top > bottom - box.height / 2) lines++;
+      bottom = Math.max(bottom, box.bottom);
+      count4++;
+      if (bottom - top2 > best.height) best = { height: bottom - top2, count: count4, lines };
+    }
+    return best;
+  }
+  function filledIn(region, rows) {
+    const path = lineage(parentOf(rows[0])).take(MAX_LEVELS7).toArray();
+    const holders = path.slice(0, path.indexOf(region) + 1);
+    const parts = holders.flatMap(elementsIn2).filter((part) => !holders.includes(part) && hasContent(part));
+    let [filled2, bottom] = [0, Number.NEGATIVE_INFINITY];
+    for (const box of parts.map((part) => part.getBoundingClientRect()).sort((a, b) => a.top - b.top)) {
+      filled2 += Math.max(0, box.bottom - (box.top - bottom < box.height ? bottom : box.top));
+      bottom = Math.max(bottom, box.bottom);
+    }
+    return filled2;
+  }
+  function virtualRun(sized) {
+    const size = givenSize(sized);
+    if (size < 50) return void 0;
+    const region = lineage(sized).take(3).find(hasContent);
+    if (!region || matches(region, "html, body")) return void 0;
+    const scrolls = (box) => box.scrollHeight > box.clientHeight + 1 && !/visible|clip/.test(styleOf(box).overflowY) && !matches(box, "html, body");
+    const scroller = lineage(region).take(MAX_LEVELS7 + 2).find(scrolls);
+    const view = scroller?.clientHeight ?? innerHeight;
+    const full = region === scroller ? region.scrollHeight : region.getBoundingClientRect().height;
+    if (view === 0 || full <= view) return void 0;
+    const rows = rowsIn(region);
+    const [first] = rows;
+    const stretch = longestStretch(rows.map((row) => row.getBoundingClientRect()));
+    if (!first || stretch.lines < MIN_ROWS[scroller ? "box" : "page"] || stretch.height < MIN_FILL * view)
+      return void 0;
+    const pitch = stretch.height / stretch.lines;
+    const blank = full - filledIn(region, rows);
+    const missing = blank / pitch;
+    const fits2 = missing > 0.9 && Math.abs(missing - Math.round(missing)) * pitch < 2 && stretch.height < 3 * view;
+    if (blank < view && !(scroller && fits2) || size < blank / 3 || !standsForRows(sized, region, rows))
+      return void 0;
+    return { rows, total: rows.length + Math.round(missing * stretch.count / stretch.lines) };
+  }
+  function standsForRows(sized, region, rows) {
+    const path = lineage(rows[0] ?? null).take(MAX_LEVELS7 + 1).toArray();
+    if (path.slice(0, path.indexOf(region) + 1).some(isPlaced) && region === sized) return true;
+    if (region === sized || sized.childElementCount > 1 || isPicture(sized)) return false;
+    return path.slice(0, path.indexOf(region)).some(isPlaced) || isRegular(rows);
+  }
+  function isPicture(element) {
+    const pictures = "img, canvas, svg, video, iframe, embed, object, textarea";
+    return matches(element, `${pictures}, :has(${pictures})`) || styleOf(element).backgroundImage !== "none";
+  }
+  function isRegular(rows) {
+    return !matches(rows[0], "p, section") && new Set(rows.map(kindOf3)).size <= Math.max(2, rows.length / 4);
+  }
+
+  // src/page/read/excerpts.ts
+  var SIGNS = `[aria-rowcount], [aria-colcount], [aria-setsize], ${TERMINAL}, ${SIZED}`;
+  var SETS = "ul, ol, [role=list], [role=listbox], [role=tree], [role=feed], [role=menu], [role=grid], [role=treegrid]";
+  var MAX_START = 40;
+  var MAX_LEVELS8 = 3;
+  var UNKNOWN = -1;
+  var count3 = (stated2) => Number.isSafeInteger(stated2) && stated2 > 0 ? stated2 : 0;
+  function ofTable(table) {
+    const all = rowsOf2(table);
+    const isHeader = (row) => cellsOf(row).some((cell) => roleOf(cell) === "columnheader");
+    const headers = Math.max(
+      all.findIndex((row) => !isHeader(row)),
+      0
+    );
+    const widthOf2 = (row) => cellsOf(row).reduce((sum, cell) => sum + spanOf2(cell, "col"), 0);
+    const width = Math.max(0, ...all.slice(0, headers + 3).map(widthOf2));
+    const [rowCount, columnCount] = [Number(table.ariaRowCount), Number(table.ariaColCount)];
+    const found = [];
+    const of = { whole: table, rows: all.flat() };
+    if (rowCount > all.length || rowCount === UNKNOWN)
+      found.push({ ...of, unit: "rows", shown: all.length - headers, total: count3(rowCount - headers) });
+    if (columnCount > width && width > 0) found.push({ ...of, unit: "columns", shown: width, total: count3(columnCount) });
+    return found;
+  }
+  function ofSet(set, members) {
+    const sizes = members.map((member) => Number(member.ariaSetSize));
+    const total = sizes.reduce((most, size) => Math.max(most, size), 0);
+    const present = Math.max(members.length, set.querySelectorAll("[aria-setsize]").length, set.childElementCount);
+    const partial = total > present || sizes.includes(UNKNOWN);
+    return partial && isVisible(set) ? [{ whole: set, rows: members, unit: "rows", shown: members.length, total: count3(total) }] : [];
+  }
+  function ofShape(sign) {
+    if (matches(sign, TERMINAL)) {
+      const rows = terminalLines(sign);
+      return rows ? [{ whole: sign, rows, unit: "lines", shown: rows.length }] : [];
+    }
+    const run = sign instanceof HTMLFormElement ? void 0 : virtualRun(sign);
+    const first = run?.rows[0];
+    if (!run || !first) return [];
+    const whole = lineage(first).drop(1).take(MAX_LEVELS8).find(isTable) ?? parentOf(first) ?? sign;
+    return [{ ...run, whole, unit: "rows", shown: run.rows.length, estimated: true, scrolls: true }];
+  }
+  function find(signs) {
+    const tables = signs.filter((sign) => matches(sign, "[aria-rowcount], [aria-colcount]") && isTable(sign));
+    const members = signs.filter((sign) => matches(sign, "[aria-setsize]"));
+    const sets = Map.groupBy(members, (member) => member.parentElement?.closest(SETS) ?? parentOf(member) ?? member);
+    const all = [
+      ...tables.filter(isVisible).flatMap(ofTable),
+      ...[...sets].flatMap(([set, itsMembers]) => ofSet(set, itsMembers)),
+      ...signs.flatMap(ofShape)
+    ];
+    const overlap2 = (a, b) => a.unit === b.unit && (isWithin(a.whole, b.whole) || isWithin(b.whole, a.whole));
+    const told = [];
+    for (const found of all) {
+      const earlier = told.find((other) => overlap2(other, found));
+      if (earlier) earlier.scrolls ||= found.scrolls;
+      else told.push(found);
+    }
+    return told;
+  }
+  function described({ whole, rows, ...counts }) {
+    const role = isTable(whole) || matches(whole, "[role=tree], [role=listbox]") ? roleOf(whole) : "";
+    const name = role ? nameOf(whole, role) : "";
+    const start = role || !rows[0] ? "" : clip(tidy(seenText(rows[0], MAX_START + PAST_CUT)), MAX_START);
+    const kind = role || (counts.unit === "lines" ? "terminal" : "list");
+    return { ...counts, of: { role: kind, name: name || void 0, context: start || void 0 } };
+  }
+  function excerptsFrom(signs) {
+    return find(signs).map(described);
+  }
+  function excerptsIn(subject) {
+    const around2 = lineage(subject).take(2 * MAX_LEVELS8).toArray();
+    const near = around2.slice(0, MAX_LEVELS8).flatMap((top2) => [...Element.prototype.querySelectorAll.call(top2, SIGNS)]);
+    const signs = /* @__PURE__ */ new Set([...around2.filter((element) => matches(element, SIGNS)), ...near]);
+    const isInside = ({ whole, rows }) => isWithin(whole, subject) || rows.filter((row) => isWithin(row, subject)).length > 1;
+    return find([...signs]).filter(isInside).map(described);
+  }
+
+  // src/page/read/modal.ts
+  var SAMPLES = [0.03, 0.5, 0.97];
+  var FULL = 0.9;
+  var SURELY_COVERED = 20;
+  var MAX_PROBES = 400;
+  var POPUPS = "dialog, [aria-modal=true], [role=dialog], [role=alertdialog]";
+  function share(element) {
+    const { left, right, top: top2, bottom } = element.getBoundingClientRect();
+    const width = Math.min(right, innerWidth) - Math.max(left, 0);
+    const height = Math.min(bottom, innerHeight) - Math.max(top2, 0);
+    return width > 0 && height > 0 ? width * height / (innerWidth * innerHeight) : 0;
+  }
+  function floats(element) {
+    const { position } = getComputedStyle(element);
+    return position === "fixed" || position === "absolute";
+  }
+  function findBackdrop() {
+    const [width, height] = [document.documentElement.clientWidth || innerWidth, innerHeight - 20];
+    let backdrop;
+    for (const [x, y] of SAMPLES.flatMap((x2) => SAMPLES.map((y2) => [x2 * width, y2 * height]))) {
+      const layers = lineage(elementAt(x, y)).filter(floats).toArray();
+      if (layers.length === 0) return void 0;
+      backdrop ??= layers.find((layer) => matches(layer, "dialog:modal") || share(layer) >= FULL);
+    }
+    return backdrop;
+  }
+  function isLayer(element, aroundBackdrop) {
+    if (floats(element) || matches(element, POPUPS)) return true;
+    const holder2 = parentOf(element);
+    if (!holder2 || !aroundBackdrop.has(holder2) || !floats(holder2)) return false;
+    return share(holder2) < FULL || getComputedStyle(holder2).position === "fixed" && holder2.childElementCount <= 3 && holder2 !== document.body;
+  }
+  function isOnTop(element) {
+    const { left, right, top: top2, bottom } = element.getBoundingClientRect();
+    const x = (Math.max(left, 0) + Math.min(right, innerWidth)) / 2;
+    const y = (Math.max(top2, 0) + Math.min(bottom, innerHeight)) / 2;
+    return share(element) > 0 && isWithin(elementAt(x, y), element);
+  }
+  function hasOwnContent(element, children) {
+    return isControl(element) || children.some((child) => child instanceof Text && child.data.trim() !== "");
+  }
+  function findOverlay(maxElements) {
+    const backdrop = findBackdrop();
+    if (!backdrop || !document.body) return void 0;
+    const around2 = new Set(lineage(backdrop));
+    const overlay = { roots: [], cover: 0, behind: 0 };
+    let covered2 = 0;
+    let probes = 0;
+    let visited = 0;
+    for (const pending = [document.body]; pending.length > 0; ) {
+      const element = pending.pop();
+      if (getComputedStyle(element).display === "none") continue;
+      if (element === backdrop || !around2.has(element) && isLayer(element, around2) && isOnTop(element)) {
+        overlay.roots.push(element);
+        continue;
+      }
+      const children = childrenOf(element);
+      if (hasOwnContent(element, children)) {
+        overlay.behind++;
+        if (!around2.has(element) && share(element) > 0 && probes++ < MAX_PROBES) {
+          if (!isOnTop(element)) covered2++;
+          else if (covered2 < SURELY_COVERED)
+            return void 0;
+          else {
+            overlay.roots.push(element);
+            overlay.behind--;
+            continue;
+          }
+        }
+      }
+      if (++visited > maxElements && !around2.has(element)) continue;
+      for (const child of children.reverse()) if (child instanceof Element) pending.push(child);
+    }
+    if (covered2 === 0 && !matches(backdrop, "dialog:modal")) return void 0;
+    const boxes = overlay.roots.flatMap(
+      (root) => share(root) >= FULL && root.firstElementChild ? [...root.querySelectorAll(":scope > *")] : [root]
+    );
+    const panels = boxes.map(share).filter((part) => part < FULL);
+    overlay.cover = Math.ceil(100 * (panels.reduce((a, b) => Math.max(a, b), 0) || 1));
+    return overlay;
+  }
+
+  // src/page/read/extract.ts
+  var MAX_ELEMENTS = 1e5;
+  var MAX_COLUMNS2 = 200;
+  var MAX_CELL = 1e4;
+  var MAX_CHARS = 16e6;
+  var ITEM_WEIGHT = 150;
+  var BUSY = "[aria-busy=true]";
+  var SURROUNDINGS = "nav, header, footer, aside, [role=navigation], [role=menu], [role=menubar], [role=tablist]";
+  function isInSight(element) {
+    return isShown2(element, getComputedStyle(element), sightWithin(element));
+  }
+  function fieldValue(element) {
+    if (!/^(input|textarea|select)$/.test(element.localName)) return void 0;
+    if (!isInSight(element)) return "";
+    if (element instanceof HTMLSelectElement) return Array.from(element.selectedOptions, ({ label }) => label).join(", ");
+    if (isTextInput(element)) return shownValue2(element, fieldText(element) ?? "", MAX_CELL);
+    const { type, checked } = element;
+    return type === "checkbox" || type === "radio" ? checked ? "[x]" : "[ ]" : nameOf(element, "button");
+  }
+  var Reader = class {
+    constructor(maxRows) {
+      this.maxRows = maxRows;
+      this.chars = 0;
+    }
+    /** What an element shows or, if that is only an icon, what the icon is called. */
+    text(element, without) {
+      const text = tidy(seenText(element, MAX_CELL + PAST_CUT, (inner) => inner === without ? "" : fieldValue(inner)));
+      if (text.length > MAX_CELL) this.cut ??= `a cell holds more than ${MAX_CELL} characters`;
+      this.chars += text.length;
+      if (text || without) return clip(text, MAX_CELL);
+      const icon = element.querySelector("img[alt], svg[aria-label], [role=img]");
+      return icon && isInSight(icon) ? clip(nameOf(icon, "img"), MAX_LABEL2) : "";
+    }
+    isFull(rows) {
+      if (this.chars > MAX_CHARS) this.cut = `the rows hold more than ${MAX_CHARS} characters`;
+      return rows.length >= this.maxRows || this.chars > MAX_CHARS;
+    }
+  };
+  var isHead = (cell) => roleOf(cell) === "columnheader";
+  function readTable(all, reader) {
+    const sources = [];
+    const headers = [];
+    const rows = [];
+    const hanging = [];
+    for (const row of all) {
+      if (reader.isFull(rows)) break;
+      const cells = cellsOf(row);
+      const texts = Array.from(
+        hanging,
+        (cell) => cell && --cell.rows > 0 ? cell.text : void 0
+      );
+      let column = 0;
+      for (const cell of cells) {
+        const text = reader.text(cell);
+        for (let left = spanOf2(cell, "col"); left > 0 && column < MAX_COLUMNS2; left--) {
+          while (texts[column] !== void 0) column++;
+          hanging[column] = { text, rows: spanOf2(cell, "row") };
+          texts[column++] = text;
+        }
+      }
+      if (cells.length > MAX_COLUMNS2) reader.cut ??= `a row has more than ${MAX_COLUMNS2} columns`;
+      const filled2 = Array.from(
+        texts.slice(0, texts.findLastIndex((text) => text !== void 0) + 1),
+        (text) => text ?? ""
+      );
+      const heads = (cell, i) => isHead(cell) || i === 0 && !filled2[0];
+      const isHeader = rows.length === 0 && (matches(row[0], "thead > *") || cells.every(heads));
+      if (filled2.some(Boolean)) (isHeader ? headers : rows).push(filled2);
+      if (filled2.some(Boolean) && !isHeader) sources.push(row[0]);
+    }
+    const width = [...headers, ...rows].reduce((most, row) => Math.max(most, row.length), 0);
+    const columns = Array.from(
+      { length: width },
+      (_, i) => [...new Set(headers.map((row) => row[i] ?? ""))].join(" ").trim()
+    );
+    return { columns, rows: rows.map((row) => columns.map((_, i) => row[i] ?? "")), sources };
+  }
+  function tableShape(table) {
+    const [first] = rowsOf2(table);
+    const heads = first ? cellsOf(first).filter(isHead) : [];
+    return [kindOf3(table), ...heads.map((cell) => tidy(seenText(cell, MAX_LABEL2)))].join("\n");
+  }
+  function largest(candidates2, sizeOf3) {
+    let [best, most] = [void 0, 0];
+    for (const candidate of candidates2) {
+      const size = sizeOf3(candidate);
+      if (size > most) [best, most] = [candidate, size];
+    }
+    return best;
+  }
+  function findTable(roots, target, shape) {
+    if (target && isTable(target)) return target;
+    const tables = descendants(roots).filter((table) => isTable(table) && (!shape || tableShape(table) === shape));
+    const sizeOf3 = (table) => {
+      const rows = isVisible(table) ? rowsOf2(table) : [];
+      const samples2 = [rows[0], rows[rows.length >> 1], rows.at(-1)];
+      return rows.length * Math.max(...samples2.map((row) => row ? cellsOf(row).length : 0));
+    };
+    return largest(tables, sizeOf3) ?? lineage(target ?? null).find(isTable);
+  }
+  function groupsIn(parent) {
+    const kind = (item) => /^(listitem|row|article)$/.test(roleOf(item)) ? roleOf(item) : kindOf3(item);
+    const children = drawnChildren(parent).filter((child) => child instanceof Element).filter((child) => !UNDRAWN.has(child.localName));
+    return Array.from(Map.groupBy(children, kind), ([key, items]) => ({ items, shape: `${kindOf3(parent)} ${key}` }));
+  }
+  function findItems(roots, target, shape) {
+    const elements = descendants(roots).toArray();
+    const lengths = /* @__PURE__ */ new Map();
+    for (const element of elements.toReversed()) {
+      const length = (child) => child instanceof Text ? child.data.trim().length : lengths.get(child) ?? 0;
+      lengths.set(
+        element,
+        childrenOf(element).reduce((sum, child) => sum + length(child), 0)
+      );
+    }
+    const weigh = ({ items }) => {
+      const weights = items.map((item) => Math.min(lengths.get(item) ?? 0, ITEM_WEIGHT)).filter(Boolean);
+      const [first] = items;
+      const declared = first !== void 0 && /^(listitem|article|option)$/.test(roleOf(first));
+      if (!first || weights.length < (shape || declared ? 1 : 2) || !isVisible(first)) return 0;
+      const factor = matches(first, `:is(${SURROUNDINGS}) *, p, td, th`) ? 0.1 : declared ? 2 : 1;
+      return factor * weights.reduce((sum, weight) => sum + weight, 0);
+    };
+    const isList = target !== void 0 && matches(target, "ul, ol, [role=list], [role=listbox], [role=feed]");
+    const groups = Iterator.from(isList ? [target] : elements).flatMap(groupsIn);
+    return largest(shape ? groups.filter((group) => group.shape === shape) : groups, weigh);
+  }
+  function groupAround(target) {
+    const holdsIt = ({ items }) => items.length > 1 && lineage(target).some((e) => items.includes(e));
+    const groups = lineage(target).drop(1).flatMap(groupsIn).filter(holdsIt);
+    return largest(groups.take(3), ({ items }) => items.length);
+  }
+  function readItem(item, reader) {
+    const inside = descendants([item]).take(500).toArray();
+    const links = inside.filter((element) => /^https?:/.test(destinationOf(element)) && isInSight(element));
+    const heading = inside.find((element) => roleOf(element) === "heading" && seenText(element, 1) !== "");
+    const title = heading ?? largest(links, (link2) => seenText(link2, ITEM_WEIGHT).length);
+    const link = links.find((other) => title && (title.contains(other) || other.contains(title))) ?? links[0];
+    return [title ? reader.text(title) : "", reader.text(item, title), link ? destinationOf(link) : ""];
+  }
+  function readList(items, reader) {
+    const rows = [];
+    const sources = [];
+    for (const item of items) {
+      if (reader.isFull(rows)) break;
+      const row = readItem(item, reader);
+      if (!row.some(Boolean)) continue;
+      rows.push(row);
+      sources.push(item);
+    }
+    return { columns: ["title", "text", "url"], rows, sources };
+  }
+  function stateOf(holder2, reader) {
+    const isBusy = (element) => matches(element, BUSY);
+    const busy = lineage(holder2).some(isBusy) || Element.prototype.querySelector.call(holder2, `:scope > ${BUSY}`) !== null;
+    return { cut: reader.cut, excerpts: excerptsIn(holder2), busy };
+  }
+  function holderOf(items) {
+    const last2 = items.at(-1) ?? null;
+    return lineage(items[0] ?? null).drop(1).find((around2) => isWithin(last2, around2)) ?? document.documentElement;
+  }
+  function tableRows(table, reader) {
+    let hasRows = true;
+    return {
+      elements: () => rowsOf2(table).flatMap((row) => cellsOf(row).every(isHead) || matches(row[0], "thead > *") ? [] : row[0]),
+      read(only) {
+        const all = rowsOf2(table);
+        const byElement = new Map(all.map((row) => [row[0], row]));
+        const body = new Set(only && this.elements());
+        const chosen = only ? [...all.filter((row) => !body.has(row[0])), ...only.map((row) => byElement.get(row) ?? [row])] : all;
+        const { sources, ...read } = readTable(chosen, reader);
+        hasRows = only !== void 0 || read.rows.length > 0;
+        return { read: { ...read, shape: tableShape(table) }, sources };
+      },
+      // Some tables are only the header of rows that are drawn beside them.
+      state: () => stateOf(hasRows ? table : lineage(table).take(3).toArray().at(-1) ?? table, reader)
+    };
+  }
+  function listRows(first, shape, again, reader) {
+    const holder2 = holderOf(first);
+    return {
+      elements: again,
+      read(only) {
+        const { sources, ...read } = readList(only ?? first, reader);
+        return { read: { ...read, shape }, sources };
+      },
+      state: () => stateOf(holder2.isConnected ? holder2 : holderOf(again()), reader)
+    };
+  }
+  function findRows({ root, list, itemSelector, shape, maxRows }) {
+    const target = root && locate(root);
+    const roots = target ? [target] : findOverlay(MAX_ELEMENTS)?.roots ?? [document.body ?? document.documentElement];
+    const reader = new Reader(maxRows);
+    const none = (what) => new Stopped("nothing_to_extract", `shows no ${what}`);
+    if (!list) {
+      const table = findTable(roots, target, shape);
+      if (!table) throw none("table");
+      return tableRows(table, reader);
+    }
+    if (itemSelector) {
+      const selected = () => matching(itemSelector).filter((item) => roots.some((top2) => top2.contains(item)) && isVisible(item));
+      const items = selected();
+      if (items.length === 0) throw none("element that --item-selector matches");
+      return listRows(items, "", selected, reader);
+    }
+    const group = findItems(roots, target, shape) ?? (target && groupAround(target));
+    if (!group) throw none("list");
+    const parent = holderOf(group.items);
+    const outer = parent === target ? null : parentOf(parent);
+    const again = () => (outer ? elementsIn2(outer) : [parent]).flatMap(groupsIn).flatMap((other) => other.shape === group.shape ? other.items : []);
+    return listRows(group.items, group.shape, again, reader);
+  }
+  function extract(args) {
+    const rows = findRows(args);
+    return { ...rows.read().read, ...rows.state() };
+  }
+
+  // src/page/act/scroller.ts
+  var LANDING = 0.25;
+  var FAR_PX = 1e6;
+  var Scroller = class {
+    constructor(row) {
+      /** How far wheel events have moved a list that does its own scrolling. */
+      this.wheeled = 0;
+      /** How far down the row lies that was last scrolled to. */
+      this.reached = 0;
+      const { height } = row.getBoundingClientRect();
+      const scrolls = (box2) => {
+        const { overflowY } = styleOf(box2);
+        const room = box2.scrollHeight - box2.clientHeight;
+        return box2 !== document.scrollingElement && !isPageBody(box2) && (overflowY === "hidden" ? room >= height : /auto|scroll/.test(overflowY) && room > 1);
+      };
+      const box = lineage(row).drop(1).find(scrolls);
+      this.isPage = !box;
+      this.element = box ?? document.scrollingElement ?? document.documentElement;
+    }
+    get view() {
+      return this.isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : this.element.getBoundingClientRect();
+    }
+    /** Where the top of all that scrolls now is. */
+    get origin() {
+      return this.view.top - this.element.scrollTop - this.wheeled;
+    }
+    /** Notes the last of the rows that have been read. Any that the list draws after this must not be passed over. */
+    noteRead(rows) {
+      const last2 = rows.reduce((a, b) => a && topOf(a) > topOf(b) ? a : b, void 0);
+      if (last2) this.read = { row: last2, place: topOf(last2) - this.origin };
+    }
+    /** Scrolls to the start, or on to the last row that was read. Says whether anything moved. */
+    async move(toStart) {
+      const { view, element } = this;
+      const { row: last2, place = 0 } = this.read ?? {};
+      const ahead = this.origin + place - view.top - LANDING * view.height;
+      const isNew = place > this.reached + 1 && ahead < -LANDING * view.height;
+      const by = toStart ? -element.scrollHeight : ahead >= 1 || isNew ? ahead : view.height / 2;
+      this.reached = toStart ? 0 : place;
+      const from = element.scrollTop;
+      element.scrollBy({ top: by, behavior: "instant" });
+      await drawn();
+      if (Math.abs(element.scrollTop - from) >= 1) return true;
+      return last2 !== void 0 && styleOf(element).overflowY === "hidden" && this.wheel(last2, toStart ? -FAR_PX : Math.min(by, view.height / 2));
+    }
+    async wheel(row, deltaY) {
+      const [top2, text] = [topOf(row), row.textContent];
+      row.dispatchEvent(new WheelEvent("wheel", { deltaY, bubbles: true, cancelable: true, composed: true }));
+      await drawn();
+      const isSameRow = row.isConnected && row.textContent === text;
+      const moved = isSameRow ? top2 - topOf(row) : deltaY;
+      this.wheeled = deltaY < 0 ? 0 : this.wheeled + moved;
+      return Math.abs(moved) >= 1;
+    }
+  };
+  var topOf = (element) => element.getBoundingClientRect().top;
+  function isPageBody(element) {
+    return matches(element, "body") && styleOf(document.documentElement).overflowY === "visible";
+  }
+  async function drawn() {
+    await afterFrame();
+    await afterFrame();
+    forgetRows();
+  }
+
+  // src/page/act/rowscroll.ts
+  var DRAWING_MS = 2e3;
+  var SPINNER = "[role=progressbar], progress, [aria-busy=true], [class*=spinner i], [class*=loading i], [class*=loader i]";
+  var WAITING = /^(loading\b.{0,20}|\D{0,20}(…|\.\.\.))$/i;
+  var reading2;
+  function beginRows(args) {
+    const rows = findRows({ ...args, maxRows: Number.POSITIVE_INFINITY });
+    const all = rows.elements();
+    const middle = all[all.length >> 1];
+    if (!middle) throw new Stopped("nothing_to_extract", "shows no rows to scroll");
+    reading2 = { rows, scroller: new Scroller(middle) };
+    const { element } = reading2.scroller;
+    reading2.scroller.noteRead([middle]);
+    return pinnedPoint(element === document.scrollingElement ? middle : element, { x: 1, y: 1 }, false);
+  }
+  var boxOf2 = (row) => row.getBoundingClientRect();
+  var isWaiting = (row) => WAITING.test(tidy(row.textContent));
+  function flowing(rows, scroller) {
+    const { view, element } = scroller;
+    const isStuck = (row) => element.scrollTop > 0 && styleOf(row).position === "sticky" && boxOf2(row).top <= view.top + (Number.parseFloat(styleOf(row).top) || 0) + 1;
+    const placed = rows.filter((row) => isWithin(row, element) && !isStuck(row)).map((row) => ({ row, box: boxOf2(row) }));
+    placed.sort((a, b) => Math.round(a.box.top - b.box.top) || a.box.left - b.box.left);
+    const isFar = (a, b) => !!a && !!b && b.box.top - a.box.bottom > view.height;
+    const isPlaced2 = (row) => !!row && styleOf(row).position === "absolute";
+    if (isFar(placed.at(-2), placed.at(-1)) && isPlaced2(placed.at(-1)?.row) && (placed.at(-1)?.box.top ?? 0) > view.bottom)
+      placed.pop();
+    const from = Math.min(view.top, scroller.origin + scroller.reached);
+    return placed.filter(({ box }) => box.height > 0 && box.bottom > from).map(({ row }) => row);
+  }
+  function isExpecting(last2) {
+    const after = lineage(last2 ?? null).take(4).flatMap((part) => part.nextElementSibling ? [part.nextElementSibling] : []);
+    return after.some(
+      (next) => next.checkVisibility() && (isWaiting(next) || matches(next, `${SPINNER}, :has(${SPINNER})`))
+    );
+  }
+  async function scrollRows({ toStart = false }) {
+    if (!reading2?.scroller.element.isConnected) throw new Stopped("ref_not_found", "the list is no longer on the page");
+    const { rows, scroller } = reading2;
+    const moved = await scroller.move(toStart);
+    const isPartial = rows.state().excerpts?.some(({ unit }) => unit === "rows");
+    const isUnfinished2 = (shown2) => {
+      const [last2, { element, view: view2 }] = [shown2.at(-1), scroller];
+      const atEnd = element.scrollTop + element.clientHeight >= element.scrollHeight - 1;
+      const stopsShort = !last2 || !atEnd && boxOf2(last2).bottom + boxOf2(last2).height < view2.bottom;
+      const isBlank2 = (row) => row.textContent.trim() === "" && !row.querySelector("img");
+      return shown2.slice(0, atEnd || !isPartial ? -1 : void 0).some((row) => isWaiting(row) || !!isPartial && isBlank2(row)) || !!isPartial && stopsShort;
+    };
+    let shown = flowing(rows.elements(), scroller);
+    for (const limit = performance.now() + DRAWING_MS; (moved || toStart) && isUnfinished2(shown) && performance.now() < limit; ) {
+      await drawn();
+      shown = flowing(rows.elements(), scroller);
+    }
+    const { read, sources } = rows.read(
+      shown.filter((row) => !(/^loading\b/i.test(tidy(row.textContent)) && isWaiting(row)))
+    );
+    const { origin: origin2, view } = scroller;
+    scroller.noteRead(sources);
+    const pinned = rows.elements().filter((row) => !isWithin(row, scroller.element));
+    const state = rows.state();
+    return {
+      ...read,
+      ...state,
+      busy: state.busy || shown.some((row) => isWaiting(row) && !sources.includes(row)),
+      boxes: sources.map(boxOf2).map(({ x, y, width, height }) => ({ x, y: y - origin2, width, height })),
+      above: rows.read(pinned.filter((row) => boxOf2(row).top < view.top)).read.rows,
+      below: rows.read(pinned.filter((row) => boxOf2(row).top >= view.top)).read.rows,
+      moved,
+      expecting: isExpecting(shown.at(-1))
+    };
   }
 
   // src/time.ts
@@ -4368,11 +5148,11 @@ ${text}`) return "exact";
 
   // src/page/act/face.ts
   var LISTS = "[role=listbox], [role=menu], [role=tree]";
-  var FIELDS4 = "input:not([type=hidden], [aria-hidden=true]), textarea, select, [role=combobox], [aria-haspopup]";
+  var FIELDS5 = "input:not([type=hidden], [aria-hidden=true]), textarea, select, [role=combobox], [aria-haspopup]";
   var CROSS = /^([×✕✖⨯x]|remove)$/i;
   var MAX_TEXT4 = 2e3;
-  var MAX_LEVELS6 = 3;
-  var MAX_ELEMENTS = 500;
+  var MAX_LEVELS9 = 3;
+  var MAX_ELEMENTS2 = 500;
   var hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
   var widthOf = (element) => element?.getBoundingClientRect().width ?? 0;
   var isCross = (element) => CROSS.test(tidy(element.textContent));
@@ -4394,7 +5174,7 @@ ${text}`) return "exact";
   function outermost(root, passes, skips) {
     const found = [];
     const pending = childrenOf(root).reverse();
-    for (let seen2 = 0; pending.length > 0 && seen2 < MAX_ELEMENTS; seen2++) {
+    for (let seen2 = 0; pending.length > 0 && seen2 < MAX_ELEMENTS2; seen2++) {
       const node = pending.pop();
       if (!(node instanceof Element) || skips(node) || styleOf(node).display === "none") continue;
       if (passes(node)) found.push(node);
@@ -4405,8 +5185,8 @@ ${text}`) return "exact";
   function surroundingsOf(control, isList) {
     const isOther = (field) => !isWithin(field, control) && !isWithin(control, field) && isVisible(field) && !lineage(field).some(isList);
     let widest = control;
-    for (const element of lineage(control).drop(1).take(MAX_LEVELS6)) {
-      if (Iterator.from(element.querySelectorAll(FIELDS4)).some(isOther)) break;
+    for (const element of lineage(control).drop(1).take(MAX_LEVELS9)) {
+      if (Iterator.from(element.querySelectorAll(FIELDS5)).some(isOther)) break;
       widest = element;
     }
     return widest;
@@ -4449,7 +5229,7 @@ ${text}`) return "exact";
     return { face, chips };
   }
   function isOrHoldsField(element) {
-    return element.matches(FIELDS4) || Iterator.from(element.querySelectorAll(FIELDS4)).some(isVisible);
+    return element.matches(FIELDS5) || Iterator.from(element.querySelectorAll(FIELDS5)).some(isVisible);
   }
 
   // src/page/act/dropdown.ts
@@ -4457,7 +5237,7 @@ ${text}`) return "exact";
   var TICKABLE = "[aria-checked], [aria-pressed], input[type=checkbox], input[type=radio]";
   var TICKED = "input:checked, [aria-checked=true], [aria-pressed=true], [data-state=checked], [data-checked]:not([data-checked=false])";
   var TICKS = /[✓✔☑✅]\uFE0F?/gu;
-  var MAX_LEVELS7 = 8;
+  var MAX_LEVELS10 = 8;
   var roleOrClickable = (element) => roleOf(element) || "clickable";
   var nameOfOption = (option) => nameOf(option, roleOrClickable(option));
   var labelOf2 = (option) => tidy(nameOfOption(option).replace(TICKS, "").replace("\u2610", ""));
@@ -4476,7 +5256,7 @@ ${text}`) return "exact";
     });
   }
   function listOf(option, all) {
-    const around2 = lineage(option).drop(1).take(MAX_LEVELS7).toArray();
+    const around2 = lineage(option).drop(1).take(MAX_LEVELS10).toArray();
     const lists = roleOf(option).endsWith("radio") ? `${LISTS}, [role=group], [role=radiogroup]` : LISTS;
     return around2.find((element) => element.matches(lists)) ?? around2.find((element) => /absolute|fixed/.test(styleOf(element).position)) ?? around2.find((element) => all.some((other) => other !== option && isWithin(other, element)));
   }
@@ -4488,7 +5268,7 @@ ${text}`) return "exact";
     return options.filter(ticked);
   }
   function marksOf(options, sure) {
-    const drawn = withDrawnTick(options);
+    const drawn2 = withDrawnTick(options);
     const ticked = options.filter(
       (option) => isOrHolds(option, TICKED) || hasClass(option, "checked") || nameOfOption(option).search(TICKS) >= 0
     );
@@ -4497,8 +5277,8 @@ ${text}`) return "exact";
     const selected = options.filter(
       (option) => declares ? option.ariaSelected === "true" : hasClass(option, "selected")
     );
-    if (sure || selected.length > 1) return { ticked: selected.length > 0 ? selected : drawn, highlighted: [] };
-    return { ticked: drawn, highlighted: selected };
+    if (sure || selected.length > 1) return { ticked: selected.length > 0 ? selected : drawn2, highlighted: [] };
+    return { ticked: drawn2, highlighted: selected };
   }
   function expandedOf(control) {
     if (control.localName === "summary") return control.parentElement?.hasAttribute("open");
@@ -4514,6 +5294,7 @@ ${text}`) return "exact";
       const { face, chips } = faceOf(control, this.list, found);
       const options = withoutParts(found.filter((element) => !chips.some((chip) => isWithin(element, chip))));
       const own2 = this.ownAmong(options);
+      this.noteScroller(options);
       const multiple = own2[0]?.closest("[aria-multiselectable=true]") != null;
       const { ticked, highlighted } = marksOf(own2, multiple || roleOf(control) === "listbox");
       const describeOption = (option) => ({
@@ -4535,6 +5316,13 @@ ${text}`) return "exact";
         options: options.map(describeOption)
       };
     }
+    /** Only a box of the list's own is scrolled: a page that moves may close it. */
+    noteScroller(options) {
+      const middle = options[options.length >> 1];
+      const scroller = middle && new Scroller(middle);
+      this.scroller = scroller?.element === document.scrollingElement ? void 0 : scroller;
+      this.scroller?.noteRead(options.filter((option) => scroller && isWithin(option, scroller.element)));
+    }
     /** Other controls may have appeared with the options, and their ticks are no choices. */
     ownAmong(options) {
       const isWanted = (option) => this.wanted.some(
@@ -4552,7 +5340,7 @@ ${text}`) return "exact";
   function withoutParts(options) {
     const all = new Set(options);
     const isPart = (element) => {
-      const whole = lineage(element).drop(1).take(MAX_LEVELS7).find((ancestor) => all.has(ancestor));
+      const whole = lineage(element).drop(1).take(MAX_LEVELS10).find((ancestor) => all.has(ancestor));
       return whole !== void 0 && !element.matches(OPTION) && (whole.matches(OPTION) || labelOf2(whole) === labelOf2(element));
     };
     return options.filter((element) => !isPart(element));
@@ -4670,6 +5458,9 @@ ${text}`) return "exact";
     const isSelected2 = (option) => counterpart(option, select2).some((one) => one.selected);
     return { options: selected.map(summary), asWanted: selected.length === wanted.length && wanted.every(isSelected2) };
   }
+  async function scrollOptions({ toStart = false }) {
+    return await choosing?.dropdown.scroller?.move(toStart) ?? false;
+  }
   function readDropdown({ candidates: candidates2 }) {
     const control = choosing?.find();
     if (!choosing || !control) throw gone();
@@ -4718,7 +5509,7 @@ ${text}`) return "exact";
   }
 
   // src/page/act/submission.ts
-  var MAX_FIELDS2 = 200;
+  var MAX_FIELDS3 = 200;
   var MAX_VALUE2 = 300;
   var NOTHING = { method: "", url: "", kind: "page" };
   function valuesOf2(field, submitter) {
@@ -4741,10 +5532,75 @@ ${text}`) return "exact";
     const method = attribute("method")?.toUpperCase();
     const url = URL.parse(attribute("action") || document.URL, document.baseURI);
     if (invalid2 || method === "DIALOG" || !url) return NOTHING;
-    const fields = all.flatMap((field) => valuesOf2(field, submitter).map((value) => ({ name: field.name, value }))).slice(0, MAX_FIELDS2);
+    const fields = all.flatMap((field) => valuesOf2(field, submitter).map((value) => ({ name: field.name, value }))).slice(0, MAX_FIELDS3);
     if (method === "POST") return { method, url: url.href, kind: "page", fields };
     url.search = String(new URLSearchParams(fields.map(({ name, value }) => [name, value])));
     return { method: "GET", url: url.href, kind: "page" };
+  }
+
+  // src/page/act/wholecode.ts
+  var MAX_CHARS2 = 4e6;
+  var Caret = class {
+    constructor(node, offset) {
+      this.line = (node instanceof Element ? node : node?.parentElement)?.closest(".cm-line");
+      const before = new Range();
+      if (node && this.line) {
+        before.setStart(this.line, 0);
+        before.setEnd(node, offset);
+      }
+      this.column = before.toString().length;
+      this.text = this.line?.textContent;
+    }
+    find() {
+      if (!this.line?.isConnected || this.line.textContent !== this.text) return void 0;
+      const texts = document.createTreeWalker(this.line, NodeFilter.SHOW_TEXT);
+      for (let left = this.column; texts.nextNode(); ) {
+        const { length } = texts.currentNode;
+        if (left <= length) return [texts.currentNode, left];
+        left -= length;
+      }
+      return [this.line, 0];
+    }
+  };
+  function keepSelection(editor) {
+    const onMac = navigator.platform.startsWith("Mac");
+    if (editor.matches(".monaco-editor"))
+      return () => offerKey(editor, { key: "u", code: "KeyU", keyCode: 85, metaKey: onMac, ctrlKey: !onMac });
+    const selection2 = getSelection();
+    if (!selection2 || !inputOf(editor)?.isContentEditable) return () => false;
+    const ends = [
+      new Caret(selection2.anchorNode, selection2.anchorOffset),
+      new Caret(selection2.focusNode, selection2.focusOffset)
+    ];
+    return () => {
+      const [anchor, focus2] = ends.map((end) => end.find());
+      if (anchor && focus2) selection2.setBaseAndExtent(...anchor, ...focus2);
+      return Boolean(anchor && focus2);
+    };
+  }
+  async function readCode(args) {
+    const editor = codeEditorAround(locate(args));
+    if (!editor || !hasFocus(editor)) throw new Stopped("target_not_focusable", "does not take the focus");
+    const restore = keepSelection(editor);
+    selectAll(editor);
+    const text = copy(editor);
+    const caretMoved = !restore();
+    if (caretMoved) collapseToEnd(editor);
+    await afterFrame();
+    try {
+      if (args.refocus)
+        locate({ document: numbering().document, node: args.refocus }).focus({ preventScroll: true });
+    } catch (error) {
+      if (!(error instanceof Stopped)) throw error;
+    }
+    if (text === "") throw new Stopped("target_not_fillable", "does not tell its whole text");
+    const value = shownValue2(editor, text, MAX_CHARS2);
+    return {
+      item: { ...itemOf(editor), value },
+      lines: text.split("\n").length,
+      cut: text.length > MAX_CHARS2,
+      caretMoved
+    };
   }
 
   // src/page/masking/qr.ts
@@ -4843,20 +5699,20 @@ ${value}
   var frames = [];
   var undo = [];
   function survey() {
-    const reading = new Reading();
-    frames = reading.frames;
-    return { report: documentReport(), text: reading.text, frames: frames.length };
+    const reading3 = new Reading();
+    frames = reading3.frames;
+    return { report: documentReport(), text: reading3.text, frames: frames.length };
   }
   function surveyedFrame(index) {
     return frames[index];
   }
   async function cover(covers) {
-    const reading = new Reading();
-    const seeds = reading.squares.length > 0 && asksToScanSeed(reading.text) ? reading.squares : [];
-    const elements = /* @__PURE__ */ new Set([...reading.secret, ...seeds, ...covers.frames.flatMap((index) => frames[index] ?? [])]);
+    const reading3 = new Reading();
+    const seeds = reading3.squares.length > 0 && asksToScanSeed(reading3.text) ? reading3.squares : [];
+    const elements = /* @__PURE__ */ new Set([...reading3.secret, ...seeds, ...covers.frames.flatMap((index) => frames[index] ?? [])]);
     const ranges = [];
-    for (const [start, end] of occurrences2(reading.text, covers.texts)) {
-      for (const piece of reading.pieces.filter((piece2) => piece2.start < end && start < piece2.end)) {
+    for (const [start, end] of occurrences2(reading3.text, covers.texts)) {
+      for (const piece of reading3.pieces.filter((piece2) => piece2.start < end && start < piece2.end)) {
         const { node } = piece;
         if (node instanceof Element) elements.add(node);
         else if (covers.print || isDrawnText(parentOf(node))) elements.add(parentOf(node) ?? document.documentElement);
@@ -4902,251 +5758,6 @@ ${value}
   function uncover() {
     for (const step of undo) step();
     undo = [];
-  }
-
-  // src/page/read/virtual.ts
-  var SIZED = '[style*="height"], [style*="padding"]';
-  var MAX_LEVELS8 = 4;
-  var MIN_ROWS = { box: 3, page: 5 };
-  var MIN_FILL = 0.7;
-  var hasContent = (element) => !matches(element, "style, script") && (/\S/.test(element.textContent) || element.shadowRoot !== null || element.querySelector("img") !== null);
-  function givenSize(element) {
-    const sizes = (element.getAttribute("style") ?? "").matchAll(/(?<!max-|line-)(?:height|padding)[\w-]*:([^;]*)/g);
-    const pixels = [...sizes].flatMap(([, value]) => value?.match(/[\d.]+(e\+\d+)?(?=px)/g) ?? []);
-    return Math.max(0, ...pixels.map(Number));
-  }
-  function isPlaced(element) {
-    const placing = /(^|[\s;])(transform|translate|top|padding(-top|-bottom)?|margin-top):/;
-    return styleOf(element).position === "absolute" || placing.test(element.getAttribute("style") ?? "");
-  }
-  function rowsIn(region) {
-    let [best, level] = [[], [region]];
-    for (let depth = 0; depth < MAX_LEVELS8 && best.length < MIN_ROWS.box && level.length <= 8; depth++) {
-      const families = level.map((parent) => elementsIn2(parent).filter(hasContent));
-      for (const group of families.flatMap((family) => [...Map.groupBy(family, (row) => row.localName).values()]))
-        if (group.length > best.length) best = group;
-      level = families.flat();
-    }
-    return best;
-  }
-  function longestStretch(boxes) {
-    let best = { height: 0, count: 0, lines: 0 };
-    let [top2, bottom, count4, lines] = [0, Number.NEGATIVE_INFINITY, 0, 0];
-    for (const box of boxes.toSorted((a, b) => a.top - b.top)) {
-      if (box.top - bottom > box.height) [top2, count4, lines] = [box.top, 0, 0];
-      if (box.top > bottom - box.height / 2) lines++;
-      bottom = Math.max(bottom, box.bottom);
-      count4++;
-      if (bottom - top2 > best.height) best = { height: bottom - top2, count: count4, lines };
-    }
-    return best;
-  }
-  function filledIn(region, rows) {
-    const path = lineage(parentOf(rows[0])).take(MAX_LEVELS8).toArray();
-    const holders = path.slice(0, path.indexOf(region) + 1);
-    const parts = holders.flatMap(elementsIn2).filter((part) => !holders.includes(part) && hasContent(part));
-    let [filled2, bottom] = [0, Number.NEGATIVE_INFINITY];
-    for (const box of parts.map((part) => part.getBoundingClientRect()).sort((a, b) => a.top - b.top)) {
-      filled2 += Math.max(0, box.bottom - (box.top - bottom < box.height ? bottom : box.top));
-      bottom = Math.max(bottom, box.bottom);
-    }
-    return filled2;
-  }
-  function virtualRun(sized) {
-    const size = givenSize(sized);
-    if (size < 50) return void 0;
-    const region = lineage(sized).take(3).find(hasContent);
-    if (!region || matches(region, "html, body")) return void 0;
-    const scrolls = (box) => box.scrollHeight > box.clientHeight + 1 && !/visible|clip/.test(styleOf(box).overflowY) && !matches(box, "html, body");
-    const scroller = lineage(region).take(MAX_LEVELS8 + 2).find(scrolls);
-    const view = scroller?.clientHeight ?? innerHeight;
-    const full = region === scroller ? region.scrollHeight : region.getBoundingClientRect().height;
-    if (view === 0 || full <= view) return void 0;
-    const rows = rowsIn(region);
-    const [first] = rows;
-    const stretch = longestStretch(rows.map((row) => row.getBoundingClientRect()));
-    if (!first || stretch.lines < MIN_ROWS[scroller ? "box" : "page"] || stretch.height < MIN_FILL * view)
-      return void 0;
-    const pitch = stretch.height / stretch.lines;
-    const blank = full - filledIn(region, rows);
-    const missing = blank / pitch;
-    const fits2 = missing > 0.9 && Math.abs(missing - Math.round(missing)) * pitch < 2 && stretch.height < 3 * view;
-    if (blank < view && !(scroller && fits2) || size < blank / 3 || !standsForRows(sized, region, rows))
-      return void 0;
-    return { rows, total: rows.length + Math.round(missing * stretch.count / stretch.lines) };
-  }
-  function standsForRows(sized, region, rows) {
-    const path = lineage(rows[0] ?? null).take(MAX_LEVELS8 + 1).toArray();
-    if (path.slice(0, path.indexOf(region) + 1).some(isPlaced) && region === sized) return true;
-    if (region === sized || sized.childElementCount > 1 || isPicture(sized)) return false;
-    return path.slice(0, path.indexOf(region)).some(isPlaced) || isRegular(rows);
-  }
-  function isPicture(element) {
-    const pictures = "img, canvas, svg, video, iframe, embed, object, textarea";
-    return matches(element, `${pictures}, :has(${pictures})`) || styleOf(element).backgroundImage !== "none";
-  }
-  function isRegular(rows) {
-    return !matches(rows[0], "p, section") && new Set(rows.map(kindOf3)).size <= Math.max(2, rows.length / 4);
-  }
-
-  // src/page/read/excerpts.ts
-  var SIGNS = `[aria-rowcount], [aria-colcount], [aria-setsize], ${TERMINAL}, ${SIZED}`;
-  var SETS = "ul, ol, [role=list], [role=listbox], [role=tree], [role=feed], [role=menu], [role=grid], [role=treegrid]";
-  var MAX_START = 40;
-  var MAX_LEVELS9 = 3;
-  var UNKNOWN = -1;
-  var count3 = (stated) => Number.isSafeInteger(stated) && stated > 0 ? stated : 0;
-  function ofTable(table) {
-    const all = rowsOf2(table);
-    const isHeader = (row) => cellsOf(row).some((cell) => roleOf(cell) === "columnheader");
-    const headers = Math.max(
-      all.findIndex((row) => !isHeader(row)),
-      0
-    );
-    const widthOf2 = (row) => cellsOf(row).reduce((sum, cell) => sum + spanOf2(cell, "col"), 0);
-    const width = Math.max(0, ...all.slice(0, headers + 3).map(widthOf2));
-    const [rowCount, columnCount] = [Number(table.ariaRowCount), Number(table.ariaColCount)];
-    const found = [];
-    const of = { whole: table, rows: all.flat() };
-    if (rowCount > all.length || rowCount === UNKNOWN)
-      found.push({ ...of, unit: "rows", shown: all.length - headers, total: count3(rowCount - headers) });
-    if (columnCount > width && width > 0) found.push({ ...of, unit: "columns", shown: width, total: count3(columnCount) });
-    return found;
-  }
-  function ofSet(set, members) {
-    const sizes = members.map((member) => Number(member.ariaSetSize));
-    const total = sizes.reduce((most, size) => Math.max(most, size), 0);
-    const present = Math.max(members.length, set.querySelectorAll("[aria-setsize]").length, set.childElementCount);
-    const partial = total > present || sizes.includes(UNKNOWN);
-    return partial && isVisible(set) ? [{ whole: set, rows: members, unit: "rows", shown: members.length, total: count3(total) }] : [];
-  }
-  function ofShape(sign) {
-    if (matches(sign, TERMINAL)) {
-      const rows = terminalLines(sign);
-      return rows ? [{ whole: sign, rows, unit: "lines", shown: rows.length }] : [];
-    }
-    const run = sign instanceof HTMLFormElement ? void 0 : virtualRun(sign);
-    const first = run?.rows[0];
-    if (!run || !first) return [];
-    const whole = lineage(first).drop(1).take(MAX_LEVELS9).find(isTable) ?? parentOf(first) ?? sign;
-    return [{ ...run, whole, unit: "rows", shown: run.rows.length, estimated: true, scrolls: true }];
-  }
-  function find(signs) {
-    const tables = signs.filter((sign) => matches(sign, "[aria-rowcount], [aria-colcount]") && isTable(sign));
-    const members = signs.filter((sign) => matches(sign, "[aria-setsize]"));
-    const sets = Map.groupBy(members, (member) => member.parentElement?.closest(SETS) ?? parentOf(member) ?? member);
-    const all = [
-      ...tables.filter(isVisible).flatMap(ofTable),
-      ...[...sets].flatMap(([set, itsMembers]) => ofSet(set, itsMembers)),
-      ...signs.flatMap(ofShape)
-    ];
-    const overlap2 = (a, b) => a.unit === b.unit && (isWithin(a.whole, b.whole) || isWithin(b.whole, a.whole));
-    const told = [];
-    for (const found of all) {
-      const earlier = told.find((other) => overlap2(other, found));
-      if (earlier) earlier.scrolls ||= found.scrolls;
-      else told.push(found);
-    }
-    return told;
-  }
-  function described({ whole, rows, ...counts }) {
-    const role = isTable(whole) || matches(whole, "[role=tree], [role=listbox]") ? roleOf(whole) : "";
-    const name = role ? nameOf(whole, role) : "";
-    const start = role || !rows[0] ? "" : clip(tidy(seenText(rows[0], MAX_START + PAST_CUT)), MAX_START);
-    const kind = role || (counts.unit === "lines" ? "terminal" : "list");
-    return { ...counts, of: { role: kind, name: name || void 0, context: start || void 0 } };
-  }
-  function excerptsFrom(signs) {
-    return find(signs).map(described);
-  }
-  function excerptsIn(subject) {
-    const around2 = lineage(subject).take(2 * MAX_LEVELS9).toArray();
-    const near = around2.slice(0, MAX_LEVELS9).flatMap((top2) => [...Element.prototype.querySelectorAll.call(top2, SIGNS)]);
-    const signs = /* @__PURE__ */ new Set([...around2.filter((element) => matches(element, SIGNS)), ...near]);
-    const isInside = ({ whole, rows }) => isWithin(whole, subject) || rows.filter((row) => isWithin(row, subject)).length > 1;
-    return find([...signs]).filter(isInside).map(described);
-  }
-
-  // src/page/read/modal.ts
-  var SAMPLES = [0.03, 0.5, 0.97];
-  var FULL = 0.9;
-  var SURELY_COVERED = 20;
-  var MAX_PROBES = 400;
-  var POPUPS = "dialog, [aria-modal=true], [role=dialog], [role=alertdialog]";
-  function share(element) {
-    const { left, right, top: top2, bottom } = element.getBoundingClientRect();
-    const width = Math.min(right, innerWidth) - Math.max(left, 0);
-    const height = Math.min(bottom, innerHeight) - Math.max(top2, 0);
-    return width > 0 && height > 0 ? width * height / (innerWidth * innerHeight) : 0;
-  }
-  function floats(element) {
-    const { position } = getComputedStyle(element);
-    return position === "fixed" || position === "absolute";
-  }
-  function findBackdrop() {
-    const [width, height] = [document.documentElement.clientWidth || innerWidth, innerHeight - 20];
-    let backdrop;
-    for (const [x, y] of SAMPLES.flatMap((x2) => SAMPLES.map((y2) => [x2 * width, y2 * height]))) {
-      const layers = lineage(elementAt(x, y)).filter(floats).toArray();
-      if (layers.length === 0) return void 0;
-      backdrop ??= layers.find((layer) => matches(layer, "dialog:modal") || share(layer) >= FULL);
-    }
-    return backdrop;
-  }
-  function isLayer(element, aroundBackdrop) {
-    if (floats(element) || matches(element, POPUPS)) return true;
-    const holder = parentOf(element);
-    if (!holder || !aroundBackdrop.has(holder) || !floats(holder)) return false;
-    return share(holder) < FULL || getComputedStyle(holder).position === "fixed" && holder.childElementCount <= 3 && holder !== document.body;
-  }
-  function isOnTop(element) {
-    const { left, right, top: top2, bottom } = element.getBoundingClientRect();
-    const x = (Math.max(left, 0) + Math.min(right, innerWidth)) / 2;
-    const y = (Math.max(top2, 0) + Math.min(bottom, innerHeight)) / 2;
-    return share(element) > 0 && isWithin(elementAt(x, y), element);
-  }
-  function hasOwnContent(element, children) {
-    return isControl(element) || children.some((child) => child instanceof Text && child.data.trim() !== "");
-  }
-  function findOverlay(maxElements) {
-    const backdrop = findBackdrop();
-    if (!backdrop || !document.body) return void 0;
-    const around2 = new Set(lineage(backdrop));
-    const overlay = { roots: [], cover: 0, behind: 0 };
-    let covered2 = 0;
-    let probes = 0;
-    let visited = 0;
-    for (const pending = [document.body]; pending.length > 0; ) {
-      const element = pending.pop();
-      if (getComputedStyle(element).display === "none") continue;
-      if (element === backdrop || !around2.has(element) && isLayer(element, around2) && isOnTop(element)) {
-        overlay.roots.push(element);
-        continue;
-      }
-      const children = childrenOf(element);
-      if (hasOwnContent(element, children)) {
-        overlay.behind++;
-        if (!around2.has(element) && share(element) > 0 && probes++ < MAX_PROBES) {
-          if (!isOnTop(element)) covered2++;
-          else if (covered2 < SURELY_COVERED)
-            return void 0;
-          else {
-            overlay.roots.push(element);
-            overlay.behind--;
-            continue;
-          }
-        }
-      }
-      if (++visited > maxElements && !around2.has(element)) continue;
-      for (const child of children.reverse()) if (child instanceof Element) pending.push(child);
-    }
-    if (covered2 === 0 && !matches(backdrop, "dialog:modal")) return void 0;
-    const boxes = overlay.roots.flatMap(
-      (root) => share(root) >= FULL && root.firstElementChild ? [...root.querySelectorAll(":scope > *")] : [root]
-    );
-    const panels = boxes.map(share).filter((part) => part < FULL);
-    overlay.cover = Math.ceil(100 * (panels.reduce((a, b) => Math.max(a, b), 0) || 1));
-    return overlay;
   }
 
   // src/page/read/namesakes.ts
@@ -5260,7 +5871,7 @@ ${value}
   var IN_ROWS = `:is(tr, li, [role=row]) :is(${ACTIONS})`;
   var MAX_ACTIONS = 5e3;
   var MAX_NAME2 = 60;
-  var MAX_LEVELS10 = 4;
+  var MAX_LEVELS11 = 4;
   var isSeen2 = (element) => isVisible(element) && isShown2(element, styleOf(element), sightWithin(element));
   var isOutOfReach = (control) => !isVisible(control) || !isInBounds(control.getBoundingClientRect(), sightWithin(control));
   function candidatesIn(root) {
@@ -5277,7 +5888,7 @@ ${value}
   }
   function concealedActions() {
     const controls = [document, ...knownShadowRoots()].flatMap(candidatesIn).slice(0, MAX_ACTIONS);
-    const hostOf = (control) => lineage(control).drop(1).take(MAX_LEVELS10).find(isSeen2);
+    const hostOf = (control) => lineage(control).drop(1).take(MAX_LEVELS11).find(isSeen2);
     const groups = Map.groupBy(controls, hostOf);
     groups.delete(void 0);
     return groups;
@@ -5291,7 +5902,7 @@ ${value}
     const hosts = concealedActions();
     const carriers = /* @__PURE__ */ new Map();
     for (const [item, element] of hosts.size > 0 ? controls : []) {
-      const host = lineage(element).take(MAX_LEVELS10).find((around2) => hosts.has(around2));
+      const host = lineage(element).take(MAX_LEVELS11).find((around2) => hosts.has(around2));
       if (host && !carriers.has(host) && !hosts.get(host)?.some((action) => isWithin(element, action)))
         carriers.set(host, item);
     }
@@ -5316,10 +5927,10 @@ ${value}
     return outer && outer.levels < MAX_HOST_LEVELS ? { element: outer.element, levels: outer.levels + 1 } : void 0;
   }
   function clickabilityOf(visit) {
-    const { element, role, style, own: own2, scope, outer, drawn } = visit;
+    const { element, role, style, own: own2, scope, outer, drawn: drawn2 } = visit;
     if (scope.labelling) return void 0;
     const host = outer.control && isControl(outer.control) ? void 0 : outer.host;
-    const kind = hasOwnSign(visit) ? "own" : (drawn.special || outer.listsChoices) && isOperated(element, role) ? "item" : host && (host.levels <= 2 || !isVast(host.element) || isKeyed(element)) && isItem(element, role, host) ? "item" : void 0;
+    const kind = hasOwnSign(visit) ? "own" : (drawn2.special || outer.listsChoices) && isOperated(element, role) ? "item" : host && (host.levels <= 2 || !isVast(host.element) || isKeyed(element)) && isItem(element, role, host) ? "item" : void 0;
     return kind && !isVast(element) && !isSeparator(element) && isShown2(element, style, own2) ? kind : void 0;
   }
   function isSeparator(element) {
@@ -5330,8 +5941,8 @@ ${value}
   function isKeyed(element) {
     return matches(element, "[tabindex], [aria-selected]");
   }
-  function hasOwnSign({ drawn, element, style, scope, hasCursor }) {
-    const draggable = drawn.special && element.getAttribute("draggable") === "true" || isHandle(drawn);
+  function hasOwnSign({ drawn: drawn2, element, style, scope, hasCursor }) {
+    const draggable = drawn2.special && element.getAttribute("draggable") === "true" || isHandle(drawn2);
     if (hasCursor || draggable) return true;
     if (!listensTo(element, "click")) return false;
     if (scope.pointer && element.childElementCount === 0 && style.pointerEvents === "none") return false;
@@ -5555,9 +6166,9 @@ ${value}
   var PHRASES = new Set("span a code em strong b i p li td th div".split(" "));
   var DrawnText = class {
     /** The holder is a node that holds this text and nothing else. */
-    constructor(text, holder) {
+    constructor(text, holder2) {
       this.text = text;
-      this.holder = holder;
+      this.holder = holder2;
       /** Undefined for white space. */
       this.box = void 0;
     }
@@ -5598,11 +6209,11 @@ ${value}
       this.pending = [];
     }
     /** Makes sure that an element has been asked about. Elements must come in document order. */
-    reach(drawn) {
-      if (drawn.stage === "asked") return;
-      const pending = drawn.stage === "queued" ? this.pending : [];
-      pending.length = Math.max(pending.lastIndexOf(drawn), 0);
-      const batch = this.gather(drawn, pending);
+    reach(drawn2) {
+      if (drawn2.stage === "asked") return;
+      const pending = drawn2.stage === "queued" ? this.pending : [];
+      pending.length = Math.max(pending.lastIndexOf(drawn2), 0);
+      const batch = this.gather(drawn2, pending);
       askAboutMarkup(batch);
       askAboutBoxes(batch);
       askAboutTexts(batch);
@@ -5610,14 +6221,14 @@ ${value}
     /** Returns the next elements that are displayed. */
     gather(first, pending) {
       const batch = [];
-      for (let drawn = first; drawn; drawn = batch.length < BATCH ? pending.pop() : void 0) {
-        drawn.stage = "asked";
-        drawn.display = drawn.style.display;
-        if (drawn.display === "none") continue;
-        batch.push(drawn);
-        const children = childrenOf2(drawn);
-        drawn.children = children;
-        if (PASSED_OVER.has(drawn.tag)) continue;
+      for (let drawn2 = first; drawn2; drawn2 = batch.length < BATCH ? pending.pop() : void 0) {
+        drawn2.stage = "asked";
+        drawn2.display = drawn2.style.display;
+        if (drawn2.display === "none") continue;
+        batch.push(drawn2);
+        const children = childrenOf2(drawn2);
+        drawn2.children = children;
+        if (PASSED_OVER.has(drawn2.tag)) continue;
         for (let i = children.length - 1; i >= 0; i--) {
           const child = children[i];
           if (!(child instanceof Drawn)) continue;
@@ -5641,34 +6252,34 @@ ${value}
     return children;
   }
   function askAboutMarkup(batch) {
-    for (const drawn of batch) drawn.special = matches(drawn.element, SPECIAL);
-    for (const drawn of batch) if (!(drawn.element instanceof HTMLFormElement)) drawn.role = roleOf(drawn.element);
+    for (const drawn2 of batch) drawn2.special = matches(drawn2.element, SPECIAL);
+    for (const drawn2 of batch) if (!(drawn2.element instanceof HTMLFormElement)) drawn2.role = roleOf(drawn2.element);
   }
   function askAboutBoxes(batch) {
-    for (const drawn of batch) drawn.cursor = drawn.style.cursor;
-    for (const drawn of batch) drawn.opacity = drawn.style.opacity;
-    for (const drawn of batch) drawn.backgroundColor = drawn.style.backgroundColor;
-    for (const drawn of batch) drawn.backgroundImage = drawn.style.backgroundImage;
-    for (const drawn of batch) drawn.hasPseudo = mayHavePseudo(drawn.element);
+    for (const drawn2 of batch) drawn2.cursor = drawn2.style.cursor;
+    for (const drawn2 of batch) drawn2.opacity = drawn2.style.opacity;
+    for (const drawn2 of batch) drawn2.backgroundColor = drawn2.style.backgroundColor;
+    for (const drawn2 of batch) drawn2.backgroundImage = drawn2.style.backgroundImage;
+    for (const drawn2 of batch) drawn2.hasPseudo = mayHavePseudo(drawn2.element);
     const blocks = batch.filter(({ display }) => !isInline(display));
-    for (const drawn of blocks) drawn.filter = drawn.style.filter;
-    for (const drawn of blocks) drawn.position = drawn.style.position;
-    for (const drawn of blocks) drawn.clipPath = drawn.style.clipPath;
-    for (const drawn of blocks) drawn.overflow = drawn.style.overflow;
+    for (const drawn2 of blocks) drawn2.filter = drawn2.style.filter;
+    for (const drawn2 of blocks) drawn2.position = drawn2.style.position;
+    for (const drawn2 of blocks) drawn2.clipPath = drawn2.style.clipPath;
+    for (const drawn2 of blocks) drawn2.overflow = drawn2.style.overflow;
   }
   function askAboutTexts(batch) {
     const inked = [];
     const texts = [];
-    for (const drawn of batch) {
+    for (const drawn2 of batch) {
       const before = texts.length;
-      for (const child of drawn.children ?? [])
+      for (const child of drawn2.children ?? [])
         if (child instanceof DrawnText && /\S/.test(child.text)) texts.push(child);
-      if (texts.length > before) inked.push(drawn);
+      if (texts.length > before) inked.push(drawn2);
     }
-    for (const drawn of inked) drawn.visibility = drawn.style.visibility;
-    for (const drawn of inked) drawn.fontSize = drawn.style.fontSize;
-    for (const drawn of inked) drawn.webkitTextFillColor = drawn.style.webkitTextFillColor;
-    for (const drawn of inked) drawn.struck = isStruck(drawn.element);
+    for (const drawn2 of inked) drawn2.visibility = drawn2.style.visibility;
+    for (const drawn2 of inked) drawn2.fontSize = drawn2.style.fontSize;
+    for (const drawn2 of inked) drawn2.webkitTextFillColor = drawn2.style.webkitTextFillColor;
+    for (const drawn2 of inked) drawn2.struck = isStruck(drawn2.element);
     for (const text of texts) text.box = boxOf(text.holder);
   }
 
@@ -5785,14 +6396,14 @@ ${value}
         });
       this.out.endLine();
     }
-    visit(drawn, outer) {
+    visit(drawn2, outer) {
       this.elements++;
       if (outer.depth > MAX_DEPTH2) this.tooDeep = true;
       if (this.isFull || outer.depth > MAX_DEPTH2) return;
-      this.tree.reach(drawn);
-      if (drawn.tag === "br") this.out.endLine();
-      else if (drawn.element instanceof HTMLFormElement) this.visitForm(drawn, outer);
-      else this.visitElement(drawn, outer);
+      this.tree.reach(drawn2);
+      if (drawn2.tag === "br") this.out.endLine();
+      else if (drawn2.element instanceof HTMLFormElement) this.visitForm(drawn2, outer);
+      else this.visitElement(drawn2, outer);
     }
     /** A form's fields hide its methods of the same name, which must not cost the rest of the page. */
     visitForm(form, outer) {
@@ -5805,18 +6416,18 @@ ${value}
         this.unreadable++;
       }
     }
-    visitElement(drawn, outer) {
-      const { element, style, display } = drawn;
-      const role = drawn.role ?? roleOf(element);
-      if (drawn.tag === "area") return;
+    visitElement(drawn2, outer) {
+      const { element, style, display } = drawn2;
+      const role = drawn2.role ?? roleOf(element);
+      if (drawn2.tag === "area") return;
       if (display === "none") {
         this.visitStandIn(element, role);
         return;
       }
-      if (drawn.special) this.special.push(element);
+      if (drawn2.special) this.special.push(element);
       const inline = isInline(display);
-      const [own2, sight] = look(element, drawn, inline, outer.sight);
-      const pointer = outer.pointer || drawn.cursor === "pointer";
+      const [own2, sight] = look(element, drawn2, inline, outer.sight);
+      const pointer = outer.pointer || drawn2.cursor === "pointer";
       const labelling = outer.labelling || element instanceof HTMLLabelElement && namesItsField(element);
       const sideBySide = display.endsWith("flex") && style.flexDirection === "row";
       const hasCursor = pointer && !outer.pointer;
@@ -5831,7 +6442,7 @@ ${value}
         host: hostWithin(element, hasCursor, outer.host),
         control: outer.control
       };
-      const visit = { drawn, element, style, role, own: own2, outer, scope, hasCursor };
+      const visit = { drawn: drawn2, element, style, role, own: own2, outer, scope, hasCursor };
       const flows = inline || display.startsWith("inline") || display.startsWith("ruby");
       const besideOthers = outer.sideBySide && element.childElementCount === 0 || element instanceof SVGTextElement;
       const gap = besideOthers ? "text" : !flows ? "line" : inline ? "none" : "space";
@@ -5862,11 +6473,11 @@ ${value}
       return true;
     }
     visitChildren(visit) {
-      const { element, style, scope, drawn } = visit;
-      if (drawn.special && element.hasAttribute("hidden") && style.contentVisibility === "hidden") return;
-      const [before, after] = scope.labelling || !drawn.hasPseudo ? [] : affixesOf(element);
+      const { element, style, scope, drawn: drawn2 } = visit;
+      if (drawn2.special && element.hasAttribute("hidden") && style.contentVisibility === "hidden") return;
+      const [before, after] = scope.labelling || !drawn2.hasPseudo ? [] : affixesOf(element);
       if (before) this.out.addText(before, element);
-      for (const child of drawn.children ?? []) {
+      for (const child of drawn2.children ?? []) {
         if (this.isFull) return;
         if (child instanceof Drawn) this.visit(child, scope);
         else this.visitText(child, visit);
@@ -5874,15 +6485,15 @@ ${value}
       if (after) this.out.addText(after, element);
     }
     visitText({ text, box }, visit) {
-      const { element, drawn, scope } = visit;
+      const { element, drawn: drawn2, scope } = visit;
       if (scope.labelling) return;
       if (!box) {
         this.addText(text, true, visit);
         return;
       }
       const undrawn = box.left === 0 && box.top === 0 && box.right === 0 && box.bottom === 0;
-      if (undrawn || drawn.visibility !== "visible") return;
-      visit.legible ??= isLegible(element, drawn, scope.sight);
+      if (undrawn || drawn2.visibility !== "visible") return;
+      visit.legible ??= isLegible(element, drawn2, scope.sight);
       this.addText(text, visit.legible && isInBounds(box, scope.sight), visit);
     }
     keepsLines(visit) {
@@ -5901,16 +6512,16 @@ ${value}
       if (this.args.hidden) this.out.addInline({ name: tidy(spellInvisible(text)), states: ["hidden"] });
     }
     visitWrapper(visit) {
-      const { element, drawn } = visit;
-      const live = drawn.special && element.hasAttribute("aria-live") && element.ariaLive !== "off";
+      const { element, drawn: drawn2 } = visit;
+      const live = drawn2.special && element.hasAttribute("aria-live") && element.ariaLive !== "off";
       const lead = live ? { role: "status" } : this.zone(visit);
       if (lead) this.out.nestUnder(lead, () => this.visitChildren(visit));
-      else if (drawn.tag === "svg" && element.textContent.trim() === "") this.visitDrawing(visit);
+      else if (drawn2.tag === "svg" && element.textContent.trim() === "") this.visitDrawing(visit);
       else this.visitChildren(visit);
     }
     /** A ref for a box that scrolls or takes drops. */
-    zone({ drawn, element, role, style, own: own2, outer }) {
-      const scrolls = scrollRoom(drawn);
+    zone({ drawn: drawn2, element, role, style, own: own2, outer }) {
+      const scrolls = scrollRoom(drawn2);
       const drops = !outer.control && isDropZone(element, this.dropZones);
       if (!scrolls && !drops || MESSAGES.has(role) || !isShown2(element, style, own2)) return void 0;
       const item = this.control(element, role || cast(element, "group"), drops ? ["drop zone"] : []);
@@ -6157,6 +6768,7 @@ ${value}
       width: innerWidth,
       height: innerHeight,
       loading: document.readyState === "loading",
+      scripted: document.scripts.length > 0,
       lines: walk.out.lines,
       modal: overlay && { cover: overlay.cover, behind: overlay.behind },
       excerpts: [...target ? excerptsIn(target) : excerptsFrom(walk.special), ...walk.excerpts],
@@ -6174,183 +6786,6 @@ ${value}
       (registration) => ({ ...outline, lacksWorker: Boolean(registration?.active) }),
       () => outline
     );
-  }
-
-  // src/page/read/extract.ts
-  var MAX_ELEMENTS2 = 1e5;
-  var MAX_COLUMNS2 = 200;
-  var MAX_CELL = 1e4;
-  var MAX_CHARS = 16e6;
-  var ITEM_WEIGHT = 150;
-  var BUSY = "[aria-busy=true]";
-  var SURROUNDINGS = "nav, header, footer, aside, [role=navigation], [role=menu], [role=menubar], [role=tablist]";
-  function isInSight(element) {
-    return isShown2(element, getComputedStyle(element), sightWithin(element));
-  }
-  function fieldValue(element) {
-    if (!/^(input|textarea|select)$/.test(element.localName)) return void 0;
-    if (!isInSight(element)) return "";
-    if (element instanceof HTMLSelectElement) return Array.from(element.selectedOptions, ({ label }) => label).join(", ");
-    if (isTextInput(element)) return shownValue2(element, fieldText(element) ?? "", MAX_CELL);
-    const { type, checked } = element;
-    return type === "checkbox" || type === "radio" ? checked ? "[x]" : "[ ]" : nameOf(element, "button");
-  }
-  var Reader = class {
-    constructor(maxRows) {
-      this.maxRows = maxRows;
-      this.chars = 0;
-    }
-    /** What an element shows or, if that is only an icon, what the icon is called. */
-    text(element, without) {
-      const text = tidy(seenText(element, MAX_CELL + PAST_CUT, (inner) => inner === without ? "" : fieldValue(inner)));
-      if (text.length > MAX_CELL) this.cut ??= `a cell holds more than ${MAX_CELL} characters`;
-      this.chars += text.length;
-      if (text || without) return clip(text, MAX_CELL);
-      const icon = element.querySelector("img[alt], svg[aria-label], [role=img]");
-      return icon && isInSight(icon) ? clip(nameOf(icon, "img"), MAX_LABEL2) : "";
-    }
-    isFull(rows) {
-      if (this.chars > MAX_CHARS) this.cut = `the rows hold more than ${MAX_CHARS} characters`;
-      return rows.length >= this.maxRows || this.chars > MAX_CHARS;
-    }
-  };
-  function readTable(table, reader) {
-    const headers = [];
-    const rows = [];
-    const hanging = [];
-    for (const row of rowsOf2(table)) {
-      if (reader.isFull(rows)) break;
-      const cells = cellsOf(row);
-      const texts = Array.from(
-        hanging,
-        (cell) => cell && --cell.rows > 0 ? cell.text : void 0
-      );
-      let column = 0;
-      for (const cell of cells) {
-        const text = reader.text(cell);
-        for (let left = spanOf2(cell, "col"); left > 0 && column < MAX_COLUMNS2; left--) {
-          while (texts[column] !== void 0) column++;
-          hanging[column] = { text, rows: spanOf2(cell, "row") };
-          texts[column++] = text;
-        }
-      }
-      if (cells.length > MAX_COLUMNS2) reader.cut ??= `a row has more than ${MAX_COLUMNS2} columns`;
-      const filled2 = Array.from(
-        texts.slice(0, texts.findLastIndex((text) => text !== void 0) + 1),
-        (text) => text ?? ""
-      );
-      const heads = (cell, i) => roleOf(cell) === "columnheader" || i === 0 && !filled2[0];
-      const isHeader = rows.length === 0 && (matches(row[0], "thead > *") || cells.every(heads));
-      if (filled2.some(Boolean)) (isHeader ? headers : rows).push(filled2);
-    }
-    const width = [...headers, ...rows].reduce((most, row) => Math.max(most, row.length), 0);
-    const columns = Array.from(
-      { length: width },
-      (_, i) => [...new Set(headers.map((row) => row[i] ?? ""))].join(" ").trim()
-    );
-    return { columns, rows: rows.map((row) => columns.map((_, i) => row[i] ?? "")) };
-  }
-  function tableShape(table) {
-    const [first] = rowsOf2(table);
-    const heads = first ? cellsOf(first).filter((cell) => roleOf(cell) === "columnheader") : [];
-    return [kindOf3(table), ...heads.map((cell) => tidy(seenText(cell, MAX_LABEL2)))].join("\n");
-  }
-  function largest(candidates2, sizeOf3) {
-    let [best, most] = [void 0, 0];
-    for (const candidate of candidates2) {
-      const size = sizeOf3(candidate);
-      if (size > most) [best, most] = [candidate, size];
-    }
-    return best;
-  }
-  function findTable(roots, target, shape) {
-    if (target && isTable(target)) return target;
-    const tables = descendants(roots).filter((table) => isTable(table) && (!shape || tableShape(table) === shape));
-    const sizeOf3 = (table) => {
-      const rows = isVisible(table) ? rowsOf2(table) : [];
-      const samples2 = [rows[0], rows[rows.length >> 1], rows.at(-1)];
-      return rows.length * Math.max(...samples2.map((row) => row ? cellsOf(row).length : 0));
-    };
-    return largest(tables, sizeOf3) ?? lineage(target ?? null).find(isTable);
-  }
-  function groupsIn(parent) {
-    const kind = (item) => /^(listitem|row|article)$/.test(roleOf(item)) ? roleOf(item) : kindOf3(item);
-    const children = drawnChildren(parent).filter((child) => child instanceof Element).filter((child) => !UNDRAWN.has(child.localName));
-    return Array.from(Map.groupBy(children, kind), ([key, items]) => ({ items, shape: `${kindOf3(parent)} ${key}` }));
-  }
-  function findItems(roots, target, shape) {
-    const elements = descendants(roots).toArray();
-    const lengths = /* @__PURE__ */ new Map();
-    for (const element of elements.toReversed()) {
-      const length = (child) => child instanceof Text ? child.data.trim().length : lengths.get(child) ?? 0;
-      lengths.set(
-        element,
-        childrenOf(element).reduce((sum, child) => sum + length(child), 0)
-      );
-    }
-    const weigh = ({ items }) => {
-      const weights = items.map((item) => Math.min(lengths.get(item) ?? 0, ITEM_WEIGHT)).filter(Boolean);
-      const [first] = items;
-      const declared = first !== void 0 && /^(listitem|article|option)$/.test(roleOf(first));
-      if (!first || weights.length < (shape || declared ? 1 : 2) || !isVisible(first)) return 0;
-      const factor = matches(first, `:is(${SURROUNDINGS}) *, p, td, th`) ? 0.1 : declared ? 2 : 1;
-      return factor * weights.reduce((sum, weight) => sum + weight, 0);
-    };
-    const isList = target !== void 0 && matches(target, "ul, ol, [role=list], [role=listbox], [role=feed]");
-    const groups = Iterator.from(isList ? [target] : elements).flatMap(groupsIn);
-    return largest(shape ? groups.filter((group) => group.shape === shape) : groups, weigh);
-  }
-  function groupAround(target) {
-    const holdsIt = ({ items }) => items.length > 1 && lineage(target).some((e) => items.includes(e));
-    const groups = lineage(target).drop(1).flatMap(groupsIn).filter(holdsIt);
-    return largest(groups.take(3), ({ items }) => items.length);
-  }
-  function readItem(item, reader) {
-    const inside = descendants([item]).take(500).toArray();
-    const links = inside.filter((element) => /^https?:/.test(destinationOf(element)) && isInSight(element));
-    const heading = inside.find((element) => roleOf(element) === "heading" && seenText(element, 1) !== "");
-    const title = heading ?? largest(links, (link2) => seenText(link2, ITEM_WEIGHT).length);
-    const link = links.find((other) => title && (title.contains(other) || other.contains(title))) ?? links[0];
-    return [title ? reader.text(title) : "", reader.text(item, title), link ? destinationOf(link) : ""];
-  }
-  function readList(items, reader) {
-    const rows = [];
-    for (const item of items) {
-      if (reader.isFull(rows)) break;
-      const row = readItem(item, reader);
-      if (row.some(Boolean)) rows.push(row);
-    }
-    return { columns: ["title", "text", "url"], rows };
-  }
-  function stateOf(holder, reader) {
-    const isBusy = (element) => matches(element, BUSY);
-    const busy = lineage(holder).some(isBusy) || Element.prototype.querySelector.call(holder, `:scope > ${BUSY}`) !== null;
-    return { cut: reader.cut, excerpts: excerptsIn(holder), busy };
-  }
-  function holderOf(items) {
-    const last2 = items.at(-1) ?? null;
-    return lineage(items[0] ?? null).drop(1).find((around2) => isWithin(last2, around2)) ?? document.documentElement;
-  }
-  function extract({ root, list, itemSelector, shape, maxRows }) {
-    const target = root && locate(root);
-    const roots = target ? [target] : findOverlay(MAX_ELEMENTS2)?.roots ?? [document.body ?? document.documentElement];
-    const reader = new Reader(maxRows);
-    const none = (what) => new Stopped("nothing_to_extract", `shows no ${what}`);
-    if (!list) {
-      const table = findTable(roots, target, shape);
-      if (!table) throw none("table");
-      const read = readTable(table, reader);
-      const holder = read.rows.length > 0 ? table : lineage(table).take(3).toArray().at(-1) ?? table;
-      return { ...read, shape: tableShape(table), ...stateOf(holder, reader) };
-    }
-    if (itemSelector) {
-      const items = matching(itemSelector).filter((item) => roots.some((top2) => top2.contains(item)) && isVisible(item));
-      if (items.length === 0) throw none("element that --item-selector matches");
-      return { ...readList(items, reader), shape: "", ...stateOf(holderOf(items), reader) };
-    }
-    const group = findItems(roots, target, shape) ?? (target && groupAround(target));
-    if (!group) throw none("list");
-    return { ...readList(group.items, reader), shape: group.shape, ...stateOf(holderOf(group.items), reader) };
   }
 
   // src/page/read/hover.ts
@@ -6417,11 +6852,11 @@ ${value}
       (element) => matches(element, "input, textarea, [contenteditable], [value]") || element.localName.includes?.("-")
     );
     const copies = holders(copy2);
-    holders(original).forEach((holder, i) => {
+    holders(original).forEach((holder2, i) => {
       const twin = copies[i];
       if (!twin || twin instanceof HTMLFormElement) return;
-      for (const name of twin.getAttributeNames()) if (isMirror(holder, name)) twin.setAttribute(name, MASK);
-      if (isSensitive(holder) && twin.textContent) twin.textContent = MASK;
+      for (const name of twin.getAttributeNames()) if (isMirror(holder2, name)) twin.setAttribute(name, MASK);
+      if (isSensitive(holder2) && twin.textContent) twin.textContent = MASK;
     });
     const markup = (!root && document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : "") + copy2.outerHTML;
     const cut = markup.length > maxChars;
@@ -6513,10 +6948,10 @@ ${value}
     return Math.max(b.left - a.right, a.left - b.right) < gap * Number.parseFloat(styleOf(parent).fontSize);
   }
   function standsAlone({ nodes, before, after }) {
-    const holder = holderOf2(nodes);
-    if (!holder) return false;
-    const ownsElement = seenTextsIn(holder).length === nodes.length;
-    const inName = lineage(holder).some((outer) => isControl(outer) && !TEXT_ENTRY.has(roleOf(outer)));
+    const holder2 = holderOf2(nodes);
+    if (!holder2) return false;
+    const ownsElement = seenTextsIn(holder2).length === nodes.length;
+    const inName = lineage(holder2).some((outer) => isControl(outer) && !TEXT_ENTRY.has(roleOf(outer)));
     const gap = ownsElement && !inName ? WITHIN_WORD : WITHIN_PHRASE;
     return !follows(before, nodes[0], gap) && !follows(nodes.at(-1), after, gap);
   }
@@ -6527,20 +6962,20 @@ ${value}
     return tidy(spaced.join(""));
   }
   function hitsInText(place, item, elements, text) {
-    const holder = holderOf2(elements);
-    if (!holder) return [];
+    const holder2 = holderOf2(elements);
+    if (!holder2) return [];
     const own2 = new Set(elements);
     const isOwn = (node) => own2.has(parentOf(node));
     const name = item.name ?? "";
     const isWhole = (run) => place.whole === true && essenceOf(name) === essenceOf(wordsOf4(run));
-    const runs = runsIn(holder)(place.search ? text : name).filter((run) => run.nodes.every(isOwn));
+    const runs = runsIn(holder2)(place.search ? text : name).filter((run) => run.nodes.every(isOwn));
     let found = runs.filter(standsAlone);
     if (found.length === 0) found = runs.filter(isWhole).slice(0, 1);
     if (found.length > 0 || !place.whole)
-      return found.map((run) => ({ element: holder, run, name: isWhole(run) ? name : wordsOf4(run) }));
-    const parts = seenTextsIn(holder).filter((node) => isOwn(node) && essenceOf(name).includes(essenceOf(node.data)));
+      return found.map((run) => ({ element: holder2, run, name: isWhole(run) ? name : wordsOf4(run) }));
+    const parts = seenTextsIn(holder2).filter((node) => isOwn(node) && essenceOf(name).includes(essenceOf(node.data)));
     const [longest] = parts.sort((a, b) => b.length - a.length);
-    return [{ element: holder, run: longest && { nodes: [longest], before: void 0, after: void 0 }, name }];
+    return [{ element: holder2, run: longest && { nodes: [longest], before: void 0, after: void 0 }, name }];
   }
   function hitsInElement(place, item, element, text) {
     const search = (root) => place.search ? runsIn(root)(text).filter(standsAlone) : [];
@@ -6552,10 +6987,10 @@ ${value}
     });
   }
   function numbered({ element, run, name }) {
-    const holder = run && holderOf2(run.nodes);
-    if (!run || !holder) return itemOf(element);
-    const control = lineage(holder).find(isControl);
-    const target = control && !TEXT_ENTRY.has(roleOf(control)) ? control : holder;
+    const holder2 = run && holderOf2(run.nodes);
+    if (!run || !holder2) return itemOf(element);
+    const control = lineage(holder2).find(isControl);
+    const target = control && !TEXT_ENTRY.has(roleOf(control)) ? control : holder2;
     const text = run.nodes.map((node) => node.data).join("");
     const nth = runsIn(target)(text).findIndex((other) => other.nodes[0] === run.nodes[0]);
     return pinnedText(target, { text, nth }, clip(name, MAX_NAME));
@@ -6678,7 +7113,7 @@ ${value}
 
   // src/page/record/subject.ts
   var MAX_ELEMENTS4 = 1e5;
-  var MAX_LEVELS11 = 12;
+  var MAX_LEVELS12 = 12;
   var MAX_TEXT5 = 60;
   function isChecked(element) {
     return element instanceof HTMLInputElement ? element.checked : element.ariaChecked === "true";
@@ -6691,7 +7126,7 @@ ${value}
     forgetRows();
     try {
       const controls = capture({ maxElements: MAX_ELEMENTS4 }).lines.flatMap((line) => line.items).filter((item) => item.node);
-      for (const inner of lineage(start).take(MAX_LEVELS11)) {
+      for (const inner of lineage(start).take(MAX_LEVELS12)) {
         if (inner.localName === "body" && !inner.isContentEditable) break;
         const element = inner instanceof HTMLLabelElement && inner.control || inner;
         const { node } = itemOf(element);
@@ -6902,6 +7337,13 @@ ${value}
     chooseOptions,
     readSelected,
     readDropdown,
+    scrollOptions,
+    beginSlider,
+    readSlider,
+    dateParts,
+    readCode,
+    beginRows,
+    scrollRows,
     checkUpload,
     stageFile,
     giveFiles,

@@ -37,11 +37,13 @@ type CaptureArgs struct {
 
 // Outline is what a person can see of one document.
 type Outline struct {
-	URL      string    `json:"url"`
-	Title    string    `json:"title"`
-	Width    int       `json:"width"`
-	Height   int       `json:"height"`
-	Loading  bool      `json:"loading,omitempty"`
+	URL     string `json:"url"`
+	Title   string `json:"title"`
+	Width   int    `json:"width"`
+	Height  int    `json:"height"`
+	Loading bool   `json:"loading,omitempty"`
+	// Scripted says that the page has scripts, which may still fill it.
+	Scripted bool      `json:"scripted,omitempty"`
 	Lines    []Line    `json:"lines"`
 	Modal    *Modal    `json:"modal,omitempty"`
 	Excerpts []Excerpt `json:"excerpts,omitempty"`

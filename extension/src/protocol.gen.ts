@@ -121,6 +121,21 @@ export interface Closing {
   leaked?: boolean;
 }
 
+export interface Code {
+  item: Item;
+  lines: number;
+  cut?: boolean;
+  caretMoved?: boolean;
+}
+
+export interface CodeArgs {
+  document?: string;
+  node?: number;
+  selector?: string;
+  shownRoute?: number;
+  refocus?: number;
+}
+
 export interface Command {
   method: string;
   params?: unknown;
@@ -187,6 +202,13 @@ export interface ControlIcon {
 export interface Cut {
   kept: string;
   rest: string;
+}
+
+export interface DatePart {
+  item: Item;
+  kind: PartKind;
+  text: string;
+  holds: boolean;
 }
 
 export type Delivery = "unseen" | "delivered" | "unclicked" | "blocked";
@@ -704,6 +726,7 @@ export interface Outline {
   width: number;
   height: number;
   loading?: boolean;
+  scripted?: boolean;
   lines: Line[];
   modal?: Modal;
   excerpts?: Excerpt[];
@@ -777,6 +800,13 @@ export interface PageFunctions {
   "pinpoint": { args: PinpointArgs; result: Item[] };
   "notePicture": { args: Record<string, never>; result: Picture };
   "pointAt": { args: PointArgs; result: Pointed };
+  "beginSlider": { args: FillArgs; result: Slider };
+  "readSlider": { args: SliderArgs; result: Slider };
+  "dateParts": { args: FillArgs; result: SplitDate };
+  "readCode": { args: CodeArgs; result: Code };
+  "scrollOptions": { args: ScrollArgs; result: boolean };
+  "beginRows": { args: ExtractArgs; result: Item };
+  "scrollRows": { args: ScrollArgs; result: Scrolled };
 }
 
 export interface PageResult {
@@ -793,6 +823,8 @@ export interface PageResult {
 export interface Pages {
   urls: string[];
 }
+
+export type PartKind = "input" | "select" | "keys";
 
 export interface PausedRequest {
   id: number;
@@ -996,8 +1028,26 @@ export interface Scroll {
   atEnd?: boolean;
 }
 
+export interface ScrollArgs {
+  toStart?: boolean;
+}
+
 export interface ScrollLimit {
   maxHeight: number;
+}
+
+export interface Scrolled {
+  columns: string[];
+  rows: string[][];
+  shape: string;
+  cut?: string;
+  excerpts?: Excerpt[];
+  busy?: boolean;
+  boxes: Box[];
+  above: string[][];
+  below: string[][];
+  moved: boolean;
+  expecting?: boolean;
 }
 
 export interface SecretField {
@@ -1066,6 +1116,23 @@ export type Situation = "untouched" | "confined" | "screened" | "worker";
 export interface Size {
   width?: number;
   height?: number;
+}
+
+export interface Slider {
+  element: Element;
+  now: number;
+  wanted: number;
+  vertical: boolean;
+  focused: boolean;
+}
+
+export interface SliderArgs {
+  was?: number;
+}
+
+export interface SplitDate {
+  element: Element;
+  parts: DatePart[];
 }
 
 export interface Subject {

@@ -101,14 +101,7 @@ func (g *dragging) perform(ctx context.Context, p client.DragParams, destination
 		}
 		_ = g.tab.InterceptDrags(ctx, false)
 	}()
-	if err := g.input(ctx, g.move(), g.press(1)); err != nil {
-		return err
-	}
-	var pressed receipt
-	if err := g.settle(ctx, &pressed, ending{}, true); err != nil {
-		return g.explainInput(ctx, err)
-	}
-	if err := g.confirm(&pressed, ending{}); err != nil {
+	if err := g.pickUp(ctx); err != nil {
 		return err
 	}
 	if err := g.carry(ctx, p, destination); err != nil {
@@ -118,6 +111,23 @@ func (g *dragging) perform(ctx context.Context, p client.DragParams, destination
 		return g.input(ctx, g.dragEvent("drop"), g.mouse.release(1))
 	}
 	return g.input(ctx, g.mouse.release(1))
+}
+
+// pickUp presses the button, and fails unless that reached the source.
+func (g *dragging) pickUp(ctx context.Context) error {
+	if err := g.input(ctx, g.move(), g.press(1)); err != nil {
+		return err
+	}
+	var pressed receipt
+	if err := g.settle(ctx, &pressed, ending{}, true); err != nil {
+		return g.explainInput(ctx, err)
+	}
+	return g.confirm(&pressed, ending{})
+}
+
+// carrying is a move with the button down.
+func (g *dragging) carrying() protocol.Command {
+	return g.event(mouseEvent{Type: "mouseMoved", Button: g.button, Buttons: g.buttons()})
 }
 
 // carry takes what has been picked up to where it is to be dropped.
@@ -155,7 +165,7 @@ func (g *dragging) glide(ctx context.Context, to protocol.Point, duration time.D
 	for i := 1; i <= steps; i++ {
 		part := float64(i) / float64(steps)
 		g.at = protocol.Point{X: math.FMA(to.X-from.X, part, from.X), Y: math.FMA(to.Y-from.Y, part, from.Y)}
-		step := []protocol.Command{g.event(mouseEvent{Type: "mouseMoved", Button: g.button, Buttons: g.buttons()})}
+		step := []protocol.Command{g.carrying()}
 		if g.native != nil {
 			step[0] = g.dragEvent("dragOver")
 		} else if g.native = g.tab.NativeDrag(); g.native != nil {

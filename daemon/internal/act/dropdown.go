@@ -196,13 +196,13 @@ func (d *dropdown) finish(ctx context.Context) (marked []string, _ error) {
 	return marked, d.close(ctx)
 }
 
-// find opens the dropdown if need be, and waits for an option. A dropdown that searches is searched.
+// find opens the dropdown if need be, and waits for an option. A dropdown that searches is searched, and a long list scrolled.
 // An option that is chosen and no longer listed has no item.
 func (d *dropdown) find(ctx context.Context, name protocol.OptionName) (none protocol.ListedOption, err error) {
 	if len(d.listed(name)) == 0 && !d.now.Expanded && (!d.now.Open || len(d.now.Options) == 0) {
 		err = d.open(ctx)
 	}
-	searched := !name.IsLabel
+	searched, rewound := !name.IsLabel, false
 	for deadline := time.Now().Add(patience); err == nil; err = d.look(ctx) {
 		found := d.listed(name)
 		if len(found) == 1 {
@@ -215,11 +215,18 @@ func (d *dropdown) find(ctx context.Context, name protocol.OptionName) (none pro
 		if len(found) > 1 || time.Now().After(deadline) {
 			return none, d.noSuchOption(ctx, name.Text, found)
 		}
-		if searched {
-			err = watch.Sleep(ctx, tab.RetryInterval)
-		} else {
-			searched, err = true, d.search(ctx, name.Text)
+		moved := false
+		switch {
+		case !searched:
+			searched, moved, err = true, true, d.search(ctx, name.Text)
+		case len(d.now.Options) > 0:
+			err = change(ctx, d.action, protocol.ScrollOptions, protocol.ScrollArgs{ToStart: !rewound}, &moved)
+			moved, rewound = moved || !rewound, true
+		}
+		if moved {
 			deadline = time.Now().Add(patience)
+		} else if err == nil {
+			err = watch.Sleep(ctx, tab.RetryInterval)
 		}
 		if err != nil {
 			break
@@ -295,11 +302,13 @@ func (d *dropdown) open(ctx context.Context) error {
 func isObstructed(err error) bool { return strings.HasPrefix(client.ReasonOf(err), "element_") }
 
 // keep holds on to a step's events. What changed on the page is told once, at the end.
-func (d *dropdown) keep(effects []client.Effect) {
+func (d *dropdown) keep(effects []client.Effect) { d.events = append(d.events, eventsOf(effects)...) }
+
+func eventsOf(effects []client.Effect) []client.Effect {
 	kept := []client.EffectKind{
 		client.EffectNavigation, client.EffectRequest, client.EffectDialog, client.EffectNewTab, client.EffectDownload,
 	}
-	d.events = append(d.events, slices.DeleteFunc(effects, func(e client.Effect) bool { return !slices.Contains(kept, e.Kind) })...)
+	return slices.DeleteFunc(effects, func(e client.Effect) bool { return !slices.Contains(kept, e.Kind) })
 }
 
 func (d *dropdown) choose(ctx context.Context, option protocol.ListedOption) error {

@@ -54,6 +54,12 @@ func (actor *Actor) fill(ctx context.Context, p command.FillParams) (none client
 	}
 	args.Text = withUnixLines(*p.Value)
 	e, effects, err := actor.enter(ctx, p.Target, args)
+	switch client.ReasonOf(err) { // the check has said so, and nothing was sent
+	case "drawn_slider":
+		e, effects, err = actor.fillSlider(ctx, p.Target, args)
+	case "split_date":
+		e, effects, err = actor.fillDate(ctx, p.Target, args)
+	}
 	if err != nil {
 		return none, err
 	}

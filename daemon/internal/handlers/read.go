@@ -24,7 +24,7 @@ func (s *steps) run(ctx context.Context, name string, params any) error {
 	}
 	expected := []client.EffectKind{
 		client.EffectNavigation, client.EffectAdded, client.EffectRemoved, client.EffectMore,
-		client.EffectNote, client.EffectNoChange, client.EffectLoading,
+		client.EffectNote, client.EffectNoChange, client.EffectLoading, client.EffectFocus,
 	}
 	report := result.(client.Reporter).TabReport()
 	events := slices.DeleteFunc(report.Effects, func(e client.Effect) bool { return slices.Contains(expected, e.Kind) })
@@ -52,10 +52,23 @@ func (s *steps) hover(ctx context.Context, target client.Target) error {
 	return s.run(ctx, command.Hover.Name, client.HoverParams{Target: target})
 }
 
+// on returns the step of a command that takes only a target.
+func (s *steps) on(name string) func(context.Context, client.Target) error {
+	return func(ctx context.Context, target client.Target) error {
+		return s.run(ctx, name, client.TargetParams{Target: target})
+	}
+}
+
 func observe(ctx context.Context, call *pipeline.Call, params client.ObserveParams) (client.Observation, error) {
 	if params.DebugSurfaces && !params.ProbeHover && params.Cursor == "" {
 		result, err := call.Tab.Reader.Observe(ctx, params)
 		result.Debug = &client.ObserveDebug{SurfaceProbes: []client.SurfaceProbe{}}
+		return result, err
+	}
+	if params.Target != "" && !params.ProbeHover && params.Cursor == "" {
+		input := steps{call: call}
+		result, err := call.Tab.Actor.ObservePart(ctx, params, input.on(command.Focus.Name))
+		result.Report = input.report
 		return result, err
 	}
 	if !params.ProbeHover || params.Cursor != "" {
@@ -83,12 +96,20 @@ func registerReading(p *pipeline.Pipeline) {
 }
 
 func extract(ctx context.Context, call *pipeline.Call, params client.ExtractListParams, list bool) (client.Extraction, error) {
-	if params.Next != "" {
+	if params.Next != "" && params.Scroll {
+		return client.Extraction{}, client.Errorf(client.InvalidParams, "--scroll does not go with --next")
+	}
+	if params.Next != "" || params.Scroll {
 		if _, err := call.Session.Tab(ctx, call.Tab.ID, false); err != nil {
 			return client.Extraction{}, err
 		}
 	}
 	input := steps{call: call}
+	if params.Scroll {
+		result, err := call.Tab.Reader.ExtractScrolling(ctx, params, list, input.on(command.ScrollTo.Name))
+		result.Report = input.report
+		return result, err
+	}
 	result, err := call.Tab.Actor.Extract(ctx, params, list, input.click)
 	if denied := input.onDeniedSite(); denied != nil && result.Truncated { // it may have arrived after the click's receipt
 		result.Stopped = denied.Error()

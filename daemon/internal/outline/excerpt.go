@@ -23,6 +23,10 @@ func Excerpts(excerpts []protocol.Excerpt) []string {
 		format := "%s has only %d of %s %s in the page; the rest were not read"
 		if isShortened(e) {
 			format = "%s shows only %d of %s %s; --ref shows all"
+		} else if e.Of.Node != 0 {
+			format += "; `observe --ref` reads all"
+		} else if e.Scrolls {
+			format += "; `extract --scroll` reads all"
 		}
 		sentences = append(sentences, fmt.Sprintf(format, BriefItem(e.Of), e.Shown, total, Bare(e.Unit)))
 	}

@@ -46,7 +46,7 @@ func (r *Reader) Extract(ctx context.Context, p client.ExtractListParams, list b
 	e := &Extraction{tab: r.tab, maxRows: p.MaxRows}
 	e.args = protocol.ExtractArgs{List: list, ItemSelector: p.ItemSelector, MaxRows: p.MaxRows + 1}
 	var page protocol.Extracted
-	err := r.OnTarget(ctx, p.Target, func(root *Spot) (err error) {
+	err := r.onRows(ctx, p.Target, func(root *Spot) (err error) {
 		args := e.args
 		e.frame, args.Root = root.split()
 		page, _, err = tab.Run(ctx, r.tab, e.frame, protocol.Extract, args)
@@ -55,13 +55,6 @@ func (r *Reader) Extract(ctx context.Context, p client.ExtractListParams, list b
 		}
 		return err
 	})
-	if client.ReasonOf(err) == reasonNoRows {
-		failure := client.AsError(err)
-		if failure.Code = client.NotFound; p.Target == "" {
-			failure.Message = "the page " + failure.Message
-		}
-		failure.Hint = "try the other of `extract table` and `extract list`; in a frame, give a ref inside it as TARGET"
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +63,19 @@ func (r *Reader) Extract(ctx context.Context, p client.ExtractListParams, list b
 		e.lacks("the page says that the rows are still loading")
 	}
 	return e, nil
+}
+
+// onRows is OnTarget for a function that looks for rows.
+func (r *Reader) onRows(ctx context.Context, target client.Target, read func(root *Spot) error) error {
+	err := r.OnTarget(ctx, target, read)
+	if client.ReasonOf(err) == reasonNoRows {
+		failure := client.AsError(err)
+		if failure.Code = client.NotFound; target == "" {
+			failure.Message = "the page " + failure.Message
+		}
+		failure.Hint = "try the other of `extract table` and `extract list`; in a frame, give a ref inside it as TARGET"
+	}
+	return err
 }
 
 // Stop ends the extraction short of all its rows.

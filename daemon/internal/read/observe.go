@@ -174,6 +174,7 @@ func (r *Reader) ObserveAfterAction(ctx context.Context) string {
 // Sync returns where the tab is and what it shows, after any waits that were asked for.
 func (r *Reader) Sync(ctx context.Context, p client.SyncParams) (none client.PageState, _ error) {
 	var warnings []string
+	began := time.Now()
 	for state, target := range map[string]client.Target{"visible": p.WaitFor, "hidden": p.WaitNot} {
 		if target == "" {
 			continue
@@ -188,7 +189,7 @@ func (r *Reader) Sync(ctx context.Context, p client.SyncParams) (none client.Pag
 			warnings = append(warnings, fmt.Sprintf("%s was not %s within %d ms", outline.Bare(string(target)), state, p.WaitLimit))
 		}
 	}
-	page, err := r.Look(ctx, client.View{})
+	page, err := r.lookOnceStarted(ctx, max(p.WaitLimit-client.Millis(time.Since(began).Milliseconds()), 0))
 	if err != nil {
 		return none, err
 	}

@@ -36,6 +36,18 @@ func (t *Tab) BeginAction() time.Time {
 // Activity counts the things after which the page is likely to change.
 func (t *Tab) Activity() int { return watch.Read(&t.mu, func() int { return t.requests.activity }) }
 
+// IsFetching reports whether a request for data that began after a time still waits for its answer.
+func (t *Tab) IsFetching(since time.Time) bool {
+	return watch.Read(&t.mu, func() bool {
+		for _, r := range t.requests.open {
+			if r.began.After(since) && !r.answered && r.kind != beacon && t.holdUntilLocked(r).After(r.began) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
 // Navigating reports whether a navigation waits for its server.
 func (t *Tab) Navigating() bool {
 	return watch.Read(&t.mu, func() bool { return t.load.pendingURL != "" })

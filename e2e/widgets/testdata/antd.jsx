@@ -22,6 +22,7 @@ function Fields() {
   const [fruit, setFruit] = useTruth("fruit", "Grape");
   const [basket, setBasket] = useTruth("basket", ["Grape", "Lemon"]);
   const [room, setRoom] = useTruth("room", null);
+  const [depot, setDepot] = useTruth("depot", null);
   const [search, setSearch] = useTruth("search", "");
   const [count, setCount] = useTruth("count", 1);
   const [day, setDay] = useTruth("day", "");
@@ -30,6 +31,7 @@ function Fields() {
   const [asking, setAsking] = useState(false);
   const [found, setFound] = useState([]);
   const rooms = options(Array.from({ length: 300 }, (_, i) => `Room ${i + 1}`));
+  const depots = options(Array.from({ length: 60 }, (_, i) => `Depot ${i + 1}`));
   const menu = {
     items: ["Rename", "Archive"].map((key) => ({ key, label: key })),
     onClick: ({ key }) => setCommand(key),
@@ -48,6 +50,9 @@ function Fields() {
       </Form.Item>
       <Form.Item label="Room" htmlFor="room">
         <Select id="room" showSearch placeholder="Choose a room" options={rooms} value={room} onChange={setRoom} />
+      </Form.Item>
+      <Form.Item label="Depot" htmlFor="depot">
+        <Select id="depot" options={depots} value={depot} onChange={setDepot} />
       </Form.Item>
       <Form.Item label="Search" htmlFor="search">
         <AutoComplete id="search" options={options(found)} value={search} onChange={change} />

@@ -3,15 +3,19 @@
 import { type Batch, OTHER_DOCUMENT } from "../batch";
 import type { PageCall, PageFunctions, PageResult } from "../protocol.gen";
 import { aim, aimThrough } from "./act/aim";
+import { dateParts } from "./act/date";
 import { checkDrop } from "./act/destination";
 import { checkUpload, dropFiles, giveFiles, readUpload, stageFile } from "./act/files";
 import { beginFill, choosePart, heldText, noteKeyListener, readBack, writeValue } from "./act/fill";
 import { focus } from "./act/focus";
+import { beginRows, scrollRows } from "./act/rowscroll";
 import { scrollThrough } from "./act/scroll";
 import { beginSecret, enterSecret, readSecret } from "./act/secret";
-import { beginSelect, chooseOptions, readDropdown, readSelected } from "./act/select";
+import { beginSelect, chooseOptions, readDropdown, readSelected, scrollOptions } from "./act/select";
 import { settle } from "./act/settle";
+import { beginSlider, readSlider } from "./act/slider";
 import { submission } from "./act/submission";
+import { readCode } from "./act/wholecode";
 import { arm } from "./act/witness";
 import { cover, survey, surveyedFrame, uncover } from "./cover";
 import { cutsIn } from "./cuts";
@@ -76,6 +80,13 @@ const functions: Functions = {
   chooseOptions,
   readSelected,
   readDropdown,
+  scrollOptions,
+  beginSlider,
+  readSlider,
+  dateParts,
+  readCode,
+  beginRows,
+  scrollRows,
   checkUpload,
   stageFile,
   giveFiles,

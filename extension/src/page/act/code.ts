@@ -9,12 +9,12 @@ import { clipboardEvent, paste } from "./clipboard";
 const PASTE_WAIT_MS = 5000;
 
 /** Says whether the editor took the key. */
-function offerKey(editor: Element, key: KeyboardEventInit): boolean {
+export function offerKey(editor: Element, key: KeyboardEventInit): boolean {
   const event = new KeyboardEvent("keydown", { ...key, bubbles: true, cancelable: true, composed: true });
   return inputOf(editor)?.dispatchEvent(event) === false;
 }
 
-function selectAll(editor: Element): void {
+export function selectAll(editor: Element): void {
   const onMac = navigator.platform.startsWith("Mac");
   if (offerKey(editor, { key: "a", code: "KeyA", keyCode: 65, metaKey: onMac, ctrlKey: !onMac })) return;
   const input = inputOf(editor);
@@ -22,12 +22,12 @@ function selectAll(editor: Element): void {
   else if (input) getSelection()?.selectAllChildren(input);
 }
 
-function collapseToEnd(editor: Element): void {
+export function collapseToEnd(editor: Element): void {
   if (!offerKey(editor, { key: "ArrowRight", code: "ArrowRight", keyCode: 39 }))
     getSelection()?.modify("move", "forward", "character");
 }
 
-function copy(editor: Element): string {
+export function copy(editor: Element): string {
   const [input, data] = [inputOf(editor) ?? editor, new DataTransfer()];
   clipboardEvent(input, "copy", data);
   // Some leave the copying to the browser, with the selected text in their input.

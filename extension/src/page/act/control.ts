@@ -46,9 +46,14 @@ export function activatedBy(target: Element): Element {
   return target;
 }
 
+/** A list item or a cell has no name, and may still be what a page uses for a button. */
+function isWordedLikeButton(element: Element, role: string): boolean {
+  return /^(listitem|cell|gridcell)$/.test(role) && !element.querySelector("a[href], button, input, [role]");
+}
+
 /** A button's name for screen readers may differ from the words on it, and either may say "Pay". */
 function labelOf(element: Element, role: string): string {
-  const name = nameOf(element, role);
+  const name = nameOf(element, role) || (isWordedLikeButton(element, role) ? nameOf(element, "clickable") : "");
   const shown = role === "button" && element instanceof HTMLElement ? tidy(element.innerText) : "";
   return clip(name.includes(shown) ? name : `${shown} ${name}`, MAX_TEXT);
 }

@@ -10,6 +10,7 @@ import { roleOf } from "../read/roles";
 import { isDisabled } from "../read/states";
 import { tidy } from "../text";
 import { faceOf, LISTS } from "./face";
+import { Scroller } from "./scroller";
 
 const OPTION = "[role=option], [role^=menuitem], [role=treeitem]";
 const TICKABLE = "[aria-checked], [aria-pressed], input[type=checkbox], input[type=radio]";
@@ -87,6 +88,8 @@ export class DropdownReader {
   /** The list, once a wanted option has shown which it is, and the role of its options. */
   private list: Element | undefined;
   private role: string | undefined;
+  /** What scrolls the options of the last reading. */
+  scroller: Scroller | undefined;
 
   constructor(private readonly wanted: OptionName[]) {}
 
@@ -95,6 +98,7 @@ export class DropdownReader {
     const { face, chips } = faceOf(control, this.list, found);
     const options = withoutParts(found.filter((element) => !chips.some((chip) => isWithin(element, chip))));
     const own = this.ownAmong(options);
+    this.noteScroller(options);
     const multiple = own[0]?.closest("[aria-multiselectable=true]") != null;
     const { ticked, highlighted } = marksOf(own, multiple || roleOf(control) === "listbox");
     const describeOption = (option: Element): ListedOption => ({
@@ -118,6 +122,14 @@ export class DropdownReader {
       face,
       options: options.map(describeOption),
     };
+  }
+
+  /** Only a box of the list's own is scrolled: a page that moves may close it. */
+  private noteScroller(options: Element[]): void {
+    const middle = options[options.length >> 1];
+    const scroller = middle && new Scroller(middle);
+    this.scroller = scroller?.element === document.scrollingElement ? undefined : scroller;
+    this.scroller?.noteRead(options.filter((option) => scroller && isWithin(option, scroller.element)));
   }
 
   /** Other controls may have appeared with the options, and their ticks are no choices. */

@@ -13,11 +13,13 @@ import { withoutSpaces } from "../text";
 import { checkUncovered } from "./aim";
 import { pasteCode, wholeCode } from "./code";
 import { compare } from "./compare";
+import { isDateOrTime, splitDateOf } from "./date";
 import { describe } from "./describe";
 import { FollowedField } from "./field";
 import { checkFormat, checkWritable, fieldOf, focusedField, kindOf, terminalAround } from "./fillable";
 import { checkUsable, hasFocus, takeFocus } from "./focus";
 import { pasteRich, richText, selectForGood, selectRichPart } from "./rich";
+import { sliderOf } from "./slider";
 import { announceChange, Strokes } from "./strokes";
 import { arm } from "./witness";
 
@@ -284,8 +286,19 @@ function checkPlace(field: Element, { text, place }: FillArgs): void {
   if (kind === "value" || place === "all") checkFormat(field, text);
 }
 
+/** The daemon sets these in another way. */
+function checkSimple(target: Element, text: string): void {
+  const isOneField = isTextInput(target) || (target as HTMLElement).isContentEditable;
+  if ((!isOneField || isDateOrTime(text)) && splitDateOf(target))
+    throw new Stopped("split_date", "is split into parts");
+  const slider = isOneField ? undefined : sliderOf(target);
+  if (slider && (slider === target || !target.querySelector("input:not([type=hidden])")))
+    throw new Stopped("drawn_slider", "is a slider");
+}
+
 function namedField(args: FillArgs): Element {
   const target = locate(args);
+  if (args.place === "all") checkSimple(target, args.text);
   const field = fieldOf(target);
   if (
     args.place === "all" &&

@@ -53,6 +53,6 @@ export function focus(args: FocusArgs): Focused {
     else if (named && !args.blur) takeFocus(element);
   }
   const frame = !named && isFrame(element) ? itemOf(element).node : undefined;
-  const editable = isTextInput(element) && !element.readOnly;
+  const editable = isTextInput(element) && !element.readOnly && element.ariaReadOnly !== "true";
   return { element: described, wasFocused, focused: hasFocus(element), editable, frame };
 }

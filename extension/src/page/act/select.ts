@@ -7,6 +7,7 @@ import type {
   Item,
   Option,
   OptionName,
+  ScrollArgs,
   SelectArgs,
   Selected,
 } from "../../protocol.gen";
@@ -120,6 +121,10 @@ export function readSelected(): Selected {
   const [{ wanted }, selected] = [choosing, [...select.selectedOptions]];
   const isSelected = (option: Option): boolean => counterpart(option, select).some((one) => one.selected);
   return { options: selected.map(summary), asWanted: selected.length === wanted.length && wanted.every(isSelected) };
+}
+
+export async function scrollOptions({ toStart = false }: ScrollArgs): Promise<boolean> {
+  return (await choosing?.dropdown.scroller?.move(toStart)) ?? false;
 }
 
 export function readDropdown({ candidates }: DropdownArgs): Dropdown {

@@ -62,6 +62,7 @@ export function capture(args: CaptureArgs): Outline {
     width: innerWidth,
     height: innerHeight,
     loading: document.readyState === "loading",
+    scripted: document.scripts.length > 0,
     lines: walk.out.lines,
     modal: overlay && { cover: overlay.cover, behind: overlay.behind },
     excerpts: [...(target ? excerptsIn(target) : excerptsFrom(walk.special)), ...walk.excerpts],

@@ -2,7 +2,7 @@
 
 import type { ExtractArgs, Extracted } from "../../protocol.gen";
 import { PAST_CUT } from "../cuts";
-import { childrenOf, isVisible, isWithin, lineage, matches } from "../dom";
+import { childrenOf, isVisible, isWithin, lineage, matches, parentOf } from "../dom";
 import { destinationOf, locate, matching } from "../nodes";
 import { Stopped } from "../obstacle";
 import { clip, tidy } from "../text";
@@ -13,7 +13,7 @@ import { roleOf } from "./roles";
 import { drawnChildren, seenText, UNDRAWN } from "./seen";
 import { isShown, sightWithin } from "./sight";
 import { fieldText, isTextInput, shownValue } from "./states";
-import { cellsOf, descendants, isTable, kindOf, rowsOf, spanOf } from "./tables";
+import { cellsOf, descendants, elementsIn, isTable, kindOf, type Row, rowsOf, spanOf } from "./tables";
 
 const MAX_ELEMENTS = 100_000;
 const MAX_COLUMNS = 200;
@@ -60,12 +60,17 @@ class Reader {
   }
 }
 
+type Read = Pick<Extracted, "columns" | "rows"> & { sources: Element[] };
+
+const isHead = (cell: Element): boolean => roleOf(cell) === "columnheader";
+
 /** A cell that spans several columns or rows is repeated in each. */
-function readTable(table: Element, reader: Reader): Omit<Extracted, "shape"> {
+function readTable(all: Row[], reader: Reader): Read {
+  const sources: Element[] = [];
   const headers: string[][] = [];
   const rows: string[][] = [];
   const hanging: { text: string; rows: number }[] = [];
-  for (const row of rowsOf(table)) {
+  for (const row of all) {
     if (reader.isFull(rows)) break;
     const cells = cellsOf(row);
     const texts: (string | undefined)[] = Array.from(hanging, (cell) =>
@@ -85,20 +90,21 @@ function readTable(table: Element, reader: Reader): Omit<Extracted, "shape"> {
       texts.slice(0, texts.findLastIndex((text) => text !== undefined) + 1),
       (text) => text ?? "",
     );
-    const heads = (cell: Element, i: number): boolean => roleOf(cell) === "columnheader" || (i === 0 && !filled[0]);
+    const heads = (cell: Element, i: number): boolean => isHead(cell) || (i === 0 && !filled[0]);
     const isHeader = rows.length === 0 && (matches(row[0], "thead > *") || cells.every(heads));
     if (filled.some(Boolean)) (isHeader ? headers : rows).push(filled);
+    if (filled.some(Boolean) && !isHeader) sources.push(row[0]);
   }
   const width = [...headers, ...rows].reduce((most, row) => Math.max(most, row.length), 0);
   const columns = Array.from({ length: width }, (_, i) =>
     [...new Set(headers.map((row) => row[i] ?? ""))].join(" ").trim(),
   );
-  return { columns, rows: rows.map((row) => columns.map((_, i) => row[i] ?? "")) };
+  return { columns, rows: rows.map((row) => columns.map((_, i) => row[i] ?? "")), sources };
 }
 
 function tableShape(table: Element): string {
   const [first] = rowsOf(table);
-  const heads = first ? cellsOf(first).filter((cell) => roleOf(cell) === "columnheader") : [];
+  const heads = first ? cellsOf(first).filter(isHead) : [];
   return [kindOf(table), ...heads.map((cell) => tidy(seenText(cell, MAX_LABEL)))].join("\n");
 }
 
@@ -178,14 +184,17 @@ function readItem(item: Element, reader: Reader): string[] {
   return [title ? reader.text(title) : "", reader.text(item, title), link ? destinationOf(link) : ""];
 }
 
-function readList(items: Element[], reader: Reader): Omit<Extracted, "shape"> {
+function readList(items: Element[], reader: Reader): Read {
   const rows: string[][] = [];
+  const sources: Element[] = [];
   for (const item of items) {
     if (reader.isFull(rows)) break;
     const row = readItem(item, reader);
-    if (row.some(Boolean)) rows.push(row);
+    if (!row.some(Boolean)) continue;
+    rows.push(row);
+    sources.push(item);
   }
-  return { columns: ["title", "text", "url"], rows };
+  return { columns: ["title", "text", "url"], rows, sources };
 }
 
 /** What else there is to say of the rows in an element. */
@@ -205,7 +214,48 @@ function holderOf(items: Element[]): Element {
   );
 }
 
-export function extract({ root, list, itemSelector, shape, maxRows }: ExtractArgs): Extracted {
+/** The rows of one table or list, which may be looked at again after it has scrolled. */
+export interface Rows {
+  elements(): Element[];
+  /** Reads the given rows, or else all. The sources are the elements of the rows that hold something. */
+  read(only?: Element[]): { read: Pick<Extracted, "columns" | "rows" | "shape">; sources: Element[] };
+  state(): ReturnType<typeof stateOf>;
+}
+
+function tableRows(table: Element, reader: Reader): Rows {
+  let hasRows = true;
+  return {
+    elements: () =>
+      rowsOf(table).flatMap((row) => (cellsOf(row).every(isHead) || matches(row[0], "thead > *") ? [] : row[0])),
+    read(only) {
+      const all = rowsOf(table);
+      const byElement = new Map(all.map((row) => [row[0], row]));
+      const body = new Set(only && this.elements());
+      const chosen = only
+        ? [...all.filter((row) => !body.has(row[0])), ...only.map((row) => byElement.get(row) ?? ([row] as Row))]
+        : all;
+      const { sources, ...read } = readTable(chosen, reader);
+      hasRows = only !== undefined || read.rows.length > 0;
+      return { read: { ...read, shape: tableShape(table) }, sources };
+    },
+    // Some tables are only the header of rows that are drawn beside them.
+    state: () => stateOf(hasRows ? table : (lineage(table).take(3).toArray().at(-1) ?? table), reader),
+  };
+}
+
+function listRows(first: Element[], shape: string, again: () => Element[], reader: Reader): Rows {
+  const holder = holderOf(first);
+  return {
+    elements: again,
+    read(only) {
+      const { sources, ...read } = readList(only ?? first, reader);
+      return { read: { ...read, shape }, sources };
+    },
+    state: () => stateOf(holder.isConnected ? holder : holderOf(again()), reader),
+  };
+}
+
+export function findRows({ root, list, itemSelector, shape, maxRows }: ExtractArgs): Rows {
   const target = root && locate(root);
   const roots = target ? [target] : (findOverlay(MAX_ELEMENTS)?.roots ?? [document.body ?? document.documentElement]);
   const reader = new Reader(maxRows);
@@ -213,17 +263,28 @@ export function extract({ root, list, itemSelector, shape, maxRows }: ExtractArg
   if (!list) {
     const table = findTable(roots, target, shape);
     if (!table) throw none("table");
-    const read = readTable(table, reader);
-    // Some tables are only the header of rows that are drawn beside them.
-    const holder = read.rows.length > 0 ? table : (lineage(table).take(3).toArray().at(-1) ?? table);
-    return { ...read, shape: tableShape(table), ...stateOf(holder, reader) };
+    return tableRows(table, reader);
   }
   if (itemSelector) {
-    const items = matching(itemSelector).filter((item) => roots.some((top) => top.contains(item)) && isVisible(item));
+    const selected = (): Element[] =>
+      matching(itemSelector).filter((item) => roots.some((top) => top.contains(item)) && isVisible(item));
+    const items = selected();
     if (items.length === 0) throw none("element that --item-selector matches");
-    return { ...readList(items, reader), shape: "", ...stateOf(holderOf(items), reader) };
+    return listRows(items, "", selected, reader);
   }
   const group = findItems(roots, target, shape) ?? (target && groupAround(target));
   if (!group) throw none("list");
-  return { ...readList(group.items, reader), shape: group.shape, ...stateOf(holderOf(group.items), reader) };
+  // A feed may put each batch that it loads into a box of its own.
+  const parent = holderOf(group.items);
+  const outer = parent === target ? null : parentOf(parent);
+  const again = (): Element[] =>
+    (outer ? elementsIn(outer) : [parent])
+      .flatMap(groupsIn)
+      .flatMap((other) => (other.shape === group.shape ? other.items : []));
+  return listRows(group.items, group.shape, again, reader);
+}
+
+export function extract(args: ExtractArgs): Extracted {
+  const rows = findRows(args);
+  return { ...rows.read().read, ...rows.state() };
 }
