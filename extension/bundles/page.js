@@ -4370,7 +4370,7 @@ ${text}`) return "exact";
     filling?.stop();
     const begun = new Filling(field, kindOf4(field) === "value" ? { ...args, place: "all" } : args);
     filling = begun;
-    const { kind, keys, isBlank: isBlank2 } = begun;
+    const { kind, keys, isBlank: isBlank3 } = begun;
     const keystrokes = {
       first: "keydown",
       rest: ["keypress", "beforeinput", "keyup"],
@@ -4378,7 +4378,7 @@ ${text}`) return "exact";
     };
     arm(kind === "value" ? void 0 : keystrokes, field);
     const singleLine = field instanceof HTMLInputElement;
-    return { element: describe(field), kind, sensitive: isSensitive(field), singleLine, blank: isBlank2, keys };
+    return { element: describe(field), kind, sensitive: isSensitive(field), singleLine, blank: isBlank3, keys };
   }
   function heldText() {
     return current().readWhole();
@@ -4922,7 +4922,8 @@ ${text}`) return "exact";
   }
 
   // src/page/act/rowscroll.ts
-  var DRAWING_MS = 2e3;
+  var DRAWING_MS = 3e3;
+  var LEAST_MS = 100;
   var SPINNER = "[role=progressbar], progress, [aria-busy=true], [class*=spinner i], [class*=loading i], [class*=loader i]";
   var WAITING = /^(loading\b.{0,20}|\D{0,20}(…|\.\.\.))$/i;
   var reading2;
@@ -4931,17 +4932,19 @@ ${text}`) return "exact";
     const all = rows.elements();
     const middle = all[all.length >> 1];
     if (!middle) throw new Stopped("nothing_to_extract", "shows no rows to scroll");
-    reading2 = { rows, scroller: new Scroller(middle) };
+    reading2 = { rows, scroller: new Scroller(middle), patienceMs: DRAWING_MS };
     const { element } = reading2.scroller;
     reading2.scroller.noteRead([middle]);
     return pinnedPoint(element === document.scrollingElement ? middle : element, { x: 1, y: 1 }, false);
   }
   var boxOf2 = (row) => row.getBoundingClientRect();
   var isWaiting = (row) => WAITING.test(tidy(row.textContent));
+  var isBlank2 = (row) => row.textContent.trim() === "" && !row.querySelector("img");
   function flowing(rows, scroller) {
     const { view, element } = scroller;
     const isStuck = (row) => element.scrollTop > 0 && styleOf(row).position === "sticky" && boxOf2(row).top <= view.top + (Number.parseFloat(styleOf(row).top) || 0) + 1;
-    const placed = rows.filter((row) => isWithin(row, element) && !isStuck(row)).map((row) => ({ row, box: boxOf2(row) }));
+    const isSpacer = (row) => row.childElementCount === 0 && isBlank2(row) && boxOf2(row).height > view.height / 2;
+    const placed = rows.filter((row) => isWithin(row, element) && !isStuck(row) && !isSpacer(row)).map((row) => ({ row, box: boxOf2(row) }));
     placed.sort((a, b) => Math.round(a.box.top - b.box.top) || a.box.left - b.box.left);
     const isFar = (a, b) => !!a && !!b && b.box.top - a.box.bottom > view.height;
     const isPlaced2 = (row) => !!row && styleOf(row).position === "absolute";
@@ -4956,20 +4959,24 @@ ${text}`) return "exact";
       (next) => next.checkVisibility() && (isWaiting(next) || matches(next, `${SPINNER}, :has(${SPINNER})`))
     );
   }
+  function isUnfinished2(shown, { element, view }, isVirtual) {
+    if (!isVirtual) return shown.slice(0, -1).some(isWaiting);
+    const last2 = shown.at(-1);
+    const atEnd = element.scrollTop + element.clientHeight >= element.scrollHeight - 1;
+    const stopsShort = !last2 || !atEnd && boxOf2(last2).bottom + boxOf2(last2).height < view.bottom;
+    return stopsShort || shown.some((row) => isWaiting(row) || isBlank2(row));
+  }
   async function scrollRows({ toStart = false }) {
     if (!reading2?.scroller.element.isConnected) throw new Stopped("ref_not_found", "the list is no longer on the page");
     const { rows, scroller } = reading2;
     const moved = await scroller.move(toStart);
-    const isPartial = rows.state().excerpts?.some(({ unit }) => unit === "rows");
-    const isUnfinished2 = (shown2) => {
-      const [last2, { element, view: view2 }] = [shown2.at(-1), scroller];
-      const atEnd = element.scrollTop + element.clientHeight >= element.scrollHeight - 1;
-      const stopsShort = !last2 || !atEnd && boxOf2(last2).bottom + boxOf2(last2).height < view2.bottom;
-      const isBlank2 = (row) => row.textContent.trim() === "" && !row.querySelector("img");
-      return shown2.slice(0, atEnd || !isPartial ? -1 : void 0).some((row) => isWaiting(row) || !!isPartial && isBlank2(row)) || !!isPartial && stopsShort;
-    };
+    const isVirtual = rows.state().excerpts?.some(({ unit }) => unit === "rows") ?? false;
     let shown = flowing(rows.elements(), scroller);
-    for (const limit = performance.now() + DRAWING_MS; (moved || toStart) && isUnfinished2(shown) && performance.now() < limit; ) {
+    for (const limit = performance.now() + reading2.patienceMs; (moved || toStart) && isUnfinished2(shown, scroller, isVirtual); ) {
+      if (performance.now() > limit) {
+        reading2.patienceMs = Math.max(reading2.patienceMs / 2, LEAST_MS);
+        break;
+      }
       await drawn();
       shown = flowing(rows.elements(), scroller);
     }

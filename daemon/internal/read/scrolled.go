@@ -63,6 +63,8 @@ func (r *Reader) ExtractScrolling(
 	}
 	e.Result = client.Extraction{TabID: r.tab.ID, Columns: columnNames(all.Columns), Rows: [][]string{}}
 	switch e.add(all, ""); {
+	case err != nil && tab.TimedOut(ctx):
+		e.lacks("time ran out; raise --timeout")
 	case err != nil:
 		e.lacks(err.Error())
 	case last.Busy || r.tab.IsFetching(began):
