@@ -13,9 +13,3 @@ key-formats:
 masking: .tools/gitea .tools/tokenizer .tools/python-docs .tools/jupyterlab .tools/code-server wordpress-tools
 	scripts/need demo figures
 	go test -tags figures -p 1 -count=1 -timeout 30m -v -run MaskingOn ./daemon/internal/redact ./e2e/gitea ./e2e/masking
-
-.tools/jupyterlab:
-	micromamba create -q -y -p $(abspath $@) -c conda-forge jupyterlab=4.6.4
-
-.tools/code-server:
-	micromamba create -q -y -p $(abspath $@) -c conda-forge code-server=4.114.0

@@ -88,7 +88,8 @@ func startEditor(t *testing.T, tool string, command ...string) (url, dir string)
 
 func TestMaskingOnJupyterLab(t *testing.T) {
 	const token = "9f2c41d07ab35e68c1d4f7a092b3e5c68d71a4f0b9e2c356"
-	url, _ := startEditor(t, "jupyterlab", "jupyter-lab", "--allow-root --no-browser --ip 127.0.0.1 --port PORT --IdentityProvider.token="+token,
+	url, _ := startEditor(t, "jupyterlab", "jupyter-lab", "--allow-root --no-browser --ip 127.0.0.1 --port PORT",
+		"--IdentityProvider.token="+token,
 		"--LabApp.extension_manager=readonly --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate")
 	a := rig.Shared(t).NewAgent(t)
 	a.Host.Person(t).Open(url + "/api?token=" + token).Await(`document.readyState === "complete"`)

@@ -28,7 +28,8 @@ func TestOrdinaryDataHasNoMask(t *testing.T) {
 }
 
 func TestAMaskTakesOnlyItsValue(t *testing.T) {
-	a := rig.Visit(t, strings.NewReplacer("lang=en", "sid=Zq7xK2Ab1Cd2Ef3G", "password=<", "password=hunter2<").Replace(page(t, "mask-eats-line")))
+	withSecrets := strings.NewReplacer("lang=en", "sid=Zq7xK2Ab1Cd2Ef3G", "password=<", "password=hunter2<")
+	a := rig.Visit(t, withSecrets.Replace(page(t, "mask-eats-line")))
 	rig.Contains(t, a.Do("snapshot"), `"Cookie: sid=•••" | "3 May" | @e1 button "Edit"`, `"Set password=••• in the" @e2 link "settings"`,
 		`link "Forgot password:\""`, `button "Next"`)
 }
