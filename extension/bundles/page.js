@@ -2465,6 +2465,88 @@ ${text}`;
     return Promise.race([frame, idleness().then(() => needsFrame() || hasPlans() ? frame : void 0)]);
   }
 
+  // src/page/read/modal.ts
+  var SAMPLES = [0.03, 0.5, 0.97];
+  var FULL = 0.9;
+  var SURELY_COVERED = 20;
+  var MAX_PROBES = 400;
+  var POPUPS = "dialog, [aria-modal=true], [role=dialog], [role=alertdialog]";
+  function share(element) {
+    const { left, right, top: top2, bottom } = element.getBoundingClientRect();
+    const width = Math.min(right, innerWidth) - Math.max(left, 0);
+    const height = Math.min(bottom, innerHeight) - Math.max(top2, 0);
+    return width > 0 && height > 0 ? width * height / (innerWidth * innerHeight) : 0;
+  }
+  function floats(element) {
+    const { position } = getComputedStyle(element);
+    return position === "fixed" || position === "absolute";
+  }
+  function findBackdrop() {
+    const [width, height] = [document.documentElement.clientWidth || innerWidth, innerHeight - 20];
+    let backdrop;
+    for (const [x, y] of SAMPLES.flatMap((x2) => SAMPLES.map((y2) => [x2 * width, y2 * height]))) {
+      const layers = lineage(elementAt(x, y)).filter(floats).toArray();
+      if (layers.length === 0) return void 0;
+      backdrop ??= layers.find((layer) => matches(layer, "dialog:modal") || share(layer) >= FULL);
+    }
+    return backdrop;
+  }
+  function isLayer(element, aroundBackdrop) {
+    if (floats(element) || matches(element, POPUPS)) return true;
+    const holder2 = parentOf(element);
+    if (!holder2 || !aroundBackdrop.has(holder2) || !floats(holder2)) return false;
+    return share(holder2) < FULL || getComputedStyle(holder2).position === "fixed" && holder2.childElementCount <= 3 && holder2 !== document.body;
+  }
+  function isOnTop(element) {
+    const { left, right, top: top2, bottom } = element.getBoundingClientRect();
+    const x = (Math.max(left, 0) + Math.min(right, innerWidth)) / 2;
+    const y = (Math.max(top2, 0) + Math.min(bottom, innerHeight)) / 2;
+    return share(element) > 0 && isWithin(elementAt(x, y), element);
+  }
+  function hasOwnContent(element, children) {
+    return isControl(element) || children.some((child) => child instanceof Text && child.data.trim() !== "");
+  }
+  function findOverlay(maxElements) {
+    const backdrop = findBackdrop();
+    if (!backdrop || !document.body) return void 0;
+    const around2 = new Set(lineage(backdrop));
+    const overlay = { roots: [], cover: 0, behind: 0 };
+    let covered2 = 0;
+    let probes = 0;
+    let visited = 0;
+    for (const pending = [document.body]; pending.length > 0; ) {
+      const element = pending.pop();
+      if (getComputedStyle(element).display === "none") continue;
+      if (element === backdrop || !around2.has(element) && isLayer(element, around2) && isOnTop(element)) {
+        overlay.roots.push(element);
+        continue;
+      }
+      const children = childrenOf(element);
+      if (hasOwnContent(element, children)) {
+        overlay.behind++;
+        if (!around2.has(element) && share(element) > 0 && probes++ < MAX_PROBES) {
+          if (!isOnTop(element)) covered2++;
+          else if (covered2 < SURELY_COVERED)
+            return void 0;
+          else {
+            overlay.roots.push(element);
+            overlay.behind--;
+            continue;
+          }
+        }
+      }
+      if (++visited > maxElements && !around2.has(element)) continue;
+      for (const child of children.reverse()) if (child instanceof Element) pending.push(child);
+    }
+    if (covered2 === 0 && !matches(backdrop, "dialog:modal")) return void 0;
+    const boxes = overlay.roots.flatMap(
+      (root) => share(root) >= FULL && root.firstElementChild ? [...root.querySelectorAll(":scope > *")] : [root]
+    );
+    const panels = boxes.map(share).filter((part) => part < FULL);
+    overlay.cover = Math.ceil(100 * (panels.reduce((a, b) => Math.max(a, b), 0) || 1));
+    return overlay;
+  }
+
   // src/page/act/icon.ts
   var MAX_PARTS2 = 30;
   var MAX_HINTS = 40;
@@ -2512,7 +2594,9 @@ ${text}`;
   var MAX_TEXT3 = 2e3;
   var MAX_FIELDS = 50;
   var MAX_LANGUAGE = 35;
+  var MAX_BEHIND = 2e3;
   var FRAME = "iframe, frame, object, embed";
+  var ACCORDION_HEADER = ":is(h1, h2, h3, h4, h5, h6, [role=heading]) > [aria-expanded]:only-child";
   var DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
   function controlOf(target) {
     const element = activatedBy(target);
@@ -2529,6 +2613,7 @@ ${text}`;
       takesText: takesText2,
       submitsOnEnter,
       opaque: element.matches(FRAME) || element.querySelector(FRAME) !== null,
+      folds: element.matches(ACCORDION_HEADER) || void 0,
       form: takesText2 || submitsOnEnter || submits(element) ? formOf(element) : void 0,
       dialog: dialogOf(element),
       icon: takesText2 || submitsOnEnter || /\p{L}/u.test(name) ? void 0 : iconOf(element),
@@ -2576,7 +2661,7 @@ ${text}`;
     };
   }
   function dialogOf(element) {
-    const dialog = lineage(element).find((ancestor) => ancestor.matches(DIALOG));
+    const dialog = lineage(element).find((ancestor) => ancestor.matches(DIALOG)) ?? findOverlay(MAX_BEHIND)?.roots.find((root) => isWithin(element, root));
     if (!(dialog instanceof HTMLElement)) return void 0;
     const heading = dialog.querySelector("h1, h2, h3, h4, [role=heading]")?.textContent ?? "";
     return {
@@ -4555,88 +4640,6 @@ ${text}`) return "exact";
     const signs = /* @__PURE__ */ new Set([...around2.filter((element) => matches(element, SIGNS)), ...near]);
     const isInside = ({ whole, rows }) => isWithin(whole, subject) || rows.filter((row) => isWithin(row, subject)).length > 1;
     return find([...signs]).filter(isInside).map(described);
-  }
-
-  // src/page/read/modal.ts
-  var SAMPLES = [0.03, 0.5, 0.97];
-  var FULL = 0.9;
-  var SURELY_COVERED = 20;
-  var MAX_PROBES = 400;
-  var POPUPS = "dialog, [aria-modal=true], [role=dialog], [role=alertdialog]";
-  function share(element) {
-    const { left, right, top: top2, bottom } = element.getBoundingClientRect();
-    const width = Math.min(right, innerWidth) - Math.max(left, 0);
-    const height = Math.min(bottom, innerHeight) - Math.max(top2, 0);
-    return width > 0 && height > 0 ? width * height / (innerWidth * innerHeight) : 0;
-  }
-  function floats(element) {
-    const { position } = getComputedStyle(element);
-    return position === "fixed" || position === "absolute";
-  }
-  function findBackdrop() {
-    const [width, height] = [document.documentElement.clientWidth || innerWidth, innerHeight - 20];
-    let backdrop;
-    for (const [x, y] of SAMPLES.flatMap((x2) => SAMPLES.map((y2) => [x2 * width, y2 * height]))) {
-      const layers = lineage(elementAt(x, y)).filter(floats).toArray();
-      if (layers.length === 0) return void 0;
-      backdrop ??= layers.find((layer) => matches(layer, "dialog:modal") || share(layer) >= FULL);
-    }
-    return backdrop;
-  }
-  function isLayer(element, aroundBackdrop) {
-    if (floats(element) || matches(element, POPUPS)) return true;
-    const holder2 = parentOf(element);
-    if (!holder2 || !aroundBackdrop.has(holder2) || !floats(holder2)) return false;
-    return share(holder2) < FULL || getComputedStyle(holder2).position === "fixed" && holder2.childElementCount <= 3 && holder2 !== document.body;
-  }
-  function isOnTop(element) {
-    const { left, right, top: top2, bottom } = element.getBoundingClientRect();
-    const x = (Math.max(left, 0) + Math.min(right, innerWidth)) / 2;
-    const y = (Math.max(top2, 0) + Math.min(bottom, innerHeight)) / 2;
-    return share(element) > 0 && isWithin(elementAt(x, y), element);
-  }
-  function hasOwnContent(element, children) {
-    return isControl(element) || children.some((child) => child instanceof Text && child.data.trim() !== "");
-  }
-  function findOverlay(maxElements) {
-    const backdrop = findBackdrop();
-    if (!backdrop || !document.body) return void 0;
-    const around2 = new Set(lineage(backdrop));
-    const overlay = { roots: [], cover: 0, behind: 0 };
-    let covered2 = 0;
-    let probes = 0;
-    let visited = 0;
-    for (const pending = [document.body]; pending.length > 0; ) {
-      const element = pending.pop();
-      if (getComputedStyle(element).display === "none") continue;
-      if (element === backdrop || !around2.has(element) && isLayer(element, around2) && isOnTop(element)) {
-        overlay.roots.push(element);
-        continue;
-      }
-      const children = childrenOf(element);
-      if (hasOwnContent(element, children)) {
-        overlay.behind++;
-        if (!around2.has(element) && share(element) > 0 && probes++ < MAX_PROBES) {
-          if (!isOnTop(element)) covered2++;
-          else if (covered2 < SURELY_COVERED)
-            return void 0;
-          else {
-            overlay.roots.push(element);
-            overlay.behind--;
-            continue;
-          }
-        }
-      }
-      if (++visited > maxElements && !around2.has(element)) continue;
-      for (const child of children.reverse()) if (child instanceof Element) pending.push(child);
-    }
-    if (covered2 === 0 && !matches(backdrop, "dialog:modal")) return void 0;
-    const boxes = overlay.roots.flatMap(
-      (root) => share(root) >= FULL && root.firstElementChild ? [...root.querySelectorAll(":scope > *")] : [root]
-    );
-    const panels = boxes.map(share).filter((part) => part < FULL);
-    overlay.cover = Math.ceil(100 * (panels.reduce((a, b) => Math.max(a, b), 0) || 1));
-    return overlay;
   }
 
   // src/page/read/extract.ts

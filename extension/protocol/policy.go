@@ -92,6 +92,8 @@ type Control struct {
 	TakesText bool `json:"takesText,omitempty"`
 	// Opaque marks a frame or what holds one, where a click may land on something that was not described.
 	Opaque bool `json:"opaque,omitempty"`
+	// Folds marks the header of an accordion, whose words are the title of a section.
+	Folds bool `json:"folds,omitempty"`
 	// SubmitsOnEnter marks a field in which Enter uses the default button of its form.
 	SubmitsOnEnter bool           `json:"submitsOnEnter,omitempty"`
 	Form           *ControlForm   `json:"form,omitempty"`

@@ -174,6 +174,7 @@ export interface Control {
   hrefType?: string;
   takesText?: boolean;
   opaque?: boolean;
+  folds?: boolean;
   submitsOnEnter?: boolean;
   form?: ControlForm;
   dialog?: ControlDialog;

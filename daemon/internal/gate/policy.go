@@ -205,6 +205,7 @@ func (g *Gate) judge(in intent.Intent, url string) (risk.Finding, bool) {
 		InputType: control.InputType,
 		Href:      control.Href,
 		Language:  control.Language,
+		Folds:     control.Folds,
 	}
 	if control.Icon != nil {
 		judged.Icon = risk.Icon(*control.Icon)

@@ -172,7 +172,7 @@ func (g *Gate) requestQuestion(in intent.Intent, stop screen.Stop, title string)
 		}
 		detail = append(detail, "The agent may not change anything on "+strings.Join(sites, " or ")+" so far. “This task” and “Always” let it.")
 		q.Choices = []protocol.Choice{{ID: once, Label: "This once"}, {ID: forTask, Label: "This task"}, {ID: always, Label: "Always"}}
-		if r.Method == http.MethodPost && len(r.GraphQL) == 0 && r.Operation == "" && stop.Finding.Kind == "" {
+		if screen.MayBeMarkedReading(r) && stop.Finding.Kind == "" {
 			q.Choices = append(q.Choices, protocol.Choice{ID: onlyReads, Label: "It only reads"})
 		}
 		if r.TabID == 0 { // a worker's request cannot be paused, and so cannot be counted

@@ -101,6 +101,9 @@ func TestIconsAndLinks(t *testing.T) {
 		{Control{Role: "link", Name: "os.remove()", Href: "os.html#os.remove"}, ""},
 		{Control{Role: "link", Name: "alice/delete", Href: "/alice/delete"}, ""},
 		{Control{Role: "link", Name: "delete.go", Href: "/alice/site/src/branch/main/delete.go"}, ""},
+		{Control{Role: "link", Name: "delete", Href: "/posts?tag=delete"}, ""},
+		{Control{Role: "link", Name: "Delete", Href: "/posts?tag=delete&do=delete"}, Delete},
+		{Control{Role: "link", Name: "Delete", Href: "/drop?tag=news"}, Delete},
 		{Control{Role: "link", Name: "Delete", Href: "/widgets/delete?w=5"}, Delete},
 	} {
 		if got, _ := Judge(tt.control, Rules{}); got.Kind != tt.want {

@@ -48,6 +48,9 @@ func judgeRequest(r Request, rules Rules) Finding {
 		if f := inWrite(n.words, n.where); f.Kind != "" && !rules.excuse(n.words) {
 			return f
 		}
+		if a.endsMembership(n.words) && !rules.excuse(n.words) {
+			return Finding{Delete, n.where + " " + quote(n.words)}
+		}
 	}
 	if strings.EqualFold(r.Method, http.MethodDelete) || override(fields) == http.MethodDelete {
 		if slices.ContainsFunc(a.segments[max(0, len(a.segments)-2):], func(s string) bool { return splitIdentifier(s).isAny(t.Slight) }) {
@@ -64,6 +67,13 @@ func judgeRequest(r Request, rules Rules) Finding {
 	return inValues(fields, !slices.ContainsFunc(names, func(n name) bool { return reads(n.words) }))
 }
 
+// endsMembership tells leaving a team from leaving a chat, and from asking for leave.
+func (a address) endsMembership(name words) bool {
+	t := terms()
+	return name.startsWithAny(t.Quitting) && name.endsWithAny(t.Memberships) ||
+		name.isAny(t.Quitting) && a.isUnder(t.Memberships, len(a.segments))
+}
+
 // deletesByName finds the verb before an object that has a name and no id: /users/delete/bob, /_delete/main/a.txt.
 func (a address) deletesByName() Finding {
 	for i, segment := range a.segments {
@@ -76,13 +86,13 @@ func (a address) deletesByName() Finding {
 	return Finding{}
 }
 
-// inValues finds the details of a card or an account and, if states count, a field such as status=published.
+// inValues finds the details of a card or an account, a change of password and, if states count, a field such as status=published.
 func inValues(fields []Field, states bool) Finding {
 	t, v := terms(), builtIn()
-	money := vocabulary{Pay: v.fields[Pay], Transfer: v.fields[Transfer]}
+	grave := vocabulary{Pay: v.fields[Pay], Transfer: v.fields[Transfer], Commit: t.Rekeying}
 	for _, field := range fields {
 		key := keyOf(field)
-		if f := money.search(key, "it has the field"); f.Kind != "" && field.Value != "" {
+		if f := grave.search(key, "it has the field"); f.Kind != "" && field.Value != "" {
 			return f
 		}
 		state := slices.Concat(key[max(0, len(key)-1):], splitIdentifier(field.Value))
@@ -105,18 +115,29 @@ func IsRoutine(r Request) bool {
 	if len(r.Fields) > 0 && !slices.ContainsFunc(r.Fields, func(field Field) bool { return !keyOf(field).containsAny(t.Remembering) }) {
 		return true
 	}
-	names := actions(slices.Concat(a.query, r.Fields))
-	// A question about action=get-news would invite the person to mark a path as reading that serves writes too.
-	if len(names) > 0 && !slices.ContainsFunc(names, func(name words) bool { return !name.startsWithAny(t.Fetching) }) {
+	if Fetches(r) {
 		return true
 	}
-	names = append(names, a.operation())
+	names := append(r.actions(), a.operation())
 	for _, mutation := range mutations(r) {
 		names = append(names, splitIdentifier(mutation))
 	}
 	// "Events" may be a calendar's, so it takes a second sign.
 	reporting := a.isUnder(t.Routine, len(a.segments)) || split(a.host).startsWithAny(t.Routine)
 	return slices.ContainsFunc(names, func(name words) bool {
-		return name.endsWithAny(t.Routine) && !name.startsWithAny(t.Editing) || reporting && name.endsWithAny(t.Reports)
+		return name.endsWithAny(t.Routine) && !name.startsWithAny(t.Editing) || reporting && name.endsWithAny(t.Reports) ||
+			name.startsWithAny(t.Probing) || name.startsWithAny(t.Folding) && name.endsWithAny(t.Furniture)
 	})
+}
+
+func (r Request) actions() []words {
+	return actions(slices.Concat(parseAddress(r.URL).query, r.Fields))
+}
+
+// Dispatches reports whether a field chooses the operation, so that the same path serves others, which may write.
+func Dispatches(r Request) bool { return len(r.actions()) > 0 }
+
+// Fetches reports whether such a field says that the request only gets data, as action=get-news does.
+func Fetches(r Request) bool {
+	return Dispatches(r) && !slices.ContainsFunc(r.actions(), func(name words) bool { return !name.startsWithAny(terms().Fetching) })
 }

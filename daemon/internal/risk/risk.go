@@ -36,6 +36,7 @@ type Control struct {
 	Dialog    Dialog `json:"dialog,omitzero"`
 	Icon      Icon   `json:"icon,omitzero"`
 	Language  string `json:"language,omitempty"` // as the page declares it
+	Folds     bool   `json:"folds,omitempty"`    // it is the header of an accordion
 
 	// Confirm is the message of a confirm dialog about to be accepted. The
 	// other fields are then ignored.
@@ -125,7 +126,7 @@ func (j judge) decide() Finding {
 	switch {
 	case j.Confirm != "":
 		return j.inProse(j.Confirm, "the dialog says")
-	case j.onlySelects(), j.Role == "searchbox", j.InputType == "search":
+	case j.onlySelects(), j.Folds && j.Form.SubmitLabel == "", j.Role == "searchbox", j.InputType == "search":
 		return Finding{}
 	case j.navigates():
 		return j.inLink(label)
@@ -224,9 +225,13 @@ func (j judge) inLink(label words) Finding {
 	return Finding{}
 }
 
-// isTitled reports whether the words of a link to this address are the name of a file, an article or a folder.
+// isTitled reports whether the words of a link to this address are the name of a file, an article, a folder or a tag.
 func (a address) isTitled(label words) bool {
 	t, all := terms(), len(a.segments)
+	names := func(f Field) bool { return keyOf(f).isAny(t.Subjects) && slices.Equal(split(f.Value), label) }
+	if len(label) > 0 && slices.ContainsFunc(a.query, names) {
+		return true
+	}
 	if all == 0 {
 		return false
 	}

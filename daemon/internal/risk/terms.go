@@ -8,11 +8,13 @@ type programmerTerms struct {
 
 	ActionKeys phrases `toml:"action_keys"`
 
-	Overrides, Routes, Objects, Incidental, Documents, Off, Idle   phrases
-	Reading, Views, Conjunctions, Editing, Slight, Leaving, Places phrases
-	Programs, Trees, Manuals, Own                                  phrases
-	Nonces, Tokens, Searching, Signing                             phrases
-	Routine, Reports, Fetching, Remembering, Dismissing            phrases
+	Overrides, Routes, Objects, Incidental, Documents, Off, Idle             phrases
+	Reading, Views, Conjunctions, Editing, Slight, Leaving, Places, Rekeying phrases
+	Quitting, Memberships                                                    phrases
+	Programs, Trees, Manuals, Subjects, Own                                  phrases
+	Probing, Folding, Furniture                                              phrases
+	Nonces, Tokens, Searching, Signing                                       phrases
+	Routine, Reports, Fetching, Remembering, Dismissing                      phrases
 }
 
 var terms = sync.OnceValue(func() *programmerTerms { return decode[programmerTerms]("terms.toml") })

@@ -29,6 +29,11 @@ func Writes(r protocol.Outgoing) bool {
 	return r.Kind == protocol.ForSocket || !slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions}, r.Method)
 }
 
+// MayBeMarkedReading reports whether one request can stand for all to its path. It cannot where the body names the operation.
+func MayBeMarkedReading(r protocol.Outgoing) bool {
+	return r.Method == http.MethodPost && len(r.GraphQL) == 0 && r.Operation == "" && !risk.Dispatches(judged(r))
+}
+
 func loadsDocument(r protocol.Outgoing) bool {
 	return r.Kind == protocol.ForPage || r.Kind == protocol.ForFrame
 }

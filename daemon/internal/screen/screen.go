@@ -74,6 +74,8 @@ type Stop struct {
 	// Routine marks a request that the page sends by itself, or to a third party.
 	// Noise is the part of those that looks like a heartbeat or analytics.
 	Routine, Noise bool
+	// Fetches marks a routine one whose answer the page would have shown.
+	Fetches bool
 	// Blocked says that a rule stopped it. For a page, that leaves the tab on an error page.
 	Blocked bool
 }
@@ -225,6 +227,7 @@ func (s *Screen) stopLocked(stop Stop) *Stop {
 	tracks := r.Kind == protocol.ForBeacon && !policy.SameOwner(r.Page, r.URL)
 	stop.Routine = s.isRoutineLocked(r)
 	stop.Noise = stop.Routine && (tracks || risk.IsRoutine(judged(r)))
+	stop.Fetches = stop.Noise && !tracks && risk.Fetches(judged(r))
 	if a.running && (!a.left || r.Kind == protocol.ForPage) && !stop.Routine && len(a.stopped) < maxStopped {
 		a.stopped = append(a.stopped, stop)
 	}

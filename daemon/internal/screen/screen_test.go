@@ -116,3 +116,19 @@ func TestOnlyWhatAnActionSetsOffToItsOwnSiteIsWorthAQuestion(t *testing.T) {
 		t.Errorf("got %+v", stops)
 	}
 }
+
+func TestAPathThatServesManyOperationsCannotBeMarkedAsReading(t *testing.T) {
+	for path, want := range map[string]bool{"search?q=a": true, "ajax?action=search": false} {
+		if got := screen.MayBeMarkedReading(request(reader, "POST", reader+path)); got != want {
+			t.Errorf("%s: got %t", path, got)
+		}
+	}
+}
+
+func TestAStoppedFetchIsToldApartFromAHeartbeat(t *testing.T) {
+	for action, want := range map[string]bool{"get-news": true, "heartbeat": false} {
+		if stop := newScreen(t, "").OnBlocked(request(reader, "POST", reader+"ajax?action="+action)); !stop.Routine || stop.Fetches != want {
+			t.Errorf("%s: got %+v", action, stop)
+		}
+	}
+}

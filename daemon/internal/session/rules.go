@@ -69,9 +69,14 @@ func (s *Session) onStopped(stop *screen.Stop) {
 		return
 	}
 	text := "stopped: " + s.manager.Gate.Describe(r)
-	if len(stop.Sites) > 0 && !stop.Noise {
+	switch {
+	case len(stop.Sites) > 0 && stop.Fetches:
+		text += fmt.Sprintf(" (the page may lack data: read it in a new tab, before any input, or ask with `bsk access request --%s %s`)",
+			stop.Level, stop.Sites[0])
+	case stop.Noise:
+	case len(stop.Sites) > 0:
 		text += fmt.Sprintf(" (needs `bsk access request --%s %s`)", stop.Level, stop.Sites[0])
-	} else if !stop.Noise {
+	default:
 		text += " (" + reason + ")"
 	}
 	tab := s.knownTab(client.TabID(r.TabID))

@@ -1,7 +1,8 @@
 // What using an element would set off. The daemon judges from this whether to ask the person.
 
 import type { Control, ControlDialog, ControlForm } from "../../protocol.gen";
-import { lineage, matches } from "../dom";
+import { isWithin, lineage, matches } from "../dom";
+import { findOverlay } from "../read/modal";
 import { nameOf } from "../read/names";
 import { isControl, isEditingHost, roleOf, TEXT_ENTRY } from "../read/roles";
 import { clip, tidy } from "../text";
@@ -10,7 +11,9 @@ import { iconOf } from "./icon";
 const MAX_TEXT = 2000;
 const MAX_FIELDS = 50;
 const MAX_LANGUAGE = 35;
+const MAX_BEHIND = 2000;
 const FRAME = "iframe, frame, object, embed";
+const ACCORDION_HEADER = ":is(h1, h2, h3, h4, h5, h6, [role=heading]) > [aria-expanded]:only-child";
 const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 
 export function controlOf(target: Element): Control {
@@ -29,6 +32,7 @@ export function controlOf(target: Element): Control {
     takesText,
     submitsOnEnter,
     opaque: element.matches(FRAME) || element.querySelector(FRAME) !== null,
+    folds: element.matches(ACCORDION_HEADER) || undefined,
     form: takesText || submitsOnEnter || submits(element) ? formOf(element) : undefined,
     dialog: dialogOf(element),
     icon: takesText || submitsOnEnter || /\p{L}/u.test(name) ? undefined : iconOf(element),
@@ -94,8 +98,11 @@ function formOf(element: Element): ControlForm | undefined {
   };
 }
 
+/** Many dialogs have no role, and are only a box above a backdrop. */
 function dialogOf(element: Element): ControlDialog | undefined {
-  const dialog = lineage(element).find((ancestor) => ancestor.matches(DIALOG));
+  const dialog =
+    lineage(element).find((ancestor) => ancestor.matches(DIALOG)) ??
+    findOverlay(MAX_BEHIND)?.roots.find((root) => isWithin(element, root));
   if (!(dialog instanceof HTMLElement)) return undefined;
   const heading = dialog.querySelector("h1, h2, h3, h4, [role=heading]")?.textContent ?? "";
   return {
