@@ -11,7 +11,7 @@ gitea: .tools/gitea .tools/tokenizer
 
 figures: .tools/gitea .tools/tokenizer .tools/peer .tools/python-docs
 	scripts/need demo figures
-	$(FIGURES)
+	$(FIGURES) -skip 'TestConsent|TestRecord'
 
 .tools/gitea:
 	@command -v micromamba >/dev/null || \

@@ -20,6 +20,11 @@ type agent struct {
 	host    *rig.Host
 	dir     string
 	outputs []string
+
+	// person, if present, gives each question the answer.
+	person    *rig.Person
+	answer    string
+	questions []string
 }
 
 func (a *agent) run(args ...string) string {
@@ -31,7 +36,14 @@ func (a *agent) try(args ...string) rig.Result {
 	a.t.Helper()
 	cmd := a.host.Command(rig.Client, args...)
 	cmd.Dir = a.dir
-	result := rig.Run(a.t, cmd)
+	var result rig.Result
+	if a.person == nil {
+		result = rig.Run(a.t, cmd)
+	} else {
+		var asked []string
+		result, asked = a.person.Attend(cmd, a.answer)
+		a.questions = append(a.questions, asked...)
+	}
 	a.outputs = append(a.outputs, result.Stdout+result.Stderr)
 	a.t.Logf("$ bsk %s\n%s", strings.Join(args, " "), result.Stdout+result.Stderr)
 	return result

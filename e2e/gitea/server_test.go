@@ -53,23 +53,22 @@ LEVEL = Warn
 
 // server is an offline Gitea with one user, and her repository "seed".
 type server struct {
-	URL string
-	t   *testing.T
+	URL   string
+	t     *testing.T
+	gitea func(args ...string) *exec.Cmd
 }
 
-func startServer(t *testing.T) server {
+func startServer(t *testing.T, userFlags ...string) server {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	rig.Must(t, err)
 	port := listener.Addr().(*net.TCPAddr).Port
 	rig.Must(t, listener.Close())
-	s := server{URL: fmt.Sprintf("http://127.0.0.1:%d", port), t: t}
+	s := server{URL: fmt.Sprintf("http://127.0.0.1:%d", port), t: t, gitea: prepare(t, port)}
 
-	gitea := prepare(t, port)
-	rig.Run(t, gitea("migrate")).OK()
-	rig.Run(t, gitea("admin", "user", "create", "--username", user, "--password", password,
-		"--email", user+"@example.test", "--must-change-password=false")).OK()
-	rig.Begin(t, gitea("web"))
+	rig.Run(t, s.gitea("migrate")).OK()
+	s.addUser(user, userFlags...)
+	rig.Begin(t, s.gitea("web"))
 	rig.Eventually(t, "Gitea answers", func() bool { status, _ := s.request("GET", "/api/healthz", nil); return status == http.StatusOK })
 
 	s.post("user/repos", map[string]any{"name": "seed", "auto_init": true, "readme": "Default", "default_branch": "main"})
@@ -83,6 +82,12 @@ func startServer(t *testing.T) server {
 		s.post("repos/alice/seed/issues", map[string]any{"title": title, "body": fmt.Sprintf("Seeded issue %d.", i)})
 	}
 	return s
+}
+
+func (s server) addUser(name string, flags ...string) {
+	s.t.Helper()
+	rig.Run(s.t, s.gitea(append([]string{"admin", "user", "create", "--username", name, "--password", password,
+		"--email", name + "@example.test", "--must-change-password=false"}, flags...)...)).OK()
 }
 
 // prepare makes Gitea's directory, and returns how to run it there.

@@ -44,19 +44,23 @@ type tasks struct {
 
 func TestNineTasks(t *testing.T) {
 	w := tasks{&agent{t: t, host: rig.Start(t), dir: t.TempDir()}, startServer(t)}
-	for _, task := range []func(){
-		w.signIn, w.createRepository, w.createLabels, w.openIssue, w.editFile, w.closeIssue, w.extractIssues, w.downloadArchive, w.deleteRepository,
-	} {
-		if task(); t.Failed() {
-			return
-		}
-	}
-	w.run("close")
+	w.doAll()
 	calls, spent := len(w.outputs), rig.Tokens(t, strings.Join(w.outputs, ""))
 	t.Logf("nine tasks: %d calls, %d tokens", calls, spent)
 	if calls > maxCalls || spent > maxTokens {
 		t.Errorf("the limits are %d calls and %d tokens", maxCalls, maxTokens)
 	}
+}
+
+func (w tasks) doAll() {
+	for _, task := range []func(){
+		w.signIn, w.createRepository, w.createLabels, w.openIssue, w.editFile, w.closeIssue, w.extractIssues, w.downloadArchive, w.deleteRepository,
+	} {
+		if task(); w.t.Failed() {
+			w.t.FailNow()
+		}
+	}
+	w.run("close")
 }
 
 // signIn is confirmed by the next task, in which the API shows who owns the new repository.
@@ -120,7 +124,11 @@ func (w tasks) editFile() {
 	w.run("click", w.named(`link "Code"`))
 	w.run("click", w.ref(`link "Edit File"`))
 	w.plan(fill(w.ref(`textbox "Editor`), readme), click(w.ref(`button "Commit Changes"`)))
-	_, content := w.gitea.request("GET", "/api/v1/repos/alice/notes/raw/README.md", nil)
+	var content []byte
+	rig.Eventually(w.t, "the commit, which a receipt may call still loading, is done", func() bool {
+		_, content = w.gitea.request("GET", "/api/v1/repos/alice/notes/raw/README.md", nil)
+		return len(content) > 0 && !strings.HasPrefix(string(content), "# notes")
+	})
 	rig.Equal(w.t, string(content), readme)
 }
 

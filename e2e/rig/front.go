@@ -47,7 +47,12 @@ func NewFront(t testing.TB, application string) *Front {
 	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
 	f := &Front{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		sent := Sent{Method: r.Method, URL: "http://" + r.Host + r.RequestURI, Fields: fieldsOf(r), Page: r.Header.Get("Sec-Fetch-Mode") == "navigate"}
+		sent := Sent{
+			Method: r.Method,
+			URL:    "http://" + r.Host + r.RequestURI,
+			Fields: fieldsOf(r),
+			Page:   r.Header.Get("Sec-Fetch-Mode") == "navigate",
+		}
 		f.mu.Lock()
 		f.sent = append(f.sent, sent)
 		f.mu.Unlock()

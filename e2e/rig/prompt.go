@@ -2,7 +2,9 @@ package rig
 
 import (
 	"fmt"
+	"os/exec"
 	"testing"
+	"time"
 )
 
 // PromptPage begins the address of every question for the person.
@@ -56,4 +58,21 @@ func (a *Agent) Borrow(p *Person, tab string) string {
 	borrowing := Begin(a.t, a.Command("tab", "borrow", tab))
 	p.Answer("allow")
 	return borrowing.Wait().OK()
+}
+
+// Attend runs a command, and gives the same answer to each question that it raises. It returns the questions' texts too.
+func (p *Person) Attend(cmd *exec.Cmd, choice string) (result Result, questions []string) {
+	p.t.Helper()
+	running, ended := Begin(p.t, cmd), make(chan Result, 1)
+	go func() { ended <- running.Wait() }()
+	for {
+		select {
+		case result = <-ended:
+			return result, questions
+		case <-time.After(100 * time.Millisecond):
+			if len(p.Targets(PromptPage)) > 0 {
+				questions = append(questions, p.Answer(choice))
+			}
+		}
+	}
 }

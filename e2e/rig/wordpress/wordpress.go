@@ -83,7 +83,14 @@ func (s *Server) startDatabase(dir string) {
 }
 
 func (s *Server) client(args ...string) *exec.Cmd {
-	common := []string{"--no-defaults", "--socket=" + s.socket, "--user=root", "--skip-column-names", "--raw", "--default-character-set=utf8mb4"}
+	common := []string{
+		"--no-defaults",
+		"--socket=" + s.socket,
+		"--user=root",
+		"--skip-column-names",
+		"--raw",
+		"--default-character-set=utf8mb4",
+	}
 	return exec.Command(rig.Tool(s.t, "mariadb"), append(common, args...)...)
 }
 
