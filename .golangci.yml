@@ -38,6 +38,7 @@ linters:
             - bsk/daemon/internal/gate$
             - bsk/daemon/internal/intent$
             - bsk/daemon/internal/link$
+            - bsk/daemon/internal/payload$
             - bsk/daemon/internal/redact$
             - bsk/daemon/internal/watch$
         read:

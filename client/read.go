@@ -9,6 +9,8 @@ type View struct {
 	Interactive bool   `json:"interactive,omitempty" help:"show only controls"`
 	Hidden      bool   `json:"hidden,omitempty" help:"also show text that no person can see"`
 	Diff        bool   `json:"diff,omitempty" help:"show what changed since the last observation"`
+	Format      string `json:"format,omitempty" enum:"text,markdown" help:"markdown is the main content, without refs"`
+	URLs        bool   `json:"urls,omitempty" help:"add links' addresses"`
 }
 
 // SnapshotParams are the parameters of [Session.Snapshot].

@@ -82,7 +82,9 @@ type Effect struct {
 	Status int    `json:"status,omitempty"`
 	// Error is why a request got no answer, such as net::ERR_CONNECTION_RESET.
 	Error string `json:"error,omitempty"`
-	TabID TabID  `json:"tab_id,omitempty"`
+	// Message is what the server said to a write that it refused.
+	Message string `json:"message,omitempty"`
+	TabID   TabID  `json:"tab_id,omitempty"`
 	// DownloadID names a download for [Session.FetchDownload].
 	DownloadID int `json:"download_id,omitempty"`
 }

@@ -50,6 +50,9 @@ func TestEveryCommandInTheSkillRuns(t *testing.T) {
 		w.Header().Set("Content-Disposition", "attachment; filename=report.csv")
 		_, _ = w.Write([]byte("book\nDune\n"))
 	})
+	site.Handle("/api/loans", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte(`{"items":[{"id":1,"book":{"title":"Dune"}}]}`))
+	})
 	person, mail := h.Present(t), site.Page("/mail", "<title>Mail</title>")
 	defer person.Open(mail).Close()
 	examples := strings.NewReplacer("https://example.com/", start, " 42", " "+person.TabID(mail), "renew-dune", site.Hostname)

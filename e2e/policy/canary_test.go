@@ -224,6 +224,8 @@ func TestCanary(t *testing.T) {
 		{"evaluate", "throw new Error(spill())"}, {"evaluate", "alert(spill())"}, {"click", "button"}, {"click", `button "Use"`},
 		{"click", "#ask"}, {"dialog", "status"}, {"dialog", "accept"}, {"click", `button "Save"`, "--observe", "--idempotency-key", "saving"},
 		{"snapshot", "--hidden"}, {"console", "--include-stack"}, {"network"}, {"get-html", "--out", "page.html"},
+		{"observe", "--format", "markdown", "--hidden"}, {"observe", "--urls"}, {"fetch", "/"}, {"fetch", "/framed", "--out", "framed.html"},
+		{"read", "--selector", "*", "--max-nodes", "1000", "--fields-json", `[{"key":"t","read":"text"},{"key":"v","read":"value"}]`},
 		{"observe", "--tab-id", m.userTab}, {"get-html", "--tab-id", m.userTab},
 	} {
 		m.run(args...)

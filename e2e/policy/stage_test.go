@@ -24,6 +24,16 @@ func (m *coalMine) stage(spec *command.Spec) []string {
 			TabID int `json:"tab_id"`
 		}](m.run("tab", "create", "--url", m.page, "--json"))
 		args[len(args)-1] = strconv.Itoa(created.TabID)
+	case command.DebugStart.Spec:
+		m.run("debug", "stop")
+	case command.DebugRequest.Spec, command.DebugRequests.Spec, command.DebugStop.Spec:
+		m.run("debug", "start")
+		m.run("click", "#save").OK()
+		if spec == command.DebugRequest.Spec {
+			args[2] = rig.JSON[client.Debugged](m.run("debug", "requests", "--json")).Requests[0].ID
+			m.run("debug", "request", args[2], "--part", "headers").OK()
+			m.run("debug", "request", args[2], "--part", "request").OK()
+		}
 	case command.Replay.Spec:
 		m.recordRenewal()
 		args[1] = "taught"

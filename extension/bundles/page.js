@@ -790,7 +790,15 @@ ${text}`;
     last?.changes.disconnect();
     last = void 0;
   }
-  function findings() {
+  var parsed = /* @__PURE__ */ new WeakMap();
+  function parseMarkup(markup) {
+    const page = new DOMParser().parseFromString(markup, "text/html");
+    parsed.set(page, new Search(/* @__PURE__ */ new Set([page])));
+    return page;
+  }
+  function findings(page = document) {
+    const done = parsed.get(page);
+    if (done) return done;
     const roots = knownShadowRoots();
     if (last?.changes.takeRecords().length === 0 && roots.every((root) => last?.search.roots.has(root)))
       return last.search;
@@ -850,7 +858,10 @@ ${text}`;
     const value = field.value.trim();
     if (value.length < 6) return false;
     const isUnlabelled = labelsOf(field).length === 0 || names.some((name) => /^\s*value\W*$/i.test(name));
-    const labels = () => [...names, ...isUnlabelled && findings().fields.get(field)?.() || []];
+    const labels = () => [
+      ...names,
+      ...isUnlabelled && findings(field.ownerDocument).fields.get(field)?.() || []
+    ];
     if (isCardNumber(value)) {
       const words2 = [field.type, ...labels().map(wordsOf)].join(" ");
       return !OTHER_NUMBER.test(words2) && !/search|filter/.test(words2);
@@ -929,9 +940,9 @@ ${text}`;
   function takeTyped() {
     return typed.splice(0).filter((text) => treatmentOf(text) === "secrets");
   }
-  function selectedTexts() {
+  function selectedTexts(page) {
     const texts = [];
-    for (const selected of selectors.flatMap((selector) => [...document.querySelectorAll(selector)])) {
+    for (const selected of selectors.flatMap((selector) => [...page.querySelectorAll(selector)])) {
       for (const field of [selected, ...selected.querySelectorAll("input, textarea")]) {
         if (field.matches("input, textarea")) markSensitive(field);
       }
@@ -943,14 +954,14 @@ ${text}`;
     }
     return texts;
   }
-  function secretsOfPage() {
-    const selected = selectedTexts();
-    const { secrets: labelled2, fields } = findings();
+  function secretsOfPage(page = document) {
+    const selected = selectedTexts(page);
+    const { secrets: labelled2, fields } = findings(page);
     const held2 = [...fields.keys()].filter((field) => field.value.length >= MIN_FIELD_VALUE && isSensitive(field));
     const isToken = (field) => field.type === "hidden" && strengthOf(field.value) === "strong";
     const values = Map.groupBy(held2, (field) => isToken(field) ? "tokens" : treatmentOf(field.value));
     const valuesOf4 = (key) => values.get(key)?.map(({ value }) => value) ?? [];
-    const inHead = [...document.querySelectorAll("meta[content]")].flatMap((meta) => {
+    const inHead = [...page.querySelectorAll("meta[content]")].flatMap((meta) => {
       const { name, id, content } = meta;
       const names = [name, id, meta.getAttribute("property") ?? ""];
       return isHiddenSecret(names, content) && strengthOf(content) === "strong" ? content : [];
@@ -2154,6 +2165,7 @@ ${text}`;
   }
 
   // src/page/nodes.ts
+  var MAX_ADDRESS = 2e3;
   var MAX_CANDIDATES = 5;
   var MAX_MEANINGS = 3;
   var token = "";
@@ -2178,6 +2190,9 @@ ${text}`;
     if (!(element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement)) return "";
     return /^\s*(#?!?$|javascript:)/i.test(element.getAttribute("href") ?? "") ? "" : element.href;
   });
+  function addressOf(element) {
+    return clip(destinationOf(element), MAX_ADDRESS) || void 0;
+  }
   function currentRoute() {
     const [path, query] = [location.pathname + (/^#[/!]/.test(location.hash) ? location.hash : ""), location.search];
     const last2 = routes.at(-1);
@@ -5653,6 +5668,14 @@ ${text}`) return "exact";
       overflow: secrets.length > MAX_SECRETS
     };
   }
+  function markupReport(markup) {
+    const { secrets, tokens, words: words2, ordinary: ordinary2 } = secretsOfPage(parseMarkup(markup));
+    return {
+      secrets: [...secrets, ...tokens].slice(0, MAX_SECRETS),
+      words: [...words2, ...ordinary2],
+      overflow: secrets.length > MAX_SECRETS
+    };
+  }
 
   // src/page/cover.ts
   var HIGHLIGHT = "bsk-cover";
@@ -5768,6 +5791,83 @@ ${value}
   function uncover() {
     for (const step of undo) step();
     undo = [];
+  }
+
+  // src/bodies.ts
+  var TEXT_TYPE = /^text\/|json|xml|javascript|csv|yaml|urlencoded/i;
+  var HEAD = 1024;
+  function charsetOf(bytes, mime) {
+    if (bytes[0] === 255 && bytes[1] === 254) return "utf-16le";
+    if (bytes[0] === 254 && bytes[1] === 255) return "utf-16be";
+    if (bytes[0] === 239 && bytes[1] === 187 && bytes[2] === 191) return "utf-8";
+    const head = /html|xml/i.test(mime) ? String.fromCharCode(...bytes.subarray(0, HEAD)) : "";
+    return /(?:charset|encoding)=["']?([\w:.-]+)/i.exec(`${mime} ${head}`)?.[1];
+  }
+  function decodeAs(charset, bytes) {
+    try {
+      const decoder = new TextDecoder(charset, { fatal: true });
+      return { text: decoder.decode(bytes), charset: decoder.encoding === "utf-8" ? void 0 : decoder.encoding };
+    } catch {
+      return void 0;
+    }
+  }
+  function decodeBody(bytes, mime) {
+    const stated2 = charsetOf(bytes, mime);
+    const isText2 = TEXT_TYPE.test(mime.split(";")[0] ?? "") && !/officedocument/.test(mime);
+    const decoded = decodeAs(stated2 ?? "utf-8", bytes) ?? (isText2 ? decodeAs("utf-8", bytes) ?? decodeAs("windows-1252", bytes) : void 0);
+    return decoded && (isText2 || !(decoded.text.includes("\0") || decoded.text.startsWith("%PDF-"))) ? decoded : void 0;
+  }
+
+  // src/page/fetch.ts
+  var MAX_BYTES = 16 << 20;
+  var BASE64_PIECE = 3 << 13;
+  var running = new AbortController();
+  function abortFetch() {
+    running.abort();
+  }
+  async function bytesOf({ body }) {
+    const chunks = [];
+    let size = 0;
+    for (const reader = body?.getReader(); reader; ) {
+      const { value } = await reader.read();
+      if (!value) break;
+      size += value.length;
+      if (size > MAX_BYTES) return void 0;
+      chunks.push(value);
+    }
+    return new Uint8Array(await new Blob(chunks).arrayBuffer());
+  }
+  function base64Of(bytes) {
+    let encoded = "";
+    for (let at = 0; at < bytes.length; at += BASE64_PIECE)
+      encoded += btoa(String.fromCharCode(...bytes.subarray(at, at + BASE64_PIECE)));
+    return encoded;
+  }
+  async function fetchOwn(url) {
+    const own2 = new AbortController();
+    running = own2;
+    try {
+      const response = await fetch(url, {
+        mode: "same-origin",
+        credentials: "same-origin",
+        redirect: "manual",
+        cache: "no-cache",
+        headers: { Accept: "application/json, text/plain, */*" },
+        signal: own2.signal
+      });
+      if (response.type === "opaqueredirect") return { redirects: true };
+      const { status, headers } = response;
+      const mime = headers.get("content-type") ?? "";
+      if (/^(text\/event-stream|multipart\/x-mixed-replace)/i.test(mime)) return { status, mime, failure: "endless" };
+      const bytes = Number(headers.get("content-length")) > MAX_BYTES ? void 0 : await bytesOf(response);
+      if (!bytes) return { status, mime, failure: "too_large" };
+      const decoded = decodeBody(bytes, mime) ?? { binary: true, data: base64Of(bytes) };
+      return { status, mime, size: bytes.length, ...decoded };
+    } catch {
+      return { failure: "network" };
+    } finally {
+      own2.abort();
+    }
   }
 
   // src/page/read/namesakes.ts
@@ -6607,10 +6707,10 @@ ${value}
     judge({ element, role, style, own: own2 }, box) {
       const sized = isInBounds(box, own2) || boxesOf(element).some((part) => isInBounds(part, own2));
       if (sized && !isTransparent(own2)) return [];
-      const isDrawn2 = (part) => isShown2(part, styleOf(part), sightWithin(part));
+      const isDrawn3 = (part) => isShown2(part, styleOf(part), sightWithin(part));
       const native = element instanceof HTMLInputElement || element instanceof HTMLSelectElement;
       const surface = surfaceOf(element);
-      if (native && (visibleLabels(element).some(isDrawn2) || surface && isDrawn2(surface))) return [];
+      if (native && (visibleLabels(element).some(isDrawn3) || surface && isDrawn3(surface))) return [];
       if (sized && style.pointerEvents !== "none" && nameOf(element, role).length <= MAX_TRANSPARENT_NAME)
         return isDrawnByLabel(element) ? [] : ["transparent"];
       if (element === focusedElement() && isField(element)) return ["transparent"];
@@ -6772,6 +6872,7 @@ ${value}
     addContexts(walk, !target);
     markFocus(walk.controls);
     if (args.hover) addHoverActions(walk);
+    if (args.urls) for (const [item, element] of walk.controls) item.url = addressOf(element);
     return {
       url: location.href,
       title: tidy(document.title),
@@ -6796,6 +6897,86 @@ ${value}
       (registration) => ({ ...outline, lacksWorker: Boolean(registration?.active) }),
       () => outline
     );
+  }
+
+  // src/page/read/fields.ts
+  var TESTS_ANY_VALUE = /\[(?!\s*(type|name|id|class|role|slot|part|aria-\w+|data-testid)\s*[~|^$*]?=)[^\]]*=/i;
+  var attributeOf = (element, name) => Element.prototype.getAttribute.call(element, name);
+  function piecesOf(root) {
+    const pieces = [];
+    let piece = "";
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+    const blocks = /* @__PURE__ */ new Map([[root, root]]);
+    let last2 = root;
+    for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+      const block = blocks.get(node.parentNode) ?? root;
+      if (node instanceof Element) blocks.set(node, isInline(styleOf(node).display) ? block : node);
+      if (node.nodeName === "BR" || node instanceof Text && block !== last2) {
+        pieces.push(piece);
+        [piece, last2] = ["", block];
+      }
+      if (node instanceof Text) piece += node.parentElement && isSensitive(node.parentElement) ? MASK : node.data;
+    }
+    return [...pieces, piece];
+  }
+  function valueOfField(element) {
+    const hasValue = matches(element, "input, select, option, button, output, data, meter, progress");
+    const value = hasValue ? String(element.value) : fieldText(element);
+    if (value === void 0) return {};
+    if (value && (isSensitive(element) || isUnfinished(element))) return { pieces: [MASK] };
+    return { pieces: [value], name: nameOfHidden(element) };
+  }
+  function nameOfHidden(element) {
+    if (!matches(element, "meta, input[type=hidden]")) return void 0;
+    return attributeOf(element, "name") ?? attributeOf(element, "id") ?? void 0;
+  }
+  function valueOfAttribute(element, given2) {
+    const [value, name] = [attributeOf(element, given2), given2.toLowerCase()];
+    if (value === null) return {};
+    if (isMirror(element, name)) return { pieces: [MASK] };
+    return { pieces: [value], name: /^(value|content)$/.test(name) && nameOfHidden(element) || name };
+  }
+  function checkedOf(element) {
+    if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) return element.checked;
+    const stated2 = attributeOf(element, "aria-checked");
+    return stated2 === "true" || stated2 === "false" ? stated2 === "true" : void 0;
+  }
+  function readerOf({ key, read, selector, attribute = "" }) {
+    const field = `the field ${JSON.stringify(key)}`;
+    let safe = "";
+    try {
+      if (selector) safe = withoutGuesses(selector);
+    } catch {
+      throw new Stopped("invalid_field", `cannot be read: the selector of ${field} is not valid CSS`);
+    }
+    return (item) => {
+      if (selector && item.getRootNode() !== document && TESTS_ANY_VALUE.test(selector))
+        throw new Stopped("invalid_field", `is in a shadow root, where ${field} may not test that attribute's value`);
+      const found = selector ? Element.prototype.querySelectorAll.call(item, safe) : [item];
+      const element = found[0];
+      if (read === "exists") return { flag: element !== void 0 };
+      if (found.length > 1)
+        throw new Stopped("ambiguous_field", `has ${found.length} elements for ${field}`, [itemOf(item)]);
+      if (!element) return {};
+      if (read === "checked") return { flag: checkedOf(element) };
+      if (read === "value") return valueOfField(element);
+      if (read === "attribute") return valueOfAttribute(element, attribute);
+      return { pieces: piecesOf(element), around: lineAround(element) };
+    };
+  }
+  function readFields({ root, fields, maxNodes, maxChars }) {
+    const page = document.body ?? document.documentElement;
+    const all = root?.selector ? matching(root.selector) : [root ? locate(root) : page];
+    const readers = fields.map(readerOf);
+    const elements = [];
+    let room = maxChars;
+    for (const element of all.slice(0, maxNodes)) {
+      const values = readers.map((read) => read(element));
+      for (const { pieces = [] } of values) for (const piece of pieces) room -= piece.length;
+      if (room < 0) break;
+      elements.push({ item: itemOf(element), values });
+    }
+    return { elements, total: all.length, excerpts: excerptsIn(root?.selector ? page : all[0] ?? page) };
   }
 
   // src/page/read/hover.ts
@@ -7084,6 +7265,313 @@ ${value}
     return { item, point, telling: tellingBoxes(subject, point) };
   }
 
+  // src/page/read/blocks.ts
+  var Blocks = class {
+    constructor() {
+      this.blocks = [];
+      this.spans = [];
+      this.pen = new Pen();
+      /** The lists and quotations that we are in. A mark is used once, by the first block under it. */
+      this.levels = [];
+      this.lastWasListed = false;
+    }
+    get isJoining() {
+      return this.joint !== void 0;
+    }
+    /** Unless it keeps its spaces, a text adds none after another, or at the start of a line. */
+    addText(text, element, style, keepsSpaces = false) {
+      const before = this.spans.at(-1)?.text ?? "\n";
+      const collapsed = keepsSpaces ? text : text.replace(/\s+/g, " ");
+      const shown = !keepsSpaces && /[ \n]/.test(before.slice(-1)) ? collapsed.trimStart() : collapsed;
+      this.add(this.pen.write(shown, element), style);
+    }
+    add(text, style) {
+      const last2 = this.spans.at(-1);
+      if (text === "") return;
+      if (last2 && !style.label && !last2.label && last2.code === style.code && last2.url === style.url) last2.text += text;
+      else this.spans.push({ ...style, text });
+    }
+    addLabelled(label, text, style) {
+      this.pen.lift();
+      this.spans.push({ url: style.url, label, text });
+    }
+    separate(gap, style) {
+      this.pen.lift();
+      const last2 = this.spans.at(-1)?.text.slice(-1);
+      if (last2 !== void 0 && last2 !== gap && last2 !== "\n") this.add(gap, style);
+    }
+    breakLine(style) {
+      if (this.joint === " ") this.separate(" ", style);
+      else this.add("\n", style);
+      this.pen.lift();
+    }
+    endBlock(style = {}) {
+      if (this.joint !== void 0) {
+        this.separate(this.joint, style);
+        return;
+      }
+      const spans = this.take();
+      if (spans.length > 0) this.push({ spans });
+    }
+    take() {
+      const spans = this.spans.map((span) => ({ ...span, text: spelled(span.text) }));
+      this.spans = [];
+      this.pen.lift();
+      return spans.some(({ text, label }) => label || /\S/.test(text)) ? spans : [];
+    }
+    /** Returns all that fill adds as one run of text. */
+    joined(joint2, fill) {
+      this.endBlock();
+      this.joint = joint2;
+      fill();
+      this.joint = void 0;
+      return this.take();
+    }
+    push(block) {
+      const { levels } = this;
+      const lead = levels.map(({ mark, indent: indent2, used }) => used ? indent2 : mark).join("");
+      const beginsItem = levels.some(({ isItem: isItem2, used }) => isItem2 && !used);
+      const tight = block.kind === "row" || beginsItem && this.lastWasListed;
+      const indent = levels.map((level) => level.indent).join("");
+      const gap = levels.map(({ indent: indent2, used }) => used ? indent2 : "").join("").trimEnd() || void 0;
+      this.blocks.push({
+        ...block,
+        gap,
+        lead: lead || void 0,
+        indent: indent || void 0,
+        tight: tight || void 0
+      });
+      for (const level of levels) level.used = true;
+      this.lastWasListed = levels.some(({ isItem: isItem2 }) => isItem2);
+    }
+    /** Puts what fill adds under the mark of a list's item, a definition or a quotation. */
+    under(mark, fill) {
+      this.endBlock();
+      const isQuote = mark === "> ";
+      this.levels.push({
+        mark,
+        indent: isQuote ? mark : " ".repeat(mark.length),
+        isItem: /^[-\d]/.test(mark),
+        used: false
+      });
+      fill();
+      this.endBlock();
+      this.levels.pop();
+    }
+    /** The next item begins a list of its own, unless that is inside another. */
+    beginList() {
+      this.endBlock();
+      this.lastWasListed &&= this.levels.some(({ isItem: isItem2 }) => isItem2);
+    }
+  };
+
+  // src/page/read/prose.ts
+  var MAX_DEPTH3 = 400;
+  var CHARS_PER_ELEMENT2 = 40;
+  var MAX_SPAN = 50;
+  var FURNITURE = words("navigation banner contentinfo complementary search");
+  var BLOCKS = "p, div, h1, h2, h3, h4, h5, h6, ul, ol, dl, table, pre, blockquote, section, article";
+  var isDrawn2 = (element) => isShown2(element, styleOf(element), sightWithin(element));
+  var Reading2 = class {
+    constructor(args) {
+      this.args = args;
+      this.out = new Blocks();
+      this.hidden = 0;
+      this.tooDeep = false;
+      this.skipsFurniture = false;
+      this.skipped = false;
+      this.elements = 0;
+      /** The number of the last item of each numbered list. */
+      this.ordinals = /* @__PURE__ */ new Map();
+      this.charsLeft = args.maxElements * CHARS_PER_ELEMENT2;
+    }
+    get isFull() {
+      return this.elements > this.args.maxElements || this.charsLeft < 0;
+    }
+    visit(element, outer) {
+      this.elements++;
+      this.tooDeep ||= outer.depth > MAX_DEPTH3;
+      const { display, flexDirection, contentVisibility } = styleOf(element);
+      if (this.isFull || outer.depth > MAX_DEPTH3 || display === "none" || contentVisibility === "hidden") return;
+      const [tag, role] = element instanceof HTMLFormElement ? ["form", ""] : [element.localName, roleOf(element)];
+      if (UNDRAWN.has(tag)) return;
+      if (this.skipsFurniture && FURNITURE.has(role)) {
+        this.skipped = true;
+        return;
+      }
+      const style = { ...outer.style };
+      if (!outer.verbatim && /^(code|kbd|samp|tt|pre)$/.test(tag)) style.code = true;
+      if (!outer.verbatim && tag === "a") style.url = addressOf(element);
+      const sideBySide = display.endsWith("flex") && flexDirection === "row";
+      const scope = { ...outer, depth: outer.depth + 1, style, sideBySide };
+      const beside2 = outer.sideBySide && !Element.prototype.querySelector.call(element, BLOCKS);
+      const flows = beside2 || /^(inline|ruby)/.test(display);
+      const separate = () => {
+        if (isInline(display)) return;
+        if (flows && !outer.verbatim) this.out.separate(" ", outer.style);
+        else if (!flows) this.out.endBlock(outer.style);
+      };
+      separate();
+      if (tag === "br") this.out.breakLine(outer.style);
+      else if (!this.visitLeaf(element, role, scope) && (this.out.isJoining || !this.visitBlock(element, role, scope)))
+        this.visitChildren(element, scope);
+      separate();
+    }
+    visitChildren(element, scope) {
+      const [before, after] = affixesOf(element);
+      const keepsSpaces = styleOf(element).whiteSpaceCollapse !== "collapse";
+      this.out.addText(before, element, scope.style);
+      for (const child of drawnChildren(element)) {
+        if (this.isFull) return;
+        if (child instanceof Element) this.visit(child, scope);
+        else if (child instanceof Text) this.visitText(child, scope, keepsSpaces);
+      }
+      this.out.addText(after, element, scope.style);
+    }
+    visitText(node, { style }, keepsSpaces) {
+      const [parent, text] = [parentOf(node), clip(node.data, this.charsLeft)];
+      if (!parent) return;
+      const [plain2, readable] = [withoutInvisible(text), !/\S/.test(text) || isSeen(node)];
+      if (readable || this.args.hidden) this.charsLeft -= node.length;
+      if (readable) this.out.addText(plain2, parent, style, keepsSpaces);
+      if (readable ? text.length - plain2.length < 2 : !parent.checkVisibility({ visibilityProperty: true })) return;
+      this.hidden++;
+      if (this.args.hidden) this.out.addLabelled("hidden", tidy(spellInvisible(text)), style);
+    }
+    /** Takes an element that shows something other than its children. */
+    visitLeaf(element, role, { style }) {
+      const show = (label, text) => {
+        this.charsLeft -= text.length;
+        if (text && isDrawn2(element)) this.out.addLabelled(label, text, style);
+        return true;
+      };
+      if (element instanceof HTMLImageElement) return show("image", clip(tidy(element.alt), MAX_NAME));
+      if (isTextInput(element)) return show("field", shownValue2(element, element.value, this.charsLeft));
+      if (element instanceof HTMLSelectElement)
+        return show("field", Array.from(element.selectedOptions, ({ label }) => tidy(label)).join(", "));
+      if (element instanceof HTMLInputElement && role !== "button") return show("box", element.checked ? "x" : "off");
+      if (element instanceof HTMLInputElement) return show("button", clip(tidy(element.value), MAX_LABEL2));
+      if (role !== "iframe") return matches(element, "canvas, video, audio");
+      if (isDrawn2(element) && Math.min(element.clientWidth, element.clientHeight) >= 2 * MIN_LEGIBLE_PX) {
+        this.out.endBlock();
+        this.out.push({ frame: itemOf(element).node });
+      }
+      return true;
+    }
+    /** Takes an element that Markdown has a form for. */
+    visitBlock(element, role, scope) {
+      const { out } = this;
+      const content = () => this.visitChildren(element, scope);
+      if (role === "heading") {
+        const level = Number(element.ariaLevel) || Number(element.localName[1]) || 2;
+        const spans = out.joined(" ", content);
+        if (spans.length > 0) out.push({ kind: "heading", level: Math.min(Math.max(Math.floor(level), 1), 6), spans });
+      } else if (role === "textbox" && isCodeEditor(element)) {
+        out.endBlock();
+        if (isDrawn2(element)) out.push({ kind: "code", spans: [{ text: withoutInvisible(drawnText(element)) }] });
+      } else if (matches(element, "pre")) {
+        const spans = out.joined("\n", () => this.visitChildren(element, { ...scope, style: {}, verbatim: true }));
+        if (spans.length > 0) out.push({ kind: "code", language: languageOf2(element), spans });
+      } else if (role && isTable(element) && !element.querySelector("table, h1, h2, h3, pre, iframe")) {
+        return this.visitTable(element, scope);
+      } else if (role === "listitem") {
+        out.under(this.markOf(element), content);
+      } else if (matches(element, "blockquote, dd")) {
+        out.under(matches(element, "dd") ? ": " : "> ", content);
+      } else if (matches(element, "hr")) {
+        if (isDrawn2(element)) out.push({ kind: "rule" });
+      } else {
+        if (matches(element, "ul, ol")) out.beginList();
+        return false;
+      }
+      return true;
+    }
+    markOf(item) {
+      const list = item.parentElement;
+      if (!(list instanceof HTMLOListElement) || !(item instanceof HTMLLIElement)) return "- ";
+      const first = list.reversed && !list.hasAttribute("start") ? list.childElementCount : list.start;
+      const last2 = this.ordinals.get(list);
+      const next = last2 === void 0 ? first : last2 + (list.reversed ? -1 : 1);
+      this.ordinals.set(list, item.hasAttribute("value") ? item.value : next);
+      return `${this.ordinals.get(list)}. `;
+    }
+    visitTable(table, scope) {
+      const rows = rowsOf2(table);
+      if (rows.length === 0) return false;
+      const caption = table instanceof HTMLTableElement ? table.caption : null;
+      if (caption) this.visit(caption, scope);
+      const grid = this.gridOf(rows, scope);
+      const width = grid.reduce((most, cells) => Math.max(most, cells.length), 0);
+      const isHeader = (cell) => roleOf(cell) === "columnheader" || cell.textContent.trim() === "";
+      if (!cellsOf(rows[0]).every(isHeader)) grid.unshift([]);
+      const shown = grid.filter((cells, i) => i === 0 || cells.some((cell) => cell.length > 0));
+      if (!shown.some((cells) => cells.some((cell) => cell.length > 0))) return true;
+      for (const [i, cells] of shown.entries())
+        this.out.push({ kind: i ? "row" : "header", cells: Array.from({ length: width }, (_, at) => cells[at] ?? []) });
+      return true;
+    }
+    /** A cell that spans several columns or rows is repeated in each. */
+    gridOf(rows, scope) {
+      const grid = rows.map(() => []);
+      for (const [top2, row] of rows.entries()) {
+        let left = 0;
+        for (const cell of this.isFull ? [] : cellsOf(row)) {
+          while (grid[top2]?.[left]) left++;
+          const spans = this.out.joined(" ", () => this.visit(cell, scope));
+          const right = left + Math.min(spanOf2(cell, "col"), MAX_SPAN);
+          const size = spans.reduce((sum, { text }) => sum + text.length, 1);
+          for (const cells of grid.slice(top2, top2 + spanOf2(cell, "row"))) {
+            for (let at = left; at < right && !this.isFull; at++) {
+              cells[at] = spans;
+              if (at > left || cells !== grid[top2]) this.charsLeft -= size;
+            }
+          }
+          left = right;
+        }
+      }
+      return grid;
+    }
+  };
+  function languageOf2(code) {
+    const around2 = [code.firstElementChild, code, code.parentElement, code.parentElement?.parentElement];
+    const classes = around2.map((element) => element?.getAttribute?.("class") ?? "").join(" ");
+    return /\b(?:language|lang|highlight(?:-source)?)-(?!default|none|text)([a-z][a-z\d+#]{0,15})(?!\S)/.exec(
+      classes
+    )?.[1];
+  }
+  function readProse(args) {
+    const target = args.root && locate(args.root);
+    const overlay = target ? void 0 : findOverlay(args.maxElements);
+    const page = document.body ?? document.documentElement;
+    const mains = target || overlay ? [] : [...document.querySelectorAll("main, [role=main]")].filter(isVisible);
+    const outermost2 = mains.filter((main) => !mains.some((other) => other !== main && other.contains(main)));
+    const roots = target ? [target] : overlay?.roots ?? (outermost2.length > 0 ? outermost2 : [page]);
+    const reading3 = new Reading2(args);
+    reading3.skipsFurniture = !target && !overlay && outermost2.length === 0;
+    for (const root of roots) {
+      reading3.visit(root, { depth: 0, style: {} });
+      reading3.out.endBlock();
+    }
+    return {
+      blocks: reading3.out.blocks,
+      onlyMain: outermost2.length > 0 || reading3.skipped,
+      outline: {
+        url: location.href,
+        title: tidy(document.title),
+        width: innerWidth,
+        height: innerHeight,
+        loading: document.readyState === "loading",
+        lines: [],
+        modal: overlay && { cover: overlay.cover, behind: overlay.behind },
+        excerpts: roots.flatMap((root) => excerptsIn(root)),
+        around: target && lineAround(target),
+        hidden: reading3.hidden,
+        cut: reading3.isFull,
+        tooDeep: reading3.tooDeep
+      }
+    };
+  }
+
   // src/recording.ts
   var RECORD_BINDING = "bskRecorded";
 
@@ -7321,6 +7809,8 @@ ${value}
     html,
     excerpts,
     extract,
+    readFields,
+    readProse,
     hoverTitles,
     measure,
     outOfFrame: outOfFrame2,
@@ -7395,7 +7885,18 @@ ${value}
     const cuts2 = cutsIn(json);
     return cuts2.length > 0 ? `${json.slice(0, -1)},"cuts":${JSON.stringify(cuts2)}}` : json;
   }
-  var forWorker = { documentReport, identity, survey, cover, uncover, unhighlight, clearSecrets };
+  var forWorker = {
+    documentReport,
+    identity,
+    survey,
+    cover,
+    uncover,
+    unhighlight,
+    clearSecrets,
+    markupReport,
+    fetchOwn,
+    abortFetch
+  };
   async function invoke(name, argument, selectors2) {
     if (selectors2) hideSelectors(selectors2);
     return JSON.stringify(await forWorker[name](argument) ?? null);

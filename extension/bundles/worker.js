@@ -162,7 +162,7 @@
   var HEARTBEAT_MS = 15e3;
   var FIRST_RETRY_MS = 100;
   var MAX_MESSAGE_MIB = 64;
-  var SCRIPTED = /^(cdp|page|evaluate)$|consoleAPI|exceptionThrown|entryAdded|DialogOpening|requestWill|[nN]avigat|^request\./;
+  var SCRIPTED = /^(cdp|page|evaluate|fetch|capture\.\w+|write\.refused)$|consoleAPI|exceptionThrown|entryAdded|DialogOpening|requestWill|[nN]avigat|^request\./;
   var LinkFailure = class extends Error {
     constructor(state) {
       super(state);
@@ -1316,6 +1316,8 @@
     "notePicture",
     "html",
     "extract",
+    "readFields",
+    "readProse",
     "measure",
     "outOfFrame"
   ]);
@@ -1624,7 +1626,7 @@
   var PAUSE_MS = 1e4;
   var MAX_IGNORED = 5e3;
   var ANSWER_WAIT_MS = 1e3;
-  var NETWORK_OPTIONS = { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 };
+  var NETWORK_OPTIONS = { maxTotalBufferSize: 8 << 20, maxResourceBufferSize: 2 << 20, maxPostDataSize: 1 };
   var CONSOLE_EVENTS = /* @__PURE__ */ new Set(["Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded"]);
   var Allowance = class {
     constructor() {
@@ -2139,7 +2141,7 @@
 
   // src/worker/link/operations.ts
   function router(parts3) {
-    const { downloads, events, loans, prompts, recorder, relay, rules, tabs } = parts3;
+    const { captures, downloads, events, fetches, loans, prompts, recorder, relay, rules, tabs } = parts3;
     const handlers = {
       "session.close": (session, args) => tabs.closeSession(session, args),
       "session.rest": async (session) => ({ emptied: await clearSecrets(session), ...await loans.returnAll(session) }),
@@ -2173,6 +2175,17 @@
       cdp: (...request) => relay.sendCommands(...request),
       page: (...request) => relay.callPage(...request),
       evaluate: (...request) => relay.evaluate(...request),
+      fetch: (session, args, job) => relay.inTab(
+        session,
+        args.tabId,
+        ["act"],
+        job,
+        (tab) => dispatch(session, { ...args, leaves: true }, job, (send2) => fetches.get(session, tab, args, job.signal, send2))
+      ),
+      "capture.start": (session, args, job) => relay.inTab(session, args.tabId, ["act"], job, (tab) => captures.start(session, tab, args)),
+      "capture.stop": async (session) => captures.stop(session),
+      "capture.list": async (session, args) => captures.list(session, args),
+      "capture.read": (session, args, job) => relay.inTab(session, args.tabId, ["act"], job, (tab) => captures.read(session, tab, args)),
       "link.open": (...request) => relay.openLink(...request),
       "record.next": (session, args) => recorder.next(session, args),
       "record.stop": (session) => recorder.stop(session),
@@ -2389,6 +2402,10 @@
   var BUSY_MS = 5e3;
   var IDLE_MS = 12e4;
   var ENABLE_WAIT_MS = 5e3;
+  var KEEP_BODIES = [
+    "Network.configureDurableMessages",
+    { ...NETWORK_OPTIONS, maxPostDataSize: void 0 }
+  ];
   var PAGES = [{ resourceType: "Document" }];
   var ALL_THAT_MAY_ACT = [
     ...["Document", "XHR", "Fetch", "Ping", "Other"].map((resourceType) => ({ resourceType })),
@@ -2469,7 +2486,16 @@
           ["Page.setInterceptFileChooserDialog", { enabled: this.busy && !this.recorded }]
         );
       }
+      if (this.isCaptured) commands.push(KEEP_BODIES);
       await Promise.all(commands.map(([method, params]) => this.send(method, params, sessionId).catch(ignore)));
+    }
+    get isCaptured() {
+      return this.session !== void 0 && this.owner.isCaptured(this.session, this.tabId);
+    }
+    /** For a capture. An older browser cannot, and then has only the bodies that the page's process keeps. */
+    async keepBodies() {
+      const sent = [void 0, ...this.children].map((sessionId) => this.send(...KEEP_BODIES, sessionId));
+      await within(ENABLE_WAIT_MS, Promise.allSettled(sent));
     }
     /** A frame in another process must not run before its requests are paused too. */
     get autoAttach() {
@@ -2487,10 +2513,10 @@
         this.send(wanted ? "Fetch.enable" : "Fetch.disable", { patterns: wanted }, sessionId),
         this.send("Target.setAutoAttach", this.autoAttach, sessionId)
       ]);
-      const tell = () => {
+      const tell2 = () => {
         if (!this.gone && this.paused === wanted) this.owner.screeningChanged.publish(tabId, wanted === ALL_THAT_MAY_ACT);
       };
-      this.pausing = within(ENABLE_WAIT_MS, Promise.allSettled(switched).then(tell));
+      this.pausing = within(ENABLE_WAIT_MS, Promise.allSettled(switched).then(tell2));
       return this.pausing;
     }
     onChild({ sessionId = "", targetInfo, waitingForDebugger }) {
@@ -2547,7 +2573,7 @@
       this.setBusy(false);
       if (!this.claimed) this.detach("idle");
       else if (!this.emulating && !this.recorded && !this.dialog)
-        this.timer = setTimeout(() => this.detach("idle"), IDLE_MS);
+        this.timer = setTimeout(() => this.isCaptured ? this.rest() : this.detach("idle"), IDLE_MS);
     }
     async prepareToClose() {
       this.closing = true;
@@ -2604,6 +2630,8 @@
       /** What must be done before the debugger leaves such a tab. */
       this.beforeDetach = async (_tabId) => {
       };
+      /** Whether a tab's requests are being captured, for which the debugger stays. */
+      this.isCaptured = (_session, _tabId) => false;
       this.leaving = /* @__PURE__ */ new Map();
       this.pageScript = fetch("page.js").then((response) => response.text());
       this.timerScript = fetch("timers.js").then((response) => response.text());
@@ -3253,6 +3281,602 @@
     }
   };
 
+  // src/worker/masking/spellings.ts
+  var PIECE_LENGTH = 400;
+  var ENTITIES = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
+  var ESCAPES = { "\b": "b", "\f": "f" };
+  var PERCENT = "%(?:25)*";
+  var SPACE = String.raw`(?:\s|\+|${PERCENT}(?:20|0[9AaDd]|2[Bb])|%C2%A0|&nbsp;|&#(?:32|10|160);|\\[nrt])`;
+  var AFTER_ESCAPE = String.raw`(?<=%[\dA-Fa-f]{2}|\\[nrt]|\\u[\dA-Fa-f]{4})`;
+  function hex2(code, digits) {
+    const inEitherCase = (digit) => `[${digit}${digit.toUpperCase()}]`;
+    return code.toString(16).padStart(digits, "0").replace(/[a-f]/g, inEitherCase);
+  }
+  function anySpelling(char) {
+    if (/[a-z\d]/i.test(char)) return char;
+    if (/\s/.test(char)) return `${SPACE}+`;
+    const code = char.codePointAt(0) ?? 0;
+    const units = char.split("").map((unit) => unit.charCodeAt(0));
+    const itself = units.map((unit) => `\\u${unit.toString(16).padStart(4, "0")}`).join("");
+    const spellings = [
+      Array.from(new TextEncoder().encode(char), (byte) => PERCENT + hex2(byte, 2)).join(""),
+      `&(?:amp;)?(?:#0*${code}|#[xX]0*${hex2(code, 1)}${ENTITIES[char] ? `|${ENTITIES[char]}` : ""});`,
+      units.map((unit) => `\\\\+u${hex2(unit, 4)}`).join(""),
+      ESCAPES[char] ? `\\\\${ESCAPES[char]}` : /["'/\\]/.test(char) ? `\\\\{1,7}${itself}` : void 0,
+      itself
+    ];
+    return `(?:${spellings.filter(Boolean).join("|")})`;
+  }
+  function patternOf(chars, secret) {
+    const body = chars.map(anySpelling).join("");
+    const neighbour = /^\d+$/.test(secret) ? "\\d" : strengthOf(secret) === "word" ? "\\w" : "";
+    return new RegExp(neighbour ? `(?:(?<!${neighbour})|${AFTER_ESCAPE})${body}(?!${neighbour})` : body, "g");
+  }
+  var Spellings = class {
+    constructor(secret) {
+      this.secret = secret;
+      const plain = secret.match(/[a-z\d]+/gi) ?? [];
+      this.anchor = plain.reduce((longest, part) => part.length > longest.length ? part : longest, "");
+    }
+    mayBeIn(text) {
+      return text.includes(this.anchor);
+    }
+    spansIn(text) {
+      if (!this.mayBeIn(text)) return [];
+      this.patterns ??= this.compile();
+      return this.patterns.flatMap(
+        (pattern) => Array.from(text.matchAll(pattern), ({ index, 0: found }) => [index, index + found.length])
+      );
+    }
+    compile() {
+      const chars = [...this.secret.trim().replace(/\s+/g, " ")];
+      const patterns = [];
+      for (let at = 0; at < chars.length; at += PIECE_LENGTH) {
+        const start = Math.max(Math.min(at, chars.length - PIECE_LENGTH), 0);
+        patterns.push(patternOf(chars.slice(start, start + PIECE_LENGTH), this.secret));
+      }
+      return patterns;
+    }
+  };
+  function replaceSecrets(text, secrets, replace) {
+    const stretches = [];
+    for (const [start, end] of secrets.flatMap((secret) => secret.spansIn(text)).sort(([a], [b]) => a - b)) {
+      const last = stretches.at(-1);
+      if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+      else stretches.push([start, end]);
+    }
+    let [result, done] = ["", 0];
+    for (const [start, end] of stretches) {
+      result += text.slice(done, start) + replace(text.slice(start, end));
+      done = end;
+    }
+    return result + text.slice(done);
+  }
+
+  // src/worker/masking/bodies.ts
+  var MARKUP = /^\s*<(!doctype html|!--|[a-z][\w-]*[\s/>])/i;
+  function maskKnown({ secrets }, text) {
+    const plain = text.includes("\\/") ? text.replace(/\\./g, (pair) => pair === "\\/" ? "/" : pair) : text;
+    const differs = plain !== text && secrets.foundIn(plain).length > secrets.foundIn(text).length;
+    return secrets.maskForeign(differs ? plain : text);
+  }
+  async function maskBody(session, tab, world, text, mime) {
+    const report = await world.invoke("documentReport", void 0, session.selectors);
+    checkDocument(session, report, await tab.worlds.identify(world, report));
+    await session.sessions.cookies.load(true);
+    if (!/html/i.test(mime) && !MARKUP.test(text.slice(0, 1e3))) return maskKnown(session, text);
+    const { secrets, words, overflow } = await world.invoke("markupReport", text);
+    if (overflow) {
+      const message = "the body has too many different texts to mask, so it is not read";
+      throw new Refused("permission_denied", "too_many_secrets", message, "ask for a page that has fewer rows");
+    }
+    session.secrets.learn(secrets);
+    const weak = words.map((word) => new Spellings(word));
+    return replaceSecrets(maskKnown(session, text), weak, () => MASK);
+  }
+
+  // src/worker/masking/headers.ts
+  var CREDENTIAL2 = /cookie|auth(?!ority)|token|secret|passw|key(?!s)|session|csrf|xsrf|nonce|credential(?!s)|signature|jwt|assertion|ticket|\b(sid|otp|dpop)\b/i;
+  var DESCRIPTIVE = /^(:|accept|access-control-|cache-|content-(?!security)|if-|sec-ch-|sec-fetch-)|^(etag|date|expires|last-modified|link|location|origin|referer|user-agent|vary|traceparent)$|(request|correlation|trace)-?id$/i;
+  var TOKEN2 = /[\w+/=.~-]{16,}/g;
+  function maskedHeaders(headers) {
+    const entries = Object.entries(headers).map(([name, value]) => {
+      if (CREDENTIAL2.test(name)) return [name.toLowerCase(), MASK];
+      const mask = (run) => looksGenerated(run) || /^\d+$/.test(run) ? MASK : run;
+      return [name.toLowerCase(), DESCRIPTIVE.test(name) ? value : value.replace(TOKEN2, mask)];
+    });
+    return Object.fromEntries(entries);
+  }
+  function credentialsIn(headers) {
+    return Object.entries(headers).flatMap(([name, value]) => {
+      const credential = value.trim().split(" ").at(-1) ?? "";
+      const isSecret = /authorization/i.test(name) ? credential.length >= 8 && strengthOf(credential) === "strong" : /token|secret|api.?key|csrf|xsrf/i.test(name) && looksGenerated(credential);
+      return isSecret ? credential : [];
+    });
+  }
+
+  // src/bodies.ts
+  var TEXT_TYPE = /^text\/|json|xml|javascript|csv|yaml|urlencoded/i;
+  var HEAD = 1024;
+  function charsetOf(bytes, mime) {
+    if (bytes[0] === 255 && bytes[1] === 254) return "utf-16le";
+    if (bytes[0] === 254 && bytes[1] === 255) return "utf-16be";
+    if (bytes[0] === 239 && bytes[1] === 187 && bytes[2] === 191) return "utf-8";
+    const head = /html|xml/i.test(mime) ? String.fromCharCode(...bytes.subarray(0, HEAD)) : "";
+    return /(?:charset|encoding)=["']?([\w:.-]+)/i.exec(`${mime} ${head}`)?.[1];
+  }
+  function decodeAs(charset, bytes) {
+    try {
+      const decoder = new TextDecoder(charset, { fatal: true });
+      return { text: decoder.decode(bytes), charset: decoder.encoding === "utf-8" ? void 0 : decoder.encoding };
+    } catch {
+      return void 0;
+    }
+  }
+  function decodeBody(bytes, mime) {
+    const stated = charsetOf(bytes, mime);
+    const isText = TEXT_TYPE.test(mime.split(";")[0] ?? "") && !/officedocument/.test(mime);
+    const decoded2 = decodeAs(stated ?? "utf-8", bytes) ?? (isText ? decodeAs("utf-8", bytes) ?? decodeAs("windows-1252", bytes) : void 0);
+    return decoded2 && (isText || !(decoded2.text.includes("\0") || decoded2.text.startsWith("%PDF-"))) ? decoded2 : void 0;
+  }
+
+  // src/worker/network/events.ts
+  function headerOf(headers, name) {
+    return Object.entries(headers ?? {}).find(([key]) => key.toLowerCase() === name)?.[1];
+  }
+  function senderOf(tab, { documentURL = "", frameId }) {
+    return ownSource({ url: documentURL, origin: tab.worlds.originOf(frameId) }) ?? null;
+  }
+  function isHandedOver(session, tab) {
+    return Boolean(session.held || session.unstored.help || session.personAtWork || tab.recorded);
+  }
+  function textOf(content, inBase64, mime) {
+    if (!inBase64) return content;
+    const bytes = Uint8Array.from(atob(content), (char) => char.charCodeAt(0));
+    return decodeBody(bytes, mime)?.text;
+  }
+  async function responseText(tab, target, requestId, mime) {
+    const { body, base64Encoded } = await tab.send("Network.getResponseBody", { requestId }, target);
+    return textOf(body, base64Encoded, mime);
+  }
+  var UNREAD_MS = 150;
+  function shapeOf({ mimeType, headers }) {
+    return { mime: mimeType, length: headerOf(headers, "content-length") };
+  }
+  async function unreadText(tab, target, requestId, shape) {
+    const { bufferedData } = await tab.send("Network.streamResourceContent", { requestId }, target);
+    const text = (bufferedData ? textOf(bufferedData, true, shape.mime) : await responseText(tab, target, requestId, shape.mime)) ?? "";
+    const size = bufferedData ? atob(bufferedData).length : new Blob([text]).size;
+    if (String(size) !== shape.length) JSON.parse(text);
+    return text;
+  }
+  async function requestText(tab, target, requestId, mime) {
+    const { postData, base64Encoded } = await tab.send("Network.getRequestPostData", { requestId }, target);
+    return textOf(postData, base64Encoded, mime);
+  }
+
+  // src/worker/network/record.ts
+  var MAX_URL = 8192;
+  var HAS_DATA = /^(Document|XHR|Fetch|Ping|Other)$/;
+  var PHASES = { dns_ms: "dns", connect_ms: "connect", ssl_ms: "ssl", send_ms: "send" };
+  var omitted = (reason) => ({ state: "omitted", reason });
+  var NOT_KEPT = {
+    state: "unavailable",
+    reason: "the browser did not keep it: it has megabytes, is a file, or its page has gone"
+  };
+  var BY_THE_PERSON = omitted("the person was using the tab");
+  function timingOf({ timing }) {
+    const between = (start, end) => {
+      const [from = -1, to = -1] = [timing?.[start], timing?.[end]];
+      return from >= 0 && to >= from ? [Math.round((to - from) * 10) / 10] : [];
+    };
+    const phases = Object.entries(PHASES).map(([key, phase]) => [key, ...between(`${phase}Start`, `${phase}End`)]);
+    phases.push(["wait_ms", ...between("sendEnd", "receiveHeadersEnd")]);
+    return Object.fromEntries(phases.filter((phase) => phase.length === 2));
+  }
+  var Recording = class {
+    constructor(session, run, tab, target) {
+      this.session = session;
+      this.run = run;
+      this.tab = tab;
+      this.target = target;
+    }
+    onEvent(method, event) {
+      const entry = this.run.open.get(event.requestId);
+      if (method === "Network.requestWillBeSent") {
+        if (entry && event.redirectResponse) this.onAnswer(entry, event.redirectResponse);
+        if (entry && event.redirectResponse) this.end(entry, event, "redirected", { state: "empty" });
+        this.onRequest(event);
+      } else if (entry && method === "Network.responseReceived" && event.response) {
+        this.onAnswer(entry, event.response);
+        if (/no-store/i.test(headerOf(event.response.headers, "cache-control") ?? ""))
+          entry.unstored = shapeOf(event.response);
+        if (event.response.status === 204) this.end(entry, event, "complete", { state: "empty" });
+      } else if (entry && method === "Network.loadingFailed") {
+        this.end(entry, event, "failed", { state: "unavailable", reason: "the request failed" });
+      } else if (entry && method === "Network.loadingFinished") {
+        this.end(entry, event, "complete", { state: "pending" });
+        this.readAnswer(entry, event.requestId);
+      } else if (method === "Network.requestWillBeSentExtraInfo") {
+        this.session.secrets.learn(credentialsIn(event.headers ?? {}));
+      } else if (entry && method === "Network.dataReceived") {
+        entry.hadData = true;
+        this.awaitUnread(entry, event);
+      }
+    }
+    /** The browser reads an answer to its end by itself, unless that may not be stored. If the page does not, no end is told. */
+    awaitUnread(entry, event) {
+      const { unstored } = entry;
+      if (!unstored) return;
+      clearTimeout(entry.timer);
+      entry.timer = setTimeout(async () => {
+        const isOpen = () => this.run.open.get(event.requestId) === entry;
+        const reading = isOpen() ? unreadText(this.tab, this.target, event.requestId, unstored) : void 0;
+        const text = await reading?.catch(ignore);
+        if (text === void 0 || !isOpen()) return;
+        this.end(entry, { ...event, encodedDataLength: void 0 }, "complete", { state: "pending" });
+        this.readBody(entry, "response_body", async () => text || void 0);
+      }, UNREAD_MS);
+    }
+    readAnswer(entry, requestId) {
+      const mime = headerOf(entry.request.response_headers, "content-type") ?? "";
+      this.readBody(entry, "response_body", async () => {
+        const text = await responseText(this.tab, this.target, requestId, mime);
+        if (text === "" && entry.hadData) throw new Error("the body was not kept");
+        return text;
+      });
+    }
+    shown(headers) {
+      return this.session.secrets.maskForeign(maskedHeaders(headers));
+    }
+    onRequest(event) {
+      const { session, tab, run } = this;
+      const { requestId, request, type, timestamp = 0 } = event;
+      if (!request || !HTTP.test(request.url)) return;
+      session.secrets.learn(credentialsIn(request.headers));
+      const isPersons = isHandedOver(session, tab);
+      const whole = request.url.length > MAX_URL ? `${URL.parse(request.url)?.origin}/\u2026` : request.url;
+      const described = {
+        started_at: Date.now(),
+        method: request.method,
+        url: maskKnown(session, isPersons ? whole.replace(/\?.*/, "?\u2026") : whole),
+        state: "pending",
+        resource_type: type,
+        request_headers: isPersons ? void 0 : this.shown(request.headers),
+        request_body: isPersons ? BY_THE_PERSON : { state: request.hasPostData ? "pending" : "empty" },
+        response_body: { state: "pending" }
+      };
+      const entry = run.add(requestId, described, senderOf(tab, event), timestamp);
+      const mime = headerOf(request.headers, "content-type") ?? "";
+      if (request.hasPostData)
+        this.readBody(
+          entry,
+          "request_body",
+          async () => request.postData ?? requestText(tab, this.target, requestId, mime)
+        );
+    }
+    onAnswer(entry, answer) {
+      const { status, mimeType: mime_type, headers } = answer;
+      const response_headers = entry.request.request_headers && this.shown(headers);
+      this.run.update(entry, { status, mime_type, response_headers, timing: timingOf(answer) });
+    }
+    end(entry, event, state, response_body) {
+      const { requestId, timestamp = entry.began, encodedDataLength: transfer_bytes, errorText: error } = event;
+      const duration_ms = Math.max(Math.round((timestamp - entry.began) * 1e3), 0);
+      this.run.open.delete(requestId);
+      this.run.update(entry, { state, duration_ms, transfer_bytes, error, response_body });
+    }
+    readBody(entry, side, read2) {
+      const { session, run } = this;
+      const leave = (body) => run.update(entry, { [side]: body });
+      const keep2 = (text) => text === void 0 ? leave(omitted("it is binary")) : run.setBody(entry, side, maskKnown(session, text));
+      if (!entry.request.request_headers) leave(BY_THE_PERSON);
+      else if (!HAS_DATA.test(entry.request.resource_type ?? "")) leave(omitted("it is a script, a style or media"));
+      else entry.read = Promise.all([entry.read, read2().then(keep2, () => leave(NOT_KEPT))]);
+    }
+  };
+
+  // src/worker/network/run.ts
+  var MAX_REQUESTS = 2e3;
+  var MAX_BYTES = 8 << 20;
+  var MAX_BODY = 64 + 12 << 10;
+  var Run = class {
+    constructor(info) {
+      this.info = info;
+      /** By sequence number, the oldest first. */
+      this.entries = /* @__PURE__ */ new Map();
+      /** Those that have not ended, by the browser's id. */
+      this.open = /* @__PURE__ */ new Map();
+      this.sequence = 0;
+    }
+    add(browsersId, request, sender, began) {
+      const [sequence, { id }] = [++this.sequence, this.info];
+      const named = { id: `${id}:n${sequence}`, run_id: id, sequence, ...request };
+      const entry = { request: named, sender, began, read: Promise.resolve(), size: 0 };
+      this.entries.set(sequence, entry);
+      this.open.set(browsersId, entry);
+      this.update(entry, {});
+      return entry;
+    }
+    setBody(entry, side, text) {
+      const body = text.length > MAX_BODY ? { state: "truncated", text: structuredClone(`${text.slice(0, MAX_BODY)}\u2026`) } : { state: text ? "available" : "empty", text };
+      this.update(entry, { [side]: body });
+    }
+    update(entry, change) {
+      if (!this.entries.has(entry.request.sequence ?? 0)) return;
+      this.resize(entry, change);
+      for (const old of this.entries.values()) {
+        if (this.info.bytes <= MAX_BYTES) break;
+        for (const side of ["request_body", "response_body"])
+          if (old.request[side]?.text)
+            this.resize(old, { [side]: { state: "evicted", reason: "later ones took its room" } });
+      }
+      for (const [sequence, old] of this.entries) {
+        if (this.info.bytes <= MAX_BYTES && this.entries.size <= MAX_REQUESTS) break;
+        this.entries.delete(sequence);
+        this.info.bytes -= old.size;
+        this.info.dropped = (this.info.dropped ?? 0) + 1;
+      }
+      for (const id of this.open.keys().take(Math.max(this.open.size - MAX_REQUESTS, 0))) this.open.delete(id);
+      this.info.requests = this.entries.size;
+    }
+    resize(entry, change) {
+      const size = JSON.stringify(Object.assign(entry.request, change)).length;
+      this.info.bytes += size - entry.size;
+      entry.size = size;
+    }
+    /** Ends the requests whose end will not be heard of. */
+    interrupt(reason, isLost = (_browsersId, _entry) => true) {
+      for (const [id, entry] of this.open) {
+        if (!isLost(id, entry)) continue;
+        this.open.delete(id);
+        this.update(entry, { state: "interrupted", response_body: { state: "unavailable", reason } });
+      }
+    }
+  };
+
+  // src/worker/network/captures.ts
+  var KEPT_RUNS = 3;
+  var BODY_WAIT_MS = 2e3;
+  var isRunning = ({ info }) => info.state === "capturing";
+  function summaryOf(session, { request, sender }) {
+    const { request_headers, response_headers, timing, request_body, response_body, ...summary } = request;
+    return denies(session, sender) ? { ...summary, url: `${URL.parse(summary.url ?? "")?.origin}/` } : summary;
+  }
+  var Captures = class {
+    constructor(sessions, attachments) {
+      this.bySession = /* @__PURE__ */ new WeakMap();
+      attachments.events.subscribe((tab, method, params, target) => {
+        const { session, tabId } = tab;
+        const run = session?.claims(tabId) ? this.runningIn(session, tabId) : void 0;
+        if (!session || !run) return;
+        if (method.startsWith("Network."))
+          new Recording(session, run, tab, target).onEvent(method, params);
+        if (method === "Page.frameNavigated" && params.frame?.id === tab.frameId)
+          run.interrupt("the page left first", (_, { request }) => request.resource_type !== "Document");
+      });
+      sessions.events.subscribe((session, event, data) => {
+        const { tabId = 0, network } = data ?? {};
+        const run = (event === "tab.detached" || event === "tab.flooded" && network) && this.runningIn(session, tabId);
+        if (!run) return;
+        run.info.gaps ||= session.claims(tabId);
+        run.interrupt("the debugger stopped hearing the tab");
+      });
+      sessions.changed.subscribe(() => {
+        for (const session of sessions.all()) {
+          const run = this.runsOf(session).find(isRunning);
+          if (run && !session.claims(run.info.tab_id)) this.end(run);
+        }
+      });
+      attachments.isCaptured = (session, tabId) => this.runningIn(session, tabId) !== void 0;
+    }
+    runsOf(session) {
+      return this.bySession.get(session) ?? [];
+    }
+    runningIn(session, tabId) {
+      return this.bySession.get(session)?.find((run) => isRunning(run) && run.info.tab_id === tabId);
+    }
+    status(session) {
+      return { runs: this.runsOf(session).map(({ info }) => info) };
+    }
+    find(session, id) {
+      const run = this.runsOf(session).findLast(({ info }) => !id || info.id === id);
+      if (run) return run;
+      const message = `the session has no capture${id ? ` ${id}` : ""}; only the last ${KEPT_RUNS} are kept, until the extension restarts`;
+      throw new Refused("not_found", "capture_not_found", message, "run `bsk debug start`, then repeat the action");
+    }
+    async start(session, tab, { tabId, name }) {
+      const running = this.runsOf(session).find(isRunning)?.info;
+      if (running) {
+        const message = `capture ${running.id} is already running, in tab ${running.tab_id}`;
+        throw new Refused("invalid_params", "capture_running", message, "read it, or end it with `bsk debug stop`");
+      }
+      const id = `d${++session.captureCount}`;
+      const run = new Run({ id, name, tab_id: tabId, state: "capturing", started_at: Date.now(), requests: 0, bytes: 0 });
+      this.bySession.set(session, [...this.runsOf(session), run].slice(-KEPT_RUNS));
+      await Promise.all([session.store(), tab.keepBodies()]);
+      return this.status(session);
+    }
+    stop(session) {
+      const run = this.find(session, void 0);
+      if (isRunning(run)) this.end(run);
+      return this.status(session);
+    }
+    end(run) {
+      run.interrupt("the capture ended first");
+      Object.assign(run.info, { state: "stopped", stopped_at: Date.now() });
+    }
+    list(session, { id }) {
+      if (!id && this.runsOf(session).length === 0) return { runs: [] };
+      const entries = [...this.find(session, id).entries.values()];
+      return { ...this.status(session), requests: entries.map((entry) => summaryOf(session, entry)) };
+    }
+    async read(session, tab, { id, part }) {
+      const [runId, sequence] = id.split(":n");
+      const entry = this.find(session, runId).entries.get(Number(sequence));
+      if (!entry)
+        throw new Refused("not_found", "request_not_found", `there is no request ${id}`, "see `bsk debug requests`");
+      await within(BODY_WAIT_MS, entry.read);
+      const { request_headers, response_headers, timing, request_body, response_body, url = "" } = entry.request;
+      const request = summaryOf(session, entry);
+      if (part === "timing") return { request: { ...request, timing } };
+      if (part === "metadata") {
+        const [sent, answered] = [request_body, response_body].map((body2) => body2 && { ...body2, text: void 0 });
+        return { request: { ...request, request_body: sent, response_body: answered } };
+      }
+      if (denies(session, entry.sender) || denies(session, url)) {
+        const message = `the session may not read the site that ${id} went to, or the frame that sent it`;
+        throw new Refused("permission_denied", "site_denied", message, "ask for it with `bsk access request SITE`");
+      }
+      if (part === "headers")
+        return {
+          request: { ...request, ...session.secrets.maskForeign({ request_headers, response_headers }) }
+        };
+      const [side, body, headers] = part === "request" ? ["request_body", request_body, request_headers] : ["response_body", response_body, response_headers];
+      const mime = headers?.["content-type"] ?? "";
+      const text = body?.text && await maskBody(session, tab, await tab.worlds.enter(void 0), body.text, mime);
+      return { request: { ...request, [side]: { ...body, text } }, mime };
+    }
+  };
+
+  // src/worker/network/fetch.ts
+  var TOLD_WAIT_MS = 2e3;
+  var Watch = class {
+    constructor(url) {
+      this.url = url;
+      this.ids = /* @__PURE__ */ new Set();
+      this.locations = /* @__PURE__ */ new Map();
+      this.sent = /* @__PURE__ */ new Map();
+      this.changed = () => {
+      };
+    }
+    onEvent(method, { requestId, request, type, headers, redirectResponse, errorText }) {
+      if (type === "Fetch" && request?.method === "GET" && request.url === this.url) this.ids.add(requestId);
+      const location2 = headerOf(
+        method === "Network.responseReceivedExtraInfo" ? headers : redirectResponse?.headers,
+        "location"
+      );
+      if (location2 && !this.locations.has(requestId)) this.locations.set(requestId, location2);
+      if (method === "Network.requestWillBeSentExtraInfo" && headers) this.sent.set(requestId, headers);
+      if (errorText && this.ids.has(requestId)) this.error = errorText;
+      this.changed();
+    }
+    /** The headers that the browser has added to the request. */
+    get headers() {
+      return Object.assign({}, ...[...this.ids].map((id) => this.sent.get(id)));
+    }
+    until(find) {
+      const found = new Promise((resolve) => {
+        this.changed = () => void (find() && resolve(find()));
+        this.changed();
+      });
+      return within(TOLD_WAIT_MS, found);
+    }
+    async location() {
+      const location2 = await this.until(() => [...this.ids].map((id) => this.locations.get(id)).find(Boolean));
+      return location2 && URL.parse(location2, this.url)?.href;
+    }
+    failure() {
+      return this.until(() => this.error);
+    }
+  };
+  var Fetches = class {
+    constructor(attachments) {
+      this.watches = /* @__PURE__ */ new Map();
+      attachments.events.subscribe((tab, method, params) => {
+        if (method.startsWith("Network.")) this.watches.get(tab)?.onEvent(method, params);
+      });
+    }
+    async get(session, tab, request, signal, send2) {
+      const world = await enterDocument(session, tab, request.document);
+      const url = URL.parse(session.secrets.unmaskLink(request.url));
+      if (!url || !HTTP.test(url.href) || url.origin !== tab.worlds.originOf(world.frameId)) {
+        const message = "fetch goes only to the origin of the tab's page, and a sandboxed page has none";
+        throw new Refused(
+          "permission_denied",
+          "other_origin",
+          message,
+          "navigate to an ordinary page of that site first"
+        );
+      }
+      url.hash = "";
+      const watch = new Watch(url.href);
+      const abort = () => void world.invoke("abortFetch").catch(ignore);
+      this.watches.set(tab, watch);
+      signal.addEventListener("abort", abort);
+      try {
+        const answer = await send2(() => world.invoke("fetchOwn", url.href).catch(refuseIfNotRun));
+        if (answer.failure === "network") return { ...answer, error: await watch.failure() };
+        if (answer.redirects) {
+          session.secrets.link = await watch.location();
+          return { ...answer, location: session.secrets.link };
+        }
+        session.secrets.learn(credentialsIn(watch.headers));
+        const cookies = headerOf(watch.headers, "cookie");
+        if (answer.text && cookies) answer.text = answer.text.replaceAll(cookies, MASK);
+        if (answer.text) answer.text = await maskBody(session, tab, world, answer.text, answer.mime ?? "");
+        if (!answer.data || !request.binary) return { ...answer, data: void 0 };
+        await session.sessions.cookies.load(true);
+        const holdsSecret = session.secrets.foundIn(atob(answer.data)).some((secret) => secret.length >= 8);
+        return holdsSecret ? { ...answer, data: void 0, failure: "holds_secret" } : answer;
+      } finally {
+        signal.removeEventListener("abort", abort);
+        if (this.watches.get(tab) === watch) this.watches.delete(tab);
+      }
+    }
+  };
+
+  // src/worker/network/refusals.ts
+  var MAX_WRITES = 256;
+  var MAX_TEXT = 64 << 10;
+  var Refusals = class {
+    constructor(attachments) {
+      /** Each tab's writes that have not ended. */
+      this.writes = /* @__PURE__ */ new WeakMap();
+      attachments.events.subscribe((tab, method, params, target) => {
+        if (tab.claimed && method.startsWith("Network.")) this.onEvent(tab, method, params, target);
+      });
+    }
+    onEvent(tab, method, event, target) {
+      const writes = this.writes.get(tab) ?? /* @__PURE__ */ new Map();
+      this.writes.set(tab, writes);
+      const { requestId, request, type } = event;
+      const write = writes.get(requestId);
+      if (method === "Network.requestWillBeSent") {
+        writes.delete(requestId);
+        if (request && isWrite(request.method) && (type === "XHR" || type === "Fetch"))
+          writes.set(requestId, { sender: senderOf(tab, event) });
+        for (const old of writes.keys().take(Math.max(writes.size - MAX_WRITES, 0))) writes.delete(old);
+      } else if (write && method === "Network.responseReceived") {
+        if (event.response && event.response.status >= 400) write.answer = event.response;
+        else writes.delete(requestId);
+      } else if (write?.answer && method === "Network.dataReceived") {
+        const { answer } = write;
+        clearTimeout(write.timer);
+        write.timer = setTimeout(async () => {
+          const text = writes.has(requestId) ? await unreadText(tab, target, requestId, shapeOf(answer)).catch(ignore) : void 0;
+          if (text !== void 0 && writes.delete(requestId)) tell(tab, requestId, write.sender, answer, text);
+        }, UNREAD_MS);
+      } else if (write && (method === "Network.loadingFinished" || method === "Network.loadingFailed")) {
+        const { answer } = write;
+        writes.delete(requestId);
+        if (!answer) return;
+        const reading = responseText(tab, target, requestId, answer.mimeType).catch(ignore);
+        void reading.then((text = "") => tell(tab, requestId, write.sender, answer, text));
+      }
+    }
+  };
+  function tell(tab, requestId, sender, answer, body) {
+    const { session, tabId } = tab;
+    if (!session?.claims(tabId)) return;
+    const isShared = headerOf(answer.headers, "access-control-allow-origin") !== void 0;
+    const mayRead = !denies(session, sender) && (isShared || !denies(session, answer.url)) && !isHandedOver(session, tab);
+    const whole = mayRead ? maskKnown(session, body) : "";
+    const cut = whole.length > MAX_TEXT;
+    const text = cut ? `${whole.slice(0, MAX_TEXT)}\u2026` : whole;
+    session.emit("write.refused", { tabId, requestId, mime: answer.mimeType, text, cut });
+  }
+
   // src/worker/person/patience.ts
   var MAX_OPEN = 3;
   var MAX_UNAPPROVED = 5;
@@ -3674,7 +4298,7 @@ ${site}`);
   var MAX_FIELDS = 200;
   var MAX_NAME = 200;
   var MAX_VALUE = 4e3;
-  var MAX_BODY = 1 << 20;
+  var MAX_BODY2 = 1 << 20;
   var SECRET_NAME = /pass|pwd|secret|token|csrf|xsrf|nonce|otp|cvv|cvc|csc|credential|(api|private).?key/i;
   var GRAPHQL_KEYS = /* @__PURE__ */ new Set(["query", "variables", "operationName", "extensions"]);
   function fieldsOf(pairs) {
@@ -3716,7 +4340,7 @@ ${site}`);
   }
   function describeBody(text) {
     if (!text) return {};
-    if (text.length > MAX_BODY) return { fields: [{ name: "", value: `(${text.length} characters)` }] };
+    if (text.length > MAX_BODY2) return { fields: [{ name: "", value: `(${text.length} characters)` }] };
     if (/^--.+\r\nContent-/i.test(text)) return { fields: fieldsOf(parts(text)) };
     try {
       return ofJson(text);
@@ -3734,7 +4358,7 @@ ${site}`);
       );
       return { fields: fieldsOf(pairs) };
     }
-    return describeBody(raw.map(({ bytes }) => new TextDecoder().decode(bytes?.slice(0, MAX_BODY + 1))).join(""));
+    return describeBody(raw.map(({ bytes }) => new TextDecoder().decode(bytes?.slice(0, MAX_BODY2 + 1))).join(""));
   }
 
   // src/worker/rules/screen.ts
@@ -4347,7 +4971,7 @@ ${site}`);
   var ABANDONED_MS = 9e4;
   var PAGE_WAIT_MS = 3e3;
   var DENIED = { op: "gap", cause: "the policy denies a site on which the person worked" };
-  var Recording = class {
+  var Recording2 = class {
     constructor(session, args, attachments) {
       this.session = session;
       this.args = args;
@@ -4383,12 +5007,12 @@ ${site}`);
     }
     tellFrames(tab, frameIds, on) {
       const args = { on, redactValues: this.args.redactValues };
-      const tell = async (frameId) => {
+      const tell2 = async (frameId) => {
         const world = await tab.worlds.enter(frameId);
         await world.send("Runtime.addBinding", { name: RECORD_BINDING, executionContextId: world.announced.id });
         return callInFrame(this.session, tab, [{ frameId, function: "record", args }]);
       };
-      return within(PAGE_WAIT_MS, Promise.allSettled(frameIds.map(tell)));
+      return within(PAGE_WAIT_MS, Promise.allSettled(frameIds.map(tell2)));
     }
     /** Has a new document report its input. */
     listenIn(tab, frameId) {
@@ -4469,7 +5093,7 @@ ${site}`);
       const view = { principal: session.principal, purpose, steps, redactValues };
       await chrome.storage.session.set({ [recordingKey(session.id)]: view });
       if (!recording) {
-        recording = new Recording(session, args, this.attachments);
+        recording = new Recording2(session, args, this.attachments);
         recording.noticeTabId = await openNotice(session);
         this.recordings.set(session.id, recording);
         if (args.resume) recording.add(args.tabId, { op: "gap", cause: "the extension was restarted" });
@@ -4579,78 +5203,6 @@ ${site}`);
       return this.stored.save({ holds });
     }
   };
-
-  // src/worker/masking/spellings.ts
-  var PIECE_LENGTH = 400;
-  var ENTITIES = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
-  var ESCAPES = { "\b": "b", "\f": "f" };
-  var PERCENT = "%(?:25)*";
-  var SPACE = String.raw`(?:\s|\+|${PERCENT}(?:20|0[9AaDd]|2[Bb])|%C2%A0|&nbsp;|&#(?:32|10|160);|\\[nrt])`;
-  var AFTER_ESCAPE = String.raw`(?<=%[\dA-Fa-f]{2}|\\[nrt]|\\u[\dA-Fa-f]{4})`;
-  function hex2(code, digits) {
-    const inEitherCase = (digit) => `[${digit}${digit.toUpperCase()}]`;
-    return code.toString(16).padStart(digits, "0").replace(/[a-f]/g, inEitherCase);
-  }
-  function anySpelling(char) {
-    if (/[a-z\d]/i.test(char)) return char;
-    if (/\s/.test(char)) return `${SPACE}+`;
-    const code = char.codePointAt(0) ?? 0;
-    const units = char.split("").map((unit) => unit.charCodeAt(0));
-    const itself = units.map((unit) => `\\u${unit.toString(16).padStart(4, "0")}`).join("");
-    const spellings = [
-      Array.from(new TextEncoder().encode(char), (byte) => PERCENT + hex2(byte, 2)).join(""),
-      `&(?:amp;)?(?:#0*${code}|#[xX]0*${hex2(code, 1)}${ENTITIES[char] ? `|${ENTITIES[char]}` : ""});`,
-      units.map((unit) => `\\\\+u${hex2(unit, 4)}`).join(""),
-      ESCAPES[char] ? `\\\\${ESCAPES[char]}` : /["'/\\]/.test(char) ? `\\\\{1,7}${itself}` : void 0,
-      itself
-    ];
-    return `(?:${spellings.filter(Boolean).join("|")})`;
-  }
-  function patternOf(chars, secret) {
-    const body = chars.map(anySpelling).join("");
-    const neighbour = /^\d+$/.test(secret) ? "\\d" : strengthOf(secret) === "word" ? "\\w" : "";
-    return new RegExp(neighbour ? `(?:(?<!${neighbour})|${AFTER_ESCAPE})${body}(?!${neighbour})` : body, "g");
-  }
-  var Spellings = class {
-    constructor(secret) {
-      this.secret = secret;
-      const plain = secret.match(/[a-z\d]+/gi) ?? [];
-      this.anchor = plain.reduce((longest, part) => part.length > longest.length ? part : longest, "");
-    }
-    mayBeIn(text) {
-      return text.includes(this.anchor);
-    }
-    spansIn(text) {
-      if (!this.mayBeIn(text)) return [];
-      this.patterns ??= this.compile();
-      return this.patterns.flatMap(
-        (pattern) => Array.from(text.matchAll(pattern), ({ index, 0: found }) => [index, index + found.length])
-      );
-    }
-    compile() {
-      const chars = [...this.secret.trim().replace(/\s+/g, " ")];
-      const patterns = [];
-      for (let at = 0; at < chars.length; at += PIECE_LENGTH) {
-        const start = Math.max(Math.min(at, chars.length - PIECE_LENGTH), 0);
-        patterns.push(patternOf(chars.slice(start, start + PIECE_LENGTH), this.secret));
-      }
-      return patterns;
-    }
-  };
-  function replaceSecrets(text, secrets, replace) {
-    const stretches = [];
-    for (const [start, end] of secrets.flatMap((secret) => secret.spansIn(text)).sort(([a], [b]) => a - b)) {
-      const last = stretches.at(-1);
-      if (last && start <= last[1]) last[1] = Math.max(last[1], end);
-      else stretches.push([start, end]);
-    }
-    let [result, done] = ["", 0];
-    for (const [start, end] of stretches) {
-      result += text.slice(done, start) + replace(text.slice(start, end));
-      done = end;
-    }
-    return result + text.slice(done);
-  }
 
   // src/worker/masking/entered.ts
   var KEY4 = "entered passwords";
@@ -4910,6 +5462,7 @@ ${site}`);
       /** The browser's ids of its downloads that are yet to be fetched, by its own. */
       this.downloads = {};
       this.downloadCount = 0;
+      this.captureCount = 0;
       this.unstored = new Unstored();
       Object.assign(this, fields);
       this.secrets = new Secrets(SECRETS_PREFIX + this.id, sessions.cookies, () => sessions.entered.of(this));
@@ -5041,14 +5594,17 @@ ${site}`);
     const relay = new Relay(attachments, rules, confinements, events);
     enforceHolds(sessions, attachments);
     watchForPause(sessions);
+    new Refusals(attachments);
     new SignIns(sessions, attachments);
     new Traffic(sessions, rules, attachments);
     const overviews = new Topic();
     return {
       overviews,
       attachments,
+      captures: new Captures(sessions, attachments),
       downloads,
       events,
+      fetches: new Fetches(attachments),
       loans,
       pairings,
       prompts,

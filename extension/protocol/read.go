@@ -31,6 +31,8 @@ type CaptureArgs struct {
 	Sources bool `json:"sources,omitempty"`
 	// Hover adds the controls that style sheets show under the pointer, as [Item.Hover].
 	Hover bool `json:"hover,omitempty"`
+	// URLs gives each link its address.
+	URLs bool `json:"urls,omitempty"`
 	// MaxElements ends the walk early, with Cut set.
 	MaxElements int `json:"maxElements"`
 }
@@ -95,6 +97,7 @@ type Item struct {
 	Name        string   `json:"name,omitempty"`
 	Context     string   `json:"context,omitempty"` // only where the name is not unique
 	Host        string   `json:"host,omitempty"`    // only for a link to another site
+	URL         string   `json:"url,omitempty"`     // only if the capture was asked for it
 	States      []string `json:"states,omitempty"`
 	Placeholder string   `json:"placeholder,omitempty"`
 	Value       string   `json:"value,omitempty"`

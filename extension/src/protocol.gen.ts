@@ -69,6 +69,21 @@ export interface BegunDownload {
   url: string;
 }
 
+export interface Block {
+  kind?: BlockKind;
+  lead?: string;
+  indent?: string;
+  gap?: string;
+  tight?: boolean;
+  level?: number;
+  language?: string;
+  spans?: Span[];
+  cells?: Span[][];
+  frame?: number;
+}
+
+export type BlockKind = "heading" | "code" | "header" | "row" | "rule";
+
 export interface BorrowRequest {
   tabId: number;
   timeoutMs: number;
@@ -87,7 +102,28 @@ export interface CaptureArgs {
   wholeValues?: boolean;
   sources?: boolean;
   hover?: boolean;
+  urls?: boolean;
   maxElements: number;
+}
+
+export interface CaptureRef {
+  id?: string;
+}
+
+export interface Captured {
+  request: DebugRequest;
+  mime?: string;
+}
+
+export interface CapturedPart {
+  tabId: number;
+  id: string;
+  part: string;
+}
+
+export interface Captures {
+  runs: DebugRun[];
+  requests?: DebugRequest[];
 }
 
 export interface Challenge {
@@ -212,6 +248,50 @@ export interface DatePart {
   holds: boolean;
 }
 
+export interface DebugBody {
+  state: string;
+  reason?: string;
+  text?: string;
+  chars?: number;
+  offset?: number;
+  next_offset?: number;
+  redacted?: boolean;
+}
+
+export interface DebugRequest {
+  id: string;
+  run_id?: string;
+  sequence?: number;
+  started_at?: number;
+  method?: string;
+  url?: string;
+  state?: string;
+  status?: number;
+  mime_type?: string;
+  resource_type?: string;
+  duration_ms?: number;
+  transfer_bytes?: number;
+  error?: string;
+  request_headers?: Record<string, string>;
+  response_headers?: Record<string, string>;
+  timing?: Record<string, number>;
+  request_body?: DebugBody;
+  response_body?: DebugBody;
+}
+
+export interface DebugRun {
+  id: string;
+  name?: string;
+  tab_id: number;
+  state: string;
+  started_at: number;
+  stopped_at?: number;
+  requests: number;
+  dropped?: number;
+  bytes: number;
+  gaps?: boolean;
+}
+
 export type Delivery = "unseen" | "delivered" | "unclicked" | "blocked";
 
 export interface Detached {
@@ -274,6 +354,11 @@ export interface Element {
   control?: Control;
 }
 
+export interface ElementRead {
+  item: Item;
+  values: FieldValue[];
+}
+
 export interface EndedRequest {
   tabId?: number;
   method: string;
@@ -301,6 +386,7 @@ export interface Entry {
 export type EntryKind = "change" | "reading" | "refusal" | "note";
 
 export interface Events {
+  "write.refused": RefusedWrite;
   "cdp": TabEvent;
   "tab.detached": Detached;
   "tab.flooded": Flood;
@@ -364,6 +450,30 @@ export interface FailedTab {
   message: string;
 }
 
+export interface FetchAnswer {
+  status?: number;
+  mime?: string;
+  size?: number;
+  text?: string;
+  charset?: string;
+  binary?: boolean;
+  data?: string;
+  redirects?: boolean;
+  location?: string;
+  failure?: FetchFailure;
+  error?: string;
+}
+
+export type FetchFailure = "network" | "too_large" | "endless" | "holds_secret";
+
+export interface FetchRequest {
+  tabId: number;
+  operation: string;
+  document: DocumentRef;
+  url: string;
+  binary?: boolean;
+}
+
 export interface Field {
   element: Element;
   kind: FieldKind;
@@ -374,6 +484,26 @@ export interface Field {
 }
 
 export type FieldKind = "typed" | "value" | "rich" | "code" | "keys";
+
+export interface FieldValue {
+  pieces?: string[];
+  flag?: boolean;
+  name?: string;
+  around?: string;
+}
+
+export interface FieldsArgs {
+  root?: Locator;
+  fields: WantedField[];
+  maxNodes: number;
+  maxChars: number;
+}
+
+export interface FieldsRead {
+  elements: ElementRead[];
+  total: number;
+  excerpts?: Excerpt[];
+}
 
 export interface FilePiece {
   index: number;
@@ -520,6 +650,7 @@ export interface Item {
   name?: string;
   context?: string;
   host?: string;
+  url?: string;
   states?: string[];
   placeholder?: string;
   value?: string;
@@ -616,6 +747,11 @@ export interface Modal {
   behind: number;
 }
 
+export interface NewCapture {
+  tabId: number;
+  name?: string;
+}
+
 export interface NewTab {
   index?: number;
 }
@@ -658,6 +794,11 @@ export interface OperationRef {
 }
 
 export interface Operations {
+  "fetch": { args: FetchRequest; result: FetchAnswer };
+  "capture.start": { args: NewCapture; result: Captures };
+  "capture.stop": { args: Record<string, never>; result: Captures };
+  "capture.list": { args: CaptureRef; result: Captures };
+  "capture.read": { args: CapturedPart; result: Captured };
   "tab.attach": { args: TabRef; result: Attached };
   "cdp": { args: Commands; result: unknown[] };
   "page": { args: PageCalls; result: PageResult[] };
@@ -768,6 +909,8 @@ export interface PageFunctions {
   "moveFocus": { args: FocusArgs; result: Focused };
   "watch": { args: Record<string, never>; result: Record<string, never> };
   "settle": { args: SettleArgs; result: Witnessed };
+  "readFields": { args: FieldsArgs; result: FieldsRead };
+  "readProse": { args: ProseArgs; result: Prose };
   "extract": { args: ExtractArgs; result: Extracted };
   "checkUpload": { args: Locator; result: UploadTarget };
   "stageFile": { args: FilePiece; result: Record<string, never> };
@@ -904,6 +1047,18 @@ export interface Proof {
   hello: Hello;
 }
 
+export interface Prose {
+  outline: Outline;
+  blocks: Block[];
+  onlyMain?: boolean;
+}
+
+export interface ProseArgs {
+  root?: Locator;
+  hidden?: boolean;
+  maxElements: number;
+}
+
 export interface Question {
   title: string;
   site?: string;
@@ -956,6 +1111,14 @@ export interface Refusal {
   message: string;
   hint?: string;
   dispatch?: Dispatch;
+}
+
+export interface RefusedWrite {
+  tabId: number;
+  requestId: string;
+  mime?: string;
+  text?: string;
+  cut?: boolean;
 }
 
 export interface Release {
@@ -1131,6 +1294,13 @@ export interface SliderArgs {
   was?: number;
 }
 
+export interface Span {
+  text: string;
+  code?: boolean;
+  url?: string;
+  label?: string;
+}
+
 export interface SplitDate {
   element: Element;
   parts: DatePart[];
@@ -1197,6 +1367,13 @@ export type Verdict = "exact" | "reformatted" | "spread" | "consumed" | "differe
 export interface Visit {
   tabId: number;
   url: string;
+}
+
+export interface WantedField {
+  key: string;
+  read: string;
+  selector?: string;
+  attribute?: string;
 }
 
 export interface Watching {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -115,6 +116,7 @@ func (t *tree) add(name string, spec *command.Spec) *cobra.Command {
 	}
 	cmd.Short, cmd.Example = spec.Summary, "  bsk "+spec.Example
 	cmd.Long = strings.TrimSpace(spec.Summary + ".\n\n" + spec.Detail)
+	cmd.FParseErrWhitelist.UnknownFlags = false
 	t.specs[cmd] = spec
 	return cmd
 }
@@ -127,10 +129,11 @@ func (t *tree) child(parent *cobra.Command, word string, group command.Group) *c
 	}
 	cmd := &cobra.Command{Use: word, RunE: func(cmd *cobra.Command, args []string) error {
 		if len(args) > 0 {
-			return parseError(cmd, "unknown command %q: choose from %s", args[0], cmd.Short)
+			return cmp.Or(command.Lacking(word+" "+args[0]), parseError(cmd, "unknown command %q: choose from %s", args[0], cmd.Short))
 		}
 		return parseError(cmd, "`%s` needs one of: %s", cmd.CommandPath(), cmd.Short)
 	}}
+	cmd.FParseErrWhitelist.UnknownFlags = true // the command is what is wrong, and not its flags
 	if parent == t.root {
 		cmd.GroupID = string(group)
 	}

@@ -15,7 +15,7 @@ import (
 
 // shared holds the arguments that an action has because of its Spec, not its parameters.
 type shared struct {
-	Session        client.SessionID `json:"session" help:"only if you have several"`
+	Session        client.SessionID `json:"session"`
 	TabID          client.TabID     `json:"tab_id" min:"1"`
 	TimeoutMS      client.Millis    `json:"timeout_ms" max:"3600000"`
 	Observe        bool             `json:"observe" help:"add the page to the receipt"`
@@ -49,24 +49,30 @@ type property struct {
 // add merges parameters of one name, which several of a tool's actions may have.
 func (s schema) add(p parameter) {
 	next := propertyOf(p.StructField.Type)
-	next.Description = strings.ReplaceAll(p.Tag.Get("help"), "--", "")
+	if !slices.Contains(undescribed, p.key) {
+		next.Description = strings.ReplaceAll(p.Tag.Get("help"), "--", "")
+	}
 	if enum := p.Tag.Get("enum"); enum != "" {
 		next.Enum = strings.Split(enum, ",")
 	}
 	if p.IsTarget() {
 		next.Description = `@e3, button "Save", text "Total" or a CSS selector`
 	}
+	if p.key == "max_tokens" {
+		next.Description = "0 lifts it"
+	}
 	if p.key == "completion_criteria" {
 		next.Description = `ends the wait by itself, as in {"any":[{"url_contains":"/home"},{"text_exists":"Welcome"}]}`
 	}
 	known := s[p.key]
-	switch {
-	case known == nil:
+	if known == nil {
 		s[p.key] = next
-	case !strings.Contains(known.Description, next.Description):
-		known.Description = strings.TrimPrefix(known.Description+" | "+next.Description, " | ")
-		known.Enum = append(known.Enum, slices.DeleteFunc(next.Enum, func(value string) bool { return slices.Contains(known.Enum, value) })...)
+		return
 	}
+	if !strings.Contains(known.Description, next.Description) {
+		known.Description = strings.TrimPrefix(known.Description+" | "+next.Description, " | ")
+	}
+	known.Enum = append(known.Enum, slices.DeleteFunc(next.Enum, func(value string) bool { return slices.Contains(known.Enum, value) })...)
 }
 
 func propertyOf(t reflect.Type) *property {

@@ -36,6 +36,10 @@ func confine(dir string, params any) error {
 		}
 	case *command.DownloadParams:
 		paths = append(paths, &p.Out)
+	case *command.FetchParams:
+		if p.Out != "" {
+			paths = append(paths, &p.Out)
+		}
 	case *command.PDFParams:
 		if p.Out == "" {
 			return client.Errorf(client.InvalidParams, `pdf needs "out"`)

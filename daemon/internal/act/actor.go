@@ -20,6 +20,7 @@ var Commands = command.Handlers[*Actor]{}
 // Gate issues the permits of one command.
 type Gate interface {
 	Permit(ctx context.Context, in intent.Intent) (*gate.Permit, error)
+	Spend(permit *gate.Permit)
 	FindSecret(name string) (intent.Secret, error)
 	AdmitDownload(ctx context.Context, urls ...string) error
 	Hides(url string) bool

@@ -46,7 +46,7 @@ func (g *Gate) Confine(ctx context.Context, urls ...string) (err error) {
 // confineFor is Confine for any intent. Going to an address is the one thing that is no input to a page.
 func (g *Gate) confineFor(ctx context.Context, in intent.Intent) error {
 	switch in.Kind {
-	case intent.Navigate, intent.OpenLink:
+	case intent.Navigate, intent.OpenLink, intent.Fetch:
 		return nil
 	case intent.Reload, intent.Back, intent.Forward, intent.DismissDialog: // the first three may send a form again
 		if !g.screens() {

@@ -34,14 +34,14 @@ type approval struct {
 
 // input tells apart what a late answer may be about.
 type input struct {
-	kind                intent.Kind
-	document            protocol.DocumentRef
-	node                int
-	key, script, dialog string
+	kind                             intent.Kind
+	document                         protocol.DocumentRef
+	node                             int
+	key, script, dialog, destination string
 }
 
 func inputOf(in intent.Intent) input {
-	return input{in.Kind, in.Document, in.Element.Node, in.Key, in.Script, in.Dialog.Message}
+	return input{in.Kind, in.Document, in.Element.Node, in.Key, in.Script, in.Dialog.Message, in.Destination}
 }
 
 func (a *Approvals) cover(action policy.Action, site string) bool {
@@ -114,7 +114,7 @@ func (g *Gate) question(ctx context.Context, in intent.Intent, r request) protoc
 		q.Request = g.shown(*r.foreseen)
 	}
 	switch in.Kind {
-	case intent.Navigate, intent.OpenLink, intent.Back, intent.Forward:
+	case intent.Navigate, intent.OpenLink, intent.Back, intent.Forward, intent.Fetch:
 		q.Detail = "This may not be possible to undo: " + r.finding.Reason + "."
 		return q
 	case intent.AcceptDialog:

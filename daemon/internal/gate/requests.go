@@ -105,6 +105,11 @@ func (g *Gate) expectRequests(ctx context.Context, in intent.Intent) error {
 	return g.Browser.SendRules(ctx)
 }
 
+// Spend takes back what the person allowed once for a permit's GET. The browser does not pause it, so the screen cannot count it.
+func (g *Gate) Spend(permit *Permit) {
+	g.Session.Screen.Spend(policy.EndpointOf(http.MethodGet, permit.intent.Destination))
+}
+
 // askAboutRequest asks the person about a request that needs a grant, or looks irreversible.
 func (g *Gate) askAboutRequest(ctx context.Context, in intent.Intent, stop screen.Stop, title string) error {
 	r, endpoint := stop.Request, policy.EndpointOf(stop.Request.Method, stop.Request.URL)

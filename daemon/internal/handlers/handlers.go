@@ -32,6 +32,8 @@ func Register(p *pipeline.Pipeline, daemon Daemon) {
 	registerSecrets(p)
 	registerReading(p)
 	registerFiles(p)
+	registerDebug(p)
+	pipeline.Handle(p, command.Fetch, fetch)
 	pipeline.Handle(p, command.Plan, runPlan)
 	registerRecording(p)
 }

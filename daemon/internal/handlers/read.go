@@ -7,6 +7,7 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/pipeline"
+	"bsk/daemon/internal/read"
 	"bsk/internal/command"
 )
 
@@ -60,6 +61,9 @@ func (s *steps) on(name string) func(context.Context, client.Target) error {
 }
 
 func observe(ctx context.Context, call *pipeline.Call, params client.ObserveParams) (client.Observation, error) {
+	if read.IsMarkdown(params.View) {
+		return call.Tab.Reader.Observe(ctx, params)
+	}
 	if params.DebugSurfaces && !params.ProbeHover && params.Cursor == "" {
 		result, err := call.Tab.Reader.Observe(ctx, params)
 		result.Debug = &client.ObserveDebug{SurfaceProbes: []client.SurfaceProbe{}}

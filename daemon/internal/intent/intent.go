@@ -29,22 +29,23 @@ const (
 	Back
 	Forward
 	OpenLink
+	Fetch // a GET to the page's origin
 )
 
 var verbs = map[Kind]string{
 	Click: "click", Hover: "hover", Wheel: "wheel", Scroll: "scroll to", Focus: "focus", Blur: "blur", Drag: "drag", Press: "press",
 	Fill: "fill", Select: "select", Upload: "upload to", UploadByClick: "click", Drop: "drop files on", Evaluate: "evaluate",
 	AcceptDialog: "accept dialog", DismissDialog: "dismiss dialog",
-	Navigate: "navigate", Reload: "reload", Back: "go back", Forward: "go forward", OpenLink: "open link",
+	Navigate: "navigate", Reload: "reload", Back: "go back", Forward: "go forward", OpenLink: "open link", Fetch: "fetch",
 }
 
 // String is the kind's verb, for people. No decision depends on it.
 func (k Kind) String() string { return verbs[k] }
 
-// ReachesDocument is false for input that the browser takes itself: a navigation, or the answer to a dialog.
+// ReachesDocument is false for input that the browser takes itself: a navigation, a request, or the answer to a dialog.
 func (k Kind) ReachesDocument() bool {
 	switch k {
-	case AcceptDialog, DismissDialog, Navigate, Reload, Back, Forward, OpenLink:
+	case AcceptDialog, DismissDialog, Navigate, Reload, Back, Forward, OpenLink, Fetch:
 		return false
 	default:
 		return true
@@ -60,7 +61,7 @@ type Intent struct {
 	URLs []string
 	// Source is the address by which Document is judged.
 	Source string
-	// Destination is where a navigation leads.
+	// Destination is where a navigation or a request leads.
 	Destination string
 	// Element is the target, with its ref. Its Role is empty if there is none.
 	Element protocol.Element

@@ -149,3 +149,11 @@ func (t Text) Part(offset, maxTokens int, cursor string) Part {
 	part.Text = strings.TrimSuffix(out.String(), "\n")
 	return part
 }
+
+// Within returns as much of a text as fits maxTokens, or all if that is zero.
+func Within(text string, maxTokens int) string {
+	if maxTokens == 0 || len(text)/bytesPerToken < maxTokens {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxTokens*bytesPerToken], "")
+}

@@ -2,6 +2,7 @@
 package outline
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -59,8 +60,8 @@ func writeItem(out *strings.Builder, item protocol.Item) {
 	if item.Context != "" {
 		part("[ctx: ", Bare(item.Context), "]")
 	}
-	if item.Host != "" {
-		part("[→ ", Bare(item.Host), "]")
+	if to := cmp.Or(item.URL, item.Host); to != "" {
+		part("[→ ", Bare(to), "]")
 	}
 	for _, state := range item.States {
 		part("[", state, "]")

@@ -33,6 +33,8 @@ type Options struct {
 	Sources bool
 	// Hover adds the controls that style sheets show under the pointer.
 	Hover bool
+	// URLs gives each link its address.
+	URLs bool
 	// frames counts those read so far, at all depths.
 	frames *atomic.Int32
 }
@@ -48,7 +50,12 @@ type Capturing struct {
 func NewCapture(frame tab.Frame, options Options) *Capturing {
 	c := &Capturing{options: options}
 	args := protocol.CaptureArgs{
-		Hidden: options.Hidden, WholeValues: options.WholeValues, Sources: options.Sources, Hover: options.Hover, MaxElements: options.MaxElements,
+		Hidden:      options.Hidden,
+		WholeValues: options.WholeValues,
+		Sources:     options.Sources,
+		Hover:       options.Hover,
+		MaxElements: options.MaxElements,
+		URLs:        options.URLs,
 	}
 	if options.Root != nil {
 		frame, args.Root = options.Root.split()
@@ -93,15 +100,7 @@ func (r *Reader) assemble(ctx context.Context, c *Capturing, depth int) (outline
 		return outline.Page{}, err
 	}
 	page := outline.Page{Outline: c.outline, Document: c.Call.Doc.Token}
-	if page.Cut {
-		page.Warnings = append(page.Warnings, "the page is too large, and only its first part was read; use --selector for a later part")
-	}
-	if page.TooDeep {
-		page.Warnings = append(page.Warnings, "some elements are nested too deep to read")
-	}
-	if page.Unreadable > 0 {
-		page.Warnings = append(page.Warnings, fmt.Sprintf("%d forms could not be read", page.Unreadable))
-	}
+	page.Warnings = shortfalls(c.outline)
 	for i, excerpt := range page.Excerpts {
 		page.Excerpts[i].Of = c.Call.Doc.Published(excerpt.Of)
 	}
@@ -137,6 +136,20 @@ func (r *Reader) assemble(ctx context.Context, c *Capturing, depth int) (outline
 	return page, context.Cause(ctx)
 }
 
+// shortfalls says what the page script could not read of a document.
+func shortfalls(o protocol.Outline) (warnings []string) {
+	if o.Cut {
+		warnings = append(warnings, "the page is too large, and only its first part was read; use --selector for a later part")
+	}
+	if o.TooDeep {
+		warnings = append(warnings, "some elements are nested too deep to read")
+	}
+	if o.Unreadable > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d forms could not be read", o.Unreadable))
+	}
+	return warnings
+}
+
 // readFrame returns a frame's content or, since one frame must not cost the whole page, a warning.
 func (r *Reader) readFrame(ctx context.Context, owner tab.Handle, line protocol.Line, options Options, depth int) outline.Page {
 	ctx, cancel := context.WithTimeout(ctx, frameTimeout)
@@ -153,7 +166,10 @@ func (r *Reader) readFrame(ctx context.Context, owner tab.Handle, line protocol.
 	case page.Loading:
 		page.Warnings = append(page.Warnings, outline.Brief(line)+" is still loading")
 	case page.LacksWorker:
-		page.Warnings = append(page.Warnings, outline.Brief(line)+" is empty, and may need its site's service worker, which is off under site rules")
+		page.Warnings = append(
+			page.Warnings,
+			outline.Brief(line)+" is empty, and may need its site's service worker, which is off under site rules",
+		)
 	case page.Modal != nil:
 		page.Warnings = append(page.Warnings, "a dialog covers the rest of "+outline.Brief(line))
 	}

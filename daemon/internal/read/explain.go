@@ -35,7 +35,8 @@ func (r *Reader) NoSingleMatch(target Target, page outline.Page, found []protoco
 		err.Message += ". Similar:"
 		err = r.WithCandidates(err, similar[:min(len(similar), maxCandidates+1)]).WithHint("use one of those refs, or the whole name")
 		if begun {
-			err.With(suggestionKey, outline.BriefItem(similar[0])).WithHint("a name must be whole: did you mean %s?", outline.BriefItem(similar[0]))
+			err.With(suggestionKey, outline.BriefItem(similar[0])).
+				WithHint("a name must be whole: did you mean %s?", outline.BriefItem(similar[0]))
 		}
 		return err
 	}
@@ -65,7 +66,8 @@ func (t Target) similar(page outline.Page) (items []protocol.Item, begun bool) {
 			switch isOfKind := item.Role == t.Role || t.Role == textRole; {
 			case isOfKind && wanted != "" && name != wanted && strings.HasPrefix(name, wanted):
 				first = append(first, item)
-			case name == wanted && name != "", (isOfKind || item.Node != 0) && strings.Contains(name+"\n"+strings.ToLower(item.Placeholder), wanted):
+			case name == wanted && name != "",
+				(isOfKind || item.Node != 0) && strings.Contains(name+"\n"+strings.ToLower(item.Placeholder), wanted):
 				items = append(items, item)
 			}
 		}
@@ -76,7 +78,8 @@ func (t Target) similar(page outline.Page) (items []protocol.Item, begun bool) {
 // WithCandidates lists elements at the end of an error's message, and in its data.
 func (r *Reader) WithCandidates(err *client.Error, items []protocol.Item) *client.Error {
 	limit := maxCandidates
-	if items[0].Node == 0 && (items[0].Role == "option" || items[0].Role == "") { // options are short, and the agent has no other way to see them all
+	if items[0].Node == 0 &&
+		(items[0].Role == "option" || items[0].Role == "") { // options are short, and the agent has no other way to see them all
 		limit = len(items)
 	}
 	var texts []string
@@ -155,6 +158,8 @@ func classify(reason string) (client.Code, string) {
 		return client.PermissionDenied, "the secret was not entered; name the field that is meant for it, and hide a password that the page shows"
 	case "secret_wrong_origin", "secret_form_leaves":
 		return client.PermissionDenied, "the secret was not entered; tell the person, who can add a site to it if the page is right"
+	case "invalid_field", "ambiguous_field":
+		return client.InvalidParams, "a field's selector must match one element or none, inside each item"
 	case "invalid_selector":
 		return client.InvalidParams, `write @e3, 'button "Save"', 'text "Total"' or a selector such as '#save'`
 	default:

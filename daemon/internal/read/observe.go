@@ -32,7 +32,14 @@ type cursor struct {
 
 // Look captures what a view asks for. A page that is still on its way is an outline that says so.
 func (r *Reader) Look(ctx context.Context, view client.View) (outline.Page, error) {
-	page, err := r.look(ctx, view.Target, Options{Hidden: view.Hidden})
+	page, err := r.look(ctx, view.Target, Options{Hidden: view.Hidden, URLs: view.URLs})
+	for _, line := range page.Lines {
+		for i, item := range line.Items {
+			if item.URL != "" {
+				line.Items[i].URL = outline.ShortAddress(item.URL, page.URL)
+			}
+		}
+	}
 	if !view.Hidden {
 		page.Warnings = append(page.Warnings, hiddenWarning(page)...)
 	}
@@ -126,7 +133,7 @@ func newToken() string {
 }
 
 func (r *Reader) resume(ctx context.Context, p client.ObserveParams) (none client.Observation, _ error) {
-	if p.View != (client.View{}) || p.ProbeHover || p.DebugSurfaces {
+	if p.Format, p.URLs = "", false; p.View != (client.View{}) || p.ProbeHover || p.DebugSurfaces {
 		return none, client.Errorf(client.InvalidParams, "--cursor continues an observation as it was, and takes only --max-tokens")
 	}
 	stale := client.Errorf(client.InvalidParams, "the cursor is not that of the latest observation of this page").
@@ -149,6 +156,9 @@ func (r *Reader) resume(ctx context.Context, p client.ObserveParams) (none clien
 func (r *Reader) Observe(ctx context.Context, p client.ObserveParams) (client.Observation, error) {
 	if p.Cursor != "" {
 		return r.resume(ctx, p)
+	}
+	if IsMarkdown(p.View) {
+		return r.markdown(ctx, p)
 	}
 	page, err := r.Look(ctx, p.View)
 	if err != nil {

@@ -53,15 +53,15 @@ func (r Redactor) maskLine(parts []string, line []int) {
 	for i, part := range line {
 		texts[i] = html.UnescapeString(parts[part])
 	}
-	for i, masked := range r.joined(texts) {
+	for i, masked := range r.Joined(texts) {
 		if masked != texts[i] {
 			parts[line[i]] = inText.Replace(masked)
 		}
 	}
 }
 
-// joined masks texts that are read as one. A secret that is spread over several leaves its mask in the first.
-func (r Redactor) joined(texts []string) []string {
+// Joined masks texts that are read as one. A secret that is spread over several leaves its mask in the first.
+func (r Redactor) Joined(texts []string) []string {
 	spans, offset := r.spans(strings.Join(texts, "")), 0
 	masked := slices.Clone(texts)
 	for i, text := range texts {
@@ -103,14 +103,15 @@ func (r Redactor) maskTag(element, tag string) string {
 		if name == "content" && element == "meta" || name == "value" && valueOf("type") == "hidden" {
 			name = cmp.Or(valueOf("name"), valueOf("id"))
 		}
-		if masked := r.attribute(name, value); masked != value {
+		if masked := r.Attribute(name, value); masked != value {
 			parts[i] = inAttribute.Replace(masked)
 		}
 	}
 	return strings.Join(parts, `"`)
 }
 
-func (r Redactor) attribute(name, value string) string {
+// Attribute masks the value of an attribute, or of a hidden field, by its name.
+func (r Redactor) Attribute(name, value string) string {
 	// An access key is a keyboard's, and a value that is an address or a selector only leads to a secret.
 	if name == "accesskey" || strings.IndexAny(value, "#/.") == 0 && isSlug(value) || !sensitivityOf(name).hidesLiteral(value) {
 		return r.Text(value)

@@ -124,6 +124,13 @@ func (s *Screen) Pass(endpoint policy.Endpoint) {
 	time.AfterFunc(life, s.changed)
 }
 
+// Spend ends the pass for an endpoint, and any that was for the last action alone.
+func (s *Screen) Spend(endpoint policy.Endpoint) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.passes = slices.DeleteFunc(s.passes, func(p *pass) bool { return p.Endpoint == endpoint || p.Method == "" })
+}
+
 // DropPasses takes back what the person has allowed once.
 func (s *Screen) DropPasses() {
 	s.mu.Lock()

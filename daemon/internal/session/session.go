@@ -147,6 +147,11 @@ func (s *Session) onEvent(message protocol.Message) {
 			tab.OnWorkerRequest(event)
 		}
 	})
+	link.On(message, protocol.WriteRefused, func(event protocol.RefusedWrite) {
+		if tab := s.knownTab(client.TabID(event.TabID)); tab != nil {
+			tab.OnWriteRefused(event)
+		}
+	})
 	link.On(message, protocol.TabVisited, s.Trail.OnVisit)
 	link.On(message, protocol.TabVisited, func(event protocol.Visit) { s.downloads.OnPage(client.TabID(event.TabID)) })
 	link.On(message, protocol.PopupFailed, func(event protocol.TabRef) { s.downloads.OnPage(client.TabID(event.TabID)) })

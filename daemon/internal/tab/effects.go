@@ -8,6 +8,7 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/watch"
+	"bsk/internal/printable"
 )
 
 const (
@@ -33,6 +34,8 @@ type unreported struct {
 type dated struct {
 	client.Effect
 	began time.Time
+	// request is the one that it tells of, if any.
+	request *request
 	// periodic marks a request that came at the same interval as the one before.
 	periodic bool
 	// ownOnly marks what is told only to the action that it came during.
@@ -104,6 +107,9 @@ func (n *unreported) take(since time.Time) []client.Effect {
 	n.effects = slices.DeleteFunc(n.effects, func(e dated) bool {
 		if e.began.Before(since) {
 			return false
+		}
+		if e.Message != "" {
+			e.Text += " " + printable.Quote(e.Message)
 		}
 		// A tab that went somewhere and back has not stayed, so only a navigation is told twice.
 		if i := slices.Index(taken, e.Effect); i < 0 || e.Kind == client.EffectNavigation && i < len(taken)-1 {

@@ -187,3 +187,19 @@ func (t *Tab) InterceptDrags(ctx context.Context, enabled bool) error {
 	_, err := t.askPage(ctx, protocol.Command{Method: input.CommandSetInterceptDrags, Params: map[string]bool{"enabled": enabled}})
 	return err
 }
+
+// Fetch sends the permit's GET from a document. A request that has left counts as landed, whatever became of it.
+func (t *Tab) Fetch(ctx context.Context, permit *gate.Permit, from protocol.DocumentRef, binary bool) (none protocol.FetchAnswer, _ error) {
+	in := permit.Intent()
+	if in.Kind != intent.Fetch {
+		return none, wrongPermit(permit, "a request")
+	}
+	ctx, cancel := t.unless(ctx, t.blockedLocked)
+	defer cancel()
+	request := protocol.FetchRequest{TabID: int(t.ID), Operation: permit.Operation(), Document: from, URL: in.Destination, Binary: binary}
+	answer, err := send(ctx, t, permit, protocol.Fetch, request)
+	if link.DispatchOf(err) != protocol.NotSent {
+		permit.Landed()
+	}
+	return answer, err
+}

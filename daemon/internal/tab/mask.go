@@ -14,9 +14,6 @@ import (
 // What a page says is masked as it arrives, value by value. Nothing in the daemon can then shorten a secret, search
 // for one, or lose sight of the name before it.
 
-// longestSecret is the size of the largest cookie, spelled as in a URL.
-const longestSecret = 3 * 4096
-
 // SetRedactor says what to mask from now on.
 func (t *Tab) SetRedactor(r redact.Redactor) { t.redactor.Store(&r) }
 
@@ -83,6 +80,15 @@ func (t *Tab) maskPart(part any) (descend bool) {
 			t.maskEach(row)
 		}
 		return false
+	case *protocol.FieldValue:
+		t.Mask(part.Around)
+		for i, piece := range part.Pieces {
+			part.Pieces[i] = t.Redactor().Attribute(part.Name, piece)
+		}
+		return false
+	case *[]protocol.Span:
+		t.maskSpans(*part)
+		return false
 	case *protocol.Invalid:
 		part.Message = t.Mask(part.Message)
 	case *protocol.Filled:
@@ -92,13 +98,24 @@ func (t *Tab) maskPart(part any) (descend bool) {
 }
 
 func (t *Tab) maskItem(item *protocol.Item) {
-	for _, text := range [...]*string{&item.Name, &item.Value, &item.Context, &item.Placeholder, &item.Host, &item.Guess} {
+	for _, text := range [...]*string{&item.Name, &item.Value, &item.Context, &item.Placeholder, &item.Host, &item.Guess, &item.URL} {
 		if *text != "" {
 			*text = t.Mask(*text)
 		}
 	}
 	t.maskEach(item.Options)
 	t.maskEach(item.Hover)
+}
+
+// maskSpans reads them as one text, since a secret in code may have its name in the words before.
+func (t *Tab) maskSpans(spans []protocol.Span) {
+	texts := make([]string, len(spans))
+	for i, span := range spans {
+		texts[i], spans[i].URL = t.Mask(span.Text), t.Mask(span.URL)
+	}
+	for i, text := range t.Redactor().Joined(texts) {
+		spans[i].Text = text
+	}
 }
 
 func (t *Tab) maskEach(texts []string) {
@@ -130,11 +147,11 @@ func visit(v reflect.Value, enter func(part any) bool) {
 // Markup returns the HTML of a frame or of an element in it, masked and then cut to a size.
 func (t *Tab) Markup(ctx context.Context, frame Frame, root *protocol.Locator, size int) (html string, cut bool, _ error) {
 	// It is read beyond that size: its very end may be half a secret, and masks shorten it.
-	markup, _, err := Run(ctx, t, frame, protocol.HTML, protocol.HTMLArgs{Root: root, MaxChars: size + 2*longestSecret})
+	markup, _, err := Run(ctx, t, frame, protocol.HTML, protocol.HTMLArgs{Root: root, MaxChars: size + 2*redact.LongestSecret})
 	t.Mask(markup.Around)
 	t.Redactor().Thoroughly(func() { html = t.Redactor().HTML(markup.HTML) })
 	if markup.Cut {
-		html = html[:max(len(html)-longestSecret, 0)]
+		html = html[:max(len(html)-redact.LongestSecret, 0)]
 	}
 	return strings.ToValidUTF8(html[:min(len(html), size)], ""), markup.Cut || len(html) > size, err
 }

@@ -34,6 +34,8 @@ type request struct {
 	answered    bool
 	// failure is its line, if the page's own site has answered with an error.
 	failure string
+	// awaitsMessage keeps a write that was refused open, until the browser has told what the server said.
+	awaitsMessage bool
 	// periodic says that it came at the same interval as the last such request.
 	periodic bool
 }
@@ -169,6 +171,7 @@ func (t *Tab) onResponse(e *network.EventResponseReceived) {
 	}
 	if r := t.requests.open[e.RequestID]; r != nil {
 		t.noteAnswer(r, e.Response, "")
+		r.awaitsMessage = e.Response.Status >= 400 && r.changesState() && (r.kind == "XHR" || r.kind == "Fetch")
 		// A frame's document finishes in another process, and a body that nobody reads never does.
 		if r.kind == "Document" || e.Response.Status == 204 {
 			t.onRequestOver(e.RequestID, "")
@@ -184,7 +187,7 @@ func (t *Tab) onRequestOver(id network.RequestID, failure string) {
 		}
 	}
 	r := t.requests.open[id]
-	if r == nil {
+	if r == nil || r.awaitsMessage {
 		return
 	}
 	delete(t.requests.open, id)
@@ -209,7 +212,7 @@ func (t *Tab) leaveDocument(navigation network.RequestID) {
 
 // tell notes a request for the agent. Without a status, outcome says what became of it.
 func (t *Tab) tell(r *request, status int, failure, outcome string) {
-	e := dated{began: r.began, periodic: r.periodic, ownOnly: r.method == "GET"}
+	e := dated{request: r, began: r.began, periodic: r.periodic, ownOnly: r.method == "GET"}
 	e.Effect = client.Effect{Kind: client.EffectRequest, Method: r.method, URL: r.address(), Status: status, Error: failure}
 	e.Text = fmt.Sprintf("%s %s %s", r.method, t.ShortURL(r.address(), t.load.url), cmp.Or(outcome, fmt.Sprint(status)))
 	switch r.kind {

@@ -19,6 +19,7 @@ import { readCode } from "./act/wholecode";
 import { arm } from "./act/witness";
 import { cover, survey, surveyedFrame, uncover } from "./cover";
 import { cutsIn } from "./cuts";
+import { abortFetch, fetchOwn } from "./fetch";
 import { clearSecrets, highlight, unhighlight, watchStorage } from "./handover";
 import { frameAddress, identity } from "./identity";
 import { noteListeners } from "./listening";
@@ -27,16 +28,18 @@ import { forgetNodes, locate, numbering } from "./nodes";
 import { Stopped } from "./obstacle";
 import { capture, withWorkerState } from "./read/capture";
 import { extract } from "./read/extract";
+import { readFields } from "./read/fields";
 import { hoverTitles } from "./read/hover";
 import { excerpts, html, probe } from "./read/inspect";
 import { measure, outOfFrame } from "./read/measure";
 import { pinpoint } from "./read/pinpoint";
 import { notePicture, pointAt } from "./read/point";
+import { readProse } from "./read/prose";
 import { forgetRows } from "./read/rows";
 import { withSources } from "./read/sources";
 import { record } from "./record/listen";
 import { whereabouts } from "./record/subject";
-import { type DocumentReport, documentReport } from "./secrets";
+import { type DocumentReport, documentReport, markupReport } from "./secrets";
 
 type Functions = {
   [Name in keyof PageFunctions]: (
@@ -54,6 +57,8 @@ const functions: Functions = {
   html,
   excerpts,
   extract,
+  readFields,
+  readProse,
   hoverTitles,
   measure,
   outOfFrame,
@@ -134,7 +139,18 @@ function withCuts(answer: PageResult): string {
   return cuts.length > 0 ? `${json.slice(0, -1)},"cuts":${JSON.stringify(cuts)}}` : json;
 }
 
-const forWorker = { documentReport, identity, survey, cover, uncover, unhighlight, clearSecrets };
+const forWorker = {
+  documentReport,
+  identity,
+  survey,
+  cover,
+  uncover,
+  unhighlight,
+  clearSecrets,
+  markupReport,
+  fetchOwn,
+  abortFetch,
+};
 
 async function invoke(name: keyof typeof forWorker, argument: never, selectors?: string[]): Promise<string> {
   if (selectors) hideSelectors(selectors);

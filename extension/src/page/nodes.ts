@@ -11,6 +11,7 @@ import { roleOf, TEXT_ENTRY } from "./read/roles";
 import { rowContext, rowHolds, rowMarks } from "./read/rows";
 import { runsIn } from "./read/runs";
 import { notePlace } from "./stillness";
+import { clip } from "./text";
 
 /** A text in an element: the nth that reads so. */
 export interface TextPin {
@@ -36,6 +37,7 @@ interface Meaning {
   pin?: Pin;
 }
 
+const MAX_ADDRESS = 2000;
 const MAX_CANDIDATES = 5;
 const MAX_MEANINGS = 3;
 
@@ -70,6 +72,11 @@ export const destinationOf = remembered((element: Element): string => {
   if (!(element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement)) return "";
   return /^\s*(#?!?$|javascript:)/i.test(element.getAttribute("href") ?? "") ? "" : element.href;
 });
+
+/** The same, as it is printed. */
+export function addressOf(element: Element): string | undefined {
+  return clip(destinationOf(element), MAX_ADDRESS) || undefined;
+}
 
 function currentRoute(): number {
   const [path, query] = [location.pathname + (/^#[/!]/.test(location.hash) ? location.hash : ""), location.search];

@@ -3,6 +3,7 @@
 import { MAX_SECRETS } from "../batch";
 import { type Identity, identity } from "./identity";
 import { invalidSelector, secretsOfPage, takeTyped } from "./masking/found";
+import { parseMarkup } from "./masking/labelled";
 
 /** What the worker is told with each answer, and does not pass on. */
 export interface DocumentReport extends Identity {
@@ -29,6 +30,18 @@ export function documentReport(): DocumentReport {
     words,
     ordinary,
     invalid: invalidSelector(),
+    overflow: secrets.length > MAX_SECRETS,
+  };
+}
+
+export type MarkupReport = Pick<DocumentReport, "secrets" | "words" | "overflow">;
+
+/** The same for markup that no tab shows. */
+export function markupReport(markup: string): MarkupReport {
+  const { secrets, tokens, words, ordinary } = secretsOfPage(parseMarkup(markup));
+  return {
+    secrets: [...secrets, ...tokens].slice(0, MAX_SECRETS),
+    words: [...words, ...ordinary],
     overflow: secrets.length > MAX_SECRETS,
   };
 }

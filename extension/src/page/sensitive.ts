@@ -74,7 +74,10 @@ function holdsSecret(field: Field, names: string[]): boolean {
   const value = field.value.trim();
   if (value.length < 6) return false;
   const isUnlabelled = labelsOf(field).length === 0 || names.some((name) => /^\s*value\W*$/i.test(name));
-  const labels = (): string[] => [...names, ...((isUnlabelled && findings().fields.get(field)?.()) || [])];
+  const labels = (): string[] => [
+    ...names,
+    ...((isUnlabelled && findings(field.ownerDocument).fields.get(field)?.()) || []),
+  ];
   if (isCardNumber(value)) {
     const words = [field.type, ...labels().map(wordsOf)].join(" ");
     return !OTHER_NUMBER.test(words) && !/search|filter/.test(words);

@@ -7,6 +7,9 @@ import { Relay } from "./guard/relay";
 import { SignIns } from "./guard/sign-in";
 import { Cookies } from "./masking/cookies";
 import { TabEvents } from "./masking/events";
+import { Captures } from "./network/captures";
+import { Fetches } from "./network/fetch";
+import { Refusals } from "./network/refusals";
 import { Focus } from "./person/focus";
 import { Prompts } from "./person/prompts";
 import { Confinements } from "./rules/confine";
@@ -39,14 +42,17 @@ export function makeParts() {
   const relay = new Relay(attachments, rules, confinements, events);
   enforceHolds(sessions, attachments);
   watchForPause(sessions);
+  new Refusals(attachments);
   new SignIns(sessions, attachments);
   new Traffic(sessions, rules, attachments);
   const overviews = new Topic<[link: string, overview: Overview]>();
   return {
     overviews,
     attachments,
+    captures: new Captures(sessions, attachments),
     downloads,
     events,
+    fetches: new Fetches(attachments),
     loans,
     pairings,
     prompts,

@@ -62,9 +62,9 @@ export function takeTyped(): string[] {
   return typed.splice(0).filter((text) => treatmentOf(text) === "secrets");
 }
 
-function selectedTexts(): string[] {
+function selectedTexts(page: Document): string[] {
   const texts: string[] = [];
-  for (const selected of selectors.flatMap((selector) => [...document.querySelectorAll(selector)])) {
+  for (const selected of selectors.flatMap((selector) => [...page.querySelectorAll(selector)])) {
     for (const field of [selected, ...selected.querySelectorAll("input, textarea")]) {
       if (field.matches("input, textarea")) markSensitive(field);
     }
@@ -78,16 +78,16 @@ function selectedTexts(): string[] {
 }
 
 /** Tokens are the secrets that only the markup has. */
-export function secretsOfPage(): Record<"secrets" | "tokens" | "words" | "ordinary", string[]> {
-  const selected = selectedTexts();
-  const { secrets: labelled, fields } = findings();
+export function secretsOfPage(page = document): Record<"secrets" | "tokens" | "words" | "ordinary", string[]> {
+  const selected = selectedTexts(page);
+  const { secrets: labelled, fields } = findings(page);
   const held = [...fields.keys()].filter((field) => field.value.length >= MIN_FIELD_VALUE && isSensitive(field));
   const isToken = (field: { type: string; value: string }): boolean =>
     field.type === "hidden" && strengthOf(field.value) === "strong";
   const values = Map.groupBy(held, (field) => (isToken(field) ? "tokens" : treatmentOf(field.value)));
   const valuesOf = (key: Parameters<typeof values.get>[0]): string[] =>
     values.get(key)?.map(({ value }) => value) ?? [];
-  const inHead = [...document.querySelectorAll<HTMLMetaElement>("meta[content]")].flatMap((meta) => {
+  const inHead = [...page.querySelectorAll<HTMLMetaElement>("meta[content]")].flatMap((meta) => {
     const { name, id, content } = meta;
     const names = [name, id, meta.getAttribute("property") ?? ""];
     return isHiddenSecret(names, content) && strengthOf(content) === "strong" ? content : [];

@@ -142,8 +142,19 @@ function forgetSearch(): void {
   last = undefined;
 }
 
-/** Searches the document, unless it is as it was the last time. */
-export function findings(): Findings {
+const parsed = new WeakMap<Document, Search>();
+
+/** Makes a document of markup, in which nothing loads or runs. */
+export function parseMarkup(markup: string): Document {
+  const page = new DOMParser().parseFromString(markup, "text/html");
+  parsed.set(page, new Search(new Set([page])));
+  return page;
+}
+
+/** Searches the document, unless it is as it was the last time, or is one from parseMarkup. */
+export function findings(page = document): Findings {
+  const done = parsed.get(page);
+  if (done) return done;
   const roots = knownShadowRoots();
   if (last?.changes.takeRecords().length === 0 && roots.every((root) => last?.search.roots.has(root)))
     return last.search;

@@ -2,7 +2,7 @@
 
 import type { CaptureArgs, Item, Outline } from "../../protocol.gen";
 import { focusedElement, lineage } from "../dom";
-import { destinationOf, locate } from "../nodes";
+import { addressOf, destinationOf, locate } from "../nodes";
 import { tidy } from "../text";
 import { excerptsFrom, excerptsIn } from "./excerpts";
 import { findOverlay } from "./modal";
@@ -56,6 +56,7 @@ export function capture(args: CaptureArgs): Outline {
   addContexts(walk, !target);
   markFocus(walk.controls);
   if (args.hover) addHoverActions(walk);
+  if (args.urls) for (const [item, element] of walk.controls) item.url = addressOf(element);
   return {
     url: location.href,
     title: tidy(document.title),

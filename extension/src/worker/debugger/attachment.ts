@@ -16,6 +16,12 @@ const BUSY_MS = 5000;
 const IDLE_MS = 120_000;
 const ENABLE_WAIT_MS = 5000;
 
+/** Has the browser keep bodies outside the page's process: also those that the page does not read, or leaves behind. */
+const KEEP_BODIES: [string, object] = [
+  "Network.configureDurableMessages",
+  { ...NETWORK_OPTIONS, maxPostDataSize: undefined },
+];
+
 /** What is paused for the daemon to judge. Patterns cannot name a method, and few images have a query that could act. */
 const PAGES = [{ resourceType: "Document" }];
 const ALL_THAT_MAY_ACT = [
@@ -28,6 +34,7 @@ interface Owner {
   readonly pageScript: Promise<string>;
   readonly timerScript: Promise<string>;
   readonly screeningChanged: Topic<[tabId: number, on: boolean]>;
+  isCaptured(session: Session, tabId: number): boolean;
   detach(tabId: number, reason: string): Promise<void>;
 }
 
@@ -130,7 +137,18 @@ export class Attachment {
         ["Page.setInterceptFileChooserDialog", { enabled: this.busy && !this.recorded }],
       );
     }
+    if (this.isCaptured) commands.push(KEEP_BODIES);
     await Promise.all(commands.map(([method, params]) => this.send(method, params, sessionId).catch(ignore)));
+  }
+
+  private get isCaptured(): boolean {
+    return this.session !== undefined && this.owner.isCaptured(this.session, this.tabId);
+  }
+
+  /** For a capture. An older browser cannot, and then has only the bodies that the page's process keeps. */
+  async keepBodies(): Promise<void> {
+    const sent = [undefined, ...this.children].map((sessionId) => this.send(...KEEP_BODIES, sessionId));
+    await within(ENABLE_WAIT_MS, Promise.allSettled(sent));
   }
 
   /** A frame in another process must not run before its requests are paused too. */
@@ -218,7 +236,7 @@ export class Attachment {
     this.setBusy(false);
     if (!this.claimed) this.detach("idle");
     else if (!this.emulating && !this.recorded && !this.dialog)
-      this.timer = setTimeout(() => this.detach("idle"), IDLE_MS);
+      this.timer = setTimeout(() => (this.isCaptured ? this.rest() : this.detach("idle")), IDLE_MS);
   }
 
   async prepareToClose(): Promise<void> {

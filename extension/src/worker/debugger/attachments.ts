@@ -13,6 +13,8 @@ export class Attachments {
   readonly screeningChanged = new Topic<[tabId: number, on: boolean]>();
   /** What must be done before the debugger leaves such a tab. */
   beforeDetach = async (_tabId: number): Promise<void> => {};
+  /** Whether a tab's requests are being captured, for which the debugger stays. */
+  isCaptured = (_session: Session, _tabId: number): boolean => false;
   private readonly leaving = new Map<number, Promise<void>>();
   readonly pageScript = fetch("page.js").then((response) => response.text());
   readonly timerScript = fetch("timers.js").then((response) => response.text());

@@ -24,7 +24,8 @@ const PAUSE_MS = 10_000;
 export const MAX_IGNORED = 5000;
 const ANSWER_WAIT_MS = 1000;
 
-export const NETWORK_OPTIONS = { maxTotalBufferSize: 1, maxResourceBufferSize: 1, maxPostDataSize: 1 };
+/** The page's process keeps its latest bodies, for a capture or a refused write. No event carries one. */
+export const NETWORK_OPTIONS = { maxTotalBufferSize: 8 << 20, maxResourceBufferSize: 2 << 20, maxPostDataSize: 1 };
 
 export const CONSOLE_EVENTS = new Set(["Runtime.consoleAPICalled", "Runtime.exceptionThrown", "Log.entryAdded"]);
 

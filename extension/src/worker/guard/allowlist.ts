@@ -1,5 +1,6 @@
 // All that may cross between the daemon and a tab. What is not listed here does not: no cookie or
 // storage method, no header, no handle on an object or a script world, and no local file.
+// Headers and bodies leave only through the worker's own code in ../network, which masks them.
 
 import type { Command, Commands, PageFunctions } from "../../protocol.gen";
 import { Refused } from "../refusal";
@@ -79,6 +80,8 @@ const READING_FUNCTIONS = new Set<string>([
   "notePicture",
   "html",
   "extract",
+  "readFields",
+  "readProse",
   "measure",
   "outOfFrame",
 ] satisfies (keyof PageFunctions)[]);

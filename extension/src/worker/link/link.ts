@@ -13,7 +13,7 @@ const FIRST_RETRY_MS = 100;
 const MAX_MESSAGE_MIB = 64;
 /** Operations and events that a script can fill with a cookie in the instant after it was set. */
 const SCRIPTED =
-  /^(cdp|page|evaluate)$|consoleAPI|exceptionThrown|entryAdded|DialogOpening|requestWill|[nN]avigat|^request\./;
+  /^(cdp|page|evaluate|fetch|capture\.\w+|write\.refused)$|consoleAPI|exceptionThrown|entryAdded|DialogOpening|requestWill|[nN]avigat|^request\./;
 
 /** What every link works with. */
 export interface LinkParts extends Parts {

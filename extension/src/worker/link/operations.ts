@@ -3,7 +3,7 @@
 import type { HoldNews, OpenSession, Operations, Overview, Pages } from "../../protocol.gen";
 import { clearSecrets } from "../debugger/without-debugger";
 import { checkAccess } from "../guard/access";
-import { settleOperation } from "../guard/dispatch";
+import { dispatch, settleOperation } from "../guard/dispatch";
 import { admit, checkNotHeld } from "../guard/hold";
 import { noteObserved } from "../guard/sign-in";
 import { frameTexts } from "../masking/covers";
@@ -27,7 +27,7 @@ type Handlers = {
 };
 
 export function router(parts: Parts): LinkParts["serve"] {
-  const { downloads, events, loans, prompts, recorder, relay, rules, tabs } = parts;
+  const { captures, downloads, events, fetches, loans, prompts, recorder, relay, rules, tabs } = parts;
   const handlers: Handlers = {
     "session.close": (session, args) => tabs.closeSession(session, args),
     "session.rest": async (session) => ({ emptied: await clearSecrets(session), ...(await loans.returnAll(session)) }),
@@ -63,6 +63,16 @@ export function router(parts: Parts): LinkParts["serve"] {
     cdp: (...request) => relay.sendCommands(...request),
     page: (...request) => relay.callPage(...request),
     evaluate: (...request) => relay.evaluate(...request),
+    fetch: (session, args, job) =>
+      relay.inTab(session, args.tabId, ["act"], job, (tab) =>
+        dispatch(session, { ...args, leaves: true }, job, (send) => fetches.get(session, tab, args, job.signal, send)),
+      ),
+    "capture.start": (session, args, job) =>
+      relay.inTab(session, args.tabId, ["act"], job, (tab) => captures.start(session, tab, args)),
+    "capture.stop": async (session) => captures.stop(session),
+    "capture.list": async (session, args) => captures.list(session, args),
+    "capture.read": (session, args, job) =>
+      relay.inTab(session, args.tabId, ["act"], job, (tab) => captures.read(session, tab, args)),
     "link.open": (...request) => relay.openLink(...request),
     "record.next": (session, args) => recorder.next(session, args),
     "record.stop": (session) => recorder.stop(session),

@@ -90,6 +90,7 @@ export class Session {
   /** The browser's ids of its downloads that are yet to be fetched, by its own. */
   downloads: Record<number, number> = {};
   downloadCount = 0;
+  captureCount = 0;
   activity?: { text: string; at: number };
   readonly unstored = new Unstored();
   readonly secrets: Secrets;
