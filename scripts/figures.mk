@@ -7,7 +7,7 @@ NPM_ADD := npm install --ignore-scripts --no-audit --no-fund --no-package-lock -
 
 gitea: .tools/gitea .tools/tokenizer
 	scripts/need demo figures
-	$(FIGURES) -run 'TestNineTasks|SecondFactor'
+	$(FIGURES) -run 'TestNineTasks|GiteasData|SecondFactor'
 
 figures: .tools/gitea .tools/tokenizer .tools/peer .tools/python-docs
 	scripts/need demo figures

@@ -111,6 +111,9 @@ Token '•••' [•••](/r?access_token=•••) [field: •••]
 	rig.Contains(t, a.Do("observe", "--urls"), `link "Home" [→ /]`, `link "theirs" [→ https://example.org/]`, "[→ /r?access_token=•••]")
 	rig.Lacks(t, a.Do("observe"), "/docs")
 
+	a.Load(`<form><input name=checkVisibility>Lost</form><p>Kept`)
+	rig.Contains(t, a.Do("observe", "--format", "markdown"), "\nKept\n", "@warning 1 forms could not be read")
+
 	a.Load("<pre>" + strings.Repeat("line of code\n", 100) + "</pre><p>" + strings.Repeat("A sentence. ", 200))
 	var all string
 	for args := []string{"--format", "markdown"}; args != nil; {

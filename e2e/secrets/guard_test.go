@@ -19,6 +19,20 @@ func fillFrom(name string) []string {
 	return []string{"fill", `textbox "Password"`, "--from-secret", name}
 }
 
+func TestACapturedRequestHoldsNoStoredSecretHoweverThePageSpellsIt(t *testing.T) {
+	a, name, _ := shop(t)
+	a.Load(`<input type=password id=p><button onclick="const form = new FormData; form.set('a', p.value)
+		for (const body of [form, new URLSearchParams({a: p.value}), JSON.stringify({a: p.value}), 'a=' + btoa(unescape(encodeURIComponent(p.value)))])
+			fetch('/got', {method: 'POST', body})">Send</button>`)
+	a.Do("debug", "start")
+	a.Do("fill", "#p", "--from-secret", name)
+	a.Do("click", "button")
+	a.Do("reload")
+	for id, want := range map[string]string{"d1:n1": `\r\n\r\n•••\r\n`, "d1:n2": `"a=•••"`, "d1:n3": `"{\"a\":\"•••\"}"`, "d1:n4": `"a=•••`} {
+		rig.Contains(t, a.Do("debug", "request", id, "--part", "request"), want)
+	}
+}
+
 func TestASecretGoesOnlyIntoAFrameOfItsOrigin(t *testing.T) {
 	a, name, password := shop(t)
 	other, form := rig.NewSite(t), a.Site.Page("/form", passwordField+telling)

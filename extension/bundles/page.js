@@ -1146,7 +1146,7 @@ ${text}`;
   }
   var picturesIn = remembered(
     (parent) => Iterator.from(parent?.querySelectorAll(":scope > *") ?? []).take(MAX_SIBLINGS).filter(
-      (child) => child.matches("img, video, canvas, svg, picture, :has(img, video, canvas, svg)") || paints(getComputedStyle(child))
+      (child) => matches(child, "img, video, canvas, svg, picture, :has(img, video, canvas, svg)") || paints(getComputedStyle(child))
     ).toArray()
   );
   var hasDrawnLayer = remembered(
@@ -7323,8 +7323,11 @@ ${value}
     joined(joint2, fill) {
       this.endBlock();
       this.joint = joint2;
-      fill();
-      this.joint = void 0;
+      try {
+        fill();
+      } finally {
+        this.joint = void 0;
+      }
       return this.take();
     }
     push(block) {
@@ -7354,9 +7357,12 @@ ${value}
         isItem: /^[-\d]/.test(mark),
         used: false
       });
-      fill();
-      this.endBlock();
-      this.levels.pop();
+      try {
+        fill();
+      } finally {
+        this.endBlock();
+        this.levels.pop();
+      }
     }
     /** The next item begins a list of its own, unless that is inside another. */
     beginList() {
@@ -7378,6 +7384,7 @@ ${value}
       this.out = new Blocks();
       this.hidden = 0;
       this.tooDeep = false;
+      this.unreadable = 0;
       this.skipsFurniture = false;
       this.skipped = false;
       this.elements = 0;
@@ -7388,7 +7395,16 @@ ${value}
     get isFull() {
       return this.elements > this.args.maxElements || this.charsLeft < 0;
     }
+    /** A form's fields hide its methods of the same name, which must not cost the rest of the page. */
     visit(element, outer) {
+      try {
+        this.visitElement(element, outer);
+      } catch (error) {
+        if (!(error instanceof TypeError && element instanceof HTMLFormElement)) throw error;
+        this.unreadable++;
+      }
+    }
+    visitElement(element, outer) {
       this.elements++;
       this.tooDeep ||= outer.depth > MAX_DEPTH3;
       const { display, flexDirection, contentVisibility } = styleOf(element);
@@ -7567,7 +7583,8 @@ ${value}
         around: target && lineAround(target),
         hidden: reading3.hidden,
         cut: reading3.isFull,
-        tooDeep: reading3.tooDeep
+        tooDeep: reading3.tooDeep,
+        unreadable: reading3.unreadable
       }
     };
   }
@@ -7862,7 +7879,8 @@ ${value}
     } catch (error) {
       if (error instanceof Stopped)
         return { obstacle: { reason: error.reason, message: error.message, items: error.items } };
-      if (name === "capture") return { obstacle: { reason: "page_unreadable", message: `reading failed: ${error}` } };
+      if (/^(capture|readProse|readFields)$/.test(name))
+        return { obstacle: { reason: "page_unreadable", message: `reading failed: ${error}` } };
       throw error;
     } finally {
       forgetRows();

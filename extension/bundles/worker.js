@@ -3353,12 +3353,34 @@
     return result + text.slice(done);
   }
 
+  // src/worker/masking/encoded.ts
+  var MIN_BYTES = 6;
+  var MAX_BYTES = 256;
+  var FOUND = "\uFFFF";
+  var WITH_EDGES = /[a-z\d]?\uffff[a-z\d]{0,2}/gi;
+  function encodingsOf(password) {
+    const bytes = new TextEncoder().encode(password);
+    if (bytes.length < MIN_BYTES || bytes.length > MAX_BYTES) return [];
+    const base64 = [0, 1, 2].map((shift) => {
+      const whole = btoa("\0".repeat(shift) + String.fromCharCode(...bytes));
+      return whole.slice(Math.ceil(shift * 4 / 3), Math.floor((shift + bytes.length) * 4 / 3));
+    });
+    const forUrls = base64.map((text) => text.replaceAll("+", "-").replaceAll("/", "_"));
+    const hex3 = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+    return [.../* @__PURE__ */ new Set([...base64, ...forUrls, hex3, hex3.toUpperCase()])];
+  }
+  function maskEncoded(text, passwords) {
+    const encodings = passwords.flatMap(encodingsOf).map((encoding) => new Spellings(encoding));
+    const marked = replaceSecrets(text, encodings, () => FOUND);
+    return marked === text ? text : marked.replace(WITH_EDGES, MASK);
+  }
+
   // src/worker/masking/bodies.ts
   var MARKUP = /^\s*<(!doctype html|!--|[a-z][\w-]*[\s/>])/i;
   function maskKnown({ secrets }, text) {
     const plain = text.includes("\\/") ? text.replace(/\\./g, (pair) => pair === "\\/" ? "/" : pair) : text;
     const differs = plain !== text && secrets.foundIn(plain).length > secrets.foundIn(text).length;
-    return secrets.maskForeign(differs ? plain : text);
+    return maskEncoded(secrets.maskForeign(differs ? plain : text), secrets.passwords);
   }
   async function maskBody(session, tab, world, text, mime) {
     const report = await world.invoke("documentReport", void 0, session.selectors);
@@ -3578,7 +3600,7 @@
 
   // src/worker/network/run.ts
   var MAX_REQUESTS = 2e3;
-  var MAX_BYTES = 8 << 20;
+  var MAX_BYTES2 = 8 << 20;
   var MAX_BODY = 64 + 12 << 10;
   var Run = class {
     constructor(info) {
@@ -3606,13 +3628,13 @@
       if (!this.entries.has(entry.request.sequence ?? 0)) return;
       this.resize(entry, change);
       for (const old of this.entries.values()) {
-        if (this.info.bytes <= MAX_BYTES) break;
+        if (this.info.bytes <= MAX_BYTES2) break;
         for (const side of ["request_body", "response_body"])
           if (old.request[side]?.text)
             this.resize(old, { [side]: { state: "evicted", reason: "later ones took its room" } });
       }
       for (const [sequence, old] of this.entries) {
-        if (this.info.bytes <= MAX_BYTES && this.entries.size <= MAX_REQUESTS) break;
+        if (this.info.bytes <= MAX_BYTES2 && this.entries.size <= MAX_REQUESTS) break;
         this.entries.delete(sequence);
         this.info.bytes -= old.size;
         this.info.dropped = (this.info.dropped ?? 0) + 1;
@@ -5351,6 +5373,10 @@ ${site}`);
     }
     get values() {
       return [...this.known.values(), ...this.words, ...this.entered()];
+    }
+    /** Those that were typed or entered, and not only shown. */
+    get passwords() {
+      return [...this.typed, ...this.entered().map(({ secret }) => secret)];
     }
     /** The secrets that a text holds. */
     foundIn(text) {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { decodeBody } from "../src/bodies";
+import { maskEncoded } from "../src/worker/masking/encoded";
 import { credentialsIn, maskedHeaders } from "../src/worker/masking/headers";
 import { Run } from "../src/worker/network/run";
 
@@ -15,6 +16,20 @@ test("no header keeps a credential", () => {
     "x-total": "60",
   });
   assert.deepEqual(credentialsIn({ Authorization: `Bearer ${token}`, "X-Token": "undefined", ETag: token }), [token]);
+});
+
+test("a password is masked in base64 at any offset, and in hex", () => {
+  const password = "c0rrect?>>horsé";
+  for (const before of ["", "a:", "an:", "ann:"]) {
+    const bytes = Buffer.from(`${before}${password}`);
+    for (const encoded of [
+      encodeURIComponent(bytes.toString("base64")),
+      bytes.toString("base64url"),
+      bytes.toString("hex"),
+    ])
+      assert.match(maskEncoded(`u=ann&p=${encoded}&n=1`, [password]), /^u=ann&p=\w{0,8}•••(%3D)*&n=1$/);
+  }
+  assert.equal(maskEncoded(btoa("something else"), [password]), btoa("something else"));
 });
 
 test("a body is text by its content", () => {

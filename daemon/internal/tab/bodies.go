@@ -15,17 +15,15 @@ func (t *Tab) OnWriteRefused(e protocol.RefusedWrite) {
 	message := payload.Message(e.MIME, t.Redactor().Body(e.MIME, e.Text, e.Cut))
 	id := network.RequestID(e.RequestID)
 	t.mu.Change(func() {
-		r := t.requests.open[id]
-		if r == nil {
-			return
-		}
-		for i, told := range t.unreported.effects {
-			if told.request == r {
+		for i, told := range t.unreported.effects { // the page may have left since
+			if told.request == id && Failed(told.Effect) {
 				t.unreported.effects[i].Message = message
 			}
 		}
-		r.awaitsMessage = false
-		t.onRequestOver(id, "")
+		if r := t.requests.open[id]; r != nil {
+			r.awaitsMessage = false
+			t.onRequestOver(id, "")
+		}
 	})
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chromedp/cdproto/network"
+
 	"bsk/client"
 	"bsk/daemon/internal/watch"
 	"bsk/internal/printable"
@@ -35,7 +37,7 @@ type dated struct {
 	client.Effect
 	began time.Time
 	// request is the one that it tells of, if any.
-	request *request
+	request network.RequestID
 	// periodic marks a request that came at the same interval as the one before.
 	periodic bool
 	// ownOnly marks what is told only to the action that it came during.

@@ -28,6 +28,7 @@ const (
 )
 
 type request struct {
+	id          network.RequestID
 	method, url string
 	kind        network.ResourceType
 	began       time.Time
@@ -121,6 +122,7 @@ func (t *Tab) onRequest(e *network.EventRequestWillBeSent) {
 }
 
 func (t *Tab) open(id network.RequestID, r *request) {
+	r.id = id
 	if r.method != "GET" {
 		r.periodic = t.requests.keepsTime(r.method+r.address(), r.began)
 	}
@@ -212,7 +214,7 @@ func (t *Tab) leaveDocument(navigation network.RequestID) {
 
 // tell notes a request for the agent. Without a status, outcome says what became of it.
 func (t *Tab) tell(r *request, status int, failure, outcome string) {
-	e := dated{request: r, began: r.began, periodic: r.periodic, ownOnly: r.method == "GET"}
+	e := dated{request: r.id, began: r.began, periodic: r.periodic, ownOnly: r.method == "GET"}
 	e.Effect = client.Effect{Kind: client.EffectRequest, Method: r.method, URL: r.address(), Status: status, Error: failure}
 	e.Text = fmt.Sprintf("%s %s %s", r.method, t.ShortURL(r.address(), t.load.url), cmp.Or(outcome, fmt.Sprint(status)))
 	switch r.kind {

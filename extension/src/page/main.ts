@@ -112,7 +112,8 @@ async function outcomeOf({ function: name, args }: PageCall, element?: Element):
     if (error instanceof Stopped)
       return { obstacle: { reason: error.reason, message: error.message, items: error.items } };
     // A page that cannot be captured can still be acted on.
-    if (name === "capture") return { obstacle: { reason: "page_unreadable", message: `reading failed: ${error}` } };
+    if (/^(capture|readProse|readFields)$/.test(name))
+      return { obstacle: { reason: "page_unreadable", message: `reading failed: ${error}` } };
     throw error;
   } finally {
     forgetRows();

@@ -71,8 +71,11 @@ export class Blocks {
   joined(joint: string, fill: () => void): Span[] {
     this.endBlock();
     this.joint = joint;
-    fill();
-    this.joint = undefined;
+    try {
+      fill();
+    } finally {
+      this.joint = undefined;
+    }
     return this.take();
   }
 
@@ -108,9 +111,12 @@ export class Blocks {
       isItem: /^[-\d]/.test(mark),
       used: false,
     });
-    fill();
-    this.endBlock();
-    this.levels.pop();
+    try {
+      fill();
+    } finally {
+      this.endBlock();
+      this.levels.pop();
+    }
   }
 
   /** The next item begins a list of its own, unless that is inside another. */

@@ -1,6 +1,6 @@
 // Whether text differs in colour from what lies behind it.
 
-import { lineage, styleOf } from "../dom";
+import { lineage, matches, styleOf } from "../dom";
 import { remembered } from "../memo";
 
 type Colour = [red: number, green: number, blue: number, alpha: number];
@@ -83,7 +83,7 @@ const picturesIn = remembered((parent: Element | null): Element[] =>
     .take(MAX_SIBLINGS)
     .filter(
       (child) =>
-        child.matches("img, video, canvas, svg, picture, :has(img, video, canvas, svg)") ||
+        matches(child, "img, video, canvas, svg, picture, :has(img, video, canvas, svg)") ||
         paints(getComputedStyle(child)),
     )
     .toArray(),

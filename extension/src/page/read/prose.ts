@@ -38,6 +38,7 @@ class Reading {
   readonly out = new Blocks();
   hidden = 0;
   tooDeep = false;
+  unreadable = 0;
   skipsFurniture = false;
   skipped = false;
   private elements = 0;
@@ -53,12 +54,21 @@ class Reading {
     return this.elements > this.args.maxElements || this.charsLeft < 0;
   }
 
+  /** A form's fields hide its methods of the same name, which must not cost the rest of the page. */
   visit(element: Element, outer: Scope): void {
+    try {
+      this.visitElement(element, outer);
+    } catch (error) {
+      if (!(error instanceof TypeError && element instanceof HTMLFormElement)) throw error;
+      this.unreadable++;
+    }
+  }
+
+  private visitElement(element: Element, outer: Scope): void {
     this.elements++;
     this.tooDeep ||= outer.depth > MAX_DEPTH;
     const { display, flexDirection, contentVisibility } = styleOf(element);
     if (this.isFull || outer.depth > MAX_DEPTH || display === "none" || contentVisibility === "hidden") return;
-    // A form's fields hide its members of the same name.
     const [tag, role] = element instanceof HTMLFormElement ? ["form", ""] : [element.localName, roleOf(element)];
     if (UNDRAWN.has(tag)) return;
     if (this.skipsFurniture && FURNITURE.has(role)) {
@@ -246,6 +256,7 @@ export function readProse(args: ProseArgs): Prose {
       hidden: reading.hidden,
       cut: reading.isFull,
       tooDeep: reading.tooDeep,
+      unreadable: reading.unreadable,
     },
   };
 }

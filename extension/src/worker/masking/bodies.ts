@@ -6,6 +6,7 @@ import type { Attachment } from "../debugger/attachment";
 import type { World } from "../debugger/world";
 import { Refused } from "../refusal";
 import type { Session } from "../session/sessions";
+import { maskEncoded } from "./encoded";
 import { checkDocument } from "./page-calls";
 import { replaceSecrets, Spellings } from "./spellings";
 
@@ -16,7 +17,7 @@ export function maskKnown({ secrets }: Session, text: string): string {
   // A cookie is sought as it is, and JSON may escape its slashes.
   const plain = text.includes("\\/") ? text.replace(/\\./g, (pair) => (pair === "\\/" ? "/" : pair)) : text;
   const differs = plain !== text && secrets.foundIn(plain).length > secrets.foundIn(text).length;
-  return secrets.maskForeign(differs ? plain : text) as string;
+  return maskEncoded(secrets.maskForeign(differs ? plain : text) as string, secrets.passwords);
 }
 
 /** Also masks what the tab's page now shows to be secret and, in markup, all that a page of it would have masked. */

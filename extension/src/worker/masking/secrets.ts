@@ -121,6 +121,11 @@ export class Secrets {
     return [...this.known.values(), ...this.words, ...this.entered()];
   }
 
+  /** Those that were typed or entered, and not only shown. */
+  get passwords(): string[] {
+    return [...this.typed, ...this.entered().map(({ secret }) => secret)];
+  }
+
   /** The secrets that a text holds. */
   foundIn(text: string): string[] {
     const found: string[] = [];
