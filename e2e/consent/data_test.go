@@ -36,8 +36,9 @@ func TestDataIsReadOnlyFromGrantedSites(t *testing.T) {
 	a.Site.Handle("/next", func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "/messages/7/delete", http.StatusFound)
 	})
-	needsConsent(a, "fetch", "/messages/7/delete")
-	needsConsent(a, "fetch", "/next")
+	for _, path := range []string{"/messages/7/delete", "/next"} {
+		rig.Contains(t, needsConsent(a, "fetch", path).Message, "GET /messages/7/delete")
+	}
 	rig.Equal(t, len(a.Site.Requests("GET", "/messages/7/delete")), 0)
 
 	a.Do("debug", "start")
@@ -52,6 +53,6 @@ func TestDataIsReadOnlyFromGrantedSites(t *testing.T) {
 
 	a.Host.Bsk(t, "access", "revoke", a.Site.URL("/"), "--principal", "sandbox").OK()
 	for _, args := range [][]string{{"fetch", "/"}, {"read"}, {"observe", "--format", "markdown"}, {"debug", "request", "d1:n1"}} {
-		needsConsent(a, args...)
+		rig.Contains(t, needsConsent(a, args...).Hint, "bsk access grant")
 	}
 }

@@ -109,6 +109,7 @@ Token '•••' [•••](/r?access_token=•••) [field: •••]
 	a.Fails(client.InvalidParams, "", "observe", "--format", "markdown", "--diff")
 
 	rig.Contains(t, a.Do("observe", "--urls"), `link "Home" [→ /]`, `link "theirs" [→ https://example.org/]`, "[→ /r?access_token=•••]")
+	rig.Contains(t, a.Do("observe", "--urls", "--selector", "nav"), "[→ /]")
 	rig.Lacks(t, a.Do("observe"), "/docs")
 
 	a.Load(`<form><input name=checkVisibility>Lost</form><p>Kept`)

@@ -61,7 +61,7 @@ func TestACaptureHasHeadersAndBodiesWithoutCredentials(t *testing.T) {
 	a.Fails(client.NotFound, "capture_not_found", "debug", "requests")
 	rig.Equal(t, debug(t, a, "start", "--name", "saving").Run.ID, "d1")
 	a.Fails(client.InvalidParams, "capture_running", "debug", "start")
-	a.Do("fill", "#pw", "--value", `corr"ect&horse9`)
+	a.Do("fill", "#pw", "--value", `blue"sky&horse9`)
 	a.Do("click", `button "Save"`)
 
 	save := captured(t, a, "/save")

@@ -29,7 +29,7 @@ func TestGiteasDataIsReadWithoutAScript(t *testing.T) {
 		}
 		listed := a.Do("fetch", fmt.Sprint("/alice/seed/issues/search?limit=50&page=", page), "--keys", "number,title")
 		rig.Must(t, json.Unmarshal([]byte(listed), &issues))
-		t.Logf("%d issues: %d tokens", len(issues), tokens(t, listed))
+		t.Logf("%d issues: %d tokens", len(issues), rig.Tokens(t, listed))
 		for _, issue := range issues {
 			titles[issue.Number] = issue.Title
 		}
@@ -68,6 +68,6 @@ func TestPythonsDocsAsMarkdown(t *testing.T) {
 		}
 		rig.Equal(t, [3]int{headings, fences / 2, tables}, [3]int{count(":is(h1, h2, h3, h4)"), count("pre"), count("table")})
 		t.Logf("%s: %d headings, %d pieces of code, %d tables; %d tokens, and %d as a snapshot with addresses",
-			path, headings, fences/2, tables, tokens(t, markdown), tokens(t, a.Do("snapshot", "--urls", "--timeout", "2m")))
+			path, headings, fences/2, tables, rig.Tokens(t, markdown), rig.Tokens(t, a.Do("snapshot", "--urls", "--timeout", "2m")))
 	}
 }

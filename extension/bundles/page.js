@@ -6269,6 +6269,24 @@ ${value}
     }
   };
 
+  // src/page/read/ordinals.ts
+  var Ordinals = class {
+    constructor() {
+      this.last = /* @__PURE__ */ new Map();
+    }
+    /** Undefined for an element that is no such item. */
+    next(item) {
+      const list = item.parentElement;
+      if (!(list instanceof HTMLOListElement) || !(item instanceof HTMLLIElement)) return void 0;
+      const first = list.reversed && !list.hasAttribute("start") ? list.childElementCount : list.start;
+      const last2 = this.last.get(list);
+      const next = last2 === void 0 ? first : last2 + (list.reversed ? -1 : 1);
+      const ordinal = item.hasAttribute("value") ? item.value : next;
+      this.last.set(list, ordinal);
+      return ordinal;
+    }
+  };
+
   // src/page/read/tree.ts
   var BATCH = 512;
   var PASSED_OVER = new Set("svg select textarea canvas video audio iframe".split(" "));
@@ -6483,8 +6501,7 @@ ${value}
       this.elements = 0;
       this.tree = new Tree();
       this.dropZones = dropZonesByLooks();
-      /** The number of the last item of each numbered list. */
-      this.ordinals = /* @__PURE__ */ new Map();
+      this.ordinals = new Ordinals();
       this.charsLeft = args.maxElements * CHARS_PER_ELEMENT;
     }
     get isFull() {
@@ -6572,13 +6589,8 @@ ${value}
     }
     /** Gives an item of a numbered list its number. */
     number(item, style) {
-      const list = item.parentElement;
-      if (!(list instanceof HTMLOListElement) || !(item instanceof HTMLLIElement)) return false;
-      const first = list.reversed && !list.hasAttribute("start") ? list.childElementCount : list.start;
-      const last2 = this.ordinals.get(list);
-      const next = last2 === void 0 ? first : last2 + (list.reversed ? -1 : 1);
-      const ordinal = item.hasAttribute("value") ? item.value : next;
-      this.ordinals.set(list, ordinal);
+      const ordinal = this.ordinals.next(item);
+      if (ordinal === void 0) return false;
       if (style.listStyleType === "decimal") this.out.marker = `${ordinal}.`;
       return true;
     }
@@ -7388,8 +7400,7 @@ ${value}
       this.skipsFurniture = false;
       this.skipped = false;
       this.elements = 0;
-      /** The number of the last item of each numbered list. */
-      this.ordinals = /* @__PURE__ */ new Map();
+      this.ordinals = new Ordinals();
       this.charsLeft = args.maxElements * CHARS_PER_ELEMENT2;
     }
     get isFull() {
@@ -7491,7 +7502,8 @@ ${value}
       } else if (role && isTable(element) && !element.querySelector("table, h1, h2, h3, pre, iframe")) {
         return this.visitTable(element, scope);
       } else if (role === "listitem") {
-        out.under(this.markOf(element), content);
+        const ordinal = this.ordinals.next(element);
+        out.under(ordinal === void 0 ? "- " : `${ordinal}. `, content);
       } else if (matches(element, "blockquote, dd")) {
         out.under(matches(element, "dd") ? ": " : "> ", content);
       } else if (matches(element, "hr")) {
@@ -7501,15 +7513,6 @@ ${value}
         return false;
       }
       return true;
-    }
-    markOf(item) {
-      const list = item.parentElement;
-      if (!(list instanceof HTMLOListElement) || !(item instanceof HTMLLIElement)) return "- ";
-      const first = list.reversed && !list.hasAttribute("start") ? list.childElementCount : list.start;
-      const last2 = this.ordinals.get(list);
-      const next = last2 === void 0 ? first : last2 + (list.reversed ? -1 : 1);
-      this.ordinals.set(list, item.hasAttribute("value") ? item.value : next);
-      return `${this.ordinals.get(list)}. `;
     }
     visitTable(table, scope) {
       const rows = rowsOf2(table);

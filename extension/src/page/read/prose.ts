@@ -10,6 +10,7 @@ import { excerptsIn } from "./excerpts";
 import { affixesOf } from "./generated";
 import { findOverlay } from "./modal";
 import { MAX_LABEL, MAX_NAME } from "./names";
+import { Ordinals } from "./ordinals";
 import { roleOf, words } from "./roles";
 import { drawnChildren, isSeen, lineAround, UNDRAWN } from "./seen";
 import { isInline, isShown, MIN_LEGIBLE_PX, sightWithin } from "./sight";
@@ -43,8 +44,7 @@ class Reading {
   skipped = false;
   private elements = 0;
   private charsLeft: number;
-  /** The number of the last item of each numbered list. */
-  private readonly ordinals = new Map<Element, number>();
+  private readonly ordinals = new Ordinals();
 
   constructor(private readonly args: ProseArgs) {
     this.charsLeft = args.maxElements * CHARS_PER_ELEMENT;
@@ -157,7 +157,8 @@ class Reading {
     } else if (role && isTable(element) && !element.querySelector("table, h1, h2, h3, pre, iframe")) {
       return this.visitTable(element, scope);
     } else if (role === "listitem") {
-      out.under(this.markOf(element), content);
+      const ordinal = this.ordinals.next(element);
+      out.under(ordinal === undefined ? "- " : `${ordinal}. `, content);
     } else if (matches(element, "blockquote, dd")) {
       out.under(matches(element, "dd") ? ": " : "> ", content);
     } else if (matches(element, "hr")) {
@@ -167,16 +168,6 @@ class Reading {
       return false;
     }
     return true;
-  }
-
-  private markOf(item: Element): string {
-    const list = item.parentElement;
-    if (!(list instanceof HTMLOListElement) || !(item instanceof HTMLLIElement)) return "- ";
-    const first = list.reversed && !list.hasAttribute("start") ? list.childElementCount : list.start;
-    const last = this.ordinals.get(list);
-    const next = last === undefined ? first : last + (list.reversed ? -1 : 1);
-    this.ordinals.set(list, item.hasAttribute("value") ? item.value : next);
-    return `${this.ordinals.get(list)}. `;
   }
 
   private visitTable(table: Element, scope: Scope): boolean {

@@ -12,6 +12,7 @@ import { guessOf } from "./guess";
 import { Lines } from "./lines";
 import { STRUCK } from "./marks";
 import { MAX_CLICKABLE_NAME, MAX_LABEL, MAX_NAME, nameOf, namingOf } from "./names";
+import { Ordinals } from "./ordinals";
 import { CELLS, CONTAINERS, CONTROLS, isOpener, NAMED_CONTAINERS, roleOf, words } from "./roles";
 import { UNDRAWN } from "./seen";
 import { isInBounds, isInline, isLegible, isShown, isTransparent, look, MIN_LEGIBLE_PX, sightWithin } from "./sight";
@@ -53,8 +54,7 @@ export class Walk {
   private readonly tree = new Tree();
   private readonly dropZones = dropZonesByLooks();
   private charsLeft: number;
-  /** The number of the last item of each numbered list. */
-  private readonly ordinals = new Map<Element, number>();
+  private readonly ordinals = new Ordinals();
 
   /** The target, if there is one, is the element that was asked for, and its value is not cut short. */
   constructor(
@@ -157,13 +157,8 @@ export class Walk {
 
   /** Gives an item of a numbered list its number. */
   private number(item: Element, style: CSSStyleDeclaration): boolean {
-    const list = item.parentElement;
-    if (!(list instanceof HTMLOListElement) || !(item instanceof HTMLLIElement)) return false;
-    const first = list.reversed && !list.hasAttribute("start") ? list.childElementCount : list.start;
-    const last = this.ordinals.get(list);
-    const next = last === undefined ? first : last + (list.reversed ? -1 : 1);
-    const ordinal = item.hasAttribute("value") ? item.value : next;
-    this.ordinals.set(list, ordinal);
+    const ordinal = this.ordinals.next(item);
+    if (ordinal === undefined) return false;
     if (style.listStyleType === "decimal") this.out.marker = `${ordinal}.`;
     return true;
   }
