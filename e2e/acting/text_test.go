@@ -18,6 +18,7 @@ func TestVisibleTextIsATarget(t *testing.T) {
 		<pre id="long">Top<br>`+"\n\n"+`<span style="display: block; height: 300vh"></span>Bottom</pre>
 		<div role="menuitem" style="display: flex; gap: 2em"><span id="rename">Rename</span><span>F2</span></div>
 		<button id="all">Erase <b>all</b></button> <button id="icon" aria-label="Star"></button>
+		<div role="treeitem" aria-label="data"><button id="inner">data</button> today</div>
 		<p id="lower">open</p><p id="upper">Open</p>
 		<p style="opacity: 0">Ghost</p>
 		<div id="host"></div><script>host.attachShadow({mode: "closed"}).innerHTML = "<p>In shadow</p>"</script>
@@ -28,7 +29,7 @@ func TestVisibleTextIsATarget(t *testing.T) {
 	for target, want := range map[string]string{
 		`text "cities.csv"`: "cities", `"CITIES.csv"`: "cities", `text "Fruits"`: "fruits", `text "1. Wake up"`: "first", `text "Wake up"`: "first",
 		`text "~~Old price~~"`: "struck", `text "Total due today"`: "split", `text "Bottom"`: "long", `text "Rename"`: "rename", `text "Star"`: "icon",
-		`text "open"`: "lower", `text "Open"`: "upper", `text "In shadow"`: "host", `text "lent" [ctx: Emma]`: "emma", `text "In frame"`: "framed",
+		`text "data"`: "inner", `text "open"`: "lower", `text "Open"`: "upper", `text "In shadow"`: "host", `text "lent" [ctx: Emma]`: "emma", `text "In frame"`: "framed",
 	} {
 		a.Do("click", target)
 		rig.Equal(t, target+a.Eval("hits.splice(0).join()"), target+want)

@@ -52,6 +52,22 @@ func TestExtractScrollsThroughAVirtualList(t *testing.T) {
 	rig.Contains(t, stopped, "raise --max-rows")
 }
 
+func TestExtractTurnsTheWheelOfAListThatScrollsItself(t *testing.T) {
+	t.Parallel()
+	a := rig.Visit(t, `<div id="box" style="height: 200px; overflow: hidden"><div id="sheet" style="height: 1000px; position: relative"></div></div><script>
+		let at = 0;
+		box.onscroll = () => box.scrollTop = 0;
+		(box.onwheel = ({wheelDeltaY}) => {
+			at = Math.min(Math.max(at - wheelDeltaY / 3, 0), 800);
+			sheet.style.top = -at + "px";
+			sheet.innerHTML = Array.from({length: 10}, (_, i) => Math.floor(at / 20) + i)
+				.map((i) => '<div role="listitem" aria-setsize="50" style="position: absolute; height: 20px; top: ' + i * 20 + 'px">File ' + i + "</div>").join("");
+		})({wheelDeltaY: -3000})</script>`)
+	texts, stopped := scrolled(a)
+	rig.Equal(t, texts+stopped, series(50, func(i int) string { return fmt.Sprint("File ", i) }))
+	rig.Equal(t, a.Eval("at"), "800")
+}
+
 func TestExtractScrollsThroughAnEndlessList(t *testing.T) {
 	t.Parallel()
 	a := rig.Shared(t).NewAgent(t)

@@ -4876,62 +4876,62 @@ ${text}`) return "exact";
 
   // src/page/act/scroller.ts
   var LANDING = 0.25;
-  var FAR_PX = 1e6;
   var Scroller = class {
     constructor(row) {
-      /** How far wheel events have moved a list that does its own scrolling. */
-      this.wheeled = 0;
       /** How far down the row lies that was last scrolled to. */
       this.reached = 0;
-      const { height } = row.getBoundingClientRect();
-      const scrolls = (box2) => {
-        const { overflowY } = styleOf(box2);
-        const room = box2.scrollHeight - box2.clientHeight;
-        return box2 !== document.scrollingElement && !isPageBody(box2) && (overflowY === "hidden" ? room >= height : /auto|scroll/.test(overflowY) && room > 1);
-      };
-      const box = lineage(row).drop(1).find(scrolls);
-      this.isPage = !box;
+      /** How far down the last row lies that has been read. */
+      this.read = 0;
+      const inner = lineage(row).find((part) => isScrolled(part, boxOf2(row).height));
+      const box = inner && parentOf(inner);
       this.element = box ?? document.scrollingElement ?? document.documentElement;
+      const isSheet = box && styleOf(box).overflowY === "hidden" && boxOf2(inner).height >= box.scrollHeight - 1;
+      this.sheet = isSheet ? inner : void 0;
+    }
+    get isPage() {
+      return this.element === (document.scrollingElement ?? document.documentElement);
     }
     get view() {
-      return this.isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : this.element.getBoundingClientRect();
+      return this.isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : boxOf2(this.element);
     }
     /** Where the top of all that scrolls now is. */
     get origin() {
-      return this.view.top - this.element.scrollTop - this.wheeled;
+      return this.sheet ? boxOf2(this.sheet).top : this.view.top - this.element.scrollTop;
     }
     /** Notes the last of the rows that have been read. Any that the list draws after this must not be passed over. */
     noteRead(rows) {
-      const last2 = rows.reduce((a, b) => a && topOf(a) > topOf(b) ? a : b, void 0);
-      if (last2) this.read = { row: last2, place: topOf(last2) - this.origin };
+      if (rows.length > 0) this.read = rows.reduce((low, row) => Math.max(low, boxOf2(row).top), -Infinity) - this.origin;
     }
     /** Scrolls to the start, or on to the last row that was read. Says whether anything moved. */
     async move(toStart) {
-      const { view, element } = this;
-      const { row: last2, place = 0 } = this.read ?? {};
-      const ahead = this.origin + place - view.top - LANDING * view.height;
-      const isNew = place > this.reached + 1 && ahead < -LANDING * view.height;
-      const by = toStart ? -element.scrollHeight : ahead >= 1 || isNew ? ahead : view.height / 2;
-      this.reached = toStart ? 0 : place;
-      const from = element.scrollTop;
+      const { view, element, sheet, origin: origin2, read } = this;
+      const ahead = origin2 + read - view.top - LANDING * view.height;
+      const isNew = read > this.reached + 1 && ahead < -LANDING * view.height;
+      const whole = Math.max(element.scrollHeight, sheet ? boxOf2(sheet).height : 0);
+      const by = toStart ? -whole : ahead >= 1 || isNew ? ahead : view.height / 2;
+      this.reached = toStart ? 0 : read;
+      const hasMoved = async () => {
+        await drawn();
+        return Math.abs(this.origin - this.view.top - (origin2 - view.top)) >= 1;
+      };
+      if (sheet) {
+        const deltaY = toStart ? by : Math.min(by, view.height / 2);
+        const turn = { deltaY, wheelDeltaY: Math.round(-deltaY), bubbles: true, cancelable: true, composed: true };
+        sheet.dispatchEvent(new WheelEvent("wheel", turn));
+        if (await hasMoved()) return true;
+      }
       element.scrollBy({ top: by, behavior: "instant" });
-      await drawn();
-      if (Math.abs(element.scrollTop - from) >= 1) return true;
-      return last2 !== void 0 && styleOf(element).overflowY === "hidden" && this.wheel(last2, toStart ? -FAR_PX : Math.min(by, view.height / 2));
-    }
-    async wheel(row, deltaY) {
-      const [top2, text] = [topOf(row), row.textContent];
-      row.dispatchEvent(new WheelEvent("wheel", { deltaY, bubbles: true, cancelable: true, composed: true }));
-      await drawn();
-      const isSameRow = row.isConnected && row.textContent === text;
-      const moved = isSameRow ? top2 - topOf(row) : deltaY;
-      this.wheeled = deltaY < 0 ? 0 : this.wheeled + moved;
-      return Math.abs(moved) >= 1;
+      return hasMoved();
     }
   };
-  var topOf = (element) => element.getBoundingClientRect().top;
-  function isPageBody(element) {
-    return matches(element, "body") && styleOf(document.documentElement).overflowY === "visible";
+  var boxOf2 = (element) => element.getBoundingClientRect();
+  function isScrolled(inner, rowHeight) {
+    const box = parentOf(inner);
+    if (!box || box === document.documentElement) return false;
+    if (matches(box, "body") && styleOf(document.documentElement).overflowY === "visible") return false;
+    const { overflowY } = styleOf(box);
+    if (overflowY === "hidden") return Math.max(box.scrollHeight, boxOf2(inner).height) - box.clientHeight >= rowHeight;
+    return /auto|scroll/.test(overflowY) && box.scrollHeight > box.clientHeight + 1;
   }
   async function drawn() {
     await afterFrame();
@@ -4951,18 +4951,18 @@ ${text}`) return "exact";
     const middle = all[all.length >> 1];
     if (!middle) throw new Stopped("nothing_to_extract", "shows no rows to scroll");
     reading2 = { rows, scroller: new Scroller(middle), patienceMs: DRAWING_MS };
-    const { element } = reading2.scroller;
+    const { element, isPage } = reading2.scroller;
     reading2.scroller.noteRead([middle]);
-    return pinnedPoint(element === document.scrollingElement ? middle : element, { x: 1, y: 1 }, false);
+    return pinnedPoint(isPage ? middle : element, { x: 1, y: 1 }, false);
   }
-  var boxOf2 = (row) => row.getBoundingClientRect();
+  var boxOf3 = (row) => row.getBoundingClientRect();
   var isWaiting = (row) => WAITING.test(tidy(row.textContent));
   var isBlank2 = (row) => row.textContent.trim() === "" && !row.querySelector("img");
   function flowing(rows, scroller) {
     const { view, element } = scroller;
-    const isStuck = (row) => element.scrollTop > 0 && styleOf(row).position === "sticky" && boxOf2(row).top <= view.top + (Number.parseFloat(styleOf(row).top) || 0) + 1;
-    const isSpacer = (row) => row.childElementCount === 0 && isBlank2(row) && boxOf2(row).height > view.height / 2;
-    const placed = rows.filter((row) => isWithin(row, element) && !isStuck(row) && !isSpacer(row)).map((row) => ({ row, box: boxOf2(row) }));
+    const isStuck = (row) => element.scrollTop > 0 && styleOf(row).position === "sticky" && boxOf3(row).top <= view.top + (Number.parseFloat(styleOf(row).top) || 0) + 1;
+    const isSpacer = (row) => row.childElementCount === 0 && isBlank2(row) && boxOf3(row).height > view.height / 2;
+    const placed = rows.filter((row) => isWithin(row, element) && !isStuck(row) && !isSpacer(row)).map((row) => ({ row, box: boxOf3(row) }));
     placed.sort((a, b) => Math.round(a.box.top - b.box.top) || a.box.left - b.box.left);
     const isFar = (a, b) => !!a && !!b && b.box.top - a.box.bottom > view.height;
     const isPlaced2 = (row) => !!row && styleOf(row).position === "absolute";
@@ -4981,7 +4981,7 @@ ${text}`) return "exact";
     if (!isVirtual) return shown.slice(0, -1).some(isWaiting);
     const last2 = shown.at(-1);
     const atEnd = element.scrollTop + element.clientHeight >= element.scrollHeight - 1;
-    const stopsShort = !last2 || !atEnd && boxOf2(last2).bottom + boxOf2(last2).height < view.bottom;
+    const stopsShort = !last2 || !atEnd && boxOf3(last2).bottom + boxOf3(last2).height < view.bottom;
     return stopsShort || shown.some((row) => isWaiting(row) || isBlank2(row));
   }
   async function scrollRows({ toStart = false }) {
@@ -5009,9 +5009,9 @@ ${text}`) return "exact";
       ...read,
       ...state,
       busy: state.busy || shown.some((row) => isWaiting(row) && !sources.includes(row)),
-      boxes: sources.map(boxOf2).map(({ x, y, width, height }) => ({ x, y: y - origin2, width, height })),
-      above: rows.read(pinned.filter((row) => boxOf2(row).top < view.top)).read.rows,
-      below: rows.read(pinned.filter((row) => boxOf2(row).top >= view.top)).read.rows,
+      boxes: sources.map(boxOf3).map(({ x, y, width, height }) => ({ x, y: y - origin2, width, height })),
+      above: rows.read(pinned.filter((row) => boxOf3(row).top < view.top)).read.rows,
+      below: rows.read(pinned.filter((row) => boxOf3(row).top >= view.top)).read.rows,
       moved,
       expecting: isExpecting(shown.at(-1))
     };
@@ -5345,7 +5345,7 @@ ${text}`) return "exact";
     noteScroller(options) {
       const middle = options[options.length >> 1];
       const scroller = middle && new Scroller(middle);
-      this.scroller = scroller?.element === document.scrollingElement ? void 0 : scroller;
+      this.scroller = scroller?.isPage ? void 0 : scroller;
       this.scroller?.noteRead(options.filter((option) => scroller && isWithin(option, scroller.element)));
     }
     /** Other controls may have appeared with the options, and their ticks are no choices. */
@@ -7186,12 +7186,12 @@ ${value}
     if (labelsOf(element).some((label) => search(label).length > 0)) return [whole];
     return search(element).map((run) => {
       const isAll = item.node !== void 0 && place.whole && run.nodes.length === seenTextsIn(element).length;
-      return isAll ? whole : { element, run, name: wordsOf4(run) };
+      return { element, run, isAll, name: wordsOf4(run) };
     });
   }
-  function numbered({ element, run, name }) {
+  function numbered({ element, run, isAll, name }) {
     const holder2 = run && holderOf2(run.nodes);
-    if (!run || !holder2) return itemOf(element);
+    if (!run || !holder2 || isAll) return itemOf(element);
     const control = lineage(holder2).find(isControl);
     const target = control && !TEXT_ENTRY.has(roleOf(control)) ? control : holder2;
     const text = run.nodes.map((node) => node.data).join("");
@@ -7212,7 +7212,7 @@ ${value}
       seen2.push(...hits2);
       if (hits2.length === 0 && place.whole) unseen.push({ element, name: item.name ?? "" });
     }
-    const hits = seen2.length > 0 ? seen2 : unseen;
+    const hits = seen2.length > 0 ? [...new Map(seen2.map((hit) => [hit.run?.nodes[0] ?? hit.element, hit])).values()] : unseen;
     const items = role ? hits.flatMap((hit) => namelessAround(hit, role) ?? []).map(itemOf) : hits.map(numbered);
     return [...new Map(items.map((item) => [item.node, item])).values()];
   }

@@ -128,7 +128,7 @@ export class DropdownReader {
   private noteScroller(options: Element[]): void {
     const middle = options[options.length >> 1];
     const scroller = middle && new Scroller(middle);
-    this.scroller = scroller?.element === document.scrollingElement ? undefined : scroller;
+    this.scroller = scroller?.isPage ? undefined : scroller;
     this.scroller?.noteRead(options.filter((option) => scroller && isWithin(option, scroller.element)));
   }
 

@@ -24,10 +24,10 @@ export function beginRows(args: ExtractArgs): Item {
   const middle = all[all.length >> 1];
   if (!middle) throw new Stopped("nothing_to_extract", "shows no rows to scroll");
   reading = { rows, scroller: new Scroller(middle), patienceMs: DRAWING_MS };
-  const { element } = reading.scroller;
+  const { element, isPage } = reading.scroller;
   reading.scroller.noteRead([middle]);
   // By its name, the holder would be another as soon as a row changes.
-  return pinnedPoint(element === document.scrollingElement ? middle : element, { x: 1, y: 1 }, false);
+  return pinnedPoint(isPage ? middle : element, { x: 1, y: 1 }, false);
 }
 
 const boxOf = (row: Element): DOMRect => row.getBoundingClientRect();

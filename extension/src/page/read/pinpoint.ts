@@ -13,10 +13,11 @@ import { sourceOf } from "./sources";
 const WITHIN_WORD = 0.08;
 const WITHIN_PHRASE = 0.4;
 
-/** What a place stands for. Without a run, that is its element as a whole. */
+/** What a place stands for: a run of text, unless there is none or it is all of a control. */
 interface Hit {
   element: Element;
   run?: Run;
+  isAll?: boolean;
   name: string;
 }
 
@@ -78,13 +79,13 @@ function hitsInElement(place: Printed, item: Item, element: Element, text: strin
   if (labelsOf(element).some((label) => search(label).length > 0)) return [whole];
   return search(element).map((run) => {
     const isAll = item.node !== undefined && place.whole && run.nodes.length === seenTextsIn(element).length;
-    return isAll ? whole : { element, run, name: wordsOf(run) };
+    return { element, run, isAll, name: wordsOf(run) };
   });
 }
 
-function numbered({ element, run, name }: Hit): Item {
+function numbered({ element, run, isAll, name }: Hit): Item {
   const holder = run && holderOf(run.nodes);
-  if (!run || !holder) return itemOf(element);
+  if (!run || !holder || isAll) return itemOf(element);
   // A press on a control's text is one on the control. A text in an editor is only a place in it.
   const control = lineage(holder).find(isControl);
   const target = control && !TEXT_ENTRY.has(roleOf(control)) ? control : holder;
@@ -113,7 +114,9 @@ export function pinpoint({ places, text, role }: PinpointArgs): Item[] {
     // An icon's name or a field's value is printed as text is, but no node shows it.
     if (hits.length === 0 && place.whole) unseen.push({ element, name: item.name ?? "" });
   }
-  const hits = seen.length > 0 ? seen : unseen;
+  // A text is also printed as the name of what is around it. The innermost comes last.
+  const hits =
+    seen.length > 0 ? [...new Map(seen.map((hit) => [hit.run?.nodes[0] ?? hit.element, hit])).values()] : unseen;
   const items = role ? hits.flatMap((hit) => namelessAround(hit, role) ?? []).map(itemOf) : hits.map(numbered);
   return [...new Map(items.map((item) => [item.node, item])).values()];
 }
