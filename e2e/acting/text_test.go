@@ -77,6 +77,14 @@ func TestAnyPrintedRoleAndNameIsATarget(t *testing.T) {
 	rig.Contains(t, a.Fails(client.InvalidParams, "unknown_role", "click", `input "Name"`).Hint, `textbox "Name"`)
 }
 
+func TestADragReachesATextUnderThePagesOwnShield(t *testing.T) {
+	a := rig.Visit(t, `<p id="file">notes.txt<p id="folder">data</p><div id="shield" hidden style="position: fixed; inset: 0"></div><script>
+		file.onpointerdown = () => shield.hidden = false;
+		onpointerup = ({x, y}) => { shield.hidden = true; window.dropped = document.elementFromPoint(x, y).id }</script>`)
+	a.Do("drag", `text "notes.txt"`, "--to", `text "data"`, "--duration", "1")
+	rig.Equal(t, a.Eval("dropped"), "folder")
+}
+
 func TestAWaitSeesATextWithinALongerOne(t *testing.T) {
 	a := rig.Visit(t, `<pre id="log">unfinished</pre><p id="busy">Loading…</p>`)
 	satisfied := func(args ...string) bool {

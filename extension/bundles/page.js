@@ -1555,7 +1555,8 @@ ${text}`;
     const parent = input instanceof HTMLInputElement ? input.parentElement : null;
     if (!parent || !matches(input, "[type=range], [type=checkbox], [type=radio]")) return void 0;
     const isOwn = parent.textContent.trim() === "" && parent.clientHeight <= MAX_TICK_PX && wrappersOf(input).length > 0;
-    return isOwn || matches(input, "[type=range]") ? parent : void 0;
+    if (!matches(input, "[type=range]")) return isOwn ? parent : void 0;
+    return parent.clientWidth <= 1 ? parent.parentElement ?? void 0 : parent;
   }
 
   // src/page/listening.ts
@@ -3267,11 +3268,15 @@ ${text}`;
       if (left !== 0 || top2 !== 0) scroller.scrollBy({ left, top: top2, behavior: "instant" });
     }
   }
+  function isShielded(destination, { x, y }) {
+    const isClear = (cover2) => !isWithin(destination, cover2) && !isWithin(cover2, destination) && !isFrame(cover2) && !isControl(cover2) && cover2.textContent.trim() === "" && getComputedStyle(cover2).backgroundColor === "rgba(0, 0, 0, 0)";
+    return reaches(document.elementsFromPoint(x, y).find((layer) => !isClear(layer)) ?? null, destination, "drop");
+  }
   function findPoint(element, args) {
     const surface = pictureOf(element) ?? surfacesOf(element)[0];
     if (!surface) throw new Stopped("element_not_visible", "is not visible");
     const reachable = () => candidates(element, args).find(
-      ({ x, y }) => args.gesture === "look" || reaches(elementAt(x, y), element, args.gesture)
+      ({ x, y }) => args.gesture === "look" || reaches(elementAt(x, y), element, args.gesture) || args.gesture === "drop" && args.again && isShielded(element, { x, y })
     );
     const isPoint = "x" in (pinOf(args, element)?.pin ?? {});
     let point = (window === top || isPoint) && args.gesture !== "look" ? reachable() : void 0;

@@ -1,7 +1,7 @@
 // Finds a point at which a pointer reaches an element, and nothing else.
 
 import type { AimArgs, Aimed, Box, Gesture, Point, ThroughArgs } from "../../protocol.gen";
-import { boxesOf, elementAt, isRendered, isVisible, isWithin, lineage, visibleLabels } from "../dom";
+import { boxesOf, elementAt, isFrame, isRendered, isVisible, isWithin, lineage, visibleLabels } from "../dom";
 import { ALL_OVER, pictureOf } from "../imagemap";
 import { hasElement, itemOf, listedItems, locate, numbering, pinOf } from "../nodes";
 import { Stopped } from "../obstacle";
@@ -122,12 +122,27 @@ function revealPart(element: Element, partBox: () => DOMRect | undefined): void 
   }
 }
 
+/** During a drag, a page may put a clear sheet under the pointer, to keep the cursor and the events for itself. */
+function isShielded(destination: Element, { x, y }: Point): boolean {
+  const isClear = (cover: Element): boolean =>
+    !isWithin(destination, cover) &&
+    !isWithin(cover, destination) &&
+    !isFrame(cover) &&
+    !isControl(cover) &&
+    cover.textContent.trim() === "" &&
+    getComputedStyle(cover).backgroundColor === "rgba(0, 0, 0, 0)";
+  return reaches(document.elementsFromPoint(x, y).find((layer) => !isClear(layer)) ?? null, destination, "drop");
+}
+
 function findPoint(element: Element, args: AimArgs): Point {
   const surface = pictureOf(element) ?? surfacesOf(element)[0];
   if (!surface) throw new Stopped("element_not_visible", "is not visible");
   const reachable = (): Point | undefined =>
     candidates(element, args).find(
-      ({ x, y }) => args.gesture === "look" || reaches(elementAt(x, y), element, args.gesture),
+      ({ x, y }) =>
+        args.gesture === "look" ||
+        reaches(elementAt(x, y), element, args.gesture) ||
+        (args.gesture === "drop" && args.again && isShielded(element, { x, y })),
     );
   // In a frame, only scrolling can tell whether the frame itself is in view. A point has just been seen.
   const isPoint = "x" in (pinOf(args, element)?.pin ?? {});

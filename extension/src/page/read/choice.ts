@@ -116,5 +116,7 @@ export function surfaceOf(input: Element): Element | undefined {
   const parent = input instanceof HTMLInputElement ? input.parentElement : null;
   if (!parent || !matches(input, "[type=range], [type=checkbox], [type=radio]")) return undefined;
   const isOwn = parent.textContent.trim() === "" && parent.clientHeight <= MAX_TICK_PX && wrappersOf(input).length > 0;
-  return isOwn || matches(input, "[type=range]") ? parent : undefined;
+  if (!matches(input, "[type=range]")) return isOwn ? parent : undefined;
+  // The input may be put out of sight by a box of its own.
+  return parent.clientWidth <= 1 ? (parent.parentElement ?? undefined) : parent;
 }
