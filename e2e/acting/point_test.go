@@ -25,7 +25,8 @@ func TestAPointOfAScreenshotIsATarget(t *testing.T) {
 			c.onmousemove = (e) => window.over = e.offsetX + "," + e.offsetY;
 			far.onclick = () => seen.push("far");
 			onmessage = (e) => seen.push(e.data)</script>`)
-	framed := rig.NewSite(t).Page("/frame", `<body style="margin: 0; height: 200px" onclick="parent.postMessage('frame ' + event.x + ',' + event.y, '*')">`)
+	framed := rig.NewSite(t).
+		Page("/frame", `<body style="margin: 0; height: 200px" onclick="parent.postMessage('frame ' + event.x + ',' + event.y, '*')">`)
 	a.Eval(fmt.Sprintf(`new Promise((loaded) => { f.onload = () => loaded(); f.src = %q })`, framed))
 	seen := func() string { return a.Eval("seen.splice(0).join()") }
 
@@ -56,8 +57,10 @@ func TestAPointIsRefusedOnceWhatLiesThereHasChanged(t *testing.T) {
 		`b.textContent = "Keep"`: 10, `who.textContent = "Bob"`: 10, `scrollBy(0, 1)`: 10, `history.pushState(null, "", "?order=2")`: 10,
 		`document.body.insertAdjacentHTML("beforeend", "<div style='inset: 0'></div>")`: 10, `c.getContext("2d").fillRect(105, 5, 4, 4)`: 110,
 	} {
-		a.Load(recorder + placed + `<ul><li><span id="who" style="display: inline-block; width: 100px">Ann</span><button id="b" style="width: 90px">Send</button></ul>
-			<canvas id="c" style="top: 100px"></canvas><p id="clock" style="top: 300px">12:00`)
+		a.Load(
+			recorder + placed + `<ul><li><span id="who" style="display: inline-block; width: 100px">Ann</span><button id="b" style="width: 90px">Send</button></ul>
+			<canvas id="c" style="top: 100px"></canvas><p id="clock" style="top: 300px">12:00`,
+		)
 		point := shoot(a)(110, y)
 		a.Eval(`clock.textContent = "12:01"`)
 		a.Do("hover", point, "--settle", "1")

@@ -53,6 +53,8 @@ func TestADeniedSiteIsLeftOutOfFramesThatHideItsName(t *testing.T) {
 
 		enforce(t, a.Host, fmt.Sprintf("preset = 'open'\ndeny = [%q]", bank.Hostname))
 		a.Fails(client.PermissionDenied, "site_denied", "click", rig.RefIn(t, before, `button "Transfer"`))
+		shot := rig.JSON[client.Screenshot](a.Run("screenshot", "--out", "page.png", "--json"))
+		a.Fails(client.PermissionDenied, "site_denied", "click", "point "+shot.PictureID+" 450,180")
 		a.Eval("tick(window)")
 		await("logged", frames)
 		rig.Eventually(t, "the page's own frame has logged", func() bool { return strings.Contains(a.Do("console"), "our remark") })

@@ -31,7 +31,9 @@ func series(count int, text func(i int) string) string {
 func TestExtractScrollsThroughAVirtualList(t *testing.T) {
 	t.Parallel() // it waits at the end of each list
 	// Rows are reused out of order, come after a stand-in, and often read the same.
-	a := rig.Visit(t, `<div id="box" style="height: 300px; overflow: auto"><div id="sheet" style="height: 2400px; position: relative"></div></div><script>
+	a := rig.Visit(
+		t,
+		`<div id="box" style="height: 300px; overflow: auto"><div id="sheet" style="height: 2400px; position: relative"></div></div><script>
 		const rows = Array.from({length: 12}, () => sheet.appendChild(Object.assign(document.createElement("div"), {className: "row"})));
 		(box.onscroll = () => {
 			const first = Math.min(Math.floor(box.scrollTop / 30), 68);
@@ -42,7 +44,8 @@ func TestExtractScrollsThroughAVirtualList(t *testing.T) {
 				setTimeout(() => row.textContent = "Entry " + Math.floor(row.index / 15), 60);
 			}
 		})();
-		box.scrollTop = 900</script>`)
+		box.scrollTop = 900</script>`,
+	)
 	rig.Contains(t, a.Do("observe"), "extract --scroll")
 	entry := func(i int) string { return fmt.Sprint("Entry ", i/15) }
 	texts, stopped := scrolled(a)
@@ -54,7 +57,9 @@ func TestExtractScrollsThroughAVirtualList(t *testing.T) {
 
 func TestExtractTurnsTheWheelOfAListThatScrollsItself(t *testing.T) {
 	t.Parallel()
-	a := rig.Visit(t, `<div id="box" style="height: 200px; overflow: hidden"><div id="sheet" style="height: 1000px; position: relative"></div></div><script>
+	a := rig.Visit(
+		t,
+		`<div id="box" style="height: 200px; overflow: hidden"><div id="sheet" style="height: 1000px; position: relative"></div></div><script>
 		let at = 0;
 		box.onscroll = () => box.scrollTop = 0;
 		(box.onwheel = ({wheelDeltaY}) => {
@@ -62,7 +67,8 @@ func TestExtractTurnsTheWheelOfAListThatScrollsItself(t *testing.T) {
 			sheet.style.top = -at + "px";
 			sheet.innerHTML = Array.from({length: 10}, (_, i) => Math.floor(at / 20) + i)
 				.map((i) => '<div role="listitem" aria-setsize="50" style="position: absolute; height: 20px; top: ' + i * 20 + 'px">File ' + i + "</div>").join("");
-		})({wheelDeltaY: -3000})</script>`)
+		})({wheelDeltaY: -3000})</script>`,
+	)
 	texts, stopped := scrolled(a)
 	rig.Equal(t, texts+stopped, series(50, func(i int) string { return fmt.Sprint("File ", i) }))
 	rig.Equal(t, a.Eval("at"), "800")
@@ -102,9 +108,16 @@ func TestExtractScrollsThroughAnEndlessList(t *testing.T) {
 
 func TestOpenWaitsForAnApplicationThatStartsEmpty(t *testing.T) {
 	a := rig.Shared(t).NewAgent(t)
-	late := a.Site.Page("/late", `<div id="root">Loading…</div><script>setTimeout(() => root.innerHTML = "<button>Run</button>", 1200)</script>`)
+	late := a.Site.Page(
+		"/late",
+		`<div id="root">Loading…</div><script>setTimeout(() => root.innerHTML = "<button>Run</button>", 1200)</script>`,
+	)
 	page := a.Do("open", late, "--timeout-ms", "20000")
 	rig.Contains(t, page, `button "Run"`)
 	rig.Lacks(t, page, "@warning")
-	rig.Contains(t, a.Do("open", a.Site.Page("/never", `<div></div><script></script>`), "--timeout-ms", "100"), "@warning the page is still empty")
+	rig.Contains(
+		t,
+		a.Do("open", a.Site.Page("/never", `<div></div><script></script>`), "--timeout-ms", "100"),
+		"@warning the page is still empty",
+	)
 }

@@ -18,9 +18,20 @@ var codeTasks = tasks{
 		shows("[partial]", "of about 600 lines"), do("find", "v500"), says("of about 600 lines"),
 	},
 	"read all#long": {
-		do("press", "ArrowDown", "--ref", code), do("observe", "--ref", code), says(`1 "let v1;"`, `600 "let v600;"`), omits("@warning", "partial"),
-		do("type", "--value", "x"), holds(`text().split("\n").slice(0, 3)`, `["let v1;","xlet v2;","let v3;"]`),
-		do("observe", "--ref", code, "--max-tokens", "500"), says("@more"), omits("v600"),
+		do(
+			"press",
+			"ArrowDown",
+			"--ref",
+			code,
+		),
+		do("observe", "--ref", code),
+		says(`1 "let v1;"`, `600 "let v600;"`),
+		omits("@warning", "partial"),
+		do("type", "--value", "x"),
+		holds(`text().split("\n").slice(0, 3)`, `["let v1;","xlet v2;","let v3;"]`),
+		do("observe", "--ref", code, "--max-tokens", "500"),
+		says("@more"),
+		omits("v600"),
 	},
 	"replace#long": {
 		do("fill", code, "--replace", "v500;", "--value", "w;"),

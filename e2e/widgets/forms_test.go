@@ -38,9 +38,14 @@ func TestAntDesign(t *testing.T) {
 			shows(`[readonly] ="Grape"`, `="Grape, Lemon"`, `[empty] placeholder="Choose a room"`, `"-1,234.50"`, `"$80" [struck]`),
 			omits("has only", "shows only"),
 		},
-		"long list":       {click(`@ combobox "Room`), shows("of about 300 rows")},
-		"virtual options": {choose(`@ combobox "Depot`, "Depot 45"), holds("depot()", `"Depot 45"`), choose(`@ combobox "Depot`, "Depot 2"), holds("depot()", `"Depot 2"`)},
-		"search":          {choose(`@ combobox "Room`, "Room 250"), holds("room()", `"Room 250"`), shows(`="Room 250"`)},
+		"long list": {click(`@ combobox "Room`), shows("of about 300 rows")},
+		"virtual options": {
+			choose(`@ combobox "Depot`, "Depot 45"),
+			holds("depot()", `"Depot 45"`),
+			choose(`@ combobox "Depot`, "Depot 2"),
+			holds("depot()", `"Depot 2"`),
+		},
+		"search": {choose(`@ combobox "Room`, "Room 250"), holds("room()", `"Room 250"`), shows(`="Room 250"`)},
 		"suggestions": {
 			fill(`@ combobox "Search`, "app"), says("Pineapple"), click(`@ clickable "Pineapple"`), holds("search()", `"Pineapple"`),
 		},
@@ -129,7 +134,13 @@ func TestSliders(t *testing.T) {
 func TestSplitDates(t *testing.T) {
 	tasks{
 		"MUI": {
-			fill(`group "Arrival"`, "2026-03-14"), holds("mui()", `"2026-03-14"`), fill(`group "Arrival"`, "2028-02-29"), holds("mui()", `"2028-02-29"`),
+			fill(
+				`group "Arrival"`,
+				"2026-03-14",
+			),
+			holds("mui()", `"2026-03-14"`),
+			fill(`group "Arrival"`, "2028-02-29"),
+			holds("mui()", `"2028-02-29"`),
 		},
 		"React Aria": {fill(`group "Departure"`, "2026-12-01T15:07"), holds("aria()", `"2026-12-01T15:07:00"`)},
 	}.run(t, "dates")

@@ -46,7 +46,9 @@ func (actor *Actor) fillSlider(ctx context.Context, target client.Target, args p
 	}
 	if effects = s.withoutOwnLine(effects); !s.isThere() {
 		return nil, nil, client.Errorf(client.CDPFailed, "%s did not take the value: it is at %s", s.target.Text, printable.Quote(s.Element.Value)).
-			WithReason("fill_value_mismatch").With("value", s.Element.Value).With("effects", effects).
+			WithReason("fill_value_mismatch").
+			With("value", s.Element.Value).
+			With("effects", effects).
 			WithHint("the slider may move in larger steps, or be stopped by another")
 	}
 	return s.entry, effects, nil

@@ -35,8 +35,8 @@ func (r *Reader) NoSingleMatch(target Target, page outline.Page, found []protoco
 		err.Message += ". Similar:"
 		err = r.WithCandidates(err, similar[:min(len(similar), maxCandidates+1)]).WithHint("use one of those refs, or the whole name")
 		if begun {
-			err.With(suggestionKey, outline.BriefItem(similar[0])).
-				WithHint("a name must be whole: did you mean %s?", outline.BriefItem(similar[0]))
+			whole := outline.BriefItem(similar[0])
+			return err.With(suggestionKey, whole).WithHint("a name must be whole: did you mean %s?", whole)
 		}
 		return err
 	}

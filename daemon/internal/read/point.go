@@ -48,7 +48,8 @@ func (r *Reader) Pin(ctx context.Context, pixel Pixel) (ref int, _ error) {
 	i := slices.IndexFunc(r.pictures, func(p keptPicture) bool { return p.id == pixel.Picture })
 	if i < 0 {
 		return 0, client.Errorf(client.InvalidParams, "%s is not one of the last %d screenshots of tab %d", pixel.Picture, keptPictures, r.tab.ID).
-			WithReason(reasonStale).WithHint(hintStale)
+			WithReason(reasonStale).
+			WithHint(hintStale)
 	}
 	then := r.pictures[i]
 	if pixel.X >= float64(then.size.X) || pixel.Y >= float64(then.size.Y) {

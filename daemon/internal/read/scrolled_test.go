@@ -30,7 +30,13 @@ func TestViewsOfAListArePutTogether(t *testing.T) {
 			var cells [][]string
 			var boxes []protocol.Box
 			for i, letter := range v.rows {
-				cells, boxes = append(cells, []string{string(letter)}), append(boxes, protocol.Box{Y: v.top + float64(20*i), Width: 100, Height: 20})
+				cells, boxes = append(
+					cells,
+					[]string{string(letter)},
+				), append(
+					boxes,
+					protocol.Box{Y: v.top + float64(20*i), Width: 100, Height: 20},
+				)
 			}
 			if !s.add(cells, boxes) {
 				missed = "!"

@@ -42,7 +42,8 @@ var (
 func ParseTarget(target client.Target) (Target, error) {
 	text := strings.TrimSpace(string(target))
 	if target != "" && (text == "" || text == "css=") { // taken for none, it would mean the middle of the viewport
-		return Target{}, client.Errorf(client.InvalidParams, "the target is empty").WithHint(`write @e3, 'button "Save"', 'text "Total"' or a selector`)
+		return Target{}, client.Errorf(client.InvalidParams, "the target is empty").
+			WithHint(`write @e3, 'button "Save"', 'text "Total"' or a selector`)
 	}
 	if selector, explicit := strings.CutPrefix(text, "css="); explicit {
 		return Target{Selector: selector, Text: selector}, nil
