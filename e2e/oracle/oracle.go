@@ -59,7 +59,9 @@ const quoted = `"(?:[^"\\]|\\.)*"`
 var (
 	quotedText = regexp.MustCompile(quoted)
 	// The first branch passes over text, which may look like a control.
-	controlLine = regexp.MustCompile(quoted + `|@e\d+ (\w+)(?: (` + quoted + `))?(?: \[[^\]]*\])*(?: placeholder=(` + quoted + `))?`)
+	controlLine = regexp.MustCompile(
+		quoted + `|@e\d+ (\w+)(?: (` + quoted + `))?(?: \[(?:` + quoted + `|[^\]])*\])*(?: placeholder=(` + quoted + `))?`,
+	)
 )
 
 func unquote(text string) string {
