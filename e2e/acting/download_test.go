@@ -224,6 +224,13 @@ func TestADownloadThatLeadsElsewhereFailsWithItsReceipt(t *testing.T) {
 	rig.Contains(t, receiptIn(notSaved(t, a, client.CDPFailed, "download_capture_failed", "a")), "navigated to /f")
 }
 
+func TestADownloadDoesNotWaitBehindADialogOfOptions(t *testing.T) {
+	t.Parallel() // it mostly waits
+	a := visitFiles(t, rig.Shared(t), `<button onclick="fetch('/f', {method: 'PUT'}); options.showModal()">Export</button>
+		<dialog id="options"><label><input type="checkbox">Sanitize</label></dialog>`)
+	notSaved(t, a, client.CDPFailed, "download_capture_failed", `button "Export"`)
+}
+
 func TestDownloadFollowsAPopup(t *testing.T) {
 	t.Parallel() // it mostly waits
 	a := visitFiles(t, rig.Shared(t), "")

@@ -1,6 +1,7 @@
 package reading
 
 import (
+	"net/http"
 	"net/url"
 	"strings"
 	"testing"
@@ -30,6 +31,26 @@ func TestItemsUnderASharedListener(t *testing.T) {
   @ row [clickable] "Alpha" | "1 kB"`},
 		{"days", `<table onmousedown="">` + month + `</table>`,
 			"table" + strings.Repeat("\n"+`  row @ cell [clickable] "1" | @ cell [clickable] "2" | @ cell [clickable] "3"`, 3)},
+		{"days in a grid", `<div onclick=""><button>Next</button><div style="display:grid;grid-template-columns:repeat(7,30px)"><b class="w">Mo</b>
+			<b class="d">1</b><b class="d">2</b><b class="d on">3</b></div></div>`, `@ button "Next"
+"Mo"
+@ clickable "1"
+@ clickable "2"
+@ clickable "3"`},
+		{"branches, and icons that name an action", `<style>i{display:inline-block;width:16px;height:16px}</style>
+			<ul onclick=""><li><i class="icon-folder"></i>Docs <i class="trash"></i><ul><li>Plan</ul><li>Pictures of the harbour</ul>`,
+			`@ listitem "Docs" [clickable]
+  @ clickable [guess: trash]
+  @ listitem "Plan" [clickable]
+@ listitem "Pictures of the harbour" [clickable]`},
+		{"tiles", `<style>i{display:inline-block;width:16px;height:16px}</style><div onclick=""><i title="Red"></i><i title="Blue"></i><i title="Tan"></i></div>`,
+			`@ clickable "Red"
+@ clickable "Blue"
+@ clickable "Tan"`},
+		{"records that light up under the pointer", `<style>.f:hover{background:gold}</style>
+			<div><div class="f" data-id="1">a.txt</div><div class="f" data-id="2">b.txt</div></div><ul><li data-id="3">c.txt</ul>`, `@ clickable "a.txt"
+@ clickable "b.txt"
+"c.txt"`},
 		{"a submenu", `<ul role="menu"><li tabindex="0" aria-haspopup="true"><div>Export as</div><li role="menuitem">Print</ul>`, `menu
   @ listitem "Export as" [has-submenu] [clickable]
   @ menuitem "Print"`},
@@ -141,6 +162,22 @@ func TestFindSearchesWhatAppearsOnHover(t *testing.T) {
 	rig.Contains(t, a.Do("find", "Purge"), "(no matches)")
 	rig.Contains(t, a.Do("hover", rig.RefIn(t, a.Do("find", "Remove"), `listitem "Milk" [hover first: Remove]`)), `button "Remove"`)
 	rig.Contains(t, a.Do("observe", "--probe-hover"), `link "Hello" [hover first: Quick Edit | Trash]`)
+}
+
+func TestAFrameThatLacksItsServiceWorkerIsTold(t *testing.T) {
+	host := rig.NewHost(t)
+	host.KeepDefaultPolicy(t)
+	host.StartDaemon(t)
+	host.Launch(t, "--headless")
+	a := host.NewAgent(t)
+	host.Grant(t, a.Site.Hostname, "--write")
+	a.Site.Handle("/worker.js", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Type", "text/javascript") })
+	a.Site.Page("/preview", `<script>if (navigator.serviceWorker.controller) document.write("Served")</script>`)
+	a.Load(`<script>navigator.serviceWorker.register("/worker.js"); navigator.serviceWorker.ready.then(() =>
+		document.body.innerHTML = '<iframe title="Preview" src="/preview"></iframe>')</script><body>`)
+	rig.Eventually(t, "the frame is told of", func() bool {
+		return strings.Contains(a.Do("snapshot"), `iframe "Preview" is empty, and may need its site's service worker`)
+	})
 }
 
 func TestAllThatLiesOverABackdropIsPrinted(t *testing.T) {

@@ -1043,6 +1043,7 @@ ${text}`;
         const hosts = selector.replace(PSEUDO, ":is(*)");
         if (hosts !== selector && !/^(none|normal|)$/.test(rule.style.content)) scan.selectors.push(hosts);
         if (selector.includes(":hover") && SHOWS.test(rule.cssText)) scan.hovered.push(selector.replace(HOVER, ":is(*)"));
+        if (selector.endsWith(":hover")) scan.highlighted.push(selector.replace(HOVER, ":is(*)"));
         scanRules(rule.cssRules, selector, scan);
       } else if (rule instanceof CSSGroupingRule) {
         scanRules(rule.cssRules, outer, scan);
@@ -1058,7 +1059,7 @@ ${text}`;
     }
     let scan = scans.get(sheet);
     if (!scan || scan.length !== rules.length || scan.first !== rules[0]) {
-      scan = { first: rules[0], length: rules.length, selectors: [], hovered: [], imports: [] };
+      scan = { first: rules[0], length: rules.length, selectors: [], hovered: [], highlighted: [], imports: [] };
       scanRules(rules, "", scan);
       scans.set(sheet, scan);
     }
@@ -1682,6 +1683,76 @@ ${text}`;
     return CONTROLS.has(roleOf(element));
   }
 
+  // src/page/read/guess.ts
+  var MAX_PARTS2 = 12;
+  var MAX_TIP = 40;
+  var MAX_WORDS = 3;
+  var TIP = /^(title|aria-label|aria-description|data-.*(tooltip|title|tip|tippy)(-content|-text)?)$/;
+  var ICON = /^(icon|name|data-(.*-)?(icon|lucide|feather))$/;
+  var PURPOSE = /^data-(.*-)?(test-?id|test|qa|cy|action|command)$/;
+  var SETS = /^(fa|bi|mdi|ri|ti|pi|ph|bx|la|uil|lucide|feather|\w*icons?)$/;
+  var NOISE = words(
+    "icon icons ico btn button svg img image png jpg jpeg gif webp avif sprite symbol root mui solid regular light outline outlined rounded filled fill line fw sm md lg xl xs small medium large only wrapper container inner px the js has is with"
+  );
+  var MEANINGS = words(
+    "add archive attach back bell bold bookmark calendar cancel cart chat check clear close collapse comment copy cut delete dismiss download drag duplicate edit expand export favorite favourite filter flag folder forward fullscreen gear heart help history home import info italic like lock logout mail maximize menu minimize minus more mute next pause pencil pin play plus prev previous print redo refresh reload remove rename reply save search send settings share sort star stop strike trash underline undo unlock upload zoom"
+  );
+  function wordsIn2(identifier) {
+    const pieces = identifier.split(/[^\p{L}\p{N}]+/u).filter((piece) => !/\d/.test(piece));
+    const parts = pieces.flatMap((piece) => piece.split(/(?<=\p{Ll})(?=\p{Lu})/u));
+    return parts.filter((part) => part.length <= 15).map((part) => part.toLowerCase());
+  }
+  function phrase(all) {
+    const telling = all.filter((word) => (word.length > 1 || word === "x") && !NOISE.has(word) && !SETS.test(word));
+    return [...new Set(telling)].slice(-MAX_WORDS).join(" ");
+  }
+  function valuesOf(element, names) {
+    return element.getAttributeNames().flatMap((name) => names.test(name) && element.getAttribute(name) || []);
+  }
+  function drawingOf(part) {
+    const { backgroundImage, maskImage } = styleOf(part);
+    const styled = [backgroundImage, maskImage].flatMap((image) => /^url\("([^"]*)"\)$/.exec(image)?.[1] ?? []);
+    const addresses2 = part.matches("img, input, use") ? valuesOf(part, /^(src|href|xlink:href)$/) : styled;
+    return addresses2.filter((address) => !/^(data|blob):/.test(address)).map((address) => address.replace(/\?[^#]*/, "").replace(/^.*[/#]/, "")).filter((name) => /^[\w.@-]{1,40}$/.test(name));
+  }
+  function fromIconClass(part) {
+    return [...part.classList].filter((name) => !name.includes(":")).flatMap((name) => {
+      const all = wordsIn2(name);
+      const at = all.findIndex((word, i) => i === 0 ? SETS.test(word) : word === "icon");
+      if (at < 0) return [];
+      return at < all.length - 1 ? phrase(all.slice(at + 1)) : phrase(all.filter((word) => MEANINGS.has(word)));
+    });
+  }
+  function fromAnyName(part) {
+    const names = [...part.classList, part.id].filter((name) => !name.includes(":"));
+    return names.map((name) => phrase(wordsIn2(name).filter((word) => MEANINGS.has(word))));
+  }
+  var spelt = (identifiers) => identifiers.map((identifier) => phrase(wordsIn2(identifier.replace(/^.*:/, ""))));
+  var SOURCES = [
+    (part) => [...valuesOf(part, TIP), part.localName === "title" ? part.textContent : ""].filter((tip) => /\p{L}/u.test(tip) && !/^(true|false|top|bottom|left|right)$/.test(tip)).map((tip) => clip(tidy(tip), MAX_TIP)),
+    (part) => spelt([...valuesOf(part, ICON), ...part.localName === "use" ? drawingOf(part) : []]),
+    fromIconClass,
+    (part) => spelt(valuesOf(part, PURPOSE)),
+    fromAnyName,
+    (part) => spelt(drawingOf(part)),
+    (part) => styleOf(part).cursor.endsWith("-resize") ? ["resize"] : []
+  ];
+  function guessOf(control) {
+    const parts = [control];
+    for (const part of parts) {
+      if (parts.length > MAX_PARTS2 || part instanceof HTMLFormElement) return void 0;
+      const inner = part.localName === "svg" ? part.querySelectorAll(":scope > title, use") : childrenOf(part, MAX_PARTS2);
+      for (const child of inner)
+        if (child instanceof Element && (child.localName === "title" || styleOf(child).display !== "none"))
+          parts.push(child);
+    }
+    for (const source of SOURCES) {
+      const guess = parts.flatMap(source).find(Boolean);
+      if (guess) return guess;
+    }
+    return void 0;
+  }
+
   // src/page/read/tables.ts
   var TABLES = /* @__PURE__ */ new Set(["table", "grid", "treegrid"]);
   function* descendants(roots, stopsAt) {
@@ -1720,12 +1791,18 @@ ${text}`;
   }
 
   // src/page/read/items.ts
+  var listedItems = /* @__PURE__ */ new WeakSet();
   var MAX_HOST_LEVELS = 6;
   var MAX_ITEM_PX = 200;
+  var MIN_TILE_PX = 12;
+  var MAX_ICON_PX = 40;
+  var MANY = 5;
   var MAX_NODES = 50;
   var MAX_LINES = 300;
   var PROSE = "p, h1, h2, h3, h4, h5, h6, pre, code, dt, dd, label, legend, thead, tbody, tfoot, th, svg *";
   var OPERATED = "[tabindex]:is([aria-haspopup], [aria-expanded], [aria-selected], [aria-checked], [aria-pressed])";
+  var KEYED = "[data-id], [data-key], [data-value], [data-index], [data-date], [data-name], [data-path]";
+  var ACTIONS = /\b(trash|delete|remove|close|edit|pencil|star|more|copy|download|add|plus|minus)\b/i;
   var CHOICES = "[role=menu], [role=menubar], [role=listbox], [role=tablist], [role=tree]";
   function isOperated(element, role) {
     if (role !== "" && role !== "listitem") return false;
@@ -1748,6 +1825,7 @@ ${text}`;
   function isStacked([first, second]) {
     return !first || !second || second.getBoundingClientRect().top >= first.getBoundingClientRect().bottom - 1;
   }
+  var isNumber = (element) => /^\d{1,2}$/.test(element.textContent.trim());
   var likeChildren = remembered((list) => {
     const children = elementsIn2(list).filter((child) => !matches(child, PROSE) && textLength(child) > 0);
     const looksOf2 = (child) => {
@@ -1756,12 +1834,26 @@ ${text}`;
     };
     const [alike = []] = [...Map.groupBy(children, looksOf2).values()].sort((a, b) => b.length - a.length);
     const [first] = alike;
-    if (!first || alike.length < 0.75 * children.length) return /* @__PURE__ */ new Set();
+    if (!first || alike.length < 0.75 * children.length && alike.length < MANY) return /* @__PURE__ */ new Set();
     const keyed = alike.every(hasData);
-    const isText2 = isInline(styleOf(first).display) && !keyed;
-    const least = keyed || first.classList.length > 0 && isStacked(alike) ? 2 : 3;
+    const isText2 = isInline(styleOf(first).display) && !keyed && !alike.every(isNumber);
+    const oneIsChosen = alike.some((child) => child.classList.length !== first.classList.length);
+    const least = keyed || oneIsChosen || first.classList.length > 0 && isStacked(alike) ? 2 : 3;
     if (isText2 || alike.length < least) return /* @__PURE__ */ new Set();
-    return new Set(children.filter((child) => child.localName === first.localName));
+    const isKin = (child) => first.classList.length === 0 || [...child.classList].some((name) => first.classList.contains(name));
+    return new Set(children.filter((child) => child.localName === first.localName && isKin(child)));
+  });
+  var isNumbered = remembered((list) => {
+    const alike = [...likeChildren(list)];
+    return alike.length >= 3 && alike.every(isNumber);
+  });
+  var isGallery = remembered((list) => {
+    const children = elementsIn2(list);
+    const isTile = (child) => {
+      const { width, height } = child.getBoundingClientRect();
+      return kindOf3(child) === kindOf3(children[0] ?? child) && Math.min(width, height) >= MIN_TILE_PX;
+    };
+    return children.length >= 3 && textLength(list) === 0 && !(list instanceof SVGElement) && children.every(isTile);
   });
   var isPad = remembered((body) => {
     const cells = Iterator.from(body.querySelectorAll("td, [role=gridcell], [role=cell]")).take(MAX_NODES).toArray();
@@ -1773,25 +1865,41 @@ ${text}`;
   }
   function isItem(element, role, host) {
     const parent = parentOf(element);
+    if (element instanceof SVGGeometryElement) return matches(element, "[aria-label], :has(> title)");
     if (!parent || matches(element, PROSE)) return false;
+    if (host.element === parent && isGallery(parent)) return !isRepeated(parent) || listensTo(parent, "click");
     const isCell = role === "cell" || role === "gridcell";
     const list = isCell && parentOf(parent) || parent;
     if (isCell || role === "row") {
       if (isPad(list) !== isCell || isCell && host.element === parent) return false;
     } else if (role !== "listitem") {
       if (role !== "" && role !== "article" || !likeChildren(list).has(element)) return false;
-      if (element.getBoundingClientRect().height > MAX_ITEM_PX) return false;
+      if (isNumbered(list)) return true;
+      if (isNumbered(element) || element.getBoundingClientRect().height > MAX_ITEM_PX) return false;
       if (host.element !== list && element.querySelector("a[href], button, [role=button]")) return false;
       const isPart = isRepeated(host.element) && !hasData(element);
       if (isPart && (element.classList.length === 0 || !isStacked([...likeChildren(list)].slice(0, 2)))) return false;
     }
-    const fills = host.element === list || textLength(list) >= 0.6 * textLength(host.element);
+    const isBranch = role === "listitem" && listedItems.has(parentOf(list) ?? list);
+    const fills = isBranch || host.element === list || textLength(list) >= 0.6 * textLength(host.element);
     const { cursor, userSelect } = styleOf(element);
     const handled = role !== "" && cursor !== "pointer" && (userSelect === "none" || cursor === "default");
     if (!fills && !handled && !isCell && !element.hasAttribute("tabindex")) return false;
     if (role === "row" && element.querySelector("td, [role=cell], [role=gridcell]") === null) return false;
     return hasOwnText(element);
   }
+  function isActionIcon(element) {
+    if (element.childElementCount > 0 && element.localName !== "svg") return false;
+    if (textLength(element) > 0 || element.parentElement instanceof SVGElement) return false;
+    const { width, height } = element.getBoundingClientRect();
+    return Math.max(width, height) <= MAX_ICON_PX && ACTIONS.test(guessOf(element) ?? "");
+  }
+  function isHighlighted(element, role) {
+    if (role !== "" && role !== "listitem" && role !== "row" || !matches(element, KEYED)) return false;
+    if (!highlightedIn(element.getRootNode()).has(element) || element.querySelector("a[href]")) return false;
+    return hasOwnText(element) && (role !== "" || likeChildren(parentOf(element) ?? element).has(element));
+  }
+  var highlightedIn = remembered((root) => styledIn(root, "highlighted").hosts);
   var linesOf2 = remembered((item) => seenText(item, MAX_LINES + PAST_CUT).split("\n"));
   var firstLinesIn = remembered((list) => {
     const items = elementsIn2(list).filter((item) => roleOf(item) === "listitem");
@@ -2231,7 +2339,6 @@ ${text}`;
     return count2;
   }
   var casts = /* @__PURE__ */ new WeakMap();
-  var listedItems = /* @__PURE__ */ new WeakSet();
   function cast(element, role) {
     if (role === "clickable") casts.delete(element);
     else casts.set(element, role);
@@ -2564,37 +2671,37 @@ ${text}`;
   }
 
   // src/page/act/icon.ts
-  var MAX_PARTS2 = 30;
+  var MAX_PARTS3 = 30;
   var MAX_HINTS = 40;
   var MAX_HINT = 200;
-  var TIP = /^(title|alt|aria-label|aria-description|data-.*(tooltip|title|tip|tippy)(-content|-text)?)$/;
+  var TIP2 = /^(title|alt|aria-label|aria-description|data-.*(tooltip|title|tip|tippy)(-content|-text)?)$/;
   var NAME = /^(class|id|name|icon|data-(.*-)?(test-?id|test|qa|cy|icon|lucide|action|method))$/;
   var ADDRESS2 = /^(formaction|data-(.*-)?(url|href)|(data-)?hx-(post|put|patch))$/;
   var PASSING = /hover|focus|active|pressed|ripple|tooltip/i;
   function iconOf(control) {
     const parts = [control];
     for (const part of parts) {
-      if (parts.length > MAX_PARTS2 || part instanceof HTMLFormElement) return void 0;
+      if (parts.length > MAX_PARTS3 || part instanceof HTMLFormElement) return void 0;
       if (part.localName === "svg") parts.push(...part.querySelectorAll("title, use"));
-      else parts.push(...childrenOf(part, MAX_PARTS2).filter((child) => child instanceof Element));
+      else parts.push(...childrenOf(part, MAX_PARTS3).filter((child) => child instanceof Element));
     }
     return {
-      tips: hints(parts, (part) => [...valuesOf(part, TIP), part.localName === "title" ? part.textContent : ""]),
+      tips: hints(parts, (part) => [...valuesOf2(part, TIP2), part.localName === "title" ? part.textContent : ""]),
       names: hints(parts, namesOf2),
-      addresses: hints(parts, (part) => valuesOf(part, ADDRESS2))
+      addresses: hints(parts, (part) => valuesOf2(part, ADDRESS2))
     };
   }
   function hints(parts, of) {
     const all = new Set(parts.flatMap(of).map((hint) => clip(tidy(hint), MAX_HINT)));
     return [...all].filter((hint) => hint !== "").slice(0, MAX_HINTS);
   }
-  function valuesOf(element, names) {
+  function valuesOf2(element, names) {
     return [...element.attributes].filter(({ name }) => names.test(name)).map(({ value }) => value);
   }
   function namesOf2(part) {
-    const picture = part.matches("img, input, use") ? valuesOf(part, /^(src|href|xlink:href)$/) : [];
+    const picture = part.matches("img, input, use") ? valuesOf2(part, /^(src|href|xlink:href)$/) : [];
     return [
-      ...valuesOf(part, NAME).flatMap((value) => value.split(/\s+/).filter((name) => !PASSING.test(name))),
+      ...valuesOf2(part, NAME).flatMap((value) => value.split(/\s+/).filter((name) => !PASSING.test(name))),
       ...part.getAttributeNames().filter((name) => name.endsWith("-delete")),
       // as in hx-delete
       ...picture.filter((address) => !address.startsWith("data:")).map(fileName),
@@ -2704,7 +2811,7 @@ ${text}`;
   var MAX_LEVELS4 = 5;
   var MAX_TEXTS = 20;
   var wordsOf2 = (text) => text.toLowerCase().match(/\p{L}+|\p{N}+/gu) ?? [];
-  var isNumber = (word) => /\p{N}/u.test(word);
+  var isNumber2 = (word) => /\p{N}/u.test(word);
   function textsOf2(element) {
     const texts = [element.ariaLabel ?? ""];
     const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
@@ -2724,7 +2831,7 @@ ${text}`;
     const peers = peersOf(row).map((peer) => vocabularyOf([peer]));
     const texts = textsOf2(row).map(wordsOf2);
     const tells = (words2) => words2.length > 0 && peers.every((peer) => words2.some((word) => !peer.has(word)));
-    return texts.map((words2) => words2.filter((word) => !isNumber(word))).find(tells) ?? texts.find(tells) ?? [];
+    return texts.map((words2) => words2.filter((word) => !isNumber2(word))).find(tells) ?? texts.find(tells) ?? [];
   }
   var keysOf = (element) => [...element.attributes].filter(({ name }) => KEYS.test(name)).map(({ name, value }) => [name, value]);
   var Row = class {
@@ -2810,12 +2917,12 @@ ${text}`;
 
   // src/page/act/hovered.ts
   var MAX_LEVELS5 = 3;
-  var MAX_ICON_PX = 64;
+  var MAX_ICON_PX2 = 64;
   var hasText = (element) => element instanceof HTMLElement && /[\p{L}\p{N}]/u.test(element.innerText);
   function isIcon2(hit) {
     if (!hit || hit.matches("input, textarea, select, canvas, iframe")) return false;
     if (hit instanceof SVGElement || hit instanceof HTMLImageElement) return true;
-    return hit.clientWidth <= MAX_ICON_PX && hit.clientHeight <= MAX_ICON_PX && !hasText(hit);
+    return hit.clientWidth <= MAX_ICON_PX2 && hit.clientHeight <= MAX_ICON_PX2 && !hasText(hit);
   }
   var Hovered = class {
     constructor(element, point, witness, gesture) {
@@ -4586,7 +4693,7 @@ ${text}`) return "exact";
 
   // src/page/read/excerpts.ts
   var SIGNS = `[aria-rowcount], [aria-colcount], [aria-setsize], ${TERMINAL}, ${SIZED}`;
-  var SETS = "ul, ol, [role=list], [role=listbox], [role=tree], [role=feed], [role=menu], [role=grid], [role=treegrid]";
+  var SETS2 = "ul, ol, [role=list], [role=listbox], [role=tree], [role=feed], [role=menu], [role=grid], [role=treegrid]";
   var MAX_START = 40;
   var MAX_LEVELS8 = 3;
   var UNKNOWN = -1;
@@ -4629,7 +4736,7 @@ ${text}`) return "exact";
   function find(signs) {
     const tables = signs.filter((sign) => matches(sign, "[aria-rowcount], [aria-colcount]") && isTable(sign));
     const members = signs.filter((sign) => matches(sign, "[aria-setsize]"));
-    const sets = Map.groupBy(members, (member) => member.parentElement?.closest(SETS) ?? parentOf(member) ?? member);
+    const sets = Map.groupBy(members, (member) => member.parentElement?.closest(SETS2) ?? parentOf(member) ?? member);
     const all = [
       ...tables.filter(isVisible).flatMap(ofTable),
       ...[...sets].flatMap(([set, itsMembers]) => ofSet(set, itsMembers)),
@@ -5542,7 +5649,7 @@ ${text}`) return "exact";
   var MAX_FIELDS3 = 200;
   var MAX_VALUE2 = 300;
   var NOTHING = { method: "", url: "", kind: "page" };
-  function valuesOf2(field, submitter) {
+  function valuesOf3(field, submitter) {
     if (!field.name || field.matches(":disabled, :is([type=checkbox], [type=radio]):not(:checked)")) return [];
     if (field.matches("button, [type=submit], [type=image], [type=button], [type=reset]") && field !== submitter)
       return [];
@@ -5562,7 +5669,7 @@ ${text}`) return "exact";
     const method = attribute("method")?.toUpperCase();
     const url = URL.parse(attribute("action") || document.URL, document.baseURI);
     if (invalid2 || method === "DIALOG" || !url) return NOTHING;
-    const fields = all.flatMap((field) => valuesOf2(field, submitter).map((value) => ({ name: field.name, value }))).slice(0, MAX_FIELDS3);
+    const fields = all.flatMap((field) => valuesOf3(field, submitter).map((value) => ({ name: field.name, value }))).slice(0, MAX_FIELDS3);
     if (method === "POST") return { method, url: url.href, kind: "page", fields };
     url.search = String(new URLSearchParams(fields.map(({ name, value }) => [name, value])));
     return { method: "GET", url: url.href, kind: "page" };
@@ -5911,79 +6018,9 @@ ${value}
     }
   }
 
-  // src/page/read/guess.ts
-  var MAX_PARTS3 = 12;
-  var MAX_TIP = 40;
-  var MAX_WORDS = 3;
-  var TIP2 = /^(title|aria-label|aria-description|data-.*(tooltip|title|tip|tippy)(-content|-text)?)$/;
-  var ICON = /^(icon|name|data-(.*-)?(icon|lucide|feather))$/;
-  var PURPOSE = /^data-(.*-)?(test-?id|test|qa|cy|action|command)$/;
-  var SETS2 = /^(fa|bi|mdi|ri|ti|pi|ph|bx|la|uil|lucide|feather|\w*icons?)$/;
-  var NOISE = words(
-    "icon icons ico btn button svg img image png jpg jpeg gif webp avif sprite symbol root mui solid regular light outline outlined rounded filled fill line fw sm md lg xl xs small medium large only wrapper container inner px the js has is with"
-  );
-  var MEANINGS = words(
-    "add archive attach back bell bold bookmark calendar cancel cart chat check clear close collapse comment copy cut delete dismiss download drag duplicate edit expand export favorite favourite filter flag folder forward fullscreen gear heart help history home import info italic like lock logout mail maximize menu minimize minus more mute next pause pencil pin play plus prev previous print redo refresh reload remove rename reply save search send settings share sort star stop strike trash underline undo unlock upload zoom"
-  );
-  function wordsIn2(identifier) {
-    const pieces = identifier.split(/[^\p{L}\p{N}]+/u).filter((piece) => !/\d/.test(piece));
-    const parts = pieces.flatMap((piece) => piece.split(/(?<=\p{Ll})(?=\p{Lu})/u));
-    return parts.filter((part) => part.length <= 15).map((part) => part.toLowerCase());
-  }
-  function phrase(all) {
-    const telling = all.filter((word) => (word.length > 1 || word === "x") && !NOISE.has(word) && !SETS2.test(word));
-    return [...new Set(telling)].slice(-MAX_WORDS).join(" ");
-  }
-  function valuesOf3(element, names) {
-    return element.getAttributeNames().flatMap((name) => names.test(name) && element.getAttribute(name) || []);
-  }
-  function drawingOf(part) {
-    const { backgroundImage, maskImage } = styleOf(part);
-    const styled = [backgroundImage, maskImage].flatMap((image) => /^url\("([^"]*)"\)$/.exec(image)?.[1] ?? []);
-    const addresses2 = part.matches("img, input, use") ? valuesOf3(part, /^(src|href|xlink:href)$/) : styled;
-    return addresses2.filter((address) => !/^(data|blob):/.test(address)).map((address) => address.replace(/\?[^#]*/, "").replace(/^.*[/#]/, "")).filter((name) => /^[\w.@-]{1,40}$/.test(name));
-  }
-  function fromIconClass(part) {
-    return [...part.classList].filter((name) => !name.includes(":")).flatMap((name) => {
-      const all = wordsIn2(name);
-      const at = all.findIndex((word, i) => i === 0 ? SETS2.test(word) : word === "icon");
-      if (at < 0) return [];
-      return at < all.length - 1 ? phrase(all.slice(at + 1)) : phrase(all.filter((word) => MEANINGS.has(word)));
-    });
-  }
-  function fromAnyName(part) {
-    const names = [...part.classList, part.id].filter((name) => !name.includes(":"));
-    return names.map((name) => phrase(wordsIn2(name).filter((word) => MEANINGS.has(word))));
-  }
-  var spelt = (identifiers) => identifiers.map((identifier) => phrase(wordsIn2(identifier.replace(/^.*:/, ""))));
-  var SOURCES = [
-    (part) => [...valuesOf3(part, TIP2), part.localName === "title" ? part.textContent : ""].filter((tip) => /\p{L}/u.test(tip) && !/^(true|false|top|bottom|left|right)$/.test(tip)).map((tip) => clip(tidy(tip), MAX_TIP)),
-    (part) => spelt([...valuesOf3(part, ICON), ...part.localName === "use" ? drawingOf(part) : []]),
-    fromIconClass,
-    (part) => spelt(valuesOf3(part, PURPOSE)),
-    fromAnyName,
-    (part) => spelt(drawingOf(part)),
-    (part) => styleOf(part).cursor.endsWith("-resize") ? ["resize"] : []
-  ];
-  function guessOf(control) {
-    const parts = [control];
-    for (const part of parts) {
-      if (parts.length > MAX_PARTS3 || part instanceof HTMLFormElement) return void 0;
-      const inner = part.localName === "svg" ? part.querySelectorAll(":scope > title, use") : childrenOf(part, MAX_PARTS3);
-      for (const child of inner)
-        if (child instanceof Element && (child.localName === "title" || styleOf(child).display !== "none"))
-          parts.push(child);
-    }
-    for (const source of SOURCES) {
-      const guess = parts.flatMap(source).find(Boolean);
-      if (guess) return guess;
-    }
-    return void 0;
-  }
-
   // src/page/read/revealed.ts
-  var ACTIONS = "a[href], button, [role=button], [role=link], [role=menuitem]";
-  var IN_ROWS = `:is(tr, li, [role=row]) :is(${ACTIONS})`;
+  var ACTIONS2 = "a[href], button, [role=button], [role=link], [role=menuitem]";
+  var IN_ROWS = `:is(tr, li, [role=row]) :is(${ACTIONS2})`;
   var MAX_ACTIONS = 5e3;
   var MAX_NAME2 = 60;
   var MAX_LEVELS11 = 4;
@@ -5999,7 +6036,7 @@ ${value}
       return !complete && matches(control, IN_ROWS) && control.checkVisibility() && !control.closest("[role=menu]");
     };
     if (hosts.size === 0 && complete) return [];
-    return [...root.querySelectorAll(ACTIONS)].filter((control) => isOutOfReach(control) && isRevealed(control));
+    return [...root.querySelectorAll(ACTIONS2)].filter((control) => isOutOfReach(control) && isRevealed(control));
   }
   function concealedActions() {
     const controls = [document, ...knownShadowRoots()].flatMap(candidatesIn).slice(0, MAX_ACTIONS);
@@ -6042,11 +6079,19 @@ ${value}
     return outer && outer.levels < MAX_HOST_LEVELS ? { element: outer.element, levels: outer.levels + 1 } : void 0;
   }
   function clickabilityOf(visit) {
-    const { element, role, style, own: own2, scope, outer, drawn: drawn2 } = visit;
+    const { element, style, own: own2, scope } = visit;
     if (scope.labelling) return void 0;
-    const host = outer.control && isControl(outer.control) ? void 0 : outer.host;
-    const kind = hasOwnSign(visit) ? "own" : (drawn2.special || outer.listsChoices) && isOperated(element, role) ? "item" : host && (host.levels <= 2 || !isVast(host.element) || isKeyed(element)) && isItem(element, role, host) ? "item" : void 0;
+    const kind = hasOwnSign(visit) ? "own" : isListed(visit) ? "item" : void 0;
     return kind && !isVast(element) && !isSeparator(element) && isShown2(element, style, own2) ? kind : void 0;
+  }
+  function isListed({ element, role, outer, drawn: drawn2 }) {
+    const { host, control, listsChoices } = outer;
+    if ((drawn2.special || listsChoices) && isOperated(element, role)) return true;
+    if (control && isControl(control)) return false;
+    if (control && listedItems.has(control) && isActionIcon(element)) return true;
+    if (host && (host.levels <= 2 || !isVast(host.element) || isKeyed(element)) && isItem(element, role, host))
+      return true;
+    return drawn2.special && !control && isHighlighted(element, role);
   }
   function isSeparator(element) {
     if (element.textContent.trim() !== "" || !Element.prototype.closest.call(element, "[role=menu]")) return false;
@@ -6292,10 +6337,28 @@ ${value}
     }
   };
 
+  // src/page/read/repeats.ts
+  function withoutRepeats(lines, name) {
+    return lines.flatMap((line) => {
+      const controls = line.items.filter((part) => part.node);
+      const repeats = (part) => !part.states && !part.cells && isRepeatedIn(name, part);
+      if (line.frame || !line.items.every((part) => part.node || repeats(part))) return line;
+      return controls.length > 0 ? { ...line, items: controls } : [];
+    });
+  }
+  function isRepeatedIn(name, { role, name: text = "" }) {
+    const isText2 = role === void 0 || role === "heading";
+    return sameWords(text, name) || isText2 && ` ${name.replace(/[,:;] /g, " ")} `.includes(` ${text} `);
+  }
+  function isSaidIn(name, text) {
+    const said = lettersOf(name);
+    return text.split(/\s/).every((word) => said.includes(lettersOf(word)));
+  }
+
   // src/page/read/tree.ts
   var BATCH = 512;
   var PASSED_OVER = new Set("svg select textarea canvas video audio iframe".split(" "));
-  var SPECIAL = `[aria-live], [draggable], [hidden], [tabindex], ${SIGNS}`;
+  var SPECIAL = `[aria-live], [draggable], [hidden], [tabindex], ${KEYED}, ${SIGNS}`;
   var PHRASES = new Set("span a code em strong b i p li td th div".split(" "));
   var DrawnText = class {
     /** The holder is a node that holds this text and nothing else. */
@@ -6484,6 +6547,7 @@ ${value}
   var CHARS_PER_ELEMENT = 40;
   var MAX_TRANSPARENT_NAME = 40;
   var MIN_PICTURE_PX = { unmarked: 48, decorative: 120 };
+  var SYMBOL = /^[^\p{L}\p{N}]{0,2}$/u;
   var GUESSED = words("button link clickable img tab menuitem checkbox radio switch listitem option");
   var CHOICES2 = words("menu menubar listbox tablist tree");
   var MESSAGES = words("alert status tooltip");
@@ -6712,7 +6776,7 @@ ${value}
         this.excerpts.push({ ...shortfall, of: { node: item.node, role, name: item.name } });
       if (struck || extraStates.length > 0)
         item.states = [...item.states ?? [], ...struck ? ["struck"] : [], ...extraStates];
-      if (!/[\p{L}\p{N}]/u.test(name) && !item.placeholder && GUESSED.has(role)) item.guess = guessOf(element);
+      if (SYMBOL.test(name) && !item.placeholder && GUESSED.has(role)) item.guess = guessOf(element);
       this.controls.push([item, element]);
       return noteSource(item, element);
     }
@@ -6824,22 +6888,6 @@ ${value}
     const least = MIN_PICTURE_PX[decorative ? "decorative" : "unmarked"];
     return width * height >= least * least && Math.min(width, height) >= least / 2 && element.ariaHidden !== "true";
   }
-  function withoutRepeats(lines, name) {
-    return lines.flatMap((line) => {
-      const controls = line.items.filter((part) => part.node);
-      const repeats = (part) => !part.states && !part.cells && isRepeatedIn(name, part);
-      if (line.frame || !line.items.every((part) => part.node || repeats(part))) return line;
-      return controls.length > 0 ? { ...line, items: controls } : [];
-    });
-  }
-  function isRepeatedIn(name, { role, name: text = "" }) {
-    const isText2 = role === void 0 || role === "heading";
-    return sameWords(text, name) || isText2 && ` ${name.replace(/[,:;] /g, " ")} `.includes(` ${text} `);
-  }
-  function isSaidIn(name, text) {
-    const said = lettersOf(name);
-    return text.split(/\s/).every((word) => said.includes(lettersOf(word)));
-  }
   function isDrawnByLabel(element) {
     return element instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(element.type);
   }
@@ -6853,15 +6901,16 @@ ${value}
   }
 
   // src/page/read/capture.ts
+  var MAX_ICONS = 10;
   function addContexts({ controls, out }, isWhole) {
     const namesakes = [];
-    for (const group of Map.groupBy(controls, ([item]) => `${item.role} ${item.name} ${item.guess}`).values()) {
+    for (const group of Map.groupBy(controls, ([item]) => `${item.role} ${item.name ?? item.guess}`).values()) {
       const destinations = new Set(group.map(([, element]) => destinationOf(element)));
       if (/^(row|cell|gridcell)$/.test(group[0]?.[0].role ?? "")) continue;
       if (group.length < 2 || destinations.size === 1 && !destinations.has("")) continue;
       for (const [item, element] of group) item.context = rowContext(element);
       const distinct = group.filter(
-        ([item, element]) => item.name && (!destinationOf(element) || destinations.size === group.length)
+        ([item, element]) => (item.name || item.guess && group.length < MAX_ICONS) && (!destinationOf(element) || destinations.size === group.length)
       );
       namesakes.push(distinct.map(([item]) => item));
     }

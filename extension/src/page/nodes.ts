@@ -132,8 +132,6 @@ export function numberOf(element: Element, role: string, name: string, box?: DOM
 
 /** The roles under which elements without one were last printed. */
 const casts = new WeakMap<Element, string>();
-/** The elements that were printed as items under a shared listener. */
-export const listedItems = new WeakSet<Element>();
 
 /** Gives an element without a role the one that it is printed with. */
 export function cast(element: Element, role: string): string {

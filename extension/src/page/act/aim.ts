@@ -3,9 +3,10 @@
 import type { AimArgs, Aimed, Box, Gesture, Point, ThroughArgs } from "../../protocol.gen";
 import { boxesOf, elementAt, isFrame, isRendered, isVisible, isWithin, lineage, visibleLabels } from "../dom";
 import { ALL_OVER, pictureOf } from "../imagemap";
-import { hasElement, itemOf, listedItems, locate, numbering, pinOf } from "../nodes";
+import { hasElement, itemOf, locate, numbering, pinOf } from "../nodes";
 import { Stopped } from "../obstacle";
 import { isChooser, surfaceOf } from "../read/choice";
+import { listedItems } from "../read/items";
 import { isControl, roleOf } from "../read/roles";
 import { forgetRows } from "../read/rows";
 import { boxesOfText, runsIn } from "../read/runs";

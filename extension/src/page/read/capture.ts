@@ -14,10 +14,13 @@ import { lineAround } from "./seen";
 import { isField } from "./states";
 import { Walk } from "./walk";
 
+/** A longer run of one icon, as in a chart, is printed on one line. */
+const MAX_ICONS = 10;
+
 /** Gives a context to controls that share a role and a name, but not a destination. */
 function addContexts({ controls, out }: Walk, isWhole: boolean): void {
   const namesakes: Item[][] = [];
-  for (const group of Map.groupBy(controls, ([item]) => `${item.role} ${item.name} ${item.guess}`).values()) {
+  for (const group of Map.groupBy(controls, ([item]) => `${item.role} ${item.name ?? item.guess}`).values()) {
     const destinations = new Set(group.map(([, element]) => destinationOf(element)));
     // The text of a row or a cell follows it.
     if (/^(row|cell|gridcell)$/.test(group[0]?.[0].role ?? "")) continue;
@@ -25,7 +28,9 @@ function addContexts({ controls, out }: Walk, isWhole: boolean): void {
     for (const [item, element] of group) item.context = rowContext(element);
     // Where links lead to the same place, it does not matter which is taken.
     const distinct = group.filter(
-      ([item, element]) => item.name && (!destinationOf(element) || destinations.size === group.length),
+      ([item, element]) =>
+        (item.name || (item.guess && group.length < MAX_ICONS)) &&
+        (!destinationOf(element) || destinations.size === group.length),
     );
     namesakes.push(distinct.map(([item]) => item));
   }

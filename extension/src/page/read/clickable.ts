@@ -3,7 +3,7 @@
 import { matches, parentOf, styleOf } from "../dom";
 import { listensTo } from "../listening";
 import { tidy } from "../text";
-import { type Host, isItem, isOperated, MAX_HOST_LEVELS } from "./items";
+import { type Host, isActionIcon, isHighlighted, isItem, isOperated, listedItems, MAX_HOST_LEVELS } from "./items";
 import { nameOf } from "./names";
 import { isControl, roleOf } from "./roles";
 import { isInBounds, isShown, sightWithin } from "./sight";
@@ -30,17 +30,20 @@ export function hostWithin(element: Element, hasCursor: boolean, outer: Host | u
 
 /** "item" is for one of several under a shared listener, and "own" for any other. */
 export function clickabilityOf(visit: Visit): "own" | "item" | undefined {
-  const { element, role, style, own, scope, outer, drawn } = visit;
+  const { element, style, own, scope } = visit;
   if (scope.labelling) return undefined;
-  const host = outer.control && isControl(outer.control) ? undefined : outer.host;
-  const kind = hasOwnSign(visit)
-    ? "own"
-    : (drawn.special || outer.listsChoices) && isOperated(element, role)
-      ? "item"
-      : host && (host.levels <= 2 || !isVast(host.element) || isKeyed(element)) && isItem(element, role, host)
-        ? "item"
-        : undefined;
+  const kind = hasOwnSign(visit) ? "own" : isListed(visit) ? "item" : undefined;
   return kind && !isVast(element) && !isSeparator(element) && isShown(element, style, own) ? kind : undefined;
+}
+
+function isListed({ element, role, outer, drawn }: Visit): boolean {
+  const { host, control, listsChoices } = outer;
+  if ((drawn.special || listsChoices) && isOperated(element, role)) return true;
+  if (control && isControl(control)) return false;
+  if (control && listedItems.has(control) && isActionIcon(element)) return true;
+  if (host && (host.levels <= 2 || !isVast(host.element) || isKeyed(element)) && isItem(element, role, host))
+    return true;
+  return drawn.special && !control && isHighlighted(element, role);
 }
 
 /** A menu's listener is often on every child, also on the lines between its items. */

@@ -2,9 +2,12 @@
 
 import { PAST_CUT } from "../cuts";
 import { childrenOf, matches, parentOf, styleOf } from "../dom";
+import { listensTo } from "../listening";
 import { remembered } from "../memo";
+import { guessOf } from "./guess";
 import { isControl, roleOf } from "./roles";
 import { seenText, UNDRAWN } from "./seen";
+import { styledIn } from "./sheets";
 import { isInline } from "./sight";
 import { elementsIn, kindOf } from "./tables";
 
@@ -14,14 +17,23 @@ export interface Host {
   levels: number;
 }
 
+/** The elements that were printed as items under a shared listener. */
+export const listedItems = new WeakSet<Element>();
+
 export const MAX_HOST_LEVELS = 6;
 /** A taller box among its like is a pane, unless it is marked as a list's item. */
 const MAX_ITEM_PX = 200;
+const MIN_TILE_PX = 12;
+const MAX_ICON_PX = 40;
+/** So many like children are a list, whatever else stands among them. */
+const MANY = 5;
 const MAX_NODES = 50;
 const MAX_LINES = 300;
 const PROSE = "p, h1, h2, h3, h4, h5, h6, pre, code, dt, dd, label, legend, thead, tbody, tfoot, th, svg *";
 /** An author who gives an element one of these means it to be used. */
 const OPERATED = "[tabindex]:is([aria-haspopup], [aria-expanded], [aria-selected], [aria-checked], [aria-pressed])";
+export const KEYED = "[data-id], [data-key], [data-value], [data-index], [data-date], [data-name], [data-path]";
+const ACTIONS = /\b(trash|delete|remove|close|edit|pencil|star|more|copy|download|add|plus|minus)\b/i;
 const CHOICES = "[role=menu], [role=menubar], [role=listbox], [role=tablist], [role=tree]";
 
 /** Whether an element's own attributes say that it can be operated, though it has no such role. */
@@ -51,6 +63,8 @@ function isStacked([first, second]: Element[]): boolean {
   return !first || !second || second.getBoundingClientRect().top >= first.getBoundingClientRect().bottom - 1;
 }
 
+const isNumber = (element: Element): boolean => /^\d{1,2}$/.test(element.textContent.trim());
+
 /** The children that look alike, if they are most of what an element holds. The parts of a card differ in their type. */
 const likeChildren = remembered((list: Element): Set<Element> => {
   const children = elementsIn(list).filter((child) => !matches(child, PROSE) && textLength(child) > 0);
@@ -60,13 +74,32 @@ const likeChildren = remembered((list: Element): Set<Element> => {
   };
   const [alike = []] = [...Map.groupBy(children, looksOf).values()].sort((a, b) => b.length - a.length);
   const [first] = alike;
-  if (!first || alike.length < 0.75 * children.length) return new Set();
+  if (!first || (alike.length < 0.75 * children.length && alike.length < MANY)) return new Set();
   const keyed = alike.every(hasData);
-  const isText = isInline(styleOf(first).display) && !keyed;
-  const least = keyed || (first.classList.length > 0 && isStacked(alike)) ? 2 : 3;
+  const isText = isInline(styleOf(first).display) && !keyed && !alike.every(isNumber);
+  const oneIsChosen = alike.some((child) => child.classList.length !== first.classList.length);
+  const least = keyed || oneIsChosen || (first.classList.length > 0 && isStacked(alike)) ? 2 : 3;
   if (isText || alike.length < least) return new Set();
   // The chosen item often has a class of its own.
-  return new Set(children.filter((child) => child.localName === first.localName));
+  const isKin = (child: Element): boolean =>
+    first.classList.length === 0 || [...child.classList].some((name) => first.classList.contains(name));
+  return new Set(children.filter((child) => child.localName === first.localName && isKin(child)));
+});
+
+/** Days, or the numbers of pages. */
+const isNumbered = remembered((list: Element): boolean => {
+  const alike = [...likeChildren(list)];
+  return alike.length >= 3 && alike.every(isNumber);
+});
+
+/** Stars, swatches or thumbnails, with nothing else among them. Smaller parts are the strokes of one icon. */
+const isGallery = remembered((list: Element): boolean => {
+  const children = elementsIn(list);
+  const isTile = (child: Element): boolean => {
+    const { width, height } = child.getBoundingClientRect();
+    return kindOf(child) === kindOf(children[0] ?? child) && Math.min(width, height) >= MIN_TILE_PX;
+  };
+  return children.length >= 3 && textLength(list) === 0 && !(list instanceof SVGElement) && children.every(isTile);
 });
 
 /** The cells of a month or of a keypad are used one by one, and those of other tables by the row. */
@@ -84,19 +117,23 @@ function isRepeated(host: Element): boolean {
 /** Whether an element is one of several things that its host tells apart by where the pointer is. */
 export function isItem(element: Element, role: string, host: Host): boolean {
   const parent = parentOf(element);
+  if (element instanceof SVGGeometryElement) return matches(element, "[aria-label], :has(> title)");
   if (!parent || matches(element, PROSE)) return false;
+  if (host.element === parent && isGallery(parent)) return !isRepeated(parent) || listensTo(parent, "click");
   const isCell = role === "cell" || role === "gridcell";
   const list = (isCell && parentOf(parent)) || parent;
   if (isCell || role === "row") {
     if (isPad(list) !== isCell || (isCell && host.element === parent)) return false;
   } else if (role !== "listitem") {
     if ((role !== "" && role !== "article") || !likeChildren(list).has(element)) return false;
-    if (element.getBoundingClientRect().height > MAX_ITEM_PX) return false;
+    if (isNumbered(list)) return true;
+    if (isNumbered(element) || element.getBoundingClientRect().height > MAX_ITEM_PX) return false;
     if (host.element !== list && element.querySelector("a[href], button, [role=button]")) return false;
     const isPart = isRepeated(host.element) && !hasData(element);
     if (isPart && (element.classList.length === 0 || !isStacked([...likeChildren(list)].slice(0, 2)))) return false;
   }
-  const fills = host.element === list || textLength(list) >= 0.6 * textLength(host.element);
+  const isBranch = role === "listitem" && listedItems.has(parentOf(list) ?? list);
+  const fills = isBranch || host.element === list || textLength(list) >= 0.6 * textLength(host.element);
   const { cursor, userSelect } = styleOf(element);
   // Text that cannot be selected, or that keeps the arrow, is there to be pressed.
   const handled = role !== "" && cursor !== "pointer" && (userSelect === "none" || cursor === "default");
@@ -104,6 +141,23 @@ export function isItem(element: Element, role: string, host: Host): boolean {
   if (role === "row" && element.querySelector("td, [role=cell], [role=gridcell]") === null) return false;
   return hasOwnText(element);
 }
+
+/** An icon in an item that names an action is told apart from the item by the same listener. */
+export function isActionIcon(element: Element): boolean {
+  if (element.childElementCount > 0 && element.localName !== "svg") return false;
+  if (textLength(element) > 0 || element.parentElement instanceof SVGElement) return false;
+  const { width, height } = element.getBoundingClientRect();
+  return Math.max(width, height) <= MAX_ICON_PX && ACTIONS.test(guessOf(element) ?? "");
+}
+
+/** Under a listener on the whole page: a record's key, and a style that answers the pointer. */
+export function isHighlighted(element: Element, role: string): boolean {
+  if ((role !== "" && role !== "listitem" && role !== "row") || !matches(element, KEYED)) return false;
+  if (!highlightedIn(element.getRootNode()).has(element) || element.querySelector("a[href]")) return false;
+  return hasOwnText(element) && (role !== "" || likeChildren(parentOf(element) ?? element).has(element));
+}
+
+const highlightedIn = remembered((root: Node) => styledIn(root, "highlighted").hosts);
 
 const linesOf = remembered((item: Element): string[] => seenText(item, MAX_LINES + PAST_CUT).split("\n"));
 

@@ -17,6 +17,8 @@ interface Scan {
   selectors: string[];
   /** Those of the rules that may show something under the pointer, as if it were everywhere. */
   hovered: string[];
+  /** Those of the elements that change their own look under it. */
+  highlighted: string[];
   imports: CSSImportRule[];
 }
 
@@ -31,6 +33,7 @@ function scanRules(rules: CSSRuleList, outer: string, scan: Scan): void {
       const hosts = selector.replace(PSEUDO, ":is(*)");
       if (hosts !== selector && !/^(none|normal|)$/.test(rule.style.content)) scan.selectors.push(hosts);
       if (selector.includes(":hover") && SHOWS.test(rule.cssText)) scan.hovered.push(selector.replace(HOVER, ":is(*)"));
+      if (selector.endsWith(":hover")) scan.highlighted.push(selector.replace(HOVER, ":is(*)"));
       scanRules(rule.cssRules, selector, scan);
     } else if (rule instanceof CSSGroupingRule) {
       scanRules(rule.cssRules, outer, scan);
@@ -48,7 +51,7 @@ function addScans(sheet: CSSStyleSheet, found: Scan[]): boolean {
   }
   let scan = scans.get(sheet);
   if (!scan || scan.length !== rules.length || scan.first !== rules[0]) {
-    scan = { first: rules[0], length: rules.length, selectors: [], hovered: [], imports: [] };
+    scan = { first: rules[0], length: rules.length, selectors: [], hovered: [], highlighted: [], imports: [] };
     scanRules(rules, "", scan);
     scans.set(sheet, scan);
   }
@@ -57,7 +60,10 @@ function addScans(sheet: CSSStyleSheet, found: Scan[]): boolean {
 }
 
 /** The elements that some of the sheets' selectors match. */
-export function styledIn(root: Node, which: "selectors" | "hovered"): { hosts: Set<Element>; complete: boolean } {
+export function styledIn(
+  root: Node,
+  which: "selectors" | "hovered" | "highlighted",
+): { hosts: Set<Element>; complete: boolean } {
   if (!(root instanceof Document || root instanceof ShadowRoot)) return { hosts: new Set(), complete: true };
   const found: Scan[] = [];
   const read = [...root.styleSheets, ...root.adoptedStyleSheets].map((sheet) => addScans(sheet, found));

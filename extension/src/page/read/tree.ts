@@ -3,6 +3,7 @@
 
 import { matches, shadowOf, styleOf } from "../dom";
 import { SIGNS } from "./excerpts";
+import { KEYED } from "./items";
 import { isStruck } from "./marks";
 import { roleOf } from "./roles";
 import { drawnChildren, UNDRAWN } from "./seen";
@@ -12,7 +13,7 @@ import { type Bounds, type BoxStyle, boxOf, type InkStyle, isInline } from "./si
 const BATCH = 512;
 /** A walk often passes over the content of these, so it is asked about only on arrival. */
 const PASSED_OVER = new Set("svg select textarea canvas video audio iframe".split(" "));
-const SPECIAL = `[aria-live], [draggable], [hidden], [tabindex], ${SIGNS}`;
+const SPECIAL = `[aria-live], [draggable], [hidden], [tabindex], ${KEYED}, ${SIGNS}`;
 const PHRASES = new Set("span a code em strong b i p li td th div".split(" "));
 
 export class DrawnText {

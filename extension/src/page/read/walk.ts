@@ -3,16 +3,18 @@
 import type { CaptureArgs, Excerpt, Item, Line } from "../../protocol.gen";
 import { boxesOf, focusedElement, parentOf, styleOf, visibleLabels } from "../dom";
 import { areasOn } from "../imagemap";
-import { cast, itemOf, listedItems, numberOf } from "../nodes";
-import { clip, lettersOf, sameWords, spellInvisible, tidy, withoutInvisible } from "../text";
+import { cast, itemOf, numberOf } from "../nodes";
+import { clip, spellInvisible, tidy, withoutInvisible } from "../text";
 import { surfaceOf } from "./choice";
 import { clickabilityOf, hostWithin, isTwin, sizeOf } from "./clickable";
 import { affixesOf } from "./generated";
 import { guessOf } from "./guess";
+import { listedItems } from "./items";
 import { Lines } from "./lines";
 import { STRUCK } from "./marks";
 import { MAX_CLICKABLE_NAME, MAX_LABEL, MAX_NAME, nameOf, namingOf } from "./names";
 import { Ordinals } from "./ordinals";
+import { isSaidIn, withoutRepeats } from "./repeats";
 import { CELLS, CONTAINERS, CONTROLS, isOpener, NAMED_CONTAINERS, roleOf, words } from "./roles";
 import { UNDRAWN } from "./seen";
 import { isInBounds, isInline, isLegible, isShown, isTransparent, look, MIN_LEGIBLE_PX, sightWithin } from "./sight";
@@ -32,6 +34,8 @@ const CHARS_PER_ELEMENT = 40;
 const MAX_TRANSPARENT_NAME = 40;
 /** A smaller picture without a text is an ornament. One that is marked as such has to be much larger. */
 const MIN_PICTURE_PX = { unmarked: 48, decorative: 120 };
+/** A name that is missing, or only a sign such as ×. */
+const SYMBOL = /^[^\p{L}\p{N}]{0,2}$/u;
 const GUESSED = words("button link clickable img tab menuitem checkbox radio switch listitem option");
 const CHOICES = words("menu menubar listbox tablist tree");
 /** What is said in these is news, and their lines must stay as they are. */
@@ -290,7 +294,7 @@ export class Walk {
       this.excerpts.push({ ...shortfall, of: { node: item.node, role, name: item.name } });
     if (struck || extraStates.length > 0)
       item.states = [...(item.states ?? []), ...(struck ? ["struck"] : []), ...extraStates];
-    if (!/[\p{L}\p{N}]/u.test(name) && !item.placeholder && GUESSED.has(role)) item.guess = guessOf(element);
+    if (SYMBOL.test(name) && !item.placeholder && GUESSED.has(role)) item.guess = guessOf(element);
     this.controls.push([item, element]);
     return noteSource(item, element);
   }
@@ -421,26 +425,6 @@ function isPicture({ element, outer }: Visit): boolean {
   const { width, height } = element.getBoundingClientRect();
   const least = MIN_PICTURE_PX[decorative ? "decorative" : "unmarked"];
   return width * height >= least * least && Math.min(width, height) >= least / 2 && element.ariaHidden !== "true";
-}
-
-/** Leaves out the texts of each line that has none but what a name has said. */
-function withoutRepeats(lines: Line[], name: string): Line[] {
-  return lines.flatMap((line) => {
-    const controls = line.items.filter((part) => part.node);
-    const repeats = (part: Item): boolean => !part.states && !part.cells && isRepeatedIn(name, part);
-    if (line.frame || !line.items.every((part) => part.node || repeats(part))) return line;
-    return controls.length > 0 ? { ...line, items: controls } : [];
-  });
-}
-
-function isRepeatedIn(name: string, { role, name: text = "" }: Item): boolean {
-  const isText = role === undefined || role === "heading";
-  return sameWords(text, name) || (isText && ` ${name.replace(/[,:;] /g, " ")} `.includes(` ${text} `));
-}
-
-function isSaidIn(name: string, text: string): boolean {
-  const said = lettersOf(name);
-  return text.split(/\s/).every((word) => said.includes(lettersOf(word)));
 }
 
 function isDrawnByLabel(element: Element): boolean {
