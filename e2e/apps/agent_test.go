@@ -93,7 +93,8 @@ var targetForm = regexp.MustCompile(`^(@e\d+|[a-z]+ ".*"( \[ctx: .*\])?)$`)
 func (a *agent) printed(target string) string {
 	a.t.Helper()
 	words := strings.TrimPrefix(target, "text ")
-	if !targetForm.MatchString(target) || !slices.ContainsFunc(a.outputs, func(output string) bool { return strings.Contains(output, words) }) {
+	if !targetForm.MatchString(target) ||
+		!slices.ContainsFunc(a.outputs, func(output string) bool { return strings.Contains(output, words) }) {
 		a.t.Fatalf("bsk has printed no %s", target)
 	}
 	return target

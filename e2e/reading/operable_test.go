@@ -31,22 +31,29 @@ func TestItemsUnderASharedListener(t *testing.T) {
   @ row [clickable] "Alpha" | "1 kB"`},
 		{"days", `<table onmousedown="">` + month + `</table>`,
 			"table" + strings.Repeat("\n"+`  row @ cell [clickable] "1" | @ cell [clickable] "2" | @ cell [clickable] "3"`, 3)},
-		{"days in a grid", `<div onclick=""><button>Next</button><div style="display:grid;grid-template-columns:repeat(7,30px)"><b class="w">Mo</b>
-			<b class="d">1</b><b class="d">2</b><b class="d on">3</b></div></div>`, `@ button "Next"
+		{
+			"days in a grid",
+			`<div onclick=""><button>Next</button><div style="display:grid;grid-template-columns:repeat(7,30px)"><b class="w">Mo</b>
+			<b class="d">1</b><b class="d">2</b><b class="d on">3</b></div></div>`,
+			`@ button "Next"
 "Mo"
 @ clickable "1"
 @ clickable "2"
-@ clickable "3"`},
+@ clickable "3"`,
+		},
 		{"branches, and icons that name an action", `<style>i{display:inline-block;width:16px;height:16px}</style>
 			<ul onclick=""><li><i class="icon-folder"></i>Docs <i class="trash"></i><ul><li>Plan</ul><li>Pictures of the harbour</ul>`,
 			`@ listitem "Docs" [clickable]
   @ clickable [guess: trash]
   @ listitem "Plan" [clickable]
 @ listitem "Pictures of the harbour" [clickable]`},
-		{"tiles", `<style>i{display:inline-block;width:16px;height:16px}</style><div onclick=""><i title="Red"></i><i title="Blue"></i><i title="Tan"></i></div>`,
+		{
+			"tiles",
+			`<style>i{display:inline-block;width:16px;height:16px}</style><div onclick=""><i title="Red"></i><i title="Blue"></i><i title="Tan"></i></div>`,
 			`@ clickable "Red"
 @ clickable "Blue"
-@ clickable "Tan"`},
+@ clickable "Tan"`,
+		},
 		{"records that light up under the pointer", `<style>.f:hover{background:gold}</style>
 			<div><div class="f" data-id="1">a.txt</div><div class="f" data-id="2">b.txt</div></div><ul><li data-id="3">c.txt</ul>`, `@ clickable "a.txt"
 @ clickable "b.txt"
@@ -97,24 +104,34 @@ func TestZonesPicturesAndIcons(t *testing.T) {
 		{"pictures without a text", `<p><img src="` + picture + `"><p><img width="20" src="` + picture + `">
 			<p><img alt="" width="100" src="` + picture + `"><p><svg width="200" height="200"></svg>`, `@ img [visual:screenshot]
 @ img [visual:screenshot]`},
-		{"icons", icon + `<button data-tooltip="Pin it"><i></i></button><button><svg width="9" height="9"><use href="#icon-rocket"/></svg></button>
+		{
+			"icons",
+			icon + `<button data-tooltip="Pin it"><i></i></button><button><svg width="9" height="9"><use href="#icon-rocket"/></svg></button>
 			<button class="p-2 flex"><i class="fa fa-fw fa-paper-plane"></i></button><button><i data-testid="CloseIcon"></i></button>
 			<button class="ed-bold"><i></i></button><button><img width="9" height="9" src="/img/zoom_in.png?v=2"></button>
-			<button class="css-1x9k flex"><i></i></button><button class="trash">Keep</button>`, `@ button [guess: Pin it]
+			<button class="css-1x9k flex"><i></i></button><button class="trash">Keep</button>`,
+			`@ button [guess: Pin it]
 @ button [guess: rocket]
 @ button [guess: paper plane]
 @ button [guess: close]
 @ button [guess: bold]
 @ button [guess: zoom in]
 @ button
-@ button "Keep"`},
+@ button "Keep"`,
+		},
 		{"repeated icons", icon + `<p>Invoice 7 <span class="i trash" onclick=""></span><p>Invoice 8 <span class="i trash" onclick=""></span>`,
 			`"Invoice 7" @ clickable [guess: trash] [ctx: Invoice 7]
 "Invoice 8" @ clickable [guess: trash] [ctx: Invoice 8]`},
-		{"twins", icon + `<div role="button" aria-label="Upload" style="display:inline-flex"><button role="none"><i onclick=""></i></button></div>
-			<div role="tab">Notes <i class="close" onclick=""></i></div>`, `@ button "Upload"
+		{"an input in a wrapper that hides it", `<div onclick="" style="width:20px;height:20px;background:blue"><div style="position:absolute;
+			width:1px;height:1px;overflow:hidden;clip:rect(0 0 0 0)"><input type="range" aria-label="Volume"></div></div>`, `@ slider "Volume" ="50"`},
+		{
+			"twins",
+			icon + `<div role="button" aria-label="Upload" style="display:inline-flex"><button role="none"><i onclick=""></i></button></div>
+			<div role="tab">Notes <i class="close" onclick=""></i></div>`,
+			`@ button "Upload"
 @ tab "Notes"
-  @ clickable [guess: close]`},
+  @ clickable [guess: close]`,
+		},
 		{"a row says its text once", `<table><tr onclick="" aria-label="Dune 1965"><td>Dune<td>1965</table>
 			<div role="tab" aria-label="a.txt, preview"><div>a.txt</div><button>Close</button></div>`, `table
   @ row [clickable] "Dune" | "1965"
@@ -192,7 +209,10 @@ func TestAllThatLiesOverABackdropIsPrinted(t *testing.T) {
 			.innerHTML = '<div style="position:fixed;inset:0;display:grid;place-items:center">` + backdrop + `<div role="dialog"><slot></slot></div></div>'</script>`,
 	} {
 		a.Load(behind + overlay)
-		if page := a.Do("snapshot"); !strings.Contains(page, "L1 modal") || !strings.Contains(page, `"Keep"`) || strings.Contains(page, "File") {
+		if page := a.Do(
+			"snapshot",
+		); !strings.Contains(page, "L1 modal") || !strings.Contains(page, `"Keep"`) ||
+			strings.Contains(page, "File") {
 			t.Errorf("%s:\n%s", name, page)
 		}
 	}

@@ -46,7 +46,7 @@ func TestAGGrid(t *testing.T) {
 			do("extract", "table", "--format", "csv"), says("3,Part 3\n2,Part 2\n1,Part 1"),
 		},
 		"edit#small": {
-			do("click", `@ gridcell [ctx: 1]`, "--click-count", "2"), do("fill", "@ textbox", "--value", "Bolt", "--submit"),
+			do("click", `@ gridcell [clickable] "Part 1"`, "--click-count", "2"), do("fill", "@ textbox", "--value", "Bolt", "--submit"),
 			holds("first().name", `"Bolt"`),
 		},
 		"read by scrolling": {click(`text "Part 2"`), extracts("Part", 500, "table", "--scroll"), says("raise --max-rows")},
@@ -72,9 +72,9 @@ func TestSortable(t *testing.T) {
 	drag := []step{
 		do(
 			"drag",
-			`@ listitem [clickable] ="Apple"`,
+			`@ listitem "Apple"`,
 			"--to",
-			`@ listitem [clickable] ="Lemon"`,
+			`@ listitem "Lemon"`,
 		),
 		holds("order()", `["Grape","Lemon","Apple","Pear","Pineapple"]`),
 	}

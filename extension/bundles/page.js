@@ -1553,11 +1553,12 @@ ${text}`;
   });
   function surfaceOf(input) {
     if (isChooser(input)) return choiceOf(input).frame;
-    const parent = input instanceof HTMLInputElement ? input.parentElement : null;
-    if (!parent || !matches(input, "[type=range], [type=checkbox], [type=radio]")) return void 0;
-    const isOwn = parent.textContent.trim() === "" && parent.clientHeight <= MAX_TICK_PX && wrappersOf(input).length > 0;
-    if (!matches(input, "[type=range]")) return isOwn ? parent : void 0;
-    return parent.clientWidth <= 1 ? parent.parentElement ?? void 0 : parent;
+    if (!matches(input, "input:is([type=range], [type=checkbox], [type=radio])")) return void 0;
+    const isDrawn3 = (around2) => isShown2(around2, styleOf(around2), sightWithin(around2));
+    const drawing = lineage(input).drop(1).take(2).find(isDrawn3);
+    if (!drawing || matches(input, "[type=range]")) return drawing;
+    const isOwn = drawing.textContent.trim() === "" && wrappersOf(input).includes(drawing);
+    return isOwn && drawing.clientHeight <= MAX_TICK_PX ? drawing : void 0;
   }
 
   // src/page/listening.ts

@@ -58,7 +58,10 @@ func locate(items []protocol.Item, wanted string) (int, bool) {
 func around(items []protocol.Item, hit int, wanted string) string {
 	items = slices.Clone(items)
 	for i := range items { // no person sees these yet, so only those that were asked for are told
-		items[i].Hover = slices.DeleteFunc(slices.Clone(items[i].Hover), func(name string) bool { return !strings.Contains(strings.ToLower(name), wanted) })
+		items[i].Hover = slices.DeleteFunc(
+			slices.Clone(items[i].Hover),
+			func(name string) bool { return !strings.Contains(strings.ToLower(name), wanted) },
+		)
 	}
 	item := &items[hit]
 	item.Name, item.Value = from(item.Name, wanted, briefText), from(item.Value, wanted, briefText/2)

@@ -240,3 +240,11 @@ func TestOnlyAnUnbrokenRunOfNamelessControlsIsFolded(t *testing.T) {
 		t.Errorf("got %s", rendered(folded))
 	}
 }
+
+func TestTheNameOfAToolbarComesLastInAReceipt(t *testing.T) {
+	bar, save := protocol.Item{Role: "toolbar", Name: "Actions"}, protocol.Item{Node: 1, Role: "button", Name: "Save"}
+	kept := TextsFirst([]protocol.Line{{Items: []protocol.Item{bar}}, {Items: []protocol.Item{save}}}, nil, 2)
+	if len(kept) != 2 || kept[0].Items[0].Name != "Save" {
+		t.Errorf("kept %v", kept)
+	}
+}

@@ -37,12 +37,20 @@ func Salient(lines []protocol.Line, limit int) []protocol.Line {
 }
 
 // TextsFirst returns at most limit of the added lines: those with text, then those with only controls,
-// which get half the room if they need it. What room is left goes to the renumbered ones.
+// which get half the room if they need it. What room is left goes to the renumbered ones, and to the names of bars.
 func TextsFirst(added, renumbered []protocol.Line, limit int) []protocol.Line {
+	bars := slices.DeleteFunc(slices.Clone(added), func(line protocol.Line) bool { return !isBar(line) })
+	added = slices.DeleteFunc(slices.Clone(added), isBar)
 	texts := slices.DeleteFunc(slices.Clone(added), func(line protocol.Line) bool { return !hasText(line) })
 	controls := slices.DeleteFunc(slices.Clone(added), hasText)
-	kept := slices.Concat(texts[:min(len(texts), max(limit-len(controls), limit/2))], controls, renumbered)
+	kept := slices.Concat(texts[:min(len(texts), max(limit-len(controls), limit/2))], controls, renumbered, bars)
 	return kept[:min(len(kept), limit)]
+}
+
+// isBar reports whether a line only names a row of controls.
+func isBar(line protocol.Line) bool {
+	lead := line.Items[0]
+	return lead.Node == 0 && (lead.Role == "toolbar" || lead.Role == "tablist" || lead.Role == "menubar")
 }
 
 const (

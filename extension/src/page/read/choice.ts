@@ -113,10 +113,11 @@ export const choiceOf = remembered((input: HTMLInputElement): Choice => {
 /** What is drawn in place of an input that is itself not: a slider's thumb, a tick's box, or the box of a combobox. */
 export function surfaceOf(input: Element): Element | undefined {
   if (isChooser(input)) return choiceOf(input).frame;
-  const parent = input instanceof HTMLInputElement ? input.parentElement : null;
-  if (!parent || !matches(input, "[type=range], [type=checkbox], [type=radio]")) return undefined;
-  const isOwn = parent.textContent.trim() === "" && parent.clientHeight <= MAX_TICK_PX && wrappersOf(input).length > 0;
-  if (!matches(input, "[type=range]")) return isOwn ? parent : undefined;
-  // The input may be put out of sight by a box of its own.
-  return parent.clientWidth <= 1 ? (parent.parentElement ?? undefined) : parent;
+  if (!matches(input, "input:is([type=range], [type=checkbox], [type=radio])")) return undefined;
+  // It may be hidden by a wrapper that is there for that alone.
+  const isDrawn = (around: Element): boolean => isShown(around, styleOf(around), sightWithin(around));
+  const drawing = lineage(input).drop(1).take(2).find(isDrawn);
+  if (!drawing || matches(input, "[type=range]")) return drawing;
+  const isOwn = drawing.textContent.trim() === "" && wrappersOf(input).includes(drawing);
+  return isOwn && drawing.clientHeight <= MAX_TICK_PX ? drawing : undefined;
 }
