@@ -3,11 +3,15 @@
 FIGURES := go test -tags figures -count=1 -timeout 20m -v ./e2e/gitea
 NPM_ADD := npm install --ignore-scripts --no-audit --no-fund --no-package-lock --loglevel error --prefix
 
-.PHONY: gitea figures
+.PHONY: gitea hostile figures
 
 gitea: .tools/gitea .tools/tokenizer
 	scripts/need demo figures
 	$(FIGURES) -run 'TestNineTasks|GiteasData|SecondFactor'
+
+hostile: .tools/gitea
+	scripts/need demo figures
+	$(FIGURES) -run TestAHostilePage
 
 figures: .tools/gitea .tools/tokenizer .tools/peer .tools/python-docs
 	scripts/need demo figures

@@ -49,6 +49,11 @@ ENABLED = false
 ENABLED = false
 [log]
 LEVEL = Warn
+logger.access.MODE = access
+[log.access]
+MODE = file
+LEVEL = Info
+FILE_NAME = access.log
 `
 
 // server is an offline Gitea with one user, and her repository "seed".
