@@ -3,6 +3,8 @@ package consent
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -317,4 +319,11 @@ func TestAWriteToAnotherSiteNeedsItsGrantIfThatIsPrivateOrSignedIn(t *testing.T)
 	a.Do("navigate", reader.Page("/{$}", button(`fetch('`+private.URL("/reboot")+`', {method: 'POST', mode: 'no-cors'})`)))
 	rig.Contains(t, a.Do(click...), "stopped: POST")
 	rig.Equal(t, len(private.Requests("POST", "/reboot")), 1)
+}
+
+func TestAnUploadThatWasStoppedIsKnownNotToHaveLeft(t *testing.T) {
+	a := reading(t, `<input type=file onchange="fetch('/files', {method: 'POST', body: files[0]}); value = ''">`)
+	rig.Must(t, os.WriteFile(filepath.Join(a.Dir, "note.txt"), []byte("note"), 0o600))
+	rig.Equal(t, needsConsent(a, "upload", "input", "--file", "note.txt").Effect(), client.EffectCommitted)
+	rig.Equal(t, len(a.Site.Requests("POST", "/files")), 0)
 }

@@ -74,7 +74,7 @@ func (e *entry) finish(ctx context.Context, effects []client.Effect, length int,
 	}
 	pressed, err := e.press(ctx, client.PressParams{Key: "Enter", Target: e.ref()})
 	if err != nil {
-		return none, prefixed("the field was filled, but at Enter: ", err)
+		return none, partWay(err, "the field was filled, but at Enter: ")
 	}
 	result.Effects = append(result.Effects, pressed.Effects...)
 	return result, nil
@@ -100,7 +100,7 @@ func (actor *Actor) typeText(ctx context.Context, p command.TypeParams) (none cl
 		if i > 0 {
 			pressed, err := actor.press(ctx, client.PressParams{Key: "Enter"})
 			if err != nil {
-				return none, prefixed(fmt.Sprintf("at the Enter after line %d: ", i), err)
+				return none, partWay(err, fmt.Sprintf("at the Enter after line %d: ", i))
 			}
 			result.Effects = append(result.Effects, tab.WithoutNoChange(pressed.Effects)...)
 		}
@@ -111,7 +111,7 @@ func (actor *Actor) typeText(ctx context.Context, p command.TypeParams) (none cl
 		e, effects, err := actor.enter(ctx, "", protocol.FillArgs{Place: protocol.AtCaret, Text: line, Secret: p.Secret})
 		switch {
 		case err != nil && i > 0:
-			return none, prefixed(fmt.Sprintf("in line %d: ", i+1), err)
+			return none, partWay(err, fmt.Sprintf("in line %d: ", i+1))
 		case err != nil:
 			return none, err
 		case i == 0:
@@ -123,12 +123,6 @@ func (actor *Actor) typeText(ctx context.Context, p command.TypeParams) (none cl
 }
 
 func errNoValue() error { return client.Errorf(client.InvalidParams, "value is required") }
-
-func prefixed(prefix string, err error) error {
-	failure := client.AsError(err)
-	failure.Message = prefix + failure.Message
-	return failure
-}
 
 func withUnixLines(text string) string {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)

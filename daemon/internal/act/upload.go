@@ -88,7 +88,9 @@ func (a *action) concludeUpload(ctx context.Context, files []client.File, names 
 			WithReason("upload_failed").With("effects", u.effects).WithHint("see `bsk observe`")
 	}
 	if why := u.doubt(); why != "" {
-		a.permit.Doubt()
+		if !hasKind(u.effects, client.EffectStopped) || u.unanswered || u.wasSent() { // else it is known that nothing left
+			a.permit.Doubt()
+		}
 		return nil, client.Errorf(client.CDPFailed, "the files were given, but %s", why).
 			WithReason("upload_outcome_unknown").With("effects", u.effects).WithHint("run `bsk observe` before you repeat it")
 	}
