@@ -20,10 +20,14 @@ func TestMaskingOnGitea(t *testing.T) {
 	a.Do("navigate", gitea.URL+"/user/login")
 	a.Do("fill", "#user_name", "--value", user)
 	a.Do("fill", "#password", "--value", password, "--submit")
-	rig.Equal(t, a.CountMasks(gitea.URL, strings.Fields(`/?page=1 /explore/repos /issues /repo/create /repo/migrate?service_type=1 /user/settings
+	rig.Equal(
+		t,
+		a.CountMasks(gitea.URL, strings.Fields(`/?page=1 /explore/repos /issues /repo/create /repo/migrate?service_type=1 /user/settings
 		/user/settings/account /user/settings/security /user/settings/applications /user/settings/keys /alice /alice/seed /alice/seed/issues
 		/alice/seed/issues/17 /alice/seed/commits/branch/main /alice/seed/commit/main /alice/seed/src/branch/main/README.md /alice/seed/settings
-		/alice/seed/settings/hooks/gitea/new /alice/seed/branches`)...), 1) // the example of a header for a webhook
+		/alice/seed/settings/hooks/gitea/new /alice/seed/branches`)...),
+		1,
+	) // the example of a header for a webhook
 
 	// submit fills in the form that has a field, and sends it by its button.
 	submit := func(path, field, script string) string {

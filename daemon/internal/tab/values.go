@@ -13,7 +13,11 @@ import (
 // scriptResult is what an agent's script returned or threw.
 func (t *Tab) scriptResult(answer runtime.EvaluateResult) client.EvaluateResult {
 	if thrown := answer.ExceptionDetails; thrown != nil {
-		where := &client.ScriptError{Text: t.Mask(describeException(thrown)), Line: int(thrown.LineNumber) + 1, Column: int(thrown.ColumnNumber) + 1}
+		where := &client.ScriptError{
+			Text:   t.Mask(describeException(thrown)),
+			Line:   int(thrown.LineNumber) + 1,
+			Column: int(thrown.ColumnNumber) + 1,
+		}
 		return client.EvaluateResult{TabID: t.ID, Error: where}
 	}
 	result := client.EvaluateResult{OK: true, TabID: t.ID}
