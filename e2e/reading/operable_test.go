@@ -174,7 +174,10 @@ func TestFindSearchesWhatAppearsOnHover(t *testing.T) {
 	a := rig.Visit(t, `<style>.far{position:relative;left:-9999em} tr:hover .far{position:static}
 		.off,.shut{display:none} li:hover > .off{display:inline}</style>
 		<table><tr><td><a href="/1">Hello</a><div class="far"><button>Quick Edit</button> <button>Trash</button></div></table>
-		<ul><li>Milk <button class="off">Remove</button> <button class="shut">Purge</button></ul>`)
+		<ul><li>Milk <button class="off">Remove</button> <button class="shut">Purge</button>
+		<li>Tea <span class="off"><i class="fa fa-star" style="cursor:pointer"></i><b title="Share" onclick="">S</b></span></ul>`)
+	rig.Contains(t, a.Do("find", "star"), `listitem "Tea" [hover first: star]`)
+	rig.Contains(t, a.Do("find", "share"), `listitem "Tea" [hover first: Share]`)
 	rig.Contains(t, a.Do("find", "quick edit"), `link "Hello" [hover first: Quick Edit]`)
 	rig.Contains(t, a.Do("find", "Purge"), "(no matches)")
 	rig.Contains(t, a.Do("hover", rig.RefIn(t, a.Do("find", "Remove"), `listitem "Milk" [hover first: Remove]`)), `button "Remove"`)

@@ -6020,13 +6020,19 @@ ${value}
   }
 
   // src/page/read/revealed.ts
-  var ACTIONS2 = "a[href], button, [role=button], [role=link], [role=menuitem]";
+  var ACTIONS2 = "a[href], button, [role=button], [role=link], [role=menuitem], [onclick]";
   var IN_ROWS = `:is(tr, li, [role=row]) :is(${ACTIONS2})`;
   var MAX_ACTIONS = 5e3;
+  var MAX_ICONS = 12;
   var MAX_NAME2 = 60;
   var MAX_LEVELS11 = 4;
   var isSeen2 = (element) => isVisible(element) && isShown2(element, styleOf(element), sightWithin(element));
   var isOutOfReach = (control) => !isVisible(control) || !isInBounds(control.getBoundingClientRect(), sightWithin(control));
+  function iconsIn(part) {
+    if (part.childElementCount > MAX_ICONS || matches(part, ACTIONS2)) return [];
+    if (styleOf(part).cursor === "pointer" && part.childElementCount <= 1 && !part.querySelector(ACTIONS2)) return [part];
+    return [...part.children].flatMap(iconsIn);
+  }
   function candidatesIn(root) {
     const { hosts, complete } = styledIn(root, "hovered");
     const isRevealed = (control) => {
@@ -6037,7 +6043,9 @@ ${value}
       return !complete && matches(control, IN_ROWS) && control.checkVisibility() && !control.closest("[role=menu]");
     };
     if (hosts.size === 0 && complete) return [];
-    return [...root.querySelectorAll(ACTIONS2)].filter((control) => isOutOfReach(control) && isRevealed(control));
+    const icons = [...hosts].filter((host) => !isVisible(host)).flatMap(iconsIn);
+    const controls = /* @__PURE__ */ new Set([...root.querySelectorAll(ACTIONS2), ...icons]);
+    return [...controls].filter((control) => isOutOfReach(control) && isRevealed(control));
   }
   function concealedActions() {
     const controls = [document, ...knownShadowRoots()].flatMap(candidatesIn).slice(0, MAX_ACTIONS);
@@ -6049,7 +6057,8 @@ ${value}
   function wordsOf3(control) {
     const name = isControl(control) && control.checkVisibility({ visibilityProperty: true }) ? nameOf(control, roleOf(control)) : "";
     const written = tidy(control.ariaLabel ?? control.textContent);
-    return clip(name || written || (guessOf(control) ?? ""), MAX_NAME2);
+    const words2 = name || written;
+    return clip(words2.length > 1 ? words2 : guessOf(control) ?? words2, MAX_NAME2);
   }
   function addHoverActions({ controls, out }) {
     const hosts = concealedActions();
@@ -6902,7 +6911,7 @@ ${value}
   }
 
   // src/page/read/capture.ts
-  var MAX_ICONS = 10;
+  var MAX_ICONS2 = 10;
   function addContexts({ controls, out }, isWhole) {
     const namesakes = [];
     for (const group of Map.groupBy(controls, ([item]) => `${item.role} ${item.name ?? item.guess}`).values()) {
@@ -6911,7 +6920,7 @@ ${value}
       if (group.length < 2 || destinations.size === 1 && !destinations.has("")) continue;
       for (const [item, element] of group) item.context = rowContext(element);
       const distinct = group.filter(
-        ([item, element]) => (item.name || item.guess && group.length < MAX_ICONS) && (!destinationOf(element) || destinations.size === group.length)
+        ([item, element]) => (item.name || item.guess && group.length < MAX_ICONS2) && (!destinationOf(element) || destinations.size === group.length)
       );
       namesakes.push(distinct.map(([item]) => item));
     }

@@ -11,9 +11,10 @@ import { styledIn } from "./sheets";
 import { isInBounds, isShown, sightWithin } from "./sight";
 import type { Walk } from "./walk";
 
-const ACTIONS = "a[href], button, [role=button], [role=link], [role=menuitem]";
+const ACTIONS = "a[href], button, [role=button], [role=link], [role=menuitem], [onclick]";
 const IN_ROWS = `:is(tr, li, [role=row]) :is(${ACTIONS})`;
 const MAX_ACTIONS = 5000;
+const MAX_ICONS = 12;
 const MAX_NAME = 60;
 const MAX_LEVELS = 4;
 
@@ -23,6 +24,13 @@ const isSeen = (element: Element): boolean =>
 /** A transparent control is printed as it is, and needs no hover to be found. */
 const isOutOfReach = (control: Element): boolean =>
   !isVisible(control) || !isInBounds(control.getBoundingClientRect(), sightWithin(control));
+
+/** What has a pointer cursor in a concealed part, as an icon without a role does. */
+function iconsIn(part: Element): Element[] {
+  if (part.childElementCount > MAX_ICONS || matches(part, ACTIONS)) return [];
+  if (styleOf(part).cursor === "pointer" && part.childElementCount <= 1 && !part.querySelector(ACTIONS)) return [part];
+  return [...part.children].flatMap(iconsIn);
+}
 
 function candidatesIn(root: Document | ShadowRoot): Element[] {
   const { hosts, complete } = styledIn(root, "hovered");
@@ -35,7 +43,9 @@ function candidatesIn(root: Document | ShadowRoot): Element[] {
     return !complete && matches(control, IN_ROWS) && control.checkVisibility() && !control.closest("[role=menu]");
   };
   if (hosts.size === 0 && complete) return [];
-  return [...root.querySelectorAll(ACTIONS)].filter((control) => isOutOfReach(control) && isRevealed(control));
+  const icons = [...hosts].filter((host) => !isVisible(host)).flatMap(iconsIn);
+  const controls = new Set([...root.querySelectorAll(ACTIONS), ...icons]);
+  return [...controls].filter((control) => isOutOfReach(control) && isRevealed(control));
 }
 
 /** The concealed controls, by the element that the pointer must be on. */
@@ -52,7 +62,8 @@ function wordsOf(control: Element): string {
   const name =
     isControl(control) && control.checkVisibility({ visibilityProperty: true }) ? nameOf(control, roleOf(control)) : "";
   const written = tidy(control.ariaLabel ?? control.textContent);
-  return clip(name || written || (guessOf(control) ?? ""), MAX_NAME);
+  const words = name || written;
+  return clip(words.length > 1 ? words : (guessOf(control) ?? words), MAX_NAME);
 }
 
 /** Names the concealed controls at a control that is beside them, or else at their host. */
