@@ -6,7 +6,6 @@ import (
 
 	"bsk/client"
 	"bsk/daemon/internal/intent"
-	"bsk/daemon/internal/redact"
 	"bsk/daemon/internal/tab"
 	"bsk/internal/command"
 )
@@ -34,8 +33,8 @@ func (actor *Actor) answer(ctx context.Context, kind intent.Kind, id int, text *
 	case text != nil && open.Type != "prompt":
 		return none, client.Errorf(client.InvalidParams, "--text answers a prompt, and this is a %s dialog", open.Type)
 	}
-	if answer := cmp.Or(text, &open.DefaultPrompt); kind == intent.AcceptDialog && redact.RefuseMask(*answer) != nil {
-		return none, client.AsError(redact.RefuseMask(*answer)).WithHint("give another answer with --text, or run `bsk request-help`")
+	if answer := cmp.Or(text, &open.DefaultPrompt); kind == intent.AcceptDialog && refuseMask(*answer) != nil {
+		return none, client.AsError(refuseMask(*answer)).WithHint("give another answer with --text, or run `bsk request-help`")
 	}
 	reply := actor.newAction(kind)
 	in := &reply.intent

@@ -14,7 +14,6 @@ import (
 	"bsk/daemon/internal/intent"
 	"bsk/daemon/internal/keys"
 	"bsk/daemon/internal/read"
-	"bsk/daemon/internal/redact"
 	"bsk/daemon/internal/tab"
 	"bsk/extension/protocol"
 	"bsk/internal/command"
@@ -49,7 +48,7 @@ func (actor *Actor) fill(ctx context.Context, p command.FillParams) (none client
 	case p.NoClear:
 		args.Place = protocol.AtEnd
 	}
-	if err := redact.RefuseMask(*p.Value); err != nil {
+	if err := refuseMask(*p.Value); err != nil {
 		return none, err
 	}
 	args.Text = withUnixLines(*p.Value)
@@ -88,7 +87,7 @@ func (actor *Actor) typeText(ctx context.Context, p command.TypeParams) (none cl
 	if p.Target != "" {
 		return actor.fill(ctx, command.FillParams{FillParams: p.Appending()})
 	}
-	if err := redact.RefuseMask(*p.Value); err != nil {
+	if err := refuseMask(*p.Value); err != nil {
 		return none, err
 	}
 	lines := strings.Split(withUnixLines(*p.Value), "\n")
@@ -123,6 +122,15 @@ func (actor *Actor) typeText(ctx context.Context, p command.TypeParams) (none cl
 }
 
 func errNoValue() error { return client.Errorf(client.InvalidParams, "value is required") }
+
+// refuseMask fails for a text that is to go into a page and holds a mask, which would take the place of a secret there.
+func refuseMask(text string) error {
+	if !strings.Contains(text, client.Mask) {
+		return nil
+	}
+	return client.Errorf(client.InvalidParams, "the text holds %s, which stands for a masked value and would overwrite it", client.Mask).
+		WithReason("mask_in_value").WithHint("change only a part of a field, with `bsk fill TARGET --replace OLD --value NEW`")
+}
 
 func withUnixLines(text string) string {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)

@@ -3,18 +3,7 @@ package redact
 import (
 	"slices"
 	"strings"
-
-	"bsk/client"
 )
-
-// RefuseMask fails for a text that is to go into a page and holds a mask, which would take the place of a secret there.
-func RefuseMask(text string) error {
-	if !strings.Contains(text, Mask) {
-		return nil
-	}
-	return client.Errorf(client.InvalidParams, "the text holds %s, which stands for a masked value and would overwrite it", Mask).
-		WithReason("mask_in_value").WithHint("change only a part of a field, with `bsk fill TARGET --replace OLD --value NEW`")
-}
 
 // Occurrences returns the offsets of part in what may be shown of a text. A guess at a secret is never found.
 func (r Redactor) Occurrences(text, part string) (offsets []int) {
