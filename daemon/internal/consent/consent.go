@@ -26,13 +26,15 @@ type Grant struct {
 
 func (g Grant) expired() bool { return !g.Until.IsZero() && !time.Now().Round(0).Before(g.Until) }
 
-// Refusal is something that the person is not asked about again in a session: a level on a site, one request, or one tab.
+// Refusal is something that the person is not asked about again in a session: a level on a site,
+// or one request, tab or stored secret.
 type Refusal struct {
 	Session client.SessionID `json:"session"`
 	Site    policy.Site      `json:"site,omitzero"`
 	Level   policy.Level     `json:"level,omitzero"`
 	Request policy.Endpoint  `json:"request,omitzero"`
 	Tab     client.TabID     `json:"tab,omitempty"`
+	Secret  string           `json:"secret,omitempty"`
 }
 
 // answers reports whether the refusal also answers a new question. Asking for a part of a site, or for more of it, is asking again.
@@ -41,7 +43,7 @@ func (r Refusal) answers(asked Refusal) bool {
 		return false
 	}
 	if r.Level == policy.NoAccess || asked.Level == policy.NoAccess {
-		return r.Tab == asked.Tab && r.Request == asked.Request && r.Level == asked.Level
+		return r == asked
 	}
 	return r.Level <= asked.Level && (r.Site.Covers(asked.Site) || asked.Site.Covers(r.Site))
 }
@@ -68,7 +70,7 @@ func (s *Store) All() []Grant {
 	return slices.DeleteFunc(slices.Clone(s.stored.Grants), Grant.expired)
 }
 
-// Of returns a principal's grants that hold in a session or, without one, in any.
+// Of returns a principal's grants that hold in a session. With no session, those are the ones that hold in every one.
 func (s *Store) Of(principal string, session client.SessionID) []Grant {
 	return slices.DeleteFunc(s.All(), func(g Grant) bool { return g.Principal != principal || g.Session != "" && g.Session != session })
 }

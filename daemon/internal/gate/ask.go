@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"slices"
@@ -41,6 +42,8 @@ type asking struct {
 	// lacking are the grants that would make the question needless, and finding is what looks irreversible.
 	lacking []Wish
 	finding risk.Finding
+	// unattended is the host's command that would spare the question, if that is neither a grant nor the preset "open".
+	unattended string
 	// refusals are remembered after a no. If one of them stands already, nobody is asked.
 	refusals []consent.Refusal
 	// agreed applies a yes, which may come after the command has ended.
@@ -124,8 +127,8 @@ func (g *Gate) explainUnapproved(err error, a asking) error {
 			WithReason("consent_required").WithHint("the host's owner can allow it with %s", strings.Join(commands, " and "))
 	case nobody:
 		failure.Message = "to " + a.what + " needs the person's approval, and nobody is there to ask"
-		failure.Hint = "the host's owner can show the browser or, for unattended work, run `bsk policy use open --principal " +
-			string(g.Caller.Principal) + "`"
+		command := cmp.Or(a.unattended, "bsk policy use open --principal "+string(g.Caller.Principal))
+		failure.Hint = "the host's owner can show the browser or, for unattended work, run `" + command + "`"
 	}
 	if a.finding.Kind != "" {
 		failure.With("risk", string(a.finding.Kind))

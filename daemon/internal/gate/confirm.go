@@ -38,10 +38,24 @@ type input struct {
 	document                         protocol.DocumentRef
 	node                             int
 	key, script, dialog, destination string
+	secret                           string
 }
 
 func inputOf(in intent.Intent) input {
-	return input{in.Kind, in.Document, in.Element.Node, in.Key, in.Script, in.Dialog.Message, in.Destination}
+	of := input{in.Kind, in.Document, in.Element.Node, in.Key, in.Script, in.Dialog.Message, in.Destination, ""}
+	if in.Secret != nil {
+		of.secret = in.Secret.ID
+	}
+	return of
+}
+
+func (a *Approvals) allowOnce(in intent.Intent) {
+	a.late.Store(inputOf(in), time.Now().Add(screen.PassLife))
+}
+
+func (a *Approvals) take(in intent.Intent) bool {
+	until, given := a.late.LoadAndDelete(inputOf(in))
+	return given && time.Now().Before(until.(time.Time))
 }
 
 func (a *Approvals) cover(action policy.Action, site string) bool {
@@ -56,19 +70,19 @@ func (g *Gate) confirm(ctx context.Context, in intent.Intent, r request) error {
 		g.decision.by, g.decision.rule = "person", forSession
 		return nil
 	}
-	if !g.takeLate(in) && !g.completesStep(in) {
-		err := g.ask(ctx, asking{
+	if !g.completesStep(in) {
+		err := g.askUnlessAnswered(ctx, in, asking{
 			what: phrase(in), finding: r.finding, question: func() protocol.Question { return g.question(ctx, in, r) },
 			agreed: func(choice string) error {
 				if choice == forSite && *r.site != "" {
 					approvals.sites.Store(approval{r.action, *r.site}, true)
 				} else {
-					approvals.late.Store(inputOf(in), time.Now().Add(screen.PassLife))
+					approvals.allowOnce(in)
 				}
 				return nil
 			},
 		})
-		if g.takeLate(in); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -79,9 +93,18 @@ func (g *Gate) confirm(ctx context.Context, in intent.Intent, r request) error {
 	return nil
 }
 
-func (g *Gate) takeLate(in intent.Intent) bool {
-	until, given := g.Session.Approvals.late.LoadAndDelete(inputOf(in))
-	return given && time.Now().Before(until.(time.Time))
+// askUnlessAnswered uses up the one approval of an input, which the person gives now unless they did after its last try.
+func (g *Gate) askUnlessAnswered(ctx context.Context, in intent.Intent, a asking) error {
+	if g.Session.Approvals.take(in) {
+		return nil
+	}
+	defer g.Session.Approvals.take(in)
+	return g.ask(ctx, a)
+}
+
+// approvedEffects reports whether the person has agreed to what an input sets off. A yes to a script or to a secret is not that.
+func (g *Gate) approvedEffects(in intent.Intent) bool {
+	return g.decision.approved && in.Kind != intent.Evaluate && in.Secret == nil
 }
 
 // completesStep reports whether input only answers the page's "Are you sure?" about the action that the
@@ -101,7 +124,7 @@ func inDialog(in intent.Intent) bool {
 // noteOpener remembers an approved action until the next input, unless that only fills in the dialog that it opened.
 func (g *Gate) noteOpener(in intent.Intent) {
 	switch approvals := g.Session.Approvals; {
-	case g.decision.approved && in.Kind != intent.Evaluate && in.Kind.ReachesDocument():
+	case g.approvedEffects(in) && in.Kind.ReachesDocument():
 		approvals.opener = &in
 	case in.Kind != intent.Fill || g.Session.Screen.Wrote():
 		approvals.opener = nil

@@ -94,7 +94,7 @@ func pageOf(in intent.Intent) string {
 // expectRequests tells the screen of input that has its permit. At the read level, an approval also
 // admits the one write that the approved action sends to its site.
 func (g *Gate) expectRequests(ctx context.Context, in intent.Intent) error {
-	page, approved := pageOf(in), g.decision.approved && in.Kind != intent.Evaluate
+	page, approved := pageOf(in), g.approvedEffects(in)
 	covered := g.Session.Approvals.cover(policy.Irreversible, g.Decide(page, policy.Irreversible).Site)
 	g.noteOpener(in)
 	g.Session.Screen.Begin(screen.Action{Tab: g.Tab, Approved: approved || covered || g.excuses(in)})

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"bsk/client"
+	"bsk/daemon/internal/consent"
 	"bsk/daemon/internal/intent"
 	"bsk/daemon/internal/policy"
 	"bsk/daemon/internal/redact"
@@ -58,10 +59,17 @@ func (g *Gate) FindSecret(name string) (intent.Secret, error) {
 // SitesToList returns the sites of a secret that concern the caller. One that names the caller does
 // wherever the policy does not deny that, and one that names nobody does where the caller may read.
 func (g *Gate) SitesToList(s vault.Secret) []string {
-	named := slices.Contains(s.Principals, string(g.Caller.Principal))
+	principal := string(g.Caller.Principal)
+	named := slices.Contains(s.Principals, principal)
+	var granted policy.Granted // the list belongs to no session, so the grants of any count
+	for _, grant := range g.Grants.All() {
+		if grant.Principal == principal && grant.Request.Address == "" {
+			granted.Read = append(granted.Read, grant.Site)
+		}
+	}
 	return slices.DeleteFunc(slices.Clone(s.Sites), func(site string) bool {
-		verdict := g.Decide(site+"/", policy.Read).Verdict
-		return verdict == policy.Deny || !named && (len(s.Principals) > 0 || verdict != policy.Allow)
+		return g.Decide(site+"/", policy.Read).Verdict == policy.Deny ||
+			!named && (len(s.Principals) > 0 || g.Policy.Current().Level(principal, granted, site+"/") == policy.NoAccess)
 	})
 }
 
@@ -158,41 +166,36 @@ func (g *Gate) secretText(ctx context.Context, in intent.Intent) (text string, _
 
 func (g *Gate) askForSecret(ctx context.Context, in intent.Intent, s vault.Secret) error {
 	const forSession = "this secret, this session"
-	wanted := secretAt{s.ID, vault.OriginOf(in.Source)}
-	if _, given := g.Session.Secrets.allowed.Load(wanted); given {
+	wanted, use, approvals := secretAt{s.ID, vault.OriginOf(in.Source)}, g.Session.Secrets, g.Session.Approvals
+	if _, given := use.allowed.Load(wanted); given {
 		g.decision.by, g.decision.rule = "person", forSession
 		return nil
 	}
-	what := map[client.SecretKind]string{client.Password: "password", client.TOTP: "one-time code"}[s.Kind]
-	choice, err := g.Person.Ask(ctx, protocol.Question{
-		Title: fmt.Sprintf("Allow the agent to enter your %s %q?", what, s.Name), Site: wanted.origin,
+	kind := map[client.SecretKind]string{client.Password: "password", client.TOTP: "one-time code"}[s.Kind]
+	q := protocol.Question{
+		Title: fmt.Sprintf("Allow the agent to enter your %s %q?", kind, s.Name), Site: wanted.origin,
 		Detail:  fmt.Sprintf("bsk puts it into %s. The agent does not see it, and can then act as you there.", g.decision.element),
 		Choices: []protocol.Choice{{ID: once, Label: "Allow once"}, {ID: forSite, Label: "Allow for this session"}},
-	}, nil)
+	}
+	err := g.askUnlessAnswered(ctx, in, asking{
+		what: fmt.Sprintf("use the secret %q", s.Name), question: func() protocol.Question { return q },
+		refusals:   []consent.Refusal{{Session: g.Session.Info.SessionID, Secret: s.ID}},
+		unattended: fmt.Sprintf("bsk secret add %s --site %s --kind %s --principal %s", s.Name, wanted.origin, s.Kind, g.Caller.Principal),
+		agreed: func(choice string) error {
+			if choice == forSite {
+				use.allowed.Store(wanted, true)
+			} else {
+				approvals.allowOnce(in)
+			}
+			return nil
+		},
+	})
 	if err != nil {
-		return g.explainNoSecret(err, s, wanted.origin)
+		return err
 	}
 	g.decision.by, g.decision.rule, g.decision.approved = "person", once, true
-	if choice == forSite {
-		g.Session.Secrets.allowed.Store(wanted, true)
+	if _, given := use.allowed.Load(wanted); given {
 		g.decision.rule = forSession
 	}
 	return nil
-}
-
-func (g *Gate) explainNoSecret(err error, s vault.Secret, origin string) error {
-	failure := client.AsError(err)
-	switch failure.Reason() {
-	case "user_denied":
-		g.decision.by, g.decision.rule = "person", ""
-		failure.Message = fmt.Sprintf("the person did not allow you to use the secret %q", s.Name)
-		failure.Hint = "do not try another way: ask them what they want"
-	case "confirmation_ui_unavailable":
-		failure.Message = fmt.Sprintf("to use the secret %q needs the person's approval, and nobody is there to ask", s.Name)
-		add := fmt.Sprintf("bsk secret add %s --site %s --kind %s --principal %s", s.Name, origin, s.Kind, g.Caller.Principal)
-		failure.Hint = "the host's owner can show the browser, or add it again for you: `" + add + "`"
-	default:
-		return err
-	}
-	return failure
 }

@@ -8,6 +8,8 @@ import (
 	"bsk/client"
 	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/intent"
+	"bsk/daemon/internal/policy"
+	"bsk/extension/protocol"
 )
 
 // entering stores a password for the page, and returns the intent to enter it there.
@@ -46,17 +48,28 @@ func expectOutcome(t *testing.T, g *gate.Gate, in intent.Intent, want string) {
 func TestThePersonsAnswerCoversOneSecretAndOneSession(t *testing.T) {
 	g, who := newGate(t, `preset = "open"`)
 	in := entering(t, g, "host")
-	expectOutcome(t, g, in, "user_denied")
 	for _, who.choice = range []string{"once", "site", ""} {
 		expectOutcome(t, g, in, "allowed")
 	}
-	if len(who.asked) != 3 {
+	if len(who.asked) != 2 {
 		t.Errorf("the person was asked %d times", len(who.asked))
 	}
 	in = entering(t, g)
 	expectOutcome(t, g, in, "user_denied")
-	who.choice, who.meanwhile = "once", func() { entering(t, g) }
-	expectOutcome(t, g, in, "secret_changed")
+	who.choice = "once"
+	expectOutcome(t, g, in, "user_denied") // a refusal is not asked again
+	who.meanwhile = func() { entering(t, g) }
+	expectOutcome(t, g, entering(t, g), "secret_changed")
+}
+
+func TestAYesToASecretLetsNoWriteOut(t *testing.T) {
+	g, who := newStranger(t, `preset = "standard"`)
+	grant(t, g, policy.MayRead, "page.test", "frame.test")
+	who.choice = "once"
+	expectOutcome(t, g, entering(t, g), "allowed")
+	if g.Session.Screen.OnPaused(protocol.Outgoing{TabID: 1, Method: "POST", URL: page + "save", Page: page}) == nil {
+		t.Error("a write may leave")
+	}
 }
 
 func TestANamedPrincipalIsStillUnderThePolicy(t *testing.T) {
@@ -93,11 +106,13 @@ func TestAnAgentIsToldOnlyOfSitesThatConcernIt(t *testing.T) {
 	}{
 		{`preset = "open"`, nil, "[https://page.test]"},
 		{`preset = "open"`, []string{"sidecar:other"}, "[]"},
+		{`preset = "standard"`, nil, "[]"},
+		{`allow = ["page.test"]`, nil, "[https://page.test]"},
 		{`preset = "standard"`, []string{"sandbox"}, "[https://page.test]"},
 		{`deny = ["page.test"]`, []string{"sandbox"}, "[]"},
 		{`allow = ["frame.test"]`, nil, "[]"},
 	} {
-		g, _ := newGate(t, c.rules)
+		g, _ := newStranger(t, c.rules)
 		entering(t, g, c.principals...)
 		if stored, _ := g.Vault.Find("shop"); fmt.Sprint(g.SitesToList(stored)) != c.want {
 			t.Errorf("under %s, for %v: got %v, want %s", c.rules, c.principals, g.SitesToList(stored), c.want)
