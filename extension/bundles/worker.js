@@ -4992,7 +4992,7 @@ ${site}`);
   var QUIET_MS = 400;
   var ABANDONED_MS = 9e4;
   var PAGE_WAIT_MS = 3e3;
-  var DENIED = { op: "gap", cause: "the policy denies a site on which the person worked" };
+  var DENIED = { op: "gap", cause: "the person worked on a site that is denied, or has no grant" };
   var Recording2 = class {
     constructor(session, args, attachments) {
       this.session = session;

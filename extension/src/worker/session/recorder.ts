@@ -19,7 +19,7 @@ const QUIET_MS = 400;
 const ABANDONED_MS = 90_000;
 /** A page that is stuck, or shows a dialog, must not hold up the rest. */
 const PAGE_WAIT_MS = 3000;
-const DENIED = { op: "gap", cause: "the policy denies a site on which the person worked" };
+const DENIED = { op: "gap", cause: "the person worked on a site that is denied, or has no grant" };
 
 class Recording {
   /** The recorded tabs, each with the attachment in which its documents were told to report. */
