@@ -60,6 +60,9 @@ func (s Session) Do(ctx context.Context, call Call, result any) error {
 
 func (s Session) opening(call Call) ([]byte, error) {
 	params, err := json.Marshal(call.Params)
+	if err == nil && s.expect != nil {
+		params, err = withExpectations(params, *s.expect)
+	}
 	if err != nil {
 		return nil, Errorf(InvalidParams, "encode the parameters: %v", err)
 	}

@@ -69,6 +69,7 @@ type Options struct {
 type Session struct {
 	Options
 	client *Client
+	expect *[]Expectation
 }
 
 // Session returns a handle on the session with the given id.

@@ -89,6 +89,7 @@ type SyncParams struct {
 type OpenParams struct {
 	URL     string `json:"url" arg:"URL" required:"true" help:"the page to open"`
 	Browser string `json:"browser,omitempty" help:"the browser's id or exact label, if a session must be started"`
+	Focus   bool   `json:"focus,omitempty" help:"give the window the keyboard, if a session must be started"`
 	SyncParams
 }
 

@@ -1,8 +1,6 @@
 package command
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -30,25 +28,4 @@ func debugCommand[P any](action string, access Access, summary, example string) 
 		Summary: summary,
 		Example: strings.TrimSpace(name + " " + example),
 	}, func(out *Printer, _ P, r client.Debugged) { out.compactJSON(r, `{"id":`) })
-}
-
-// otherDebugActions are those of BrowserSkill 0.5 that bsk does not have.
-var otherDebugActions = strings.Fields("operations operation console pages export performance aggregate duplicates pin unpin " +
-	"rules rule_add rule_enable rule_disable rule_remove replay capabilities activity wait")
-
-// Lacking returns the error for a command that scripts may know and bsk does not have, and nil for any other.
-func Lacking(name string) error {
-	action, isDebug := strings.CutPrefix(name, "debug ")
-	if !isDebug || !slices.Contains(otherDebugActions, strings.ReplaceAll(action, "-", "_")) {
-		return nil
-	}
-	instead := map[string]string{
-		"console":    "use `bsk console`",
-		"operations": "each action's receipt lists its requests",
-		"operation":  "each action's receipt lists its requests",
-		"replay":     "repeat a GET with `bsk fetch`",
-		"export":     "redirect the output of `bsk debug requests` to a file",
-	}
-	return client.Errorf(client.Unsupported, "bsk does not have `%s`", name).WithReason("not_implemented").
-		WithHint("%s", cmp.Or(instead[action], "its debug actions are start, stop, status, requests and request"))
 }

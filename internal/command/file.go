@@ -67,7 +67,7 @@ type UploadParams struct {
 
 // Upload gives files to the page.
 var Upload = define(Spec{
-	Name: "upload", Group: Files, Access: DriveTab, Mutates: true, Needs: "upload", Timeout: transferTimeout,
+	Name: "upload", Group: Files, Access: DriveTab, Mutates: true, Needs: "upload", Expects: true, Timeout: transferTimeout,
 	Summary: "Give files to a file chooser or a drop zone", Example: `upload 'button "Attach"' --file notes.txt`,
 }, func(out *Printer, _ UploadParams, r client.UploadResult) {
 	out.Line("upload ok tab=%d files=%s", r.TabID, strings.Join(r.FileNames, ", "))
@@ -101,7 +101,7 @@ type DownloadParams struct {
 
 // Download saves what a click yields.
 var Download = define(Spec{
-	Name: "download", Group: Files, Access: DriveTab, Mutates: true, SendsFile: true, Timeout: transferTimeout,
+	Name: "download", Group: Files, Access: DriveTab, Mutates: true, SendsFile: true, Expects: true, Timeout: transferTimeout,
 	Summary: "Click an element and save the file that it yields; without one, save a download that has started",
 	Example: `download 'link "Report"' --out report.csv`,
 }, func(out *Printer, _ DownloadParams, r client.DownloadResult) {

@@ -13,7 +13,7 @@ import (
 func action(name, summary, example string) Spec {
 	return Spec{
 		Name: name, Summary: summary, Example: example,
-		Group: Acting, Access: DriveTab, Mutates: true, Step: true, Timeout: 30 * time.Second,
+		Group: Acting, Access: DriveTab, Mutates: true, Step: true, Expects: true, Timeout: 30 * time.Second,
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 // Navigate loads a page.
 var Navigate = define(Spec{
 	Name: "navigate", Group: Moving, Access: DriveTab, Mutates: true, SingleInput: true, Leaves: true, Step: true, Timeout: 30 * time.Second,
-	Summary: "Load a page", Example: "navigate https://example.com/",
+	Summary: "Load a page", Example: "navigate https://example.com/", Expects: true,
 }, func(out *Printer, _ client.NavigateParams, r client.Navigation) {
 	out.Line("tab=%d reached=%s", r.TabID, r.Reached)
 	out.Line("url=%s", r.FinalURL)
@@ -28,7 +28,7 @@ var (
 func history[P any](name, summary string, leaves bool, aliases ...string) Def[P, client.Navigation] {
 	return define(Spec{
 		Name: name, Aliases: aliases, Summary: summary, Example: name,
-		Group: Moving, Access: DriveTab, Mutates: true, SingleInput: true, Leaves: leaves, Step: true, Timeout: 15 * time.Second,
+		Expects: true, Group: Moving, Access: DriveTab, Mutates: true, SingleInput: true, Leaves: leaves, Step: true, Timeout: 15 * time.Second,
 	}, func(out *Printer, _ P, r client.Navigation) {
 		out.Line("%s: tab=%d reached=%s", name, r.TabID, r.Reached)
 		out.Line("previous_url=%s", r.PreviousURL)

@@ -13,7 +13,7 @@ import (
 // Evaluate runs JavaScript.
 var Evaluate = define(Spec{
 	Name: "evaluate", Group: Acting, Access: DriveTab, Mutates: true, SingleInput: true, Needs: "evaluate", Timeout: 30 * time.Second,
-	Summary: "Run JavaScript in the page", Example: "evaluate document.title",
+	Summary: "Run JavaScript in the page", Example: "evaluate document.title", Expects: true,
 	Detail: "Prints a string as it is and any other value as JSON. An exception goes to stderr, and the exit code stays 0.",
 }, func(out *Printer, _ client.EvaluateParams, r client.EvaluateResult) {
 	var text string
@@ -39,16 +39,19 @@ type PlanParams struct {
 
 // Plan runs several actions.
 var Plan = define(Spec{
-	Name: "plan", Group: Acting, Access: DriveTab, Timeout: 2 * time.Minute, Batch: true,
+	Name: "plan", Group: Acting, Access: DriveTab, Timeout: 2 * time.Minute, Batch: true, Expects: true,
 	Summary: "Run up to 20 actions in one call, and stop at the first that fails",
 	Detail: `Each step is an object: "action" names a command that navigates, waits or sends input, and the other ` +
 		`keys are its arguments and flags, with _ for -. A fill or a type may have "env" in place of "value", and a fill "from_secret". ` +
+		`A step may have an "expect"; --expect belongs to the first that can check it. ` +
 		`A step also fails if a write that it set off fails, or if a form refuses it as invalid.`,
 	Example: `plan --steps '[{"action":"fill","target":"textbox \"Name\"","value":"Dune"},{"action":"press","key":"Tab"}]'`,
 }, printPlan).Runs(func(ctx context.Context, env *Env, p PlanParams) (client.PlanResult, error) {
 	var err error
-	if p.Steps, err = readSteps(env, p.Source); err != nil {
-		return client.PlanResult{}, err
+	if p.Source != "" { // MCP gives the steps themselves
+		if p.Steps, err = readSteps(env, p.Source); err != nil {
+			return client.PlanResult{}, err
+		}
 	}
 	result, err := env.Session.Plan(ctx, p.PlanParams)
 	if result.Stopped != nil {

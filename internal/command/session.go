@@ -79,12 +79,18 @@ var SessionList = define(Spec{
 	})
 })
 
+// OpenParams add the flag that older scripts pass.
+type OpenParams struct {
+	client.OpenParams
+	NoFocus bool `json:"-" flag:"no-focus" hidden:"true" help:"the default"`
+}
+
 // Open is session start, navigate and observe in one call.
 var Open = refreshingSkill(define(Spec{
 	Name: "open", Group: Sessions, Access: DriveTab, Timeout: 30 * time.Second,
-	Mutates: true, SingleInput: true, Leaves: true, StartsSession: true,
+	Mutates: true, SingleInput: true, Leaves: true, StartsSession: true, Expects: true,
 	Summary: "Go to a page in the implicit session, starting it if need be, and observe", Example: "open https://example.com/",
-}, printState[client.OpenParams]))
+}, printState[OpenParams]))
 
 // Sync prints where the session is and what it sees.
 var Sync = define(Spec{

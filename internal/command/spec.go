@@ -79,16 +79,20 @@ type Spec struct {
 	// WithoutReceipt, if set, makes the result of an action that is known to have landed, though its reply was lost.
 	WithoutReceipt func(client.Used, client.Report) any
 	// StartsSession commands start the scope's implicit session when there is none, in the browser
-	// that their parameter "browser" names.
+	// that their parameter "browser" names, and in front if "focus" says so.
 	StartsSession bool
 	// JoinsSession has such a command use the session that the scope has, even one that `session start` made.
 	JoinsSession bool
 	// Step allows the command in a plan.
 	Step bool
+	// Expects marks a command that can check expectations before its input.
+	Expects bool
 	// Batch marks a command that changes nothing itself, but runs steps that may.
 	Batch bool
 	// OneLineJSON prints --json without indentation.
 	OneLineJSON bool
+	// AlwaysJSON prints JSON without that flag.
+	AlwaysJSON bool
 	// Hidden marks a command that only bsk itself runs.
 	Hidden bool
 	// SendsAs names the command that the daemon sees, for one that is only another spelling.

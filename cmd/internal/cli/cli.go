@@ -79,10 +79,12 @@ type app struct {
 	json    bool
 	oneLine bool
 	verbose int
+	// scope is the one that was given before the command's name.
+	scope string
 }
 
 // run runs a command whose flags have been parsed.
-func (a *app) run(ctx context.Context, spec *command.Spec, params any, options client.Options) error {
+func (a *app) run(ctx context.Context, spec *command.Spec, params any, options client.Options, expect []client.Expectation) error {
 	if err := command.Normalize(params); err != nil {
 		return err
 	}
@@ -92,7 +94,7 @@ func (a *app) run(ctx context.Context, spec *command.Spec, params any, options c
 	config.Harness = harness.Name("")
 	config.Progress = func(message string) { a.out.Note("%s", message) }
 	env := &command.Env{Client: client.New(config), Stdin: os.Stdin, Out: a.out}
-	env.Session = env.Client.With(options)
+	env.Session = env.Client.With(options).Expecting(expect...)
 
 	started := time.Now()
 	result, err := spec.Run(ctx, env, params)

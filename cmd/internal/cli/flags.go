@@ -20,6 +20,7 @@ type common struct {
 	Timeout        client.Millis `json:"timeout" max:"3600000" help:"time limit; a bare number is milliseconds"`
 	Observe        bool          `json:"observe" help:"print the page after the receipt"`
 	IdempotencyKey string        `json:"idempotency_key" max:"200" help:"makes a repeat of this command safe"`
+	Expect         string        `json:"expect" help:"send nothing unless this JSON list of {target, field, equals} holds"`
 }
 
 func offersFlag(spec *command.Spec, flag string) bool {
@@ -27,8 +28,8 @@ func offersFlag(spec *command.Spec, flag string) bool {
 	switch flag {
 	case "session":
 		return spec.Access >= command.Session || stops
-	case "scope":
-		return spec == command.Open.Spec || spec == command.Sync.Spec || stops
+	case "expect":
+		return spec.Expects
 	case "tab-id":
 		return spec.Access >= command.ReadTab
 	case "timeout":
@@ -81,8 +82,12 @@ func (a *app) bind(cmd *cobra.Command, spec *command.Spec) {
 		addFlag(flags, p)
 	}
 	for _, p := range command.Params(shared) {
-		if offersFlag(spec, p.Flag()) {
+		switch flag := p.Flag(); {
+		case offersFlag(spec, flag):
 			addFlag(flags, p)
+		case flags.Lookup(flag) == nil && (flag == "scope" || flag == "expect"): // any command takes the one, and explains the other
+			addFlag(flags, p)
+			flags.Lookup(flag).Hidden = flag == "expect" || !offersFlag(spec, "session")
 		}
 	}
 	if spec.Timeout > 0 {
@@ -90,6 +95,8 @@ func (a *app) bind(cmd *cobra.Command, spec *command.Spec) {
 	}
 	cmd.Args = cobra.ArbitraryArgs
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		a.json = a.json || spec.AlwaysJSON
+		shared.Scope = cmp.Or(shared.Scope, a.scope)
 		if err := b.complete(args); err != nil {
 			return err
 		}
@@ -100,7 +107,22 @@ func (a *app) bind(cmd *cobra.Command, spec *command.Spec) {
 		if flags.Changed("idempotency-key") && shared.IdempotencyKey == "" { // nor must it switch the protection off
 			return parseError(cmd, "--idempotency-key is empty")
 		}
-		return a.run(cmd.Context(), spec, params, shared.options())
+		expect, err := shared.expectations(spec, flags.Changed("expect"))
+		if err != nil {
+			return err
+		}
+		return a.run(cmd.Context(), spec, params, shared.options(), expect)
+	}
+}
+
+func (c *common) expectations(spec *command.Spec, given bool) ([]client.Expectation, error) {
+	switch {
+	case !given:
+		return nil, nil
+	case !spec.Expects:
+		return nil, command.CannotCheck(spec.Name)
+	default:
+		return command.ParseExpectations([]byte(c.Expect))
 	}
 }
 

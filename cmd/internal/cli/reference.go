@@ -18,7 +18,7 @@ const referenceHead = `<!-- Generated from internal/command by go generate. Do n
 # Commands
 
 [Using bsk](usage.md) explains targets, sessions, receipts, errors and variables. Every command
-takes ` + "`--json`, `--quiet` and `-v`" + `. These flags are listed by name alone where they apply:
+takes ` + "`--json`, `--quiet`, `-v` and `--scope`" + `. These flags are listed by name alone where they apply:
 
 | Flag | Meaning |
 |---|---|

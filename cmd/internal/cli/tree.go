@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -30,6 +29,10 @@ type tree struct {
 }
 
 func (a *app) execute(ctx context.Context, args []string) error {
+	args, err := a.takeScope(args)
+	if err != nil {
+		return err
+	}
 	t := a.newTree(relevantTo(args))
 	found, _, err := t.root.Find(args)
 	if spec := t.specs[found]; err == nil && spec != nil {
@@ -41,6 +44,30 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	}
 	t.root.SetArgs(args)
 	return t.root.ExecuteContext(ctx)
+}
+
+// takeScope takes out a --scope that stands before the command's name. After it, a command may have its own meaning for that flag.
+func (a *app) takeScope(args []string) (rest []string, _ error) {
+	switches, name := []string{"--json", "--quiet", "--verbose", "--help", "--version"}, ""
+	for len(args) > 0 && args[0] != "--" && command.Lookup(name) == nil {
+		flag, value, joined := strings.Cut(args[0], "=")
+		count := 1
+		if strings.HasPrefix(flag, "--") && !joined && !slices.Contains(switches, flag) && len(args) > 1 {
+			value, count = args[1], 2
+		} else if !strings.HasPrefix(flag, "-") {
+			name = strings.TrimSpace(name + " " + args[0])
+		}
+		if err := command.Lacking(name); err != nil {
+			return nil, err
+		}
+		if flag == "--scope" && (joined || count == 2) {
+			a.scope = value
+		} else {
+			rest = append(rest, args[:count]...)
+		}
+		args = args[count:]
+	}
+	return append(append([]string{}, rest...), args...), nil
 }
 
 // relevantTo returns the commands that begin with the first argument or, if none does, all of them.
@@ -129,7 +156,7 @@ func (t *tree) child(parent *cobra.Command, word string, group command.Group) *c
 	}
 	cmd := &cobra.Command{Use: word, RunE: func(cmd *cobra.Command, args []string) error {
 		if len(args) > 0 {
-			return cmp.Or(command.Lacking(word+" "+args[0]), parseError(cmd, "unknown command %q: choose from %s", args[0], cmd.Short))
+			return parseError(cmd, "unknown command %q: choose from %s", args[0], cmd.Short)
 		}
 		return parseError(cmd, "`%s` needs one of: %s", cmd.CommandPath(), cmd.Short)
 	}}

@@ -15,17 +15,20 @@ import (
 
 // shared holds the arguments that an action has because of its Spec, not its parameters.
 type shared struct {
-	Session        client.SessionID `json:"session"`
-	TabID          client.TabID     `json:"tab_id" min:"1"`
-	TimeoutMS      client.Millis    `json:"timeout_ms" max:"3600000"`
-	Observe        bool             `json:"observe" help:"add the page to the receipt"`
-	IdempotencyKey string           `json:"idempotency_key" max:"200" help:"makes a repeat safe"`
+	Session        client.SessionID     `json:"session"`
+	TabID          client.TabID         `json:"tab_id" min:"1"`
+	TimeoutMS      client.Millis        `json:"timeout_ms" max:"3600000"`
+	Observe        bool                 `json:"observe" help:"add the page to the receipt"`
+	IdempotencyKey string               `json:"idempotency_key" max:"200" help:"makes a repeat safe"`
+	Expect         []client.Expectation `json:"expect" max:"16" help:"send nothing unless each {target, field: text|value|checked|exists|attribute, equals} holds"`
 }
 
 func sharedParameters(spec *command.Spec, into *shared) []parameter {
+	stops := spec == command.SessionStop.Spec || spec == command.Close.Spec
 	applies := map[string]bool{
-		"session": spec.Access >= command.Session || spec == command.SessionStop.Spec, "tab_id": spec.Access >= command.ReadTab,
+		"session": spec.Access >= command.Session || stops, "tab_id": spec.Access >= command.ReadTab,
 		"timeout_ms": spec.Timeout > 0, "observe": spec.HasReceipt(), "idempotency_key": spec.Mutates && spec.Group == command.Acting,
+		"expect": spec.Expects,
 	}
 	var offered []parameter
 	for _, p := range command.Params(into) {
@@ -63,6 +66,9 @@ func (s schema) add(p parameter) {
 	}
 	if p.key == "completion_criteria" {
 		next.Description = `ends the wait by itself, as in {"any":[{"url_contains":"/home"},{"text_exists":"Welcome"}]}`
+	}
+	if p.key == "steps" {
+		next.Description = `as in {"action":"click","target":"@e3"}`
 	}
 	known := s[p.key]
 	if known == nil {

@@ -99,7 +99,7 @@ func (r *registry) choose(ctx context.Context, c *client.Client, call *request) 
 		return "", noSession("you have no session")
 	}
 	var params client.StartSessionParams
-	if open, opens := call.params.(*client.OpenParams); opens {
+	if open, opens := call.params.(*command.OpenParams); opens {
 		params.Browser = open.Browser
 	}
 	info, err := r.start(ctx, c, params)

@@ -147,7 +147,7 @@ func (s *server) runInSession(ctx context.Context, env *command.Env, r *request,
 	env.Session = env.Client.With(client.Options{
 		Scope:   s.sessions.scope,
 		Session: id, Tab: r.TabID, Timeout: r.TimeoutMS.Duration(), ThenObserve: r.Observe, IdempotencyKey: r.IdempotencyKey,
-	})
+	}).Expecting(r.Expect...)
 	if params, shoots := r.params.(*command.ScreenshotParams); shoots {
 		var shot client.Screenshot
 		shot, err = env.Session.Screenshot(ctx, params.ScreenshotParams, image)

@@ -38,7 +38,7 @@ var tools = []tool{
 		purpose: "Act on the page, then read the receipt. After effect_state=unknown, observe before you repeat anything.",
 		actions: []string{
 			"click", "fill", "type", "select", "press", "hover", "scroll-to", "wheel", "drag", "dialog accept", "dialog dismiss",
-			"evaluate",
+			"evaluate", "plan",
 		},
 	},
 	{
@@ -51,7 +51,7 @@ var tools = []tool{
 	},
 	{
 		name: "bsk_session", purpose: "Ask for a task's sites first. Always stop your session when done.", closes: true,
-		actions: []string{"access request", "access list", "session start", "session list", "session heartbeat", "session stop"},
+		actions: []string{"access request", "access list", "session start", "session list", "session heartbeat", "session stop", "close"},
 	},
 	{
 		name: filesTool, purpose: "Move files. Paths are relative to the directory that the server was given.",
@@ -64,6 +64,8 @@ var summaries = map[string]string{
 	"open":           "Go to a page and observe it, starting a session if need be",
 	"screenshot":     "Get a picture of the tab",
 	"session stop":   "End a session, return its borrowed tabs and close its own",
+	"close":          "The same",
+	"plan":           "Run up to 20 actions or navigations, until one fails",
 	"fetch":          "GET a path of the tab's origin, signed in",
 	"read":           "Get fields of elements",
 	"debug start":    "Capture requests",

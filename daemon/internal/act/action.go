@@ -106,21 +106,26 @@ func (a *action) getPermit(ctx context.Context, doc *tab.Document) (err error) {
 		}
 	}
 	in.URLs = slices.Compact(append([]string{page}, slices.DeleteFunc(frames, func(url string) bool { return !gate.IsOnSite(url) })...))
-	if a.permit, err = a.gate.Permit(ctx, in); err == nil {
-		a.began = a.tab.BeginAction()
+	if a.permit, err = a.gate.Permit(ctx, in); err != nil {
+		return err
 	}
-	return err
+	if err := a.verify(ctx); err != nil { // last, since the gate may have waited for a person
+		return err
+	}
+	a.began = a.tab.BeginAction()
+	return nil
 }
 
 func (a *action) persist(ctx context.Context, target read.Target, check check) error {
 	passing := []string{read.ReasonNoMatch, "element_not_visible", "element_covered", "element_disabled", "element_moving"}
 	var obstacle error
 	for deadline := time.Now().Add(patience); ; {
-		err := a.tab.OnSteadyPage(ctx, func() error { return a.attempt(ctx, target, check) })
+		err := a.tab.OnSteadyPage(ctx, func() error { return a.attempt(ctx, target, a.expecting(check)) })
 		if err != nil && obstacle != nil && tab.TimedOut(ctx) {
 			err = obstacle // says more than that time is up
 		}
-		mayPass := slices.Contains(passing, tab.ReasonOf(err)) && !read.HasSuggestion(err)
+		_, early := errors.AsType[tooEarly](err)
+		mayPass := early || slices.Contains(passing, tab.ReasonOf(err)) && !read.HasSuggestion(err)
 		if !mayPass || time.Now().After(deadline) || watch.Sleep(ctx, tab.RetryInterval) != nil {
 			return a.reader.Explain(ctx, target, err)
 		}

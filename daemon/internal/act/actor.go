@@ -24,6 +24,7 @@ type Gate interface {
 	FindSecret(name string) (intent.Secret, error)
 	AdmitDownload(ctx context.Context, urls ...string) error
 	Hides(url string) bool
+	Effect() client.EffectState
 }
 
 // Window is what an actor needs of its session.
@@ -39,6 +40,8 @@ type Actor struct {
 	window Window
 	memory *memory
 	gate   Gate
+	// expected must hold for the command's first input to be sent.
+	expected []client.Expectation
 }
 
 // memory is what one action leaves for the next.
@@ -56,7 +59,7 @@ func New(t *tab.Tab, reader *read.Reader, window Window) *Actor {
 }
 
 // With returns the actor for one command, whose turn it must be.
-func (actor Actor) With(g Gate) *Actor {
-	actor.gate = g
+func (actor Actor) With(g Gate, expected []client.Expectation) *Actor {
+	actor.gate, actor.expected = g, expected
 	return &actor
 }

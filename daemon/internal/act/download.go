@@ -14,6 +14,7 @@ import (
 	"bsk/daemon/internal/outline"
 	"bsk/daemon/internal/tab"
 	"bsk/extension/protocol"
+	"bsk/internal/command"
 )
 
 const (
@@ -29,7 +30,9 @@ const (
 
 // Download streams a file to w: the one that a click on the target yields, or else one that has begun earlier.
 func (actor *Actor) Download(ctx context.Context, p client.DownloadParams, w io.Writer) (client.DownloadResult, error) {
-	if p.Target == "" {
+	if p.Target == "" && len(actor.expected) > 0 {
+		return client.DownloadResult{}, command.CannotCheck("download without a target")
+	} else if p.Target == "" {
 		return actor.downloadEarlier(ctx, p.ID, w)
 	} else if p.ID != 0 {
 		return client.DownloadResult{}, client.Errorf(client.InvalidParams, "give a target or --id, not both")

@@ -21,6 +21,9 @@ func init() { command.Bind(Commands, command.Evaluate, (*Actor).evaluate) }
 func (actor *Actor) evaluate(ctx context.Context, p client.EvaluateParams) (result client.EvaluateResult, _ error) {
 	script := actor.newAction(intent.Evaluate)
 	script.intent.Script = p.Expression
+	if err := actor.verify(ctx); err != nil {
+		return result, err
+	}
 	for tries := 1; ; tries++ {
 		doc, err := actor.tab.MainDocument(ctx, tries > 1)
 		if err == nil {

@@ -71,6 +71,9 @@ func (actor *Actor) travel(ctx context.Context, in intent.Intent, how tab.Naviga
 	if err := actor.tab.PrepareToLeave(ctx); err != nil {
 		return none, err
 	}
+	if err := actor.verify(ctx); err != nil {
+		return none, err
+	}
 	if err := trip.getPermit(ctx, nil); err != nil {
 		return none, err
 	}

@@ -19,6 +19,7 @@ import (
 type step struct {
 	spec    *command.Spec
 	params  any
+	expect  []client.Expectation
 	Timeout client.Millis `json:"timeout" max:"3600000"`
 }
 
@@ -37,12 +38,17 @@ func runPlan(ctx context.Context, call *pipeline.Call, plan command.PlanParams) 
 			return result, err
 		}
 	}
+	if first := slices.IndexFunc(steps, func(s step) bool { return s.spec.Expects }); first >= 0 {
+		steps[first].expect = slices.Concat(call.Expect, steps[first].expect)
+	} else if len(call.Expect) > 0 {
+		return result, command.CannotCheck("a plan that only waits")
+	}
 	for i, s := range steps {
 		if result.Stopped != nil {
 			result.NotRun = append(result.NotRun, i+1)
 			continue
 		}
-		value, failure := call.Step(ctx, s.spec.Name, s.params, s.Timeout)
+		value, failure := call.Step(ctx, s.spec.Name, s.params, s.Timeout, s.expect...)
 		if failure == nil {
 			failure = unmetWait(value)
 		}
@@ -129,12 +135,15 @@ func (s *step) parse(written client.Step) error {
 	s.params = s.spec.NewParams()
 	params := append(command.Params(s.params), command.Params(s)...)
 	for _, key := range slices.Sorted(maps.Keys(written)) {
-		if key == "action" {
+		if key == "action" || key == "expect" {
 			continue
 		}
 		if err := setParam(params, key, written[key]); err != nil {
 			return fmt.Errorf("%q %w", key, err)
 		}
+	}
+	if err := s.parseExpectations(written["expect"]); err != nil {
+		return err
 	}
 	if command.LacksText(s.params) {
 		return fmt.Errorf(`"value" is required`)
@@ -143,6 +152,22 @@ func (s *step) parse(written client.Step) error {
 		return fmt.Errorf(`"value" holds %s, which would overwrite a masked value; change a part with "replace"`, client.Mask)
 	}
 	return command.Normalize(s.params)
+}
+
+// parseExpectations takes a list, or its JSON as the flag would.
+func (s *step) parseExpectations(written any) (err error) {
+	if written == nil {
+		return nil
+	}
+	if !s.spec.Expects {
+		return fmt.Errorf(`%s cannot check an "expect"`, s.spec.Name)
+	}
+	encoded, _ := json.Marshal(written)
+	if text, isText := written.(string); isText {
+		encoded = []byte(text)
+	}
+	s.expect, err = command.ParseExpectations(encoded)
+	return err
 }
 
 // setParam takes a key by its JSON name or its flag, and a value as the flag would.

@@ -52,7 +52,7 @@ func (c sessionCommands) stop(ctx context.Context, call *pipeline.Call, params c
 	return result, err
 }
 
-func open(ctx context.Context, call *pipeline.Call, params client.OpenParams) (client.PageState, error) {
+func open(ctx context.Context, call *pipeline.Call, params command.OpenParams) (client.PageState, error) {
 	navigation, err := call.Tab.Actor.Navigate(ctx, client.NavigateParams{URL: params.URL, LoadParams: client.LoadParams{WaitUntil: "load"}})
 	if err != nil {
 		return client.PageState{}, err

@@ -22,6 +22,7 @@ type Call struct {
 	Gate    *gate.Gate
 	// Params points to the command's parameters, checked and with their defaults.
 	Params  any
+	Expect  []client.Expectation
 	Session *session.Session // for access Session and above
 	Tab     *session.Tab     // for access ReadTab and above
 	// Parent is the call that this one is a step of.
@@ -44,17 +45,17 @@ func (c *Call) Starter() session.Starter {
 // Drive returns a tab whose input passes this call's gate.
 func (c *Call) Drive(t *session.Tab) *session.Tab {
 	t.SetRedactor(c.Gate.Redactor().Remembering(&c.Session.Masked))
-	return &session.Tab{Tab: t.Tab, Reader: t.Reader, Actor: t.Actor.With(c.Gate)}
+	return &session.Tab{Tab: t.Tab, Reader: t.Reader, Actor: t.Actor.With(c.Gate, c.Expect)}
 }
 
 // Step runs another command inside this one: in the same session, tab and turn, and through the
 // same stages.
-func (c *Call) Step(ctx context.Context, name string, params any, timeout client.Millis) (any, *client.Error) {
+func (c *Call) Step(ctx context.Context, name string, params any, timeout client.Millis, expect ...client.Expectation) (any, *client.Error) {
 	encoded, err := json.Marshal(params)
 	if err != nil {
 		return nil, client.Errorf(client.InvalidParams, "encode the step: %v", err)
 	}
-	step := &Call{Exchange: c.Exchange, Parent: c, Session: c.Session}
+	step := &Call{Exchange: c.Exchange, Parent: c, Session: c.Session, Expect: expect}
 	step.Request = wire.Request{Command: name, Params: encoded, TabID: c.Request.TabID, TimeoutMS: int64(timeout)}
 	return c.pipeline.serve(ctx, step)
 }

@@ -13,6 +13,7 @@ import (
 	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/policy"
 	"bsk/daemon/internal/tab"
+	"bsk/internal/command"
 	"bsk/sidecar"
 )
 
@@ -79,7 +80,11 @@ func (c *Call) checkPage(ctx context.Context) error {
 		return err
 	}
 	uses := !c.Spec.Batch && !c.Spec.Leaves
-	if uses && gate.IsOnSite(url) {
+	expects := len(c.Expect) > 0 && !c.Spec.Batch // which reads even a page that the command leaves
+	if expects && !gate.IsOnSite(url) && c.Gate.Hides(url) {
+		return command.CannotCheck(c.Spec.Name + " from this page")
+	}
+	if (uses || expects) && gate.IsOnSite(url) {
 		if err := c.admit(ctx, url, claimed); err != nil {
 			return err
 		}

@@ -54,7 +54,27 @@ func decodeParams(spec *command.Spec, encoded []byte) (any, error) {
 	return params, command.Normalize(params)
 }
 
+// takeExpectations takes "expect" out of the parameters, since it is no one command's own.
+func (c *Call) takeExpectations() (err error) {
+	var fields map[string]json.RawMessage
+	if !bytes.Contains(c.Request.Params, []byte(`"expect"`)) || json.Unmarshal(c.Request.Params, &fields) != nil || fields["expect"] == nil {
+		return nil
+	}
+	if !c.Spec.Expects {
+		return command.CannotCheck(c.Spec.Name)
+	}
+	if c.Expect, err = command.ParseExpectations(fields["expect"]); err != nil {
+		return err
+	}
+	delete(fields, "expect")
+	c.Request.Params, err = json.Marshal(fields)
+	return err
+}
+
 func (p *Pipeline) decode(ctx context.Context, call *Call, next Handler) (_ any, err error) {
+	if err := call.takeExpectations(); err != nil {
+		return nil, err
+	}
 	if call.Params, err = decodeParams(call.Spec, call.Request.Params); err != nil {
 		return nil, err
 	}
@@ -73,9 +93,9 @@ func (p *Pipeline) bindSession(ctx context.Context, call *Call, next Handler) (_
 	case call.Spec.JoinsSession && p.Sessions.HasAny(call.Caller.Principal, call.Request.Scope):
 		call.Session, err = p.Sessions.Find(call.Caller.Principal, id, call.Request.Scope)
 	case call.Spec.StartsSession && id == "":
-		var wanted struct{ Browser string }
+		var wanted client.StartSessionParams
 		_ = json.Unmarshal(call.Request.Params, &wanted) // they have been decoded before
-		call.Session, err = p.Sessions.Implicit(ctx, call.Starter(), wanted.Browser)
+		call.Session, err = p.Sessions.Implicit(ctx, call.Starter(), wanted)
 	default:
 		call.Session, err = p.Sessions.Find(call.Caller.Principal, id, call.Request.Scope)
 	}

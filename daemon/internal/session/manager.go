@@ -71,7 +71,7 @@ func (m *Manager) Start(ctx context.Context, by Starter, p client.StartSessionPa
 }
 
 // Implicit returns the scope's implicit session, and starts it if there is none.
-func (m *Manager) Implicit(ctx context.Context, by Starter, browser string) (*Session, error) {
+func (m *Manager) Implicit(ctx context.Context, by Starter, p client.StartSessionParams) (*Session, error) {
 	who, scope := by.Principal, by.Scope
 	if s := m.implicit(who, scope); s != nil {
 		return s, nil
@@ -84,7 +84,7 @@ func (m *Manager) Implicit(ctx context.Context, by Starter, browser string) (*Se
 	if s := m.implicit(who, scope); s != nil {
 		return s, nil
 	}
-	return m.start(ctx, by, &Session{Implicit: true}, client.StartSessionParams{Browser: browser})
+	return m.start(ctx, by, &Session{Implicit: true}, p)
 }
 
 func (m *Manager) implicit(who sidecar.Principal, scope string) *Session {

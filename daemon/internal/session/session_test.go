@@ -75,8 +75,8 @@ func TestASessionIsFoundOnlyByItsOwnPrincipal(t *testing.T) {
 	d.find(sidecar.Caller{Principal: sidecar.Host}, first.ID(), "session_not_found")
 	d.start(agent, client.StartSessionParams{})
 	d.find(agent, "", "session_required")
-	implicit, _ := d.Implicit(t.Context(), session.Starter{Caller: agent, Scope: "default"}, "")
-	again, _ := d.Implicit(t.Context(), session.Starter{Caller: agent, Scope: "default"}, "")
+	implicit, _ := d.Implicit(t.Context(), session.Starter{Caller: agent, Scope: "default"}, client.StartSessionParams{})
+	again, _ := d.Implicit(t.Context(), session.Starter{Caller: agent, Scope: "default"}, client.StartSessionParams{})
 	if found, err := d.Find(agent.Principal, "", "default"); found != implicit || again != implicit || err != nil {
 		t.Errorf("the implicit session is not the scope's one: %v", err)
 	}
