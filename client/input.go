@@ -288,6 +288,8 @@ type PlanResult struct {
 	Steps     []StepResult `json:"steps"`
 	Stopped   *StepResult  `json:"stopped"` // the step that failed
 	NotRun    []int        `json:"not_run"`
+	// Remaining are the steps that a replay which stopped has not done, with the values that it was given.
+	Remaining []TraceStep `json:"remaining,omitempty"`
 	Report
 }
 

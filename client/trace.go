@@ -1,11 +1,23 @@
 package client
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
 
-// TraceVersion is the version of the trace format.
-const TraceVersion = 3
+// The versions of the trace format.
+const (
+	// TraceVersion is that of a person's recording.
+	TraceVersion = 3
+	// SavedTraceVersion is that of an agent's session. It adds the ops and the fields that are marked as saved.
+	SavedTraceVersion = 4
+)
 
-// Trace is a task as a person showed it. Its JSON is a bundle's trace.json.
+// Trace is a task as a person showed it, or an agent did it. Its JSON is a bundle's trace.json.
 type Trace struct {
 	Version    int           `json:"version"`
 	RecordedAt string        `json:"recorded_at,omitempty"`
@@ -27,6 +39,8 @@ type TraceRecorder struct {
 // TraceEntry is where a trace begins.
 type TraceEntry struct {
 	StartURL string `json:"start_url"`
+	// Reads is as in [TraceStep]. Saved.
+	Reads []string `json:"reads,omitempty"`
 }
 
 // TraceState is a page as it was seen between steps.
@@ -38,11 +52,11 @@ type TraceState struct {
 	Page string `json:"page"`
 }
 
-// TraceStep is one thing that the person did.
+// TraceStep is one thing that was done.
 type TraceStep struct {
 	ID int `json:"id"`
 	// Op is navigate, click, hover, fill, select, press, scroll or dialog, which can be replayed,
-	// or upload, drag or gap, which cannot.
+	// or upload, drag or gap, which cannot. In a saved trace it may also be upload, drag, or the name of another command.
 	Op string `json:"op"`
 	// Tab counts the recording's tabs from 1, in the order in which they opened.
 	Tab    int          `json:"tab,omitempty"`
@@ -71,6 +85,79 @@ type TraceStep struct {
 
 	Message  string `json:"message,omitempty"` // dialog
 	Accepted bool   `json:"accepted,omitempty"`
+
+	// The rest is only in a saved trace.
+
+	// Secret names the stored secret that a fill enters.
+	Secret string `json:"from_secret,omitempty"`
+	// Params are the command's other parameters, under their JSON names.
+	Params  json.RawMessage `json:"params,omitempty"`
+	Timeout Millis          `json:"timeout_ms,omitempty"`
+	Expect  []Expectation   `json:"expect,omitempty"`
+	Drop    *TraceTarget    `json:"drop,omitempty"`    // drag
+	NewTab  bool            `json:"new_tab,omitempty"` // navigate: it opens the step's tab
+	// Reads and Writes are the origins that the step needs, at each level.
+	Reads  []string `json:"reads,omitempty"`
+	Writes []string `json:"writes,omitempty"`
+	// Outcome is "write" for a step that must send a change, and "content" for a read that found something.
+	Outcome string `json:"outcome,omitempty"`
+	// Tolerates are the requests that failed while the step worked.
+	Tolerates []string `json:"tolerates,omitempty"`
+}
+
+// String describes the step in a line.
+func (s TraceStep) String() string {
+	if s.Op == "gap" {
+		return "gap " + s.Cause
+	}
+	words := []string{s.Op, s.Key}
+	if t := s.Target; t != nil && t.Written != "" {
+		words = append(words, string(t.Written))
+	} else if t != nil {
+		words = append(words, t.Role, brief(cmp.Or(t.Name, t.Placeholder)))
+		if context := cmp.Or(t.Near, t.Ctx); context != "" {
+			words = append(words, "[ctx: "+brief(context)+"]")
+		}
+	}
+	var values []string
+	for _, option := range s.Selection {
+		values = append(values, brief(cmp.Or(option.Label, option.Value)))
+	}
+	switch {
+	case s.Secret != "":
+		values = []string{"secret:" + s.Secret}
+	case s.Redacted:
+		values = []string{Mask}
+	case s.Op == "navigate":
+		values = []string{s.To}
+	case s.Value != nil:
+		values = []string{brief(*s.Value)}
+	}
+	if s.Op == "dialog" {
+		words = append(words, map[bool]string{true: "accept", false: "dismiss"}[s.Accepted], brief(s.Message))
+	}
+	value := strings.Join(values, ",")
+	if s.Op == "upload" {
+		value = "PATH"
+	}
+	if s.Variable != "" {
+		value = s.Variable + "=" + value
+	}
+	params, _ := json.Marshal(s.Params)
+	if words = append(words, value); len(s.Params) > 0 {
+		words = append(words, clipped(string(params), 200))
+	}
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
+}
+
+func brief(text string) string { return fmt.Sprintf("%q", clipped(text, 80)) }
+
+// clipped cuts between words, since half of a secret could no longer be masked.
+func clipped(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return text[:max(strings.LastIndexAny(text[:size], " \n,"), 0)] + "…"
 }
 
 // TraceResult names the state that followed a step.
@@ -89,6 +176,17 @@ type TraceTarget struct {
 	Origin string `json:"origin,omitempty"`
 	// Unmatched says that the rest does not single the element out.
 	Unmatched bool `json:"unmatched,omitempty"`
+
+	// The rest is only in a saved trace.
+
+	// Placeholder stands in for the name of a field that has none.
+	Placeholder string `json:"placeholder,omitempty"`
+	// Near is the context that an observation printed to tell it from its namesakes.
+	Near string `json:"near,omitempty"`
+	// Href is where a link leads. One that still leads there may have other numbers in its name.
+	Href string `json:"href,omitempty"`
+	// Written is a selector or a text, for an element that Role and Name cannot find.
+	Written Target `json:"written,omitempty"`
 }
 
 // TraceOption is a chosen option.
@@ -110,6 +208,8 @@ type Recording struct {
 	// Pages holds the text of each of the trace's states.
 	Pages        []string `json:"pages,omitempty" mask:"line"`
 	WindowClosed bool     `json:"window_closed"`
+	// LeftOut describes the steps that [Session.Save] did not take, and why.
+	LeftOut []string `json:"left_out,omitempty" mask:"line"`
 	Masks
 }
 
@@ -125,6 +225,17 @@ func (c *Client) StopRecording(ctx context.Context) (Recording, error) {
 	return run[Recording](ctx, c.With(Options{}), Call{Command: "record stop"})
 }
 
+// SaveParams are the parameters of [Session.Save].
+type SaveParams struct {
+	Purpose string `json:"purpose,omitempty" max:"280" help:"what the task is; the person sees it when a replay asks for its sites"`
+	From    int    `json:"from,omitempty" min:"1" help:"begin at this step, on the page where it was done"`
+}
+
+// Save returns the steps that worked in the session, as a trace for [Session.Replay].
+func (s Session) Save(ctx context.Context, p SaveParams) (Recording, error) {
+	return run[Recording](ctx, s, Call{Command: "session save", Params: p})
+}
+
 // ReplayParams are the parameters of [Session.Replay].
 type ReplayParams struct {
 	Trace Trace `json:"trace"`
@@ -133,7 +244,18 @@ type ReplayParams struct {
 	Secrets map[string]string `json:"secrets,omitempty"`
 	// FromSecrets name the stored secrets that fill steps enter, by the steps' variables.
 	FromSecrets map[string]string `json:"from_secrets,omitempty"`
-	Wait        Millis            `json:"wait_ms,omitempty" flag:"wait" default:"10s" max:"600000" help:"how long each step waits for its target"`
+	// Files are what upload steps give, by the steps' variables. Together they may have [MaxReplayFiles] bytes.
+	Files map[string][]ReplayFile `json:"files,omitempty"`
+	Wait  Millis                  `json:"wait_ms,omitempty" flag:"wait" default:"10s" max:"600000" help:"how long each step waits for its target"`
+}
+
+// MaxReplayFiles is how many bytes of files fit in a replay's one request.
+const MaxReplayFiles = 5 << 20
+
+// ReplayFile is a file with its content.
+type ReplayFile struct {
+	Name    string `json:"name"`
+	Content []byte `json:"content"`
 }
 
 // Replay runs a trace in the session. A step that does not match ends it with a result whose OK is

@@ -7,7 +7,7 @@ NPM_ADD := npm install --ignore-scripts --no-audit --no-fund --no-package-lock -
 
 gitea: .tools/gitea .tools/tokenizer
 	scripts/need demo figures
-	$(FIGURES) -run 'TestNineTasks|GiteasData|SecondFactor'
+	$(FIGURES) -run 'TestNineTasks|GiteasData|FiledAgain|SecondFactor'
 
 hostile: .tools/gitea
 	scripts/need demo figures

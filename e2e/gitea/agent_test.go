@@ -20,6 +20,8 @@ type agent struct {
 	host    *rig.Host
 	dir     string
 	outputs []string
+	// sandboxed runs each command in a sandbox of its own.
+	sandboxed bool
 
 	// person, if present, gives each question the answer.
 	person    *rig.Person
@@ -35,7 +37,9 @@ func (a *agent) run(args ...string) string {
 func (a *agent) try(args ...string) rig.Result {
 	a.t.Helper()
 	cmd := a.host.Command(rig.Client, args...)
-	cmd.Dir = a.dir
+	if cmd.Dir = a.dir; a.sandboxed {
+		cmd = rig.Sandboxed(a.t, rig.Client, a.host.Home, a.dir, args...)
+	}
 	var result rig.Result
 	if a.person == nil {
 		result = rig.Run(a.t, cmd)

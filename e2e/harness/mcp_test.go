@@ -70,6 +70,21 @@ func TestAnMCPClientDoesATaskFromASandbox(t *testing.T) {
 		"hint:",
 	)
 
+	rig.Contains(t, b.do("bsk_files", args{"action": "session save", "output": "renew"}), `title="Dune"`)
+	rig.Contains(t, b.do("bsk_files", args{"action": "replay", "dir": "renew", "set": []string{"title=Emma"}}), "replay ok", "Renewed")
+	rig.Equal(t, site.Requests("POST", "/renew")[1].Body, "title=Emma&weeks=2")
+	rig.Contains(t, b.fails("bsk_files", args{"action": "replay", "dir": "renew", "set_env": []string{"title=HOME"}}), "no argument")
+	rig.Must(t, os.Mkdir(filepath.Join(work, "linked"), 0o700))
+	rig.Must(t, os.Symlink("/mnt", filepath.Join(work, "linked", "states")))
+	for _, dir := range []string{"../elsewhere", "linked"} {
+		rig.Contains(t, b.fails("bsk_files", args{"action": "session save", "output": dir}), "outside_files_directory")
+	}
+	rig.Contains(t, b.do("bsk_interact", args{"action": "plan", "steps": []args{{"action": "hover", "target": "h1"}}}), "plan ok")
+	fromVariable := []args{{"action": "fill", "target": "input", "env": "BSK_HOME"}}
+	rig.Contains(t, b.fails("bsk_interact", args{"action": "plan", "steps": fromVariable}), `"env" is not a parameter`)
+	unmet := []args{{"target": "h1", "field": "text", "equals": "Late"}}
+	rig.Contains(t, b.fails("bsk_interact", args{"action": "click", "target": "a", "expect": unmet}), "precondition_failed")
+
 	picture := b.call("bsk_inspect", args{"action": "screenshot"}, false).Content[1]
 	rig.Equal(t, picture.MIMEType, "image/png")
 	_, err := png.Decode(bytes.NewReader(picture.Data))
@@ -116,6 +131,9 @@ func TestTheServerKeepsToItsOwnSessions(t *testing.T) {
 	rig.Contains(t, b.fails("bsk_session", args{"action": "session stop", "session": other.ID()}), "session_not_found")
 	rig.Contains(t, b.fails("bsk_session", args{"action": "session stop", "all": true}), `no argument "all"`)
 	rig.Equal(t, rig.JSON[client.PageState](h.Client(t, "sync", "--json")).SessionID, other.Info.SessionID)
+
+	rig.Contains(t, b.fails("bsk_session", args{"action": "close", "session": other.ID()}), "session_not_found")
+	rig.Equal(t, b.do("bsk_session", args{"action": "close", "session": first}), "[closed session="+first+"]")
 
 	b.close()
 	rig.Eventually(t, "only the other session is left", func() bool { return slices.Equal(sessionIDs(t, h), []string{other.ID()}) })

@@ -83,7 +83,7 @@ func TestEveryCommandInTheSkillRuns(t *testing.T) {
 		renewed = append(renewed, request.Body)
 	}
 	slices.Sort(renewed)
-	rig.Equal(t, strings.Join(renewed, " "), "Dune Dune Dune Emma Ulysses")
+	rig.Equal(t, strings.Join(renewed, " "), "Dune Dune Dune Emma Persuasion Sanditon Ulysses")
 }
 
 func playThePerson(t *testing.T, person *rig.Person, line, start string) {

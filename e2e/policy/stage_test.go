@@ -34,6 +34,9 @@ func (m *coalMine) stage(spec *command.Spec) []string {
 			m.run("debug", "request", args[2], "--part", "headers").OK()
 			m.run("debug", "request", args[2], "--part", "request").OK()
 		}
+	case command.SessionSave.Spec:
+		m.run("fill", "#again", "--env", "CANARY").OK()
+		m.run("click", "#save").OK()
 	case command.Replay.Spec:
 		m.recordRenewal()
 		args[1] = "taught"

@@ -2803,7 +2803,8 @@ ${text}`;
     const [part, control] = [pinOf(named, element)?.item, controlOf(element)];
     if (part?.name && !control.name?.includes(part.name)) control.name = `${part.name} ${control.name}`.trim();
     if (part && !control.name) control.name = nameOf(element, "clickable");
-    return { ...itemOf(element), ...part, url: location.href, control };
+    const lasting = { origin, destination: addressOf(element), sensitive: isSensitive(element) };
+    return { ...itemOf(element), ...part, url: location.href, control, ...lasting };
   }
 
   // src/page/act/destination.ts
@@ -7702,7 +7703,8 @@ ${value}
   }
   function whereabouts(locator) {
     const element = locate(locator);
-    return { origin, row: rowTexts(element), destination: destinationOf(element), checked: isChecked(element) };
+    const [row, context] = [rowTexts(element), rowContext(element)];
+    return { origin, row, context, destination: destinationOf(element), checked: isChecked(element) };
   }
   function describeAround(start) {
     forgetRows();

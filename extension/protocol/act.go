@@ -56,6 +56,10 @@ type Element struct {
 	// URL is that of the element's document.
 	URL     string   `json:"url"`
 	Control *Control `json:"control,omitempty"`
+	// Origin and Destination are as in [Place], and Sensitive marks a field for a secret.
+	Origin      string `json:"origin,omitempty"`
+	Destination string `json:"destination,omitempty"`
+	Sensitive   bool   `json:"sensitive,omitempty"`
 }
 
 // Aimed is where to send pointer input.

@@ -88,6 +88,8 @@ type Place struct {
 	Origin string `json:"origin"`
 	// Row holds the first texts of the control's row.
 	Row []string `json:"row"`
+	// Context is the part of those that an action is told of.
+	Context string `json:"context,omitempty"`
 	// Destination is set for a link that leads somewhere by itself.
 	Destination string `json:"destination,omitempty"`
 	Checked     bool   `json:"checked,omitempty"`

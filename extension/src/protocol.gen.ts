@@ -352,6 +352,9 @@ export interface Element {
   cells?: number;
   url: string;
   control?: Control;
+  origin?: string;
+  destination?: string;
+  sensitive?: boolean;
 }
 
 export interface ElementRead {
@@ -998,6 +1001,7 @@ export interface PinpointArgs {
 export interface Place {
   origin: string;
   row: string[];
+  context?: string;
   destination?: string;
   checked?: boolean;
 }

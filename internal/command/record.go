@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -63,7 +64,8 @@ func printSaved[P any](out *Printer, _ P, r SavedTrace) {
 		out.Note("warning: the recording was cut short, so its last steps may be missing")
 	}
 	for _, step := range r.Trace.Steps {
-		if step.Op == "gap" || step.Op == "drag" || step.Op == "upload" || step.Target != nil && step.Target.Unmatched {
+		if step.Op == "gap" || (step.Op == "drag" || step.Op == "upload") && r.Trace.Version == client.TraceVersion ||
+			step.Target != nil && step.Target.Unmatched || step.Drop != nil && step.Drop.Unmatched {
 			out.Note("warning: step %d (%s) cannot be replayed", step.ID, step.Op)
 		}
 	}
@@ -126,6 +128,7 @@ type ReplayParams struct {
 	Set        []string `json:"-" flag:"set" help:"NAME=VALUE: another value for a step's variable; repeat for several"`
 	SetEnv     []string `json:"-" flag:"set-env" help:"NAME=VARIABLE: the same from the environment, and never shown"`
 	FromSecret []string `json:"-" flag:"from-secret" alias:"set-secret" help:"NAME=SECRET: a stored secret for a fill step's variable"`
+	Paths      []string `json:"-" flag:"file" help:"NAME=PATH: a file for an upload step's variable; repeat for several"`
 	client.ReplayParams
 }
 
@@ -133,11 +136,14 @@ type ReplayParams struct {
 var Replay = define(Spec{
 	Name: "replay", Group: Recording, Access: DriveTab, Batch: true, Timeout: 10 * time.Minute,
 	Summary: "Run a trace, and stop at the first step that does not match",
-	Detail: "Finds each control by role, name, row and origin, and never guesses. Without a session it starts the implicit " +
+	Detail: "Asks for the trace's sites in one question. Finds each control by role, name, row and origin, and never guesses. Without a session it starts the implicit " +
 		"one, and leaves it open: end it with `bsk close`.",
 	Example: "replay renew --set title=Emma",
 }, func(out *Printer, _ ReplayParams, r client.PlanResult) {
 	printBatch(out, "replay", r)
+	for _, step := range r.Remaining {
+		out.Line("remaining: %d %s", step.ID, step)
+	}
 }).Runs(replay)
 
 func replay(ctx context.Context, env *Env, p ReplayParams) (result client.PlanResult, err error) {
@@ -148,6 +154,9 @@ func replay(ctx context.Context, env *Env, p ReplayParams) (result client.PlanRe
 		return result, err
 	}
 	if p.FromSecrets, err = replaySecrets(p.FromSecret); err != nil {
+		return result, err
+	}
+	if p.Files, err = replayFiles(p.Paths); err != nil {
 		return result, err
 	}
 	result, err = env.Session.Replay(ctx, p.ReplayParams)
@@ -170,6 +179,30 @@ func replayInNewSession(ctx context.Context, env *Env, p client.ReplayParams) (c
 		_, _ = env.Client.StopSession(context.WithoutCancel(ctx), client.StopSessionParams{ID: state.SessionID})
 	}
 	return result, err
+}
+
+func replayFiles(pairs []string) (map[string][]client.ReplayFile, error) {
+	files, room := map[string][]client.ReplayFile{}, int64(client.MaxReplayFiles)
+	for _, pair := range pairs {
+		name, path, _ := strings.Cut(pair, "=")
+		if name == "" || path == "" {
+			return nil, client.Errorf(client.InvalidParams, "--file takes NAME=PATH").WithReason(ReasonParse)
+		}
+		info, err := os.Stat(path)
+		if err != nil || !info.Mode().IsRegular() {
+			return nil, client.Errorf(client.Local, "%s is not a regular file", path).WithHint("check --file; nothing was run")
+		}
+		if room -= info.Size(); room < 0 {
+			return nil, client.Errorf(client.InvalidParams, "a replay's files may have %d MiB in all", client.MaxReplayFiles>>20).
+				WithReason("transfer_too_large").WithHint("nothing was run; send larger ones with `bsk upload`")
+		}
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		files[name] = append(files[name], client.ReplayFile{Name: filepath.Base(path), Content: content})
+	}
+	return files, nil
 }
 
 func replaySecrets(pairs []string) (map[string]string, error) {

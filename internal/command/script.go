@@ -114,7 +114,11 @@ func PrintSteps(out *Printer, steps []client.StepResult, stopped *client.StepRes
 		params, result := spec.NewParams(), spec.NewResult()
 		_ = json.Unmarshal(step.Params, params)
 		_ = json.Unmarshal(step.Result, result)
+		if spec.Group == Reading { // what it prints does not say where it begins
+			out.Line("step %d (%s):", step.Index, step.Action)
+		}
 		spec.Print(out, params, result)
+		out.raw = false
 	}
 	if stopped != nil {
 		out.Problem("error: step %d (%s): %s", stopped.Index, stopped.Action, stopped.Error.Message)

@@ -20,7 +20,7 @@ type shared struct {
 	TimeoutMS      client.Millis        `json:"timeout_ms" max:"3600000"`
 	Observe        bool                 `json:"observe" help:"add the page to the receipt"`
 	IdempotencyKey string               `json:"idempotency_key" max:"200" help:"makes a repeat safe"`
-	Expect         []client.Expectation `json:"expect" max:"16" help:"send nothing unless each {target, field: text|value|checked|exists|attribute, equals} holds"`
+	Expect         []client.Expectation `json:"expect" max:"16" help:"preconditions: {target, field: text|value|checked|exists, equals}"`
 }
 
 func sharedParameters(spec *command.Spec, into *shared) []parameter {
@@ -64,11 +64,8 @@ func (s schema) add(p parameter) {
 	if p.key == "max_tokens" {
 		next.Description = "0 lifts it"
 	}
-	if p.key == "completion_criteria" {
-		next.Description = `ends the wait by itself, as in {"any":[{"url_contains":"/home"},{"text_exists":"Welcome"}]}`
-	}
-	if p.key == "steps" {
-		next.Description = `as in {"action":"click","target":"@e3"}`
+	if text, reworded := descriptions[p.key]; reworded {
+		next.Description = text
 	}
 	known := s[p.key]
 	if known == nil {

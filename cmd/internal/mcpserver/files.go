@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"bsk/client"
 	"bsk/internal/command"
@@ -40,6 +41,18 @@ func confine(dir string, params any) error {
 		if p.Out != "" {
 			paths = append(paths, &p.Out)
 		}
+	case *command.SaveParams:
+		return confineBundle(dir, &p.Output)
+	case *command.ReplayParams:
+		for i, pair := range p.Paths {
+			name, path, _ := strings.Cut(pair, "=")
+			inside, err := resolveIn(dir, path)
+			if err != nil {
+				return err
+			}
+			p.Paths[i] = name + "=" + inside
+		}
+		return confineBundle(dir, &p.Dir)
 	case *command.PDFParams:
 		if p.Out == "" {
 			return client.Errorf(client.InvalidParams, `pdf needs "out"`)
@@ -52,6 +65,22 @@ func confine(dir string, params any) error {
 			return err
 		}
 		*path = inside
+	}
+	return nil
+}
+
+// confineBundle also looks at what a trace's directory holds, which may be links.
+func confineBundle(dir string, path *string) (err error) {
+	if *path, err = resolveIn(dir, *path); err != nil {
+		return err
+	}
+	parts, _ := os.ReadDir(*path) // it may be new, or be trace.json itself
+	for _, part := range parts {
+		if part.Name() == "trace.json" || part.Name() == "states" {
+			if _, err := resolveIn(dir, filepath.Join(*path, part.Name())); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ import (
 const stopLimit = 30 * time.Second
 
 // beginnings are the actions that start a session when the server has none.
-var beginnings = []string{"access request", "open", "navigate", "tab create", "tab list"}
+var beginnings = []string{"access request", "open", "navigate", "tab create", "tab list", "replay"}
 
 // registry holds the sessions that this server started. The daemon cannot tell them from those of
 // other agents of the same principal, so no other id is ever passed on.

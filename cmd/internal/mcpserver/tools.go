@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -54,8 +55,8 @@ var tools = []tool{
 		actions: []string{"access request", "access list", "session start", "session list", "session heartbeat", "session stop", "close"},
 	},
 	{
-		name: filesTool, purpose: "Move files. Paths are relative to the directory that the server was given.",
-		actions: []string{"upload", "download", "pdf", "fetch"},
+		name: filesTool, purpose: "Paths are relative to the server's directory.",
+		actions: []string{"upload", "download", "pdf", "fetch", "session save", "replay"},
 	},
 }
 
@@ -64,6 +65,8 @@ var summaries = map[string]string{
 	"open":           "Go to a page and observe it, starting a session if need be",
 	"screenshot":     "Get a picture of the tab",
 	"session stop":   "End a session, return its borrowed tabs and close its own",
+	"session save":   "Save your steps as a trace",
+	"replay":         "Run a trace",
 	"close":          "The same",
 	"plan":           "Run up to 20 actions or navigations, until one fails",
 	"fetch":          "GET a path of the tab's origin, signed in",
@@ -74,6 +77,14 @@ var summaries = map[string]string{
 	"debug stop":     "End the capture",
 }
 
+// descriptions replace the help of parameters in the same way.
+var descriptions = map[string]string{
+	"completion_criteria": `ends the wait by itself, as in {"any":[{"url_contains":"/home"},{"text_exists":"Welcome"}]}`,
+	"steps":               `as in {"action":"click","target":"@e3"}`,
+	"file":                "paths; for replay, NAME=PATH",
+	"set":                 "NAME=VALUE",
+}
+
 // leftOut are parameters that are seldom worth the tokens that every conversation would pay for them.
 var leftOut = []string{
 	"debug_surfaces", "max_depth", "poll_ms", "max_text_chars", "include_stack", "hold_ms", "settle_ms", "duration_ms",
@@ -82,10 +93,14 @@ var leftOut = []string{
 	"save", "read_limit_ms", "run_id", "resource_type", "request_state", "request_fields", "budget", "max_chars",
 }
 
+// notForFiles narrow a text that is saved whole, are read from a trace's file, or name a variable of the server's.
+var notForFiles = []string{"pointer", "keys", "max_tokens", "trace", "values", "secrets", "from_secrets", "wait_ms", "set_env"}
+
 // undescribed are parameters whose names, with their actions' summaries and any list of values, say enough.
 var undescribed = []string{
 	"url", "out", "name", "limit", "max_rows", "max_pages", "max_nodes", "max_bytes", "method", "status", "kind", "state", "part",
 	"wait_until", "width", "height", "paper", "landscape", "overwrite", "button", "expression", "full_page", "offset", "title",
+	"output", "dir", "purpose", "from", "browser", "click_count", "no_active",
 	"browser", "since", "file", "tab", "prompt", "click_count", "image_x", "image_y", "download_id", "urls",
 }
 
@@ -102,10 +117,10 @@ func (t tool) parameters(params any) []parameter {
 	for _, p := range command.Params(params) {
 		key := p.JSONName()
 		if key == "-" && (t.name == filesTool || p.Flag() == "format") {
-			key = p.Flag()
+			key = strings.ReplaceAll(cmp.Or(p.Flag(), strings.ToLower(p.Arg())), "-", "_")
 		}
-		narrowsText := t.name == filesTool && slices.Contains([]string{"pointer", "keys", "max_tokens"}, key)
-		if key != "-" && !narrowsText && !slices.Contains(leftOut, key) && p.Tag.Get("hidden") == "" {
+		withheld := t.name == filesTool && slices.Contains(notForFiles, key)
+		if key != "-" && !withheld && !slices.Contains(leftOut, key) && p.Tag.Get("hidden") == "" {
 			offered = append(offered, parameter{p, key})
 		}
 	}

@@ -66,6 +66,7 @@ func (a *action) ready(ctx context.Context, text client.Target, check check) (er
 	}
 	asked := time.Now()
 	a.intent.Element = a.element
+	a.noteSubject()
 	if err := a.getPermit(ctx, a.handle.Doc); err != nil || time.Since(asked) < staleAfter {
 		return err
 	}

@@ -42,6 +42,7 @@ type Actor struct {
 	gate   Gate
 	// expected must hold for the command's first input to be sent.
 	expected []client.Expectation
+	subject  *Subject
 }
 
 // memory is what one action leaves for the next.
@@ -60,6 +61,6 @@ func New(t *tab.Tab, reader *read.Reader, window Window) *Actor {
 
 // With returns the actor for one command, whose turn it must be.
 func (actor Actor) With(g Gate, expected []client.Expectation) *Actor {
-	actor.gate, actor.expected = g, expected
+	actor.gate, actor.expected, actor.subject = g, expected, new(Subject)
 	return &actor
 }

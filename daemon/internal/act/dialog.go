@@ -37,6 +37,7 @@ func (actor *Actor) answer(ctx context.Context, kind intent.Kind, id int, text *
 		return none, client.AsError(refuseMask(*answer)).WithHint("give another answer with --text, or run `bsk request-help`")
 	}
 	reply := actor.newAction(kind)
+	actor.subject.Dialog = open.Message
 	in := &reply.intent
 	in.URLs = []string{open.URL}
 	in.Dialog = intent.Dialog{Message: open.Message, BeforeUnload: open.Type == "beforeunload", EntersText: text != nil}

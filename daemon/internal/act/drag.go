@@ -51,6 +51,7 @@ func (actor *Actor) drag(ctx context.Context, p client.DragParams) (none client.
 		if drag.towards, err = destination.findDropPoint(ctx, p, false); err != nil {
 			return none, err
 		}
+		actor.subject.Drop = destination.describe()
 		destination.target.Ref, destination.target.Role = destination.element.Node, "" // that very element
 		if doc := destination.handle.Doc; doc.Frame.ID != "" {
 			drag.intent.URLs = []string{doc.Source()}

@@ -38,6 +38,7 @@ func (actor *Actor) Upload(ctx context.Context, p client.UploadParams, content i
 		return target.Element, doc, err
 	})
 	if err == nil {
+		found.noteSubject()
 		err = found.stage(ctx, p.Files, content)
 	}
 	if err != nil {

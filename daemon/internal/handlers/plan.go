@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 
 	"bsk/client"
 	"bsk/daemon/internal/pipeline"
+	"bsk/daemon/internal/trace"
 	"bsk/internal/command"
 )
 
@@ -72,23 +72,22 @@ func runPlan(ctx context.Context, call *pipeline.Call, plan command.PlanParams) 
 
 // unmetWait stops a plan at a wait that ran out, which on its own is no error: the later steps count on it.
 func unmetWait(result any) *client.Error {
-	element, forElement := result.(*client.ElementWait)
-	page, forPage := result.(*client.Navigation)
-	if forElement && !element.Satisfied || forPage && page.Reached == "timeout" {
-		return client.Errorf(client.Timeout, "the wait ran out").WithHint("see `bsk observe`")
+	if !trace.GaveUp(result) {
+		return nil
 	}
-	return nil
+	if help, asked := result.(*client.HelpResult); asked {
+		return client.Errorf(client.UserAborted, "the request for help ended as %s", help.Outcome).WithHint("stop, and tell the person")
+	}
+	return client.Errorf(client.Timeout, "the wait ran out").WithHint("see `bsk observe`")
 }
 
 // failedEffect stops a plan at a failed write or a validation error. On its own, such an action
 // succeeds and leaves the judgement to whoever reads its receipt.
-func failedEffect(call *pipeline.Call, result any) error {
-	reporter, reports := result.(client.Reporter)
-	if !reports {
-		return nil
-	}
-	effects := reporter.TabReport().Effects
-	i := slices.IndexFunc(effects, func(e client.Effect) bool { return rejected(e) && !call.IsBlockedTracker(e) })
+func failedEffect(call *pipeline.Call, result any, tolerated ...string) error {
+	effects := trace.EffectsOf(result)
+	i := slices.IndexFunc(effects, func(e client.Effect) bool {
+		return trace.Rejected(e) && !call.IsBlockedTracker(e) && !slices.Contains(tolerated, trace.Endpoint(e))
+	})
 	switch {
 	case i < 0:
 		return nil
@@ -98,15 +97,6 @@ func failedEffect(call *pipeline.Call, result any) error {
 		return client.Errorf(client.CDPFailed, "a write that it set off failed").
 			WithReason("write_failed").WithHint("the step itself has landed; see `bsk observe` before you repeat it")
 	}
-}
-
-// rejected reports whether an effect is a validation error, or a write that the server refused or that
-// did not reach it. One that the page itself has cancelled is neither.
-func rejected(e client.Effect) bool {
-	if e.Kind != client.EffectRequest || e.Method == http.MethodGet || e.Method == http.MethodHead {
-		return e.Kind == client.EffectInvalid
-	}
-	return e.Status >= 400 || e.Error != "" && e.Error != "net::ERR_ABORTED"
 }
 
 // shown returns the parameters without the text that was typed.

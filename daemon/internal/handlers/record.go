@@ -41,6 +41,15 @@ func registerRecording(p *pipeline.Pipeline) {
 	pipeline.Handle(p, command.RecordStart, all.start)
 	pipeline.Handle(p, command.RecordStop, all.stop)
 	pipeline.Handle(p, command.Replay, replay)
+	pipeline.Handle(p, command.SessionSave, saveSession)
+}
+
+func saveSession(_ context.Context, call *pipeline.Call, p command.SaveParams) (none command.SavedTrace, _ error) {
+	recording, err := call.Session.Steps.Save(p.SaveParams)
+	if err != nil {
+		return none, err
+	}
+	return command.SavedTrace{Recording: recording}, call.Gate.AuditCommand()
 }
 
 func (all *recordings) begin(who sidecar.Principal) (*recording, error) {

@@ -1,12 +1,16 @@
 package handlers
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"io"
 	"slices"
 	"time"
 
 	"bsk/client"
+	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/pipeline"
 	"bsk/daemon/internal/read"
 	"bsk/daemon/internal/session"
@@ -27,6 +31,10 @@ type replayer struct {
 	tabs []client.TabID
 	// older are the tabs that the session had before.
 	older []protocol.Tab
+	// saved says that the trace is an agent's session, and not a person's recording.
+	saved bool
+	// cursor continues the last observation.
+	cursor string
 }
 
 func replay(ctx context.Context, call *pipeline.Call, p command.ReplayParams) (result client.PlanResult, _ error) {
@@ -39,38 +47,96 @@ func replay(ctx context.Context, call *pipeline.Call, p command.ReplayParams) (r
 			return result, err
 		}
 	}
-	r := replayer{call: call, wait: p.Wait.Duration(), tabs: []client.TabID{call.Tab.ID}}
+	r := replayer{call: call, wait: p.Wait.Duration(), tabs: []client.TabID{call.Tab.ID}, saved: p.Trace.Version == client.SavedTraceVersion}
 	if r.older, err = call.Session.Tabs(ctx); err != nil {
+		return result, err
+	}
+	if err := r.askForSites(ctx, actions, p.Trace.Purpose); err != nil {
 		return result, err
 	}
 	result = client.PlanResult{Total: len(actions) - 1, Steps: []client.StepResult{}, NotRun: []int{}}
 	for i, action := range actions {
 		if result.Stopped != nil {
-			result.NotRun = append(result.NotRun, i)
+			result.NotRun, result.Remaining = append(result.NotRun, i), append(result.Remaining, withoutSecret(action.TraceStep))
 			continue
 		}
-		outcome := client.StepResult{Index: i, Action: action.Command.Name}
-		value, err := r.run(ctx, action)
-		answered := i+1 < len(actions) && actions[i+1].Op == "dialog"
-		if err != nil && (!answered || !openedDialog(err)) {
-			outcome.Error, result.Stopped = client.AsError(err), &outcome
-			continue
+		outcome := r.attempt(ctx, action, actions[i+1:])
+		if outcome.Error == nil {
+			result.Steps, result.Completed = append(result.Steps, outcome), i
+		} else if result.Stopped = &outcome; cmp.Or(outcome.Error.Effect(), client.EffectNone) == client.EffectNone {
+			result.Remaining = append(result.Remaining, withoutSecret(action.TraceStep))
 		}
-		switch {
-		case err != nil:
-			outcome.Note = "it opened a dialog"
-		case value == nil:
-			outcome.Note = "not needed, since the control is already as the person left it"
-		case action.Op == "fill":
-			outcome.Params, _ = json.Marshal(client.FillParams{Secret: action.Redacted})
-			fallthrough
-		default:
-			outcome.Result, _ = json.Marshal(value)
-		}
-		result.Steps, result.Completed = append(result.Steps, outcome), i
 	}
-	result.OK = result.Stopped == nil
+	if result.OK = result.Stopped == nil; !result.OK && !call.Request.Observe {
+		result.Observation = r.page(ctx)
+	}
 	return result, nil
+}
+
+func withoutSecret(step client.TraceStep) client.TraceStep {
+	if step.Redacted && step.Secret == "" {
+		step.Value = new(client.Mask)
+	}
+	if step.Redacted && step.To != "" {
+		step.To = client.Mask
+	}
+	return step
+}
+
+// page is where the replay has stopped. The person is not asked for a site just to show it.
+func (r *replayer) page(ctx context.Context) string {
+	if url := r.call.Tab.URL(); !gate.IsOnSite(url) || r.call.Gate.Hides(url) {
+		return ""
+	}
+	page, failure := r.call.Aside(ctx, command.Observe.Name, client.ObserveParams{})
+	if failure != nil {
+		return "@warning the page could not be observed: " + failure.Message
+	}
+	return page.(*client.Observation).Text
+}
+
+// attempt runs a step, and says how it went.
+func (r *replayer) attempt(ctx context.Context, action trace.Action, later []trace.Action) client.StepResult {
+	outcome := client.StepResult{Index: action.ID, Action: action.Command.Name}
+	value, err := r.run(ctx, action)
+	switch {
+	case err != nil && len(later) > 0 && later[0].Op == "dialog" && openedDialog(err):
+		outcome.Note = "it opened a dialog"
+	case err != nil:
+		outcome.Error = client.AsError(err)
+	case value == nil && action.Checked != nil:
+		outcome.Note = "not needed, since the control is already as it was left"
+	case value == nil:
+		outcome.Note = "not needed, since the page has no more"
+	default:
+		outcome.Result, _ = json.Marshal(value)
+		if action.Op == "fill" || action.Op == "type" {
+			outcome.Params, _ = json.Marshal(client.FillParams{Secret: action.Redacted})
+		} else if params := action.Params(""); trace.IsRead(action.TraceStep) && command.Normalize(params) == nil {
+			outcome.Params, _ = json.Marshal(params)
+		}
+		// A person may have shown a mistake, and then mended it.
+		if r.saved || len(later) == 0 {
+			outcome.Error = r.judge(action, value)
+		}
+	}
+	return outcome
+}
+
+// judge fails a step that ran, and did not have the outcome that it had when it was saved.
+func (r *replayer) judge(action trace.Action, value any) *client.Error {
+	if failure := unmetWait(value); failure != nil || action.Op == "navigate" || trace.IsRead(action.TraceStep) {
+		return failure
+	}
+	if err := failedEffect(r.call, value, action.Tolerates...); err != nil {
+		return r.call.Explain(err)
+	}
+	mayHaveSent := func(e client.Effect) bool { return trace.IsWrite(e) || e.Kind == client.EffectLoading }
+	if action.Outcome == trace.OutcomeWrite && !slices.ContainsFunc(trace.EffectsOf(value), mayHaveSent) {
+		return r.call.Explain(client.Errorf(client.CDPFailed, "it sent a change to the site when it was saved, and has now sent none").
+			WithReason("write_missing").WithHint("the step itself has landed; see on the page what it did"))
+	}
+	return nil
 }
 
 // openedDialog reports whether an action failed only in that it landed and opened a dialog.
@@ -81,7 +147,12 @@ func openedDialog(err error) bool {
 
 // run returns no result for a step that had nothing left to do.
 func (r *replayer) run(ctx context.Context, action trace.Action) (any, error) {
-	var match read.Match
+	if action.NewTab {
+		if err := r.openTab(ctx); err != nil {
+			return nil, err
+		}
+	}
+	var match, drop read.Match
 	err := r.await(ctx, func() error {
 		tab, err := r.enter(ctx, action.Tab)
 		switch {
@@ -91,6 +162,12 @@ func (r *replayer) run(ctx context.Context, action trace.Action) (any, error) {
 		case action.Target != nil:
 			match, err = r.find(ctx, tab, *action.Target)
 		}
+		if err == nil && action.Drop != nil {
+			drop, err = r.find(ctx, tab, *action.Drop)
+		}
+		if err == nil && action.Op == "type" && action.Target != nil && !match.Focused {
+			err = mismatch("the caret is not in %s %s", action.Target.Role, printable.Quote(action.Target.Name))
+		}
 		return err
 	})
 	if err != nil {
@@ -99,11 +176,62 @@ func (r *replayer) run(ctx context.Context, action trace.Action) (any, error) {
 	if action.Checked != nil && *action.Checked == match.Checked {
 		return nil, nil //nolint:nilnil // a click would undo what the person wanted
 	}
-	return r.step(ctx, action.Command, action.Params(match.Ref))
+	params := action.Params(match.Ref)
+	switch p := params.(type) {
+	case *client.DragParams:
+		p.To = drop.Ref
+	case *command.UploadParams:
+		var contents []io.Reader
+		for _, file := range action.Files {
+			contents = append(contents, bytes.NewReader(file.Content))
+		}
+		r.call.Upload = io.MultiReader(contents...)
+	case *client.ObserveParams:
+		if p.Cursor == trace.NextCursor {
+			if p.Cursor = r.cursor; r.cursor == "" {
+				return nil, nil //nolint:nilnil // the page is shorter today
+			}
+		}
+	}
+	return r.perform(ctx, action, params)
 }
 
+// perform repeats a read that finds nothing yet. The agent took longer to get to it than a replay does.
+func (r *replayer) perform(ctx context.Context, action trace.Action, params any) (any, error) {
+	for deadline := time.Now().Add(r.wait); ; {
+		value, failure := r.call.Step(ctx, action.Command.Name, params, action.Timeout, action.Expect...)
+		early := failure == nil && action.Outcome == trace.OutcomeContent && !trace.Found(value) || failure != nil && failure.Code == client.NotFound
+		if early && trace.OnlyLooks(action.TraceStep) && time.Now().Before(deadline) && watch.Sleep(ctx, replayPoll) == nil {
+			continue
+		}
+		if failure != nil {
+			return nil, failure
+		}
+		switch page := value.(type) {
+		case *client.Observation:
+			r.cursor = page.NextCursor
+		case *client.PageState:
+			r.cursor = page.NextCursor
+		}
+		return value, nil
+	}
+}
+
+// openTab adds a tab to the replay's own, after any that its pages have opened.
+func (r *replayer) openTab(ctx context.Context) error {
+	if _, err := r.openTabs(ctx); err != nil {
+		return err
+	}
+	created, err := r.step(ctx, command.TabCreate.Spec, client.CreateTabParams{})
+	if err == nil {
+		r.tabs = append(r.tabs, created.(*client.CreatedTab).TabID)
+	}
+	return err
+}
+
+// step runs a command that only prepares one of the trace's.
 func (r *replayer) step(ctx context.Context, spec *command.Spec, params any) (any, error) {
-	value, failure := r.call.Step(ctx, spec.Name, params, 0)
+	value, failure := r.call.Aside(ctx, spec.Name, params)
 	if failure != nil {
 		return nil, failure
 	}
@@ -131,7 +259,7 @@ func (r *replayer) await(ctx context.Context, check func() error) error {
 		}
 		if time.Now().After(deadline) || watch.Sleep(ctx, replayPoll) != nil {
 			return r.call.ExplainUnstarted(err).
-				WithHint("this step did nothing, and the earlier ones are done: go on by hand from `bsk observe`")
+				WithHint("this step did nothing, and the earlier ones are done: do those that remain by hand")
 		}
 	}
 }
@@ -140,8 +268,8 @@ func mismatch(format string, args ...any) error {
 	return client.Errorf(client.NotFound, format, args...).WithReason(read.ReasonTargetGone)
 }
 
-// enter makes the trace's tab of that number the one that steps use.
-func (r *replayer) enter(ctx context.Context, number int) (*session.Tab, error) {
+// openTabs also numbers those that the replay's pages have opened since it last looked.
+func (r *replayer) openTabs(ctx context.Context) ([]protocol.Tab, error) {
 	open, err := r.call.Session.Tabs(ctx)
 	if err != nil {
 		return nil, err
@@ -152,6 +280,15 @@ func (r *replayer) enter(ctx context.Context, number int) (*session.Tab, error) 
 		if id := client.TabID(tab.TabID); tab.Kind == protocol.OpenedByAct && !isOlder && !slices.Contains(r.tabs, id) {
 			r.tabs = append(r.tabs, id)
 		}
+	}
+	return open, nil
+}
+
+// enter makes the trace's tab of that number the one that steps use.
+func (r *replayer) enter(ctx context.Context, number int) (*session.Tab, error) {
+	open, err := r.openTabs(ctx)
+	if err != nil {
+		return nil, err
 	}
 	if number > len(r.tabs) {
 		return nil, mismatch("the step is in the trace's tab %d, which has not opened", number)

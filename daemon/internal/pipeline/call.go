@@ -30,6 +30,10 @@ type Call struct {
 
 	pipeline *Pipeline
 	clock    *clock
+	// address is that of the tab as the command began.
+	address string
+	// aside marks a step that is its parent's own look at the page, and no part of the task.
+	aside bool
 }
 
 // Limit is the call's time limit.
@@ -51,11 +55,20 @@ func (c *Call) Drive(t *session.Tab) *session.Tab {
 // Step runs another command inside this one: in the same session, tab and turn, and through the
 // same stages.
 func (c *Call) Step(ctx context.Context, name string, params any, timeout client.Millis, expect ...client.Expectation) (any, *client.Error) {
+	return c.run(ctx, &Call{Expect: expect}, name, params, timeout)
+}
+
+// Aside is Step for a look that the agent did not ask for.
+func (c *Call) Aside(ctx context.Context, name string, params any) (any, *client.Error) {
+	return c.run(ctx, &Call{aside: true}, name, params, 0)
+}
+
+func (c *Call) run(ctx context.Context, step *Call, name string, params any, timeout client.Millis) (any, *client.Error) {
 	encoded, err := json.Marshal(params)
 	if err != nil {
 		return nil, client.Errorf(client.InvalidParams, "encode the step: %v", err)
 	}
-	step := &Call{Exchange: c.Exchange, Parent: c, Session: c.Session, Expect: expect}
+	step.Exchange, step.Parent, step.Session = c.Exchange, c, c.Session
 	step.Request = wire.Request{Command: name, Params: encoded, TabID: c.Request.TabID, TimeoutMS: int64(timeout)}
 	return c.pipeline.serve(ctx, step)
 }

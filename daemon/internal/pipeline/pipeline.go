@@ -53,6 +53,7 @@ func (p *Pipeline) stages() []Stage {
 		p.limitTime,
 		p.watchBrowser,
 		p.bindTab,
+		p.remember,
 		p.enforceSites,
 		p.report,
 	}

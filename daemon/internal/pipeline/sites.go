@@ -79,6 +79,7 @@ func (c *Call) checkPage(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	c.address = url
 	uses := !c.Spec.Batch && !c.Spec.Leaves
 	expects := len(c.Expect) > 0 && !c.Spec.Batch // which reads even a page that the command leaves
 	if expects && !gate.IsOnSite(url) && c.Gate.Hides(url) {

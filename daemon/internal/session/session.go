@@ -16,6 +16,7 @@ import (
 	"bsk/daemon/internal/redact"
 	"bsk/daemon/internal/screen"
 	"bsk/daemon/internal/tab"
+	"bsk/daemon/internal/trace"
 	"bsk/daemon/internal/watch"
 	"bsk/extension/protocol"
 	"bsk/sidecar"
@@ -38,6 +39,7 @@ type Session struct {
 	Masked  redact.Memory
 	Secrets gate.SecretUse
 	Screen  *screen.Screen
+	Steps   trace.Log
 
 	manager *Manager
 	// rests says that it has the default lease, and so gives up what is the person's long before it ends.

@@ -143,6 +143,7 @@ func (m *Manager) restore(r record) {
 		m.endings = append(m.endings, s)
 		return
 	}
+	s.Steps.Lose("the daemon restarted, and no longer has the steps before that")
 	s.Secrets.SetOrigins(r.Origins)
 	m.claims.Restore(s.holder(), r.Tabs)
 	m.admit(s)

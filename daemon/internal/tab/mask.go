@@ -89,6 +89,9 @@ func (t *Tab) maskPart(part any) (descend bool) {
 	case *[]protocol.Span:
 		t.maskSpans(*part)
 		return false
+	case *protocol.Place: // or a trace could test a guess at a masked text
+		t.maskEach(part.Row)
+		part.Context, part.Destination = t.Mask(part.Context), t.Mask(part.Destination)
 	case *protocol.Invalid:
 		part.Message = t.Mask(part.Message)
 	case *protocol.Filled:

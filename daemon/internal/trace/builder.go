@@ -1,4 +1,4 @@
-// Package trace turns what a person did into a trace, and checks a trace before it is replayed.
+// Package trace turns what a person or an agent did into a trace, and checks a trace before it is replayed.
 package trace
 
 import (
@@ -39,10 +39,14 @@ type Builder struct {
 
 // NewBuilder begins a recording in a tab.
 func NewBuilder(tab client.TabID, startURL, purpose string) *Builder {
-	return &Builder{tabs: []client.TabID{tab}, latest: map[client.TabID]int{}, trace: client.Trace{
-		Version: client.TraceVersion, StartedAt: now(), Purpose: purpose, Entry: client.TraceEntry{StartURL: startURL},
+	return &Builder{tabs: []client.TabID{tab}, latest: map[client.TabID]int{}, trace: newTrace(client.TraceVersion, startURL, purpose)}
+}
+
+func newTrace(version int, startURL, purpose string) client.Trace {
+	return client.Trace{
+		Version: version, StartedAt: now(), Purpose: purpose, Entry: client.TraceEntry{StartURL: startURL},
 		Recorder: client.TraceRecorder{BSK: wire.Version, VOM: 1}, States: []client.TraceState{}, Steps: []client.TraceStep{},
-	}}
+	}
 }
 
 func now() string { return time.Now().UTC().Format("2006-01-02T15:04:05.000Z") }
@@ -150,8 +154,13 @@ func refIn(text string, target client.TraceTarget) string {
 // Finish returns the recording, with a variable for each value that a replay may change.
 func (b *Builder) Finish(stoppedBy string) client.Recording {
 	b.trace.StoppedBy, b.trace.RecordedAt = stoppedBy, now()
+	nameVariables(b.trace.Steps)
+	return client.Recording{Trace: b.trace, Pages: b.pages}
+}
+
+func nameVariables(steps []client.TraceStep) {
 	taken := map[string]bool{StartURL: true}
-	for i, step := range b.trace.Steps {
+	for i, step := range steps {
 		name := variableOf(step)
 		if name == "" {
 			continue
@@ -160,9 +169,8 @@ func (b *Builder) Finish(stoppedBy string) client.Recording {
 		for n := 2; taken[unique]; n++ {
 			unique = fmt.Sprintf("%s_%d", name, n)
 		}
-		b.trace.Steps[i].Variable, taken[unique] = unique, true
+		steps[i].Variable, taken[unique] = unique, true
 	}
-	return client.Recording{Trace: b.trace, Pages: b.pages}
 }
 
 func variableOf(step client.TraceStep) string {
@@ -171,8 +179,12 @@ func variableOf(step client.TraceStep) string {
 		return "url"
 	case step.Op == "dialog" && step.Value != nil:
 		return "answer"
-	case (step.Op == "fill" || step.Op == "select") && step.Target != nil:
-		label := redact.Redactor{}.Text(step.Target.Name) // respelled, a secret would not be recognised
+	case step.Op == "upload" && step.Reads != nil: // one that an agent did
+		return "file"
+	case step.Op == "type" && step.Target == nil:
+		return "text"
+	case (step.Op == "fill" || step.Op == "select" || step.Op == "type") && step.Target != nil:
+		label := redact.Redactor{}.Text(cmp.Or(step.Target.Name, step.Target.Placeholder)) // respelled, a secret would not be recognised
 		words := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		name := []rune(strings.Join(words, "_"))
 		return cmp.Or(string(name[:min(len(name), maxVariableName)]), "field")

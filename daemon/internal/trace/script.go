@@ -1,12 +1,15 @@
 package trace
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"bsk/client"
 	"bsk/daemon/internal/keys"
@@ -20,9 +23,8 @@ const StartURL = "start_url"
 // Action is a step as the command that replays it.
 type Action struct {
 	client.TraceStep
-	// FromSecret is the stored secret that a fill enters.
-	FromSecret string
-	Command    *command.Spec
+	Files   []client.ReplayFile
+	Command *command.Spec
 	// Params returns the command's parameters, given the ref that the step's target has by then.
 	Params func(ref client.Target) any
 }
@@ -30,13 +32,13 @@ type Action struct {
 // Script returns a trace's actions, the way to its first page first. It refuses a trace that could
 // not be run to its end, since half a task can be worse than none.
 func Script(p client.ReplayParams) ([]Action, error) {
-	if p.Trace.Version != client.TraceVersion {
-		return nil, refuse("the trace has version %d, and this bsk replays version %d", p.Trace.Version, client.TraceVersion)
+	if p.Trace.Version != client.TraceVersion && p.Trace.Version != client.SavedTraceVersion {
+		return nil, refuse("the trace has version %d, and this bsk replays versions %d and %d", p.Trace.Version, client.TraceVersion, client.SavedTraceVersion)
 	}
 	if count := len(p.Trace.Steps); count == 0 || count > MaxSteps {
 		return nil, refuse("the trace has %d steps, and must have from 1 to %d", count, MaxSteps)
 	}
-	entry := client.TraceStep{Op: "navigate", To: p.Trace.Entry.StartURL, Variable: StartURL}
+	entry := client.TraceStep{Op: "navigate", To: p.Trace.Entry.StartURL, Variable: StartURL, Reads: p.Trace.Entry.Reads}
 	steps := append([]client.TraceStep{entry}, p.Trace.Steps...)
 	given := map[string]string{}
 	maps.Copy(given, p.Values)
@@ -47,24 +49,34 @@ func Script(p client.ReplayParams) ([]Action, error) {
 		}
 		given[variable] = secret
 	}
-	if err := checkVariables(steps, given); err != nil {
+	if err := cmp.Or(checkVariables(steps, given), checkFiles(steps, p.Files)); err != nil {
 		return nil, err
 	}
-	actions := make([]Action, len(steps))
+	actions, typed, saved := make([]Action, len(steps)), renamed{}, p.Trace.Version == client.SavedTraceVersion
 	for i, step := range steps {
-		if actions[i].FromSecret = p.FromSecrets[step.Variable]; actions[i].FromSecret != "" {
+		typed.apply(&step)
+		value, set := given[step.Variable]
+		if set {
+			step.Secret = p.FromSecrets[step.Variable]
+		}
+		if step.Secret != "" {
 			if step.Op != "fill" {
 				return nil, refuse("step %d (%s) cannot take a stored secret: only a fill can", i, step.Op)
 			}
 			step.Value, step.Redacted = nil, true
-		} else if value, set := given[step.Variable]; set {
+		} else if set {
 			_, secret := p.Secrets[step.Variable]
-			step.Value, step.To, step.Selection = &value, value, nil
+			if saved && !secret && !step.Redacted {
+				typed.note(step, value)
+			}
+			if step.Value, step.Selection = &value, nil; step.Op == "navigate" {
+				step.To, step.Reads = value, nil
+			}
 			step.Redacted = step.Redacted || secret
 		}
-		step.Tab = cmp.Or(step.Tab, 1)
-		actions[i].TraceStep = step
-		if err := actions[i].prepare(); err != nil {
+		step.ID, step.Tab = i, cmp.Or(step.Tab, 1)
+		actions[i].TraceStep, actions[i].Files = step, p.Files[step.Variable]
+		if err := actions[i].prepare(saved); err != nil {
 			return nil, refuse("step %d (%s) %v", i, step.Op, err).WithReason("step_not_replayable").With("step", i).
 				WithHint("nothing was run; correct or remove that step in trace.json, or record again")
 		}
@@ -103,29 +115,84 @@ func checkVariables(steps []client.TraceStep, given map[string]string) error {
 	return nil
 }
 
+// checkFiles sees that the caller has named each file. A trace names none, or it could have any file sent to its site.
+func checkFiles(steps []client.TraceStep, files map[string][]client.ReplayFile) error {
+	for name := range files {
+		if !slices.ContainsFunc(steps, func(s client.TraceStep) bool { return s.Op == "upload" && s.Variable == name }) {
+			return refuse("the trace has no upload with the variable %q", name).WithReason("unknown_variable")
+		}
+	}
+	for i, step := range steps {
+		if step.Op == "upload" && step.Variable != "" && len(files[step.Variable]) == 0 {
+			return refuse("step %d uploads a file, which the trace does not hold", i).WithReason("value_required").
+				With("variables", []string{step.Variable}).WithHint("nothing was run; give it with --file %s=PATH", step.Variable)
+		}
+	}
+	return nil
+}
+
 // isMasked also finds what the daemon's redaction masked after the page had let it out.
 func isMasked(step client.TraceStep) bool {
 	return step.Redacted || strings.Contains(step.To, client.Mask) || step.Value != nil && strings.Contains(*step.Value, client.Mask)
 }
 
-func (a *Action) prepare() error {
-	if err := a.translate(); err != nil {
+func (a *Action) prepare(saved bool) error {
+	if err := a.translate(saved); err != nil {
 		return err
 	}
-	needsTarget := slices.Contains([]string{"click", "hover", "fill", "select"}, a.Op)
+	if err := a.addParams(); err != nil {
+		return err
+	}
+	needsTarget := slices.Contains([]string{"click", "hover", "fill", "select", "focus", "blur", "scroll-to", "drag", "upload"}, a.Op)
 	switch {
 	case a.Tab < 1:
 		return errors.New(`has a "tab" below 1`)
-	case a.Target == nil && needsTarget, a.Target != nil && a.Target.Role == "":
+	case a.Target == nil && needsTarget, a.Target != nil && a.Target.Role == "" && a.Target.Written == "":
 		return errors.New(`needs a "target" with a "role"`)
-	case a.Target != nil && a.Target.Unmatched:
-		return fmt.Errorf("was on an element that role, name and row did not single out: %s %q", a.Target.Role, a.Target.Name)
+	case len(a.Expect) > client.MaxExpectations || len(a.Expect) > 0 && !a.Command.Expects:
+		return errors.New(`cannot check its "expect"`)
+	case a.Timeout < 0 || a.Timeout.Duration() > time.Hour:
+		return errors.New(`has a "timeout_ms" that is not between 1 ms and an hour`)
+	}
+	for _, target := range []*client.TraceTarget{a.Target, a.Drop} {
+		if target != nil && target.Unmatched {
+			return fmt.Errorf("was on an element that role, name and row did not single out: %s %q", target.Role, target.Name)
+		}
 	}
 	if _, err := keys.ParseModifiers(a.Modifiers); err != nil {
 		return fmt.Errorf("is not valid: %w", err)
 	}
 	if err := command.Normalize(a.Params("e1")); err != nil {
 		return fmt.Errorf("is not valid: %w", err)
+	}
+	return nil
+}
+
+// addParams lays the step's "params" over those that its own fields give.
+func (a *Action) addParams() error {
+	own, rest := a.Params, a.TraceStep.Params
+	if len(rest) == 0 {
+		return nil
+	}
+	if has(a.TraceStep, "value", "secret", "from_secret", "save", "files") || a.Op == "navigate" && has(a.TraceStep, "url") ||
+		a.Target != nil && has(a.TraceStep, "target", "source") {
+		return errors.New(`has a key in "params" that belongs elsewhere in the step`)
+	}
+	if strings.Contains(string(rest), client.Mask) {
+		return errors.New(`has a masked value in its "params"`)
+	}
+	decode := func(params any) error {
+		decoder := json.NewDecoder(bytes.NewReader(rest))
+		decoder.DisallowUnknownFields()
+		return decoder.Decode(params)
+	}
+	a.Params = func(ref client.Target) any {
+		params := own(ref)
+		_ = decode(params) // it has been tried
+		return params
+	}
+	if err := decode(own("")); err != nil {
+		return fmt.Errorf(`has "params" that are not valid: %w`, err)
 	}
 	return nil
 }
@@ -147,7 +214,7 @@ func selection(step client.TraceStep, ref client.Target) *client.SelectParams {
 	return p
 }
 
-func (a *Action) translate() error {
+func (a *Action) translate(saved bool) error {
 	step, held := a.TraceStep, client.Held{Modifiers: a.Modifiers}
 	as := func(spec *command.Spec, params func(ref client.Target) any) { a.Command, a.Params = spec, params }
 	switch a.Op {
@@ -165,10 +232,17 @@ func (a *Action) translate() error {
 	case "fill":
 		as(command.Fill.Spec, func(ref client.Target) any {
 			return &command.FillParams{
-				FillParams: client.FillParams{Target: ref, Value: step.Value, Secret: step.Redacted, FromSecret: a.FromSecret},
+				FillParams: client.FillParams{Target: ref, Value: step.Value, Secret: step.Redacted, FromSecret: step.Secret},
 			}
 		})
-		if step.Value == nil && a.FromSecret == "" {
+		if step.Value == nil && step.Secret == "" {
+			return errors.New(`needs a "value"`)
+		}
+	case "type":
+		as(command.Type.Spec, func(client.Target) any {
+			return &command.TypeParams{TypeParams: client.TypeParams{Value: step.Value, Secret: step.Redacted}}
+		})
+		if step.Value == nil {
 			return errors.New(`needs a "value"`)
 		}
 	case "select":
@@ -185,10 +259,31 @@ func (a *Action) translate() error {
 		if step.Accepted {
 			as(command.DialogAccept.Spec, func(client.Target) any { return &client.AcceptDialogParams{Text: step.Value} })
 		}
+	case "upload":
+		if len(a.Files) == 0 {
+			return errors.New("cannot be replayed")
+		}
+		as(command.Upload.Spec, func(ref client.Target) any {
+			p := &command.UploadParams{UploadParams: client.UploadParams{Target: ref}}
+			for _, file := range a.Files {
+				p.Files = append(p.Files, client.File{Name: file.Name, Size: int64(len(file.Content))})
+			}
+			return p
+		})
 	case "gap":
 		return fmt.Errorf("stands for something that was not recorded: %s", step.Cause)
 	default:
-		return errors.New("cannot be replayed")
+		spec := command.Lookup(a.Op)
+		if !saved || !slices.Contains(reads, spec) && !slices.Contains(plain, spec) {
+			return errors.New("cannot be replayed")
+		}
+		as(spec, func(ref client.Target) any {
+			params := spec.NewParams()
+			if target := targetOf(params); target != nil && step.Target != nil {
+				*target = ref
+			}
+			return params
+		})
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ import type { Item, Locator, Place, Subject } from "../../protocol.gen";
 import { lineage } from "../dom";
 import { destinationOf, itemOf, locate, numbering } from "../nodes";
 import { capture } from "../read/capture";
-import { forgetRows, rowMarks, rowTexts } from "../read/rows";
+import { forgetRows, rowContext, rowMarks, rowTexts } from "../read/rows";
 import { clip, sameWords, tidy } from "../text";
 
 const MAX_ELEMENTS = 100_000;
@@ -24,7 +24,8 @@ export function isChecked(element: Element): boolean {
 
 export function whereabouts(locator: Locator): Place {
   const element = locate(locator);
-  return { origin, row: rowTexts(element), destination: destinationOf(element), checked: isChecked(element) };
+  const [row, context] = [rowTexts(element), rowContext(element)];
+  return { origin, row, context, destination: destinationOf(element), checked: isChecked(element) };
 }
 
 /** Describes the control that holds an element, as the page is at this moment. */
