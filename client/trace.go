@@ -1,12 +1,8 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
-	"slices"
-	"strings"
 )
 
 // The versions of the trace format.
@@ -105,61 +101,6 @@ type TraceStep struct {
 	Tolerates []string `json:"tolerates,omitempty"`
 }
 
-// String describes the step in a line.
-func (s TraceStep) String() string {
-	if s.Op == "gap" {
-		return "gap " + s.Cause
-	}
-	words := []string{s.Op, s.Key}
-	if t := s.Target; t != nil && t.Written != "" {
-		words = append(words, string(t.Written))
-	} else if t != nil {
-		words = append(words, t.Role, brief(cmp.Or(t.Name, t.Placeholder)))
-		if context := cmp.Or(t.Near, t.Ctx); context != "" {
-			words = append(words, "[ctx: "+brief(context)+"]")
-		}
-	}
-	var values []string
-	for _, option := range s.Selection {
-		values = append(values, brief(cmp.Or(option.Label, option.Value)))
-	}
-	switch {
-	case s.Secret != "":
-		values = []string{"secret:" + s.Secret}
-	case s.Redacted:
-		values = []string{Mask}
-	case s.Op == "navigate":
-		values = []string{s.To}
-	case s.Value != nil:
-		values = []string{brief(*s.Value)}
-	}
-	if s.Op == "dialog" {
-		words = append(words, map[bool]string{true: "accept", false: "dismiss"}[s.Accepted], brief(s.Message))
-	}
-	value := strings.Join(values, ",")
-	if s.Op == "upload" {
-		value = "PATH"
-	}
-	if s.Variable != "" {
-		value = s.Variable + "=" + value
-	}
-	params, _ := json.Marshal(s.Params)
-	if words = append(words, value); len(s.Params) > 0 {
-		words = append(words, clipped(string(params), 200))
-	}
-	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
-}
-
-func brief(text string) string { return fmt.Sprintf("%q", clipped(text, 80)) }
-
-// clipped cuts between words, since half of a secret could no longer be masked.
-func clipped(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return text[:max(strings.LastIndexAny(text[:size], " \n,"), 0)] + "…"
-}
-
 // TraceResult names the state that followed a step.
 type TraceResult struct {
 	State string `json:"state"`
@@ -233,7 +174,11 @@ type SaveParams struct {
 
 // Save returns the steps that worked in the session, as a trace for [Session.Replay].
 func (s Session) Save(ctx context.Context, p SaveParams) (Recording, error) {
-	return run[Recording](ctx, s, Call{Command: "session save", Params: p})
+	saved, err := run[Recording](ctx, s, Call{Command: "session save", Params: p})
+	for i, step := range saved.Trace.Steps {
+		saved.Trace.Steps[i].Params = legible(step.Params)
+	}
+	return saved, err
 }
 
 // ReplayParams are the parameters of [Session.Replay].

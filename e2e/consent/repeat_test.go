@@ -36,7 +36,7 @@ func TestAReplayAsksForItsSitesInOneQuestion(t *testing.T) {
 	rig.Contains(t, b.Do("access", "list"), "read", news.Hostname)
 
 	result, _ = answered(t, a.Host.NewAgent(t), person, "refuse", "replay", trace, "--json")
-	rig.Equal(t, result.Fails(client.UserAborted, "user_denied").Effect(), client.EffectNone)
+	rig.Equal(t, result.Fails(client.Cancelled, "user_denied").Effect(), client.EffectNone)
 	rig.Equal(t, len(news.Requests("GET", "/")), 2)
 }
 

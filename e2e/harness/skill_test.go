@@ -46,6 +46,7 @@ func TestEveryCommandInTheSkillRuns(t *testing.T) {
 	h, site, bin := rig.Shared(t), rig.NewSite(t), t.TempDir()
 	rig.Must(t, os.Symlink(rig.Client, filepath.Join(bin, "bsk")))
 	start := site.Page("/library", library)
+	site.Page("/renew", "")
 	site.Handle("/report", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Disposition", "attachment; filename=report.csv")
 		_, _ = w.Write([]byte("book\nDune\n"))

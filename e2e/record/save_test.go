@@ -13,9 +13,9 @@ import (
 	"bsk/e2e/rig"
 )
 
-const ticketForm = `<form onsubmit="event.preventDefault(); send(this)"><label>Title <input name=title></label>
+const ticketForm = `<form onsubmit="event.preventDefault(); send(this)"><input name=title placeholder=Title>
 	<textarea name=body placeholder="Say more"></textarea><label>PIN <input name=pin type=password></label>
-	<label>Size <select name=size><option>Small<option>Large</select></label><label><input name=urgent type=checkbox>Urgent</label>
+	<label>Size <select name=size><option>Small<option>Large</select></label><label>Remark <input id=remark></label><label><input name=urgent type=checkbox>Urgent</label>
 	<fieldset><legend>Draft</legend><button type=button>Save</button></fieldset><fieldset><legend>Ticket</legend><button>Save</button></fieldset></form>
 	<script>async function send(form) {
 		if (form.title.value === "quiet") return
@@ -23,10 +23,10 @@ const ticketForm = `<form onsubmit="event.preventDefault(); send(this)"><label>T
 		if (answer.ok) location = "/"
 	}</script>`
 
-// tracker serves a list of tickets, and a form that refuses a title that is empty or taken.
+// tracker serves a list of tickets, and a form that refuses a title that is taken.
 func tracker(site *rig.Site) (start string, filed func() []string) {
 	filed = func() (bodies []string) {
-		seen := map[string]bool{"": true}
+		seen := map[string]bool{"taken": true}
 		for _, request := range site.Requests("POST", "/tickets") {
 			if title, _, _ := strings.Cut(strings.TrimPrefix(request.Body, "title="), "&"); !seen[title] {
 				bodies, seen[title] = append(bodies, request.Body), true
@@ -36,7 +36,7 @@ func tracker(site *rig.Site) (start string, filed func() []string) {
 	}
 	site.Page("/new", ticketForm)
 	site.Handle("POST /tickets", func(w http.ResponseWriter, r *http.Request) {
-		if title := "title=" + r.FormValue("title") + "&"; title == "title=&" || strings.Count(posted(site, "/tickets"), title) > 1 {
+		if title := "title=" + r.FormValue("title") + "&"; title == "title=taken&" || strings.Count(posted(site, "/tickets"), title) > 1 {
 			http.Error(w, "Choose another title", http.StatusUnprocessableEntity)
 		}
 	})
@@ -59,44 +59,45 @@ func TestASavedSessionIsRepeatedWithOtherValues(t *testing.T) {
 	a.Fails(client.NotFound, "nothing_to_save", "session", "save")
 	a.Do("navigate", a.Site.URL("/nowhere"))
 	form := a.Do("click", rig.RefIn(t, a.Do("open", start), "link"), "--observe")
-	a.Do("fill", "[name=title]", "--value", "")
+	a.Do("fill", "[name=title]", "--value", "taken")
+	a.Do("fill", "#remark", "--value", "4111 1111 1111 1111")
 	a.Do("plan", "--steps", `[{"action": "fill", "target": "textarea", "value": "It <b>broke</b>"},
 		{"action": "fill", "target": "[name=pin]", "value": "opensesame"}, {"action": "select", "target": "select", "value": "Large"},
 		{"action": "click", "target": "checkbox \"Urgent\""}]`)
 	a.Fails(client.NotFound, "", "click", "@e9999")
 	const save = `button "Save" [ctx: Ticket]`
 	rig.Contains(t, a.Do("click", save), "422")
-	title := rig.RefIn(t, form, `textbox "Title"`)
+	title := rig.RefIn(t, form, `textbox [empty] placeholder="Title"`)
 	a.Do("fill", title, "--value", "First")
 	a.Do("click", save, "--expect", `[{"target": "`+title+`", "field": "value", "equals": "First"}]`)
 	a.Do("click", `link "First"`)
 	a.Do("read", "--selector", "h1", "--fields-json", `[{"key": "heading", "read": "text"}]`)
 
 	said, dir := a.Do("session", "save", "--output", "task"), filepath.Join(a.Dir, "task")
-	rig.Contains(t, said, "saved 9 steps", "start_url="+start+"\n", `title="First"`, `say_more="It <b>broke</b>"`, "left out: click", "--set-env pin=")
-	rig.Lacks(t, said+bundle(t, dir), "opensesame", "title_2")
+	rig.Contains(t, said, "saved 10 steps", "start_url="+start+"\n", `title="First"`, `say_more="It <b>broke</b>"`, "left out: click", "--set-env pin=")
+	rig.Lacks(t, said+bundle(t, dir), "opensesame", "title_2", "4111")
 	rig.Equal(t, readTrace(t, dir).Version, client.SavedTraceVersion)
 	a.Fails(client.Local, "", "session", "save", "--output", "task")
-	rig.Contains(t, a.Do("session", "save", "--output", "end", "--from", "8"), "saved 2 steps", "start_url="+start+"\n")
+	rig.Contains(t, a.Do("session", "save", "--output", "end", "--from", "9"), "saved 2 steps", "start_url="+start+"\n")
 
 	b := a.Host.NewAgent(t)
 	b.Fails(client.InvalidParams, "value_required", "replay", dir)
 	again := func(title string, flags ...string) rig.Result {
-		return b.Run(append([]string{"replay", dir, "--set", "title=" + title, "--set", "pin=letmein77", "--wait", "2s"}, flags...)...)
+		return b.Run(append([]string{"replay", dir, "--set", "title=" + title, "--set", "pin=letmein77", "--set", "remark=", "--wait", "1s"}, flags...)...)
 	}
-	rig.Contains(t, again("Second", "--set", "size=Small").OK(), "replay ok completed=9/9", `{"heading":"About Second"}`)
+	rig.Contains(t, again("Second", "--set", "size=Small").OK(), "replay ok completed=10/10", `{"heading":"About Second"}`)
 	rig.Equal(t, filed()[1], "title=Second&body=It+%3Cb%3Ebroke%3C%2Fb%3E&pin=letmein77&size=Small&urgent=on")
-	rig.Contains(t, b.Do("session", "save"), "saved 9 steps", `title="Second"`)
+	rig.Contains(t, b.Do("session", "save"), "saved 10 steps", `title="Second"`)
 
 	refused := again("Second").Exits(3)
-	rig.Contains(t, refused.Stdout, "replay stopped completed=6/9", `remaining: 8 click link "Second"`, `textbox "Title"`, "POST /tickets 422")
+	rig.Contains(t, refused.Stdout, "replay stopped completed=7/10", `remaining: 9 click link "Second"`, `textbox "Remark"`, "POST /tickets 422")
 	rig.Contains(t, again("quiet").Exits(3).Stderr, "has now sent none")
 
 	a.Site.Page("/new", strings.Replace(ticketForm, "Say more", "Details", 1))
 	var stopped client.PlanResult
 	changed := again("Third", "--json")
 	changed.Exits(1).Decode(&stopped)
-	rig.Equal(t, [2]int{stopped.Stopped.Index, len(stopped.Remaining)}, [2]int{2, 8})
+	rig.Equal(t, [2]int{stopped.Stopped.Index, len(stopped.Remaining)}, [2]int{3, 8})
 	rig.Contains(t, stopped.Observation, "Details")
 	rig.Lacks(t, changed.Stdout, "letmein77")
 	rig.Equal(t, len(filed()), 2)

@@ -2524,6 +2524,7 @@ ${text}`;
     const drawn2 = isTextInput(element) ? choice?.placeholder || element.getAttribute("placeholder") : null;
     const placeholder = tidy(drawn2 ?? clip(element.getAttribute("aria-placeholder") ?? "", MAX_LABEL2));
     if (text === "" && placeholder && placeholder !== item.name) item.placeholder = clip(placeholder, MAX_VALUE);
+    else if (placeholder && !item.name) item.hint = clip(placeholder, MAX_VALUE);
     if (part) return { ...part, unit: "lines", estimated: true };
     if (item.value === MASK || withoutInvisible(text).length <= maxValue) return void 0;
     return {

@@ -102,6 +102,8 @@ type Item struct {
 	Placeholder string   `json:"placeholder,omitempty"`
 	Value       string   `json:"value,omitempty"`
 	Options     []string `json:"options,omitempty"`
+	// Hint is the placeholder that the text of a field without a name now covers. It is not printed, and still names the field.
+	Hint string `json:"hint,omitempty"`
 	// Guess is a word for an icon or a picture that has no name.
 	Guess string `json:"guess,omitempty"`
 	// Scrolls is how far a box can still be scrolled each way. Like Focused, it is no part of what a line says.

@@ -345,6 +345,7 @@ export interface Element {
   placeholder?: string;
   value?: string;
   options?: string[];
+  hint?: string;
   guess?: string;
   scrolls?: string;
   focused?: boolean;
@@ -658,6 +659,7 @@ export interface Item {
   placeholder?: string;
   value?: string;
   options?: string[];
+  hint?: string;
   guess?: string;
   scrolls?: string;
   focused?: boolean;

@@ -66,6 +66,10 @@ var summaries = map[string]string{
 	"screenshot":     "Get a picture of the tab",
 	"session stop":   "End a session, return its borrowed tabs and close its own",
 	"session save":   "Save your steps as a trace",
+	"download":       "Click and save the file, or save one that has started",
+	"pdf":            "Print the page to a PDF",
+	"request-help":   "Hand the tab to the person, and wait",
+	"ledger status":  "Show the latest actions and their effects",
 	"replay":         "Run a trace",
 	"close":          "The same",
 	"plan":           "Run up to 20 actions or navigations, until one fails",
@@ -100,7 +104,7 @@ var notForFiles = []string{"pointer", "keys", "max_tokens", "trace", "values", "
 var undescribed = []string{
 	"url", "out", "name", "limit", "max_rows", "max_pages", "max_nodes", "max_bytes", "method", "status", "kind", "state", "part",
 	"wait_until", "width", "height", "paper", "landscape", "overwrite", "button", "expression", "full_page", "offset", "title",
-	"output", "dir", "purpose", "from", "browser", "click_count", "no_active",
+	"output", "dir", "purpose", "from", "browser", "click_count", "no_active", "hard", "text", "to", "dx", "dy",
 	"browser", "since", "file", "tab", "prompt", "click_count", "image_x", "image_y", "download_id", "urls",
 }
 

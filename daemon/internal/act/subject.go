@@ -12,6 +12,8 @@ import (
 type Subject struct {
 	// Target is nil if it had none, and Drop is where a drag ended.
 	Target, Drop *client.TraceTarget
+	// Ref is the target's, for as long as its page lasts.
+	Ref int
 	// Sensitive says that any of its input went to a field for a secret.
 	Sensitive bool
 	// Checked is how the command left a box that it has turned.
@@ -30,6 +32,10 @@ func (actor *Actor) Subject() Subject {
 		if now := checkedIn(a.receipt.after, a.element.Node); now != nil && s.was != nil && *now != *s.was {
 			s.Checked = now
 		}
+		// The page script also knows a secret by what the field now holds, such as a card's number.
+		before, _ := read.ControlOn(a.before, a.element.Node)
+		after, _ := read.ControlOn(a.receipt.after, a.element.Node)
+		s.Sensitive = s.Sensitive || client.CountMasks(after.Value) > client.CountMasks(before.Value)
 	}
 	return s
 }
@@ -37,7 +43,7 @@ func (actor *Actor) Subject() Subject {
 func (a *action) noteSubject() {
 	s := a.subject
 	if s.Sensitive = s.Sensitive || a.element.Sensitive; s.action == nil {
-		s.action, s.Target, s.was = a, a.describe(), checkedIn(a.before, a.element.Node)
+		s.action, s.Ref, s.Target, s.was = a, a.element.Node, a.describe(), checkedIn(a.before, a.element.Node)
 	}
 }
 

@@ -116,7 +116,7 @@ func (r *replayer) attempt(ctx context.Context, action trace.Action, later []tra
 			outcome.Params, _ = json.Marshal(params)
 		}
 		// A person may have shown a mistake, and then mended it.
-		if r.saved || len(later) == 0 {
+		if r.saved {
 			outcome.Error = r.judge(action, value)
 		}
 	}

@@ -23,7 +23,7 @@ func (r *Reader) Describe(target Target, element protocol.Element, page *outline
 	}
 	if own, found := ControlOn(page, element.Node); found {
 		if described.Role, described.Name = own.Role, own.Name; own.Name == "" {
-			described.Placeholder = own.Placeholder
+			described.Placeholder = cmp.Or(own.Placeholder, own.Hint)
 		}
 		if own.Context != element.Context {
 			described.Near = own.Context
@@ -67,7 +67,7 @@ func (r *Reader) lasting(target Target, pages ...*outline.Page) (_ client.Target
 			break
 		}
 	}
-	text := label.Role + " " + printable.Quote(cmp.Or(label.Name, label.Placeholder))
+	text := label.Role + " " + printable.Quote(cmp.Or(label.Name, label.Placeholder, label.Hint))
 	if label.Context != "" {
 		text += " [ctx: " + printable.Quote(label.Context) + "]"
 	}

@@ -39,7 +39,7 @@ func (r *Reader) FindRecorded(ctx context.Context, want client.TraceTarget) (mat
 			return err
 		}
 		differs := func(item protocol.Item) bool {
-			return item.Role != want.Role || want.Placeholder != "" && item.Placeholder != want.Placeholder ||
+			return item.Role != want.Role || want.Placeholder != "" && cmp.Or(item.Placeholder, item.Hint) != want.Placeholder ||
 				item.Name != want.Name && (want.Href == "" || withoutNumbers(item.Name) != withoutNumbers(want.Name))
 		}
 		namesakes := slices.DeleteFunc(page.Controls(), differs)

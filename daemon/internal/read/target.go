@@ -103,10 +103,17 @@ func (s *Spot) split() (tab.Frame, *protocol.Locator) {
 func RefTarget(item protocol.Item) client.Target { return client.Target(fmt.Sprintf("e%d", item.Node)) }
 
 // Matches returns the controls of a page that a role and a name mean: those that match exactly,
-// else in any case. A part of a name is never enough.
+// else in any case. A part of a name is never enough. A field that was known by its placeholder still is once it is filled.
 func (t Target) Matches(page outline.Page) []protocol.Item {
-	return BestMatches(page.Controls(), sameLabel, func(item protocol.Item, same Comparison) bool {
+	fits := func(item protocol.Item, same Comparison) bool {
 		return item.Role == t.Role && t.isNamed(item, same) && (t.Context == "" || same(item.Context, t.Context))
+	}
+	if found := BestMatches(page.Controls(), sameLabel, fits); len(found) > 0 {
+		return found
+	}
+	return BestMatches(page.Controls(), sameLabel, func(item protocol.Item, same Comparison) bool {
+		item.Placeholder = item.Hint
+		return fits(item, same)
 	})
 }
 

@@ -101,7 +101,7 @@ func (t *Tab) maskPart(part any) (descend bool) {
 }
 
 func (t *Tab) maskItem(item *protocol.Item) {
-	for _, text := range [...]*string{&item.Name, &item.Value, &item.Context, &item.Placeholder, &item.Host, &item.Guess, &item.URL} {
+	for _, text := range [...]*string{&item.Name, &item.Value, &item.Context, &item.Placeholder, &item.Hint, &item.Host, &item.Guess, &item.URL} {
 		if *text != "" {
 			*text = t.Mask(*text)
 		}

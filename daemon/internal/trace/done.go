@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
-	"strings"
 
 	"bsk/client"
 	"bsk/daemon/internal/act"
@@ -222,11 +221,8 @@ func with(object json.RawMessage, key string, value any) json.RawMessage {
 	if len(fields) == 0 {
 		return nil
 	}
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(fields)
-	return json.RawMessage(strings.TrimSpace(encoded.String()))
+	encoded, _ := json.Marshal(fields)
+	return encoded
 }
 
 // has reports whether a step's parameters hold any of some keys.

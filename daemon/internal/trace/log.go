@@ -28,6 +28,7 @@ type entry struct {
 	client.TraceStep
 	tab  client.TabID
 	from string
+	ref  int
 	size int
 	// opened are the tabs that it opened.
 	opened []client.TabID
@@ -48,7 +49,7 @@ func (l *Log) Add(d Done) {
 	if d.Failure != nil && (!d.Spec.Mutates || d.Effect == client.EffectNone) || GaveUp(d.Result) {
 		return
 	}
-	e := entry{TraceStep: d.step(), tab: d.Tab, from: d.From}
+	e := entry{TraceStep: d.step(), tab: d.Tab, from: d.From, ref: d.Subject.Ref}
 	if e.Op == "" {
 		return
 	}

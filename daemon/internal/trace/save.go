@@ -98,7 +98,8 @@ func dropNeedless(entries []entry, i int) {
 	for j := i - 1; j >= 0; j-- {
 		before := &entries[j]
 		corrects = corrects || before.refused
-		switch same := before.tab == e.tab && e.Target != nil && reflect.DeepEqual(before.Target, e.Target); {
+		same := e.ref != 0 && e.ref == before.ref || before.tab == e.tab && e.Target != nil && reflect.DeepEqual(before.Target, e.Target)
+		switch {
 		case before.leftOut != "":
 		case before.deadEnd && e.Op == "navigate" && before.tab == e.tab && !slices.ContainsFunc(between, acts):
 			for k := j; k < i; k++ {
@@ -111,6 +112,7 @@ func dropNeedless(entries []entry, i int) {
 		case same && before.Op == e.Op:
 			if replaces(e, *before, between, corrects) {
 				before.leftOut = "a later step gave the field another value"
+				entries[i].Target = before.Target // as it was before that
 			}
 			return
 		default:

@@ -29,7 +29,7 @@ func clicked(name string, effects ...client.Effect) Done {
 }
 
 func post(url string, status int) client.Effect {
-	return client.Effect{Kind: client.EffectRequest, Method: "POST", URL: url, Status: status}
+	return client.Effect{Kind: client.EffectRequest, Method: "POST", URL: url, Status: status, Text: "POST " + url}
 }
 
 func failed(d Done, code client.Code, effect client.EffectState) Done {
@@ -61,7 +61,7 @@ func TestOnlyWhatWorkedIsSaved(t *testing.T) {
 		"click button Save": {clicked("Save", post(shop, 201), post(shop+"stats", 404))},
 		"click button B":    {failed(clicked("A"), client.NotFound, client.EffectNone), clicked("B")},
 		"click button A":    {failed(clicked("A"), client.Timeout, client.EffectUnknown), clicked("A")},
-		"fill textbox Password password=•••; fill textbox Note note=•••":   {filled("Password", "hunter2go"), filled("Note", "4242 4242 4242 4242")},
+		"fill textbox Password password=•••; fill textbox Note note=•••":   {filled("Password", "hunter2go"), filled("Note", "ghp_a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8")},
 		"gap it is not known whether this worked: click button A; observe": {failed(clicked("A"), client.Timeout, client.EffectUnknown), observed},
 	} {
 		var l Log

@@ -106,6 +106,6 @@ func TestATraceThatCannotBeRunToItsEndIsRefused(t *testing.T) {
 	refused(replayOf(t), "has 0 steps")
 	refused(replayOf(t, strings.Repeat(good+",", MaxSteps)+good), "must have from 1 to")
 	newer := replayOf(t, good)
-	newer.Trace.Version++
+	newer.Trace.Version = client.SavedTraceVersion + 1
 	refused(newer, "has version")
 }

@@ -175,6 +175,7 @@ function addValue(item: Item, element: Element, states: string[], maxValue: numb
   const drawn = isTextInput(element) ? choice?.placeholder || element.getAttribute("placeholder") : null;
   const placeholder = tidy(drawn ?? clip(element.getAttribute("aria-placeholder") ?? "", MAX_LABEL));
   if (text === "" && placeholder && placeholder !== item.name) item.placeholder = clip(placeholder, MAX_VALUE);
+  else if (placeholder && !item.name) item.hint = clip(placeholder, MAX_VALUE);
 
   if (part) return { ...part, unit: "lines", estimated: true };
   if (item.value === MASK || withoutInvisible(text).length <= maxValue) return undefined;
