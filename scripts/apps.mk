@@ -2,7 +2,7 @@
 
 .PHONY: apps
 
-apps: .tools/jupyterlab .tools/code-server .tools/tokenizer
+apps: .tools/jupyterlab .tools/code-server wordpress-tools .tools/tokenizer
 	scripts/need demo
 	go test -tags apps -count=1 -timeout 40m -v ./e2e/apps -run '$(RUN)'
 

@@ -22,6 +22,8 @@ type agent struct {
 	outputs []string
 	// report has a line for each task that is done.
 	report []string
+	// person, if there is one, allows once whatever bsk asks about.
+	person *rig.Person
 }
 
 // newAgent starts a browser under the default preset, in which the sandbox may change one site.
@@ -60,7 +62,12 @@ func (a *agent) try(args ...string) rig.Result {
 	}
 	cmd := a.host.Command(a.program, args...)
 	cmd.Dir = a.files.dir
-	result := rig.Run(a.t, cmd)
+	var result rig.Result
+	if a.person == nil {
+		result = rig.Run(a.t, cmd)
+	} else {
+		result, _ = a.person.Attend(cmd, "once")
+	}
 	a.outputs = append(a.outputs, result.Stdout+result.Stderr)
 	a.t.Logf("$ bsk %s\n%s", strings.Join(args, " "), result.Stdout+result.Stderr)
 	return result
