@@ -137,3 +137,15 @@ func (a *agent) find(text, pattern string) string {
 	rig.Eventually(a.t, "find shows "+pattern, func() bool { return described.MatchString(a.run("find", text)) })
 	return a.ref(pattern)
 }
+
+// clickFound clicks what find shows. Where the application has drawn it anew, and so nothing was done, it looks again.
+func (a *agent) clickFound(text, pattern string, flags ...string) {
+	a.t.Helper()
+	rig.Eventually(a.t, "a click lands on "+pattern, func() bool {
+		result := a.try(append([]string{"click", a.find(text, pattern)}, flags...)...)
+		if strings.Contains(result.Stderr, "effect_state") {
+			result.OK()
+		}
+		return result.Exit == 0
+	})
+}

@@ -6137,9 +6137,10 @@ ${value}
       const name = nameOf(element, role);
       return (name === "" || role === roleOf(control) && name === nameOf(control, role)) && fills();
     }
-    const text = tidy(element.textContent);
-    if (text !== "") return text === tidy(control.textContent);
-    return isControl(control) ? tidy(control.textContent) === "" || fills() : tidy(control.textContent) === "" && fills();
+    const textOf2 = (part) => tidy(part instanceof HTMLElement ? part.innerText : part.textContent);
+    const [text, all] = [textOf2(element), textOf2(control)];
+    if (text !== "") return text === all;
+    return isControl(control) ? all === "" || fills() : all === "" && fills();
   }
 
   // src/page/read/sources.ts

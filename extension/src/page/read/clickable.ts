@@ -95,7 +95,8 @@ export function isTwin(element: Element, role: string, control: Element): boolea
     const name = nameOf(element, role);
     return (name === "" || (role === roleOf(control) && name === nameOf(control, role))) && fills();
   }
-  const text = tidy(element.textContent);
-  if (text !== "") return text === tidy(control.textContent);
-  return isControl(control) ? tidy(control.textContent) === "" || fills() : tidy(control.textContent) === "" && fills();
+  const textOf = (part: Element): string => tidy(part instanceof HTMLElement ? part.innerText : part.textContent);
+  const [text, all] = [textOf(element), textOf(control)];
+  if (text !== "") return text === all;
+  return isControl(control) ? all === "" || fills() : all === "" && fills();
 }
