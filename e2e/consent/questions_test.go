@@ -203,3 +203,13 @@ func TestNoRouteRequestsAPageOfASiteWithoutAGrant(t *testing.T) {
 		}
 	}
 }
+
+// A popup leaves the Agent Window focused, which in a headless browser does not mean that the person is there.
+func TestALateIrreversibleRequestIsStoppedAfterAPopup(t *testing.T) {
+	a := newAgent(t)
+	a.Host.Grant(t, a.Site.URL("/"), "--write")
+	a.Load(button(`window.open('/other'); setTimeout(() => fetch('/items/7', {method: 'DELETE'}).catch(() => {}).then(() => fetch('/tried')), 5500)`))
+	a.Do(click...)
+	rig.Eventually(t, "the page has tried", func() bool { return len(a.Site.Requests("GET", "/tried")) > 0 })
+	rig.Equal(t, len(a.Site.Requests("DELETE", "/items/7")), 0)
+}

@@ -691,9 +691,20 @@ ${text}`;
   var MAX_TEXT = 5e3;
   var MAX_WORD = 500;
   var UNREAD = /^(script|style|noscript|textarea)$/;
+  var MAX_PIECES = 20;
+  var INLINE = /^(span|b|i|u|em|strong|mark|code|font|small)$/;
+  var PIECE = /^(?!\p{Lu}?\p{Ll}+$)[\w+/=.~-]*[\w=]$/u;
   var MAY_BE_SECRET = /^(?=\S*[\d!#$%^&*+@]|\S{16})\S{6,}$|^(\w{4,6} ){3,}\w{2,6}$/;
   var COPIES = ["title", "data-clipboard-text", "data-clipboard", "data-copy", "data-copy-text", "data-value"];
   var HAS_COPY = `${COPIES.map((name) => `[${name}]`).join()}, clipboard-copy[value], button[value]`;
+  var isTelling2 = (piece) => piece.length >= 6 && !/^[a-z_-]+$/.test(piece);
+  function touches(text, next) {
+    const isInline2 = (node) => node instanceof Element && INLINE.test(node.localName);
+    let [before, after] = [text, next];
+    while (!before.nextSibling && isInline2(before.parentNode)) before = before.parentNode;
+    while (!after.previousSibling && isInline2(after.parentNode)) after = after.parentNode;
+    return before.nextSibling === after && !/\s$/.test(text.data);
+  }
   var Search = class {
     constructor(roots) {
       this.roots = roots;
@@ -708,8 +719,25 @@ ${text}`;
       this.groups = [];
       for (const root of roots) if (!this.seen.has(root)) this.visit(root);
       for (const { value, parts, place } of this.candidates) {
-        if (labelsAt(place).some((label) => isLabelledSecret(value, label))) this.secrets.push(value, ...parts);
+        if (!labelsAt(place).some((label) => isLabelledSecret(value, label))) continue;
+        const rest = this.restOfWord(place);
+        this.secrets.push(
+          value,
+          ...parts,
+          ...rest.filter(isTelling2),
+          ...rest.length > 0 ? [value + rest.join("")] : []
+        );
       }
+    }
+    /** The texts that go on with a value, where a page has set its parts in elements of their own. */
+    restOfWord({ node, index }) {
+      const rest = [];
+      for (let [last2, next] = [node, this.texts[index + 1]]; next; [last2, next] = [next, this.texts[index + 1 + rest.length]]) {
+        const piece = next.data.trimEnd();
+        if (!(last2 instanceof Text) || !touches(last2, next) || !PIECE.test(piece) || rest.length === MAX_PIECES) break;
+        rest.push(piece);
+      }
+      return rest;
     }
     visit(root) {
       this.seen.add(root);
@@ -781,7 +809,7 @@ ${text}`;
         return;
       const whole = box.textContent.trim();
       const pieces = Array.from(box.childNodes, (piece) => piece.textContent?.trim() ?? "");
-      const parts = pieces.filter((piece) => piece.length >= 6 && !/^[a-z_-]+$/.test(piece));
+      const parts = pieces.filter(isTelling2);
       if (whole.length <= MAX_WORD && fits("key", whole)) this.consider(whole, node, parts);
     }
   };
@@ -5794,7 +5822,7 @@ ${text}`) return "exact";
 
   // src/page/cover.ts
   var HIGHLIGHT = "bsk-cover";
-  var INLINE = /^(a|abbr|b|bdi|code|em|font|i|kbd|mark|s|samp|slot|small|span|strong|sub|sup|tt|u|var|wbr)$/;
+  var INLINE2 = /^(a|abbr|b|bdi|code|em|font|i|kbd|mark|s|samp|slot|small|span|strong|sub|sup|tt|u|var|wbr)$/;
   var GREY = { filter: "contrast(0)", backgroundColor: "#000", boxShadow: "inset 0 0 0 9999px #000" };
   var LEFT_OUT = { visibility: "hidden" };
   var LONGEST_MS2 = 12e4;
@@ -5811,7 +5839,7 @@ ${text}`) return "exact";
         if (node === "\n") this.text += node;
         else if (node instanceof Text) this.add(node, node.data);
         else if (node instanceof Element && this.enter(node)) {
-          if (!INLINE.test(node.localName)) {
+          if (!INLINE2.test(node.localName)) {
             this.text += "\n";
             pending.push("\n");
           }

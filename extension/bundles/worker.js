@@ -1882,6 +1882,9 @@
     }
   }
 
+  // src/headless.ts
+  var HEADLESS = navigator.userAgent.includes("Headless");
+
   // src/worker/person/focus.ts
   var NONE = chrome.windows.WINDOW_ID_NONE;
   var POPUP_MS = 500;
@@ -1889,6 +1892,9 @@
   async function focusedWindow() {
     const window = await chrome.windows.getLastFocused().catch(ignore);
     return window?.focused ? window.id ?? NONE : NONE;
+  }
+  async function isPersonIn(windowId) {
+    return !HEADLESS && (await chrome.windows.get(windowId).catch(ignore))?.focused === true;
   }
   function activate(tabId) {
     return chrome.tabs.update(tabId, { active: true }).catch(ignore);
@@ -3974,7 +3980,7 @@
     return new Refused("timeout", "confirmation_timeout", "the person did not answer in time", hint);
   }
   async function canBeSeen(sessions) {
-    if (!navigator.userAgent.includes("Headless")) return true;
+    if (!HEADLESS) return true;
     const targets = await chrome.debugger.getTargets();
     const isTheirs = ({ tabId, url }) => tabId === void 0 ? url.startsWith(location.origin) : !sessions.holding(tabId);
     return targets.some((target) => target.attached && isTheirs(target));
@@ -4297,11 +4303,9 @@ ${site}`);
     }
     async onLookedAt(windowId) {
       await this.loaded();
-      if (this.watched.size === 0) return;
-      const window = await chrome.windows.get(windowId, { populate: true }).catch(ignore);
-      if (!window?.focused) return;
-      const active = window.tabs?.find((tab) => tab.active)?.id ?? -1;
-      this.onPerson(this.sessions.inWindow(windowId)?.currentTabId ?? active);
+      if (this.watched.size === 0 || !await isPersonIn(windowId)) return;
+      const [active] = await chrome.tabs.query({ windowId, active: true });
+      this.onPerson(this.sessions.inWindow(windowId)?.currentTabId ?? active?.id ?? -1);
     }
     /** Being handed a tab is not enough, since an agent can ask for help with no other aim than to lift the rules. */
     onPerson(tabId) {
@@ -4449,7 +4453,7 @@ ${site}`);
     /** The person may use a page in the Agent Window without taking over. The rules hold then, but not the check for what is irreversible. */
     async isPersonsOwn(session) {
       if (Date.now() - session.unstored.inputAt < JUST_AFTER_INPUT_MS || session.unstored.sending.size > 0) return false;
-      return (await chrome.windows.get(session.windowId).catch(ignore))?.focused === true;
+      return isPersonIn(session.windowId);
     }
     /** A write that only screening lets past the rules is refused, and so is one that the agent's input has just set off. */
     refusedUnjudged(session, { tabId = -1, method, url, page }) {
@@ -4575,7 +4579,8 @@ ${site}`);
     await chrome.downloads.removeFile(id).catch(ignore);
     await chrome.downloads.erase({ id });
   }
-  var MAX_MISSES = 20;
+  var MAX_MISSES = 60;
+  var LOOK_AGAIN_MS = 1e3;
   var Leftovers = class {
     constructor(sessions) {
       this.sessions = sessions;
@@ -4602,8 +4607,14 @@ ${site}`);
       const open = this.sessions.all().map(({ id }) => id);
       if (open.join() === this.sweptFor) return;
       this.sweptFor = open.join();
-      const { files } = await this.stored.value;
-      await this.delete(files.filter(({ session }) => !this.sessions.get(session)));
+      await this.deleteOrphans();
+    }
+    async deleteOrphans() {
+      const stored = await this.stored.value;
+      const orphans = () => stored.files.filter(({ session }) => !this.sessions.get(session));
+      await this.delete(orphans());
+      clearTimeout(this.retry);
+      if (orphans().length > 0) this.retry = setTimeout(() => void this.deleteOrphans(), LOOK_AGAIN_MS);
     }
     async delete(files) {
       for (const file of files) {
@@ -4624,7 +4635,7 @@ ${site}`);
   async function isWatched2(tabId) {
     const tab = await chrome.tabs.get(tabId).catch(ignore);
     if (!tab?.active || !/^(https?|blob):/.test(tab.url ?? "")) return false;
-    return (await chrome.windows.get(tab.windowId).catch(ignore))?.focused ?? false;
+    return isPersonIn(tab.windowId);
   }
   function isDenied2(session, { url, finalUrl }) {
     return [url, finalUrl].some(
@@ -5861,7 +5872,7 @@ ${site}`);
 
   // src/worker/person/welcome.ts
   async function welcome(settings2) {
-    if (navigator.userAgent.includes("Headless") || (await settings2.value).welcomed) return;
+    if (HEADLESS || (await settings2.value).welcomed) return;
     if (!(await writtenConfig())?.profile) return;
     const blank = (await chrome.tabs.query({})).find((tab) => (tab.url || tab.pendingUrl) === "chrome://newtab/");
     const page = { url: "welcome.html" };

@@ -1,5 +1,6 @@
 // The Agent Window's front page: what the agent is doing, while the person is elsewhere.
 
+import { HEADLESS } from "../headless";
 import { showControls } from "./controls";
 import { answerForHand } from "./hand";
 import { ask, describeSession, follow, part } from "./page";
@@ -53,4 +54,4 @@ addEventListener("click", ({ target }) => {
   if (!(target as Element).closest("button:not(#show)")) void ask({ kind: "show", session: id });
 });
 // Nobody sees a headless browser.
-if (!navigator.userAgent.includes("Headless")) void refreshPicture();
+if (!HEADLESS) void refreshPicture();

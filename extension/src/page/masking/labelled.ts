@@ -10,6 +10,10 @@ import { toldIn } from "./sentences";
 const MAX_TEXT = 5000;
 const MAX_WORD = 500;
 const UNREAD = /^(script|style|noscript|textarea)$/;
+const MAX_PIECES = 20;
+const INLINE = /^(span|b|i|u|em|strong|mark|code|font|small)$/;
+/** A part of a key, and not a word such as "Copy" or the mark that ends a sentence. */
+const PIECE = /^(?!\p{Lu}?\p{Ll}+$)[\w+/=.~-]*[\w=]$/u;
 /** One word that is not a plain one, or groups of characters. */
 const MAY_BE_SECRET = /^(?=\S*[\d!#$%^&*+@]|\S{16})\S{6,}$|^(\w{4,6} ){3,}\w{2,6}$/;
 /** Where a page keeps the whole of a value that it shows a part of. */
@@ -23,6 +27,17 @@ export interface Findings {
   secrets: string[];
   /** Each field with the texts around it. Its value can change unseen, so it is judged at every use. */
   fields: Map<Field, () => string[]>;
+}
+
+const isTelling = (piece: string): boolean => piece.length >= 6 && !/^[a-z_-]+$/.test(piece);
+
+/** Whether one text follows another without a space, and with only the ends of inline elements between them. */
+function touches(text: Text, next: Text): boolean {
+  const isInline = (node: Node | null): node is Element => node instanceof Element && INLINE.test(node.localName);
+  let [before, after]: [Node, Node] = [text, next];
+  while (!before.nextSibling && isInline(before.parentNode)) before = before.parentNode;
+  while (!after.previousSibling && isInline(after.parentNode)) after = after.parentNode;
+  return before.nextSibling === after && !/\s$/.test(text.data);
 }
 
 class Search implements Findings {
@@ -40,8 +55,30 @@ class Search implements Findings {
   constructor(readonly roots: Set<Root>) {
     for (const root of roots) if (!this.seen.has(root)) this.visit(root);
     for (const { value, parts, place } of this.candidates) {
-      if (labelsAt(place).some((label) => isLabelledSecret(value, label))) this.secrets.push(value, ...parts);
+      if (!labelsAt(place).some((label) => isLabelledSecret(value, label))) continue;
+      const rest = this.restOfWord(place);
+      this.secrets.push(
+        value,
+        ...parts,
+        ...rest.filter(isTelling),
+        ...(rest.length > 0 ? [value + rest.join("")] : []),
+      );
     }
+  }
+
+  /** The texts that go on with a value, where a page has set its parts in elements of their own. */
+  private restOfWord({ node, index }: Place): string[] {
+    const rest: string[] = [];
+    for (
+      let [last, next] = [node, this.texts[index + 1]];
+      next;
+      [last, next] = [next, this.texts[index + 1 + rest.length]]
+    ) {
+      const piece = next.data.trimEnd();
+      if (!(last instanceof Text) || !touches(last, next) || !PIECE.test(piece) || rest.length === MAX_PIECES) break;
+      rest.push(piece);
+    }
+    return rest;
   }
 
   private visit(root: Root): void {
@@ -130,7 +167,7 @@ class Search implements Findings {
       return;
     const whole = box.textContent.trim();
     const pieces = Array.from(box.childNodes, (piece) => piece.textContent?.trim() ?? "");
-    const parts = pieces.filter((piece) => piece.length >= 6 && !/^[a-z_-]+$/.test(piece));
+    const parts = pieces.filter(isTelling);
     if (whole.length <= MAX_WORD && fits("key", whole)) this.consider(whole, node, parts);
   }
 }

@@ -3,6 +3,7 @@
 // A mouse press in a window's active tab raises and focuses that window; in an inactive tab it does
 // not. So our front page is the Agent Window's active tab whenever the person is elsewhere.
 
+import { HEADLESS } from "../../headless";
 import type { HandQuery } from "../../ui/state";
 import { ignore } from "../refusal";
 import type { Session, Sessions } from "../session/sessions";
@@ -15,6 +16,11 @@ const RECHECKS_MS = [150, 600, 2000];
 async function focusedWindow(): Promise<number> {
   const window = await chrome.windows.getLastFocused().catch(ignore);
   return window?.focused ? (window.id ?? NONE) : NONE;
+}
+
+/** A headless browser calls every window focused that has ever been, as after a popup. */
+export async function isPersonIn(windowId: number): Promise<boolean> {
+  return !HEADLESS && (await chrome.windows.get(windowId).catch(ignore))?.focused === true;
 }
 
 function activate(tabId: number): Promise<unknown> {

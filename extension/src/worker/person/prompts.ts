@@ -1,5 +1,6 @@
 // Asks the person, on a page of our own that no session can attach to and no web page can reach.
 
+import { HEADLESS } from "../../headless";
 import type { Answer, Question } from "../../protocol.gen";
 import { unlessAborted } from "../../time";
 import type { PromptView, Reply } from "../../ui/state";
@@ -39,7 +40,7 @@ function unanswered(kept: boolean): Refused {
 
 /** A headless browser can be seen only through a DevTools client other than ourselves. */
 async function canBeSeen(sessions: Sessions): Promise<boolean> {
-  if (!navigator.userAgent.includes("Headless")) return true;
+  if (!HEADLESS) return true;
   const targets = await chrome.debugger.getTargets();
   // We attach to the frames and workers of a session's pages too, and those have no tab.
   const isTheirs = ({ tabId, url }: chrome.debugger.TargetInfo): boolean =>

@@ -5,7 +5,7 @@ import type { Attachment } from "../debugger/attachment";
 import type { Attachments } from "../debugger/attachments";
 import { closeInPages, closeInSharedWorker, hasServiceWorker, sharedWorkersOf } from "../debugger/channels";
 import { inPage } from "../debugger/without-debugger";
-import { ignore } from "../refusal";
+import { isPersonIn } from "../person/focus";
 import type { Session, Sessions } from "../session/sessions";
 import { hostOf, isUnder, mayOnlyRead } from "./match";
 import type { SiteRules } from "./site-rules";
@@ -149,11 +149,9 @@ export class Confinements {
 
   private async onLookedAt(windowId: number): Promise<void> {
     await this.loaded();
-    if (this.watched.size === 0) return;
-    const window = await chrome.windows.get(windowId, { populate: true }).catch(ignore);
-    if (!window?.focused) return;
-    const active = window.tabs?.find((tab) => tab.active)?.id ?? -1;
-    this.onPerson(this.sessions.inWindow(windowId)?.currentTabId ?? active);
+    if (this.watched.size === 0 || !(await isPersonIn(windowId))) return;
+    const [active] = await chrome.tabs.query({ windowId, active: true });
+    this.onPerson(this.sessions.inWindow(windowId)?.currentTabId ?? active?.id ?? -1);
   }
 
   /** Being handed a tab is not enough, since an agent can ask for help with no other aim than to lift the rules. */

@@ -2,6 +2,7 @@
 
 import type { Outgoing, Release, RequestKind } from "../../protocol.gen";
 import type { Attachments } from "../debugger/attachments";
+import { isPersonIn } from "../person/focus";
 import { ignore } from "../refusal";
 import type { Session, Sessions } from "../session/sessions";
 import { hostOf, isWrite, refuses } from "./match";
@@ -100,7 +101,7 @@ export class Screen {
   /** The person may use a page in the Agent Window without taking over. The rules hold then, but not the check for what is irreversible. */
   private async isPersonsOwn(session: Session): Promise<boolean> {
     if (Date.now() - session.unstored.inputAt < JUST_AFTER_INPUT_MS || session.unstored.sending.size > 0) return false;
-    return (await chrome.windows.get(session.windowId).catch(ignore))?.focused === true;
+    return isPersonIn(session.windowId);
   }
 
   /** A write that only screening lets past the rules is refused, and so is one that the agent's input has just set off. */

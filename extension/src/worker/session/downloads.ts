@@ -6,6 +6,7 @@
 import type { Download } from "../../protocol.gen";
 import { unlessAborted, within } from "../../time";
 import type { Attachments } from "../debugger/attachments";
+import { isPersonIn } from "../person/focus";
 import { ignore, Refused } from "../refusal";
 import { denies, refuses, siteDenied } from "../rules/match";
 import { Leftovers, removeDownload } from "./leftovers";
@@ -38,7 +39,7 @@ function failed(message: string): Refused {
 async function isWatched(tabId: number): Promise<boolean> {
   const tab = await chrome.tabs.get(tabId).catch(ignore);
   if (!tab?.active || !/^(https?|blob):/.test(tab.url ?? "")) return false;
-  return (await chrome.windows.get(tab.windowId).catch(ignore))?.focused ?? false;
+  return isPersonIn(tab.windowId);
 }
 
 function isDenied(session: Session, { url, finalUrl }: Item): boolean {

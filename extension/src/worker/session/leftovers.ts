@@ -12,13 +12,15 @@ export async function removeDownload(id: number): Promise<void> {
 }
 
 /** How often a file is looked for. Just after its start, the browser may not have read its history yet. */
-const MAX_MISSES = 20;
+const MAX_MISSES = 60;
+const LOOK_AGAIN_MS = 1000;
 
 export class Leftovers {
   /** It outlives the browser, whose crash ends sessions unheard. */
   private readonly stored = loadLeftovers();
   private readonly dedicated = writtenConfig().then((config) => config?.profile !== undefined);
   private sweptFor: string | undefined;
+  private retry: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly sessions: Sessions) {
     sessions.changed.subscribe(() => void this.sweep());
@@ -44,8 +46,15 @@ export class Leftovers {
     const open = this.sessions.all().map(({ id }) => id);
     if (open.join() === this.sweptFor) return;
     this.sweptFor = open.join();
-    const { files } = await this.stored.value;
-    await this.delete(files.filter(({ session }) => !this.sessions.get(session)));
+    await this.deleteOrphans();
+  }
+
+  private async deleteOrphans(): Promise<void> {
+    const stored = await this.stored.value;
+    const orphans = () => stored.files.filter(({ session }) => !this.sessions.get(session));
+    await this.delete(orphans());
+    clearTimeout(this.retry);
+    if (orphans().length > 0) this.retry = setTimeout(() => void this.deleteOrphans(), LOOK_AGAIN_MS);
   }
 
   private async delete(files: Leftover[]): Promise<void> {
