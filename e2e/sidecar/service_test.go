@@ -104,7 +104,9 @@ func TestASandboxGoesOnInItsSessionAfterTheServiceIsKilled(t *testing.T) {
 	rig.Contains(t, installed.Advice, "loginctl enable-linger", "Next: run `bsk browser launch`")
 
 	s, pid := l.lastingSandbox()
-	doMainJob(t, newInbox(t, pid).signIn(t, l.command), s, func() {
+	box := newInbox(t, pid).signIn(t, l.command)
+	l.bsk("access", "grant", box.url, "--write", "--principal", "sandbox").OK()
+	doMainJob(t, box, s, func() {
 		l.Run(t, "systemctl", "--user", "kill", "--signal=KILL", installed.Name)
 		// Under load the restart can outlast a client's own wait.
 		rig.Eventually(t, "the daemon is back", func() bool { return s.run(t, "whoami").Exit == 0 })
