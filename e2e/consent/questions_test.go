@@ -213,3 +213,18 @@ func TestALateIrreversibleRequestIsStoppedAfterAPopup(t *testing.T) {
 	rig.Eventually(t, "the page has tried", func() bool { return len(a.Site.Requests("GET", "/tried")) > 0 })
 	rig.Equal(t, len(a.Site.Requests("DELETE", "/items/7")), 0)
 }
+
+func TestTheServiceWorkerOfAFrameCarriesNoRequestPastTheCheck(t *testing.T) {
+	a, widget := newAgent(t), rig.NewSite(t)
+	script(widget, "/worker.js", `onactivate = (e) => e.waitUntil(clients.claim()); onfetch = (e) => e.respondWith(fetch(e.request))`)
+	frame := widget.Page("GET /frame", `<button hidden onclick="fetch('/items/7', {method: 'DELETE'})">Go</button><script>
+		navigator.serviceWorker.register('/worker.js');
+		navigator.serviceWorker.oncontrollerchange = () => document.querySelector('button').hidden = false</script>`)
+	a.Host.Grant(t, a.Site.URL("/"), "--write")
+	a.Host.Grant(t, frame, "--write")
+	a.Load(`<iframe src="` + frame + `"></iframe>`)
+	rig.Contains(t, a.Do("wait-for-element", `button "Go"`), "satisfied=true")
+	a.Run("click", `button "Go"`)
+	recorded(t, a.Host, "refusal", widget.URL("/items/7"))
+	rig.Equal(t, len(widget.Requests("DELETE", "/items/7")), 0)
+}

@@ -2412,6 +2412,7 @@
     "Network.configureDurableMessages",
     { ...NETWORK_OPTIONS, maxPostDataSize: void 0 }
   ];
+  var BYPASS_WORKERS = ["Network.setBypassServiceWorker", { bypass: true }];
   var PAGES = [{ resourceType: "Document" }];
   var ALL_THAT_MAY_ACT = [
     ...["Document", "XHR", "Fetch", "Ping", "Other"].map((resourceType) => ({ resourceType })),
@@ -2493,6 +2494,7 @@
         );
       }
       if (this.isCaptured) commands.push(KEEP_BODIES);
+      if (this.bypassingWorkers) commands.push(BYPASS_WORKERS);
       await Promise.all(commands.map(([method, params]) => this.send(method, params, sessionId).catch(ignore)));
     }
     get isCaptured() {
@@ -2543,7 +2545,7 @@
       this.floods.reopenIfDue();
       if (this.claimed && !this.bypassingWorkers && this.session?.rules?.strict) {
         this.bypassingWorkers = true;
-        void this.send("Network.setBypassServiceWorker", { bypass: true }).catch(ignore);
+        for (const sessionId of [void 0, ...this.children]) void this.send(...BYPASS_WORKERS, sessionId).catch(ignore);
       }
       try {
         await this.pauseRequests();

@@ -21,6 +21,8 @@ const KEEP_BODIES: [string, object] = [
   "Network.configureDurableMessages",
   { ...NETWORK_OPTIONS, maxPostDataSize: undefined },
 ];
+/** A site's service worker would answer, or send, the tab's requests where the rules do not see them. */
+const BYPASS_WORKERS: [string, object] = ["Network.setBypassServiceWorker", { bypass: true }];
 
 /** What is paused for the daemon to judge. Patterns cannot name a method, and few images have a query that could act. */
 const PAGES = [{ resourceType: "Document" }];
@@ -138,6 +140,7 @@ export class Attachment {
       );
     }
     if (this.isCaptured) commands.push(KEEP_BODIES);
+    if (this.bypassingWorkers) commands.push(BYPASS_WORKERS);
     await Promise.all(commands.map(([method, params]) => this.send(method, params, sessionId).catch(ignore)));
   }
 
@@ -192,10 +195,9 @@ export class Attachment {
     this.users++;
     this.setBusy(true);
     this.floods.reopenIfDue();
-    // A site's service worker would answer, or send, the tab's requests where the rules do not see them.
     if (this.claimed && !this.bypassingWorkers && this.session?.rules?.strict) {
       this.bypassingWorkers = true;
-      void this.send("Network.setBypassServiceWorker", { bypass: true }).catch(ignore);
+      for (const sessionId of [undefined, ...this.children]) void this.send(...BYPASS_WORKERS, sessionId).catch(ignore);
     }
     try {
       await this.pauseRequests();
