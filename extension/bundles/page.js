@@ -1855,6 +1855,13 @@ ${text}`;
     return !first || !second || second.getBoundingClientRect().top >= first.getBoundingClientRect().bottom - 1;
   }
   var isNumber = (element) => /^\d{1,2}$/.test(element.textContent.trim());
+  function areChips(alike, list) {
+    const isSetOff = (chip) => {
+      const { paddingLeft, borderLeftWidth, cursor } = styleOf(chip);
+      return paddingLeft !== "0px" || borderLeftWidth !== "0px" || cursor === "pointer" && styleOf(list).cursor !== cursor;
+    };
+    return alike.reduce((sum, chip) => sum + textLength(chip), 0) === textLength(list) && alike.every(isSetOff);
+  }
   var likeChildren = remembered((list) => {
     const children = elementsIn2(list).filter((child) => !matches(child, PROSE) && textLength(child) > 0);
     const looksOf2 = (child) => {
@@ -1865,7 +1872,7 @@ ${text}`;
     const [first] = alike;
     if (!first || alike.length < 0.75 * children.length && alike.length < MANY) return /* @__PURE__ */ new Set();
     const keyed = alike.every(hasData);
-    const isText2 = isInline(styleOf(first).display) && !keyed && !alike.every(isNumber);
+    const isText2 = isInline(styleOf(first).display) && !keyed && !alike.every(isNumber) && !areChips(alike, list);
     const oneIsChosen = alike.some((child) => child.classList.length !== first.classList.length);
     const least = keyed || oneIsChosen || first.classList.length > 0 && isStacked(alike) ? 2 : 3;
     if (isText2 || alike.length < least) return /* @__PURE__ */ new Set();

@@ -65,6 +65,17 @@ function isStacked([first, second]: Element[]): boolean {
 
 const isNumber = (element: Element): boolean => /^\d{1,2}$/.test(element.textContent.trim());
 
+/** Inline elements are words of a text, unless each is set off as a box or by its cursor, and nothing else stands among them. */
+function areChips(alike: Element[], list: Element): boolean {
+  const isSetOff = (chip: Element): boolean => {
+    const { paddingLeft, borderLeftWidth, cursor } = styleOf(chip);
+    return (
+      paddingLeft !== "0px" || borderLeftWidth !== "0px" || (cursor === "pointer" && styleOf(list).cursor !== cursor)
+    );
+  };
+  return alike.reduce((sum, chip) => sum + textLength(chip), 0) === textLength(list) && alike.every(isSetOff);
+}
+
 /** The children that look alike, if they are most of what an element holds. The parts of a card differ in their type. */
 const likeChildren = remembered((list: Element): Set<Element> => {
   const children = elementsIn(list).filter((child) => !matches(child, PROSE) && textLength(child) > 0);
@@ -76,7 +87,7 @@ const likeChildren = remembered((list: Element): Set<Element> => {
   const [first] = alike;
   if (!first || (alike.length < 0.75 * children.length && alike.length < MANY)) return new Set();
   const keyed = alike.every(hasData);
-  const isText = isInline(styleOf(first).display) && !keyed && !alike.every(isNumber);
+  const isText = isInline(styleOf(first).display) && !keyed && !alike.every(isNumber) && !areChips(alike, list);
   const oneIsChosen = alike.some((child) => child.classList.length !== first.classList.length);
   const least = keyed || oneIsChosen || (first.classList.length > 0 && isStacked(alike)) ? 2 : 3;
   if (isText || alike.length < least) return new Set();
