@@ -87,3 +87,18 @@ func TestControlsOfOneNameAreToldApart(t *testing.T) {
 	}
 	rig.Contains(t, a.Fails(client.InvalidParams, "ambiguous_target", "click", `button "More"`).Message, "#1", "#2")
 }
+
+func TestTheCaptionsAndLinesOfADiagramAreTargets(t *testing.T) {
+	a := rig.Visit(t, placed+`<svg width="400" height="200" onclick="seen.push(event.target.id)">
+		<line id="level" x1="0" x2="400" y1="150" y2="150" stroke="grey" stroke-width="4"/>
+		<path id="upright" d="M 350 0 v 100" stroke="grey" stroke-width="4"/>
+		<g><rect id="pump" width="100" height="40" fill="pink"/><g pointer-events="none"><text x="10" y="25">Pump</text></g></g>
+		<g><text x="160" y="25" pointer-events="none">Valve</text><rect id="lid" x="150" width="100" height="40" fill="#8884"/></g>
+		</svg><script>var seen = []</script>`)
+	at := shoot(a)
+	for _, target := range []string{at(200, 150), at(350, 50), `text "Pump"`} {
+		a.Do("click", target)
+	}
+	a.Fails(client.PermissionDenied, "element_covered", "click", `text "Valve"`)
+	rig.Equal(t, a.Eval("seen.join()"), "level,upright,pump")
+}

@@ -250,3 +250,39 @@ func TestAPlanStopsAtAFailedWriteOrAValidationError(t *testing.T) {
 	rig.Contains(t, a.Do("plan", "--steps", steps("tracks")), "ERR_BLOCKED_BY_CLIENT", "completed=2/2")
 	a.Do("plan", "--steps", `[{"action": "fill", "target": "#first", "value": "abc"}]`)
 }
+
+func TestTypeGoesOnThroughMarksThatBecomeFormatting(t *testing.T) {
+	a := rig.Visit(t, `<style>[contenteditable] { white-space: pre-wrap; min-height: 20px }</style>
+		<main id="blocks"><p id="block" contenteditable></p></main> <div id="doc" contenteditable><p><br></p></div>
+		<div id="plain" contenteditable></div> <div id="deaf" contenteditable onbeforeinput="return false"></div>
+		<script>
+		block.oninput = () => { // the new block gets the caret only later
+			if (block.textContent !== "## ") return;
+			blocks.innerHTML = "<h2 contenteditable></h2>";
+			setTimeout(() => blocks.firstChild.focus(), 30);
+		};
+		doc.oninput = () => {
+			const html = doc.innerHTML.replace("<p>- </p>", "<ul><li><br></li></ul>").replace(/\*+(\w+)\*\*/, "<b>$1</b>\u200b");
+			if (html === doc.innerHTML) return;
+			doc.innerHTML = html;
+			getSelection().selectAllChildren(doc.querySelector("li"));
+			getSelection().collapseToEnd();
+		};
+		</script>`)
+	typeIn := func(editor, text string) rig.Result {
+		a.Do("focus", editor)
+		return a.Run("type", "--value", text)
+	}
+	rig.Contains(t, typeIn("#block", "## Berths").OK(), `took the marks in "## " for formatting`)
+	rig.Contains(t, typeIn("#doc", "- a **free** berth").OK(), `took the marks in "a **free** berth"`)
+	rig.Lacks(t, typeIn("#plain", "> 1. a *b*").OK(), "formatting")
+	rig.Equal(
+		t,
+		a.Eval(`[blocks.querySelector("h2"), doc.querySelector("li b"), plain].map((e) => e.textContent).join()`),
+		"Berths,free,> 1. a *b*",
+	)
+
+	rig.Contains(t, typeIn("#deaf", "# Title").Stderr, "did not take the text")
+	// Within a word or a sum, a mark is meant as it stands.
+	rig.Contains(t, typeIn("#doc", "2**3**4").Stderr, "did not take the text")
+}

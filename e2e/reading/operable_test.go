@@ -107,6 +107,17 @@ func TestZonesPicturesAndIcons(t *testing.T) {
 @ group [drop zone]
   @ clickable "Card"
 @ group [drop zone]`},
+		{"the parts of a diagram", `<svg><g class="fx-node"><text y="20">Pump</text><g class="fx-port-input"><rect class="fx-port"
+			cursor="pointer" width="10" height="10"/></g></g></svg>`, `"Pump" @ clickable [guess: port input]`},
+		{"a tick over its box", `<input type="checkbox" aria-label="Ask"><svg width="20" height="20" style="cursor:pointer;
+			pointer-events:none"><path d="M0 0h9v9z"/></svg>`, `@ checkbox "Ask"`},
+		{"a form in a row", `<table><tr><td><fieldset><legend>Quick edit</legend><input aria-label="Title"><button>Save</button>
+			</fieldset></td></tr></table>`, `table
+  group "Quick edit"
+    @ textbox "Title" [empty]
+    @ button "Save"`},
+		{"a link to the same site in a blank frame", `<iframe srcdoc="<a href='/next'>Next</a>"></iframe>`, `iframe
+  @ link "Next"`},
 		{"pictures without a text", `<p><img src="` + picture + `"><p><img width="20" src="` + picture + `">
 			<p><img alt="" width="100" src="` + picture + `"><p><svg width="200" height="200"></svg>`, `@ img [visual:screenshot]
 @ img [visual:screenshot]`},

@@ -120,4 +120,12 @@ func TestOpenWaitsForAnApplicationThatStartsEmpty(t *testing.T) {
 		a.Do("open", a.Site.Page("/never", `<div></div><script></script>`), "--timeout-ms", "100"),
 		"@warning the page is still empty",
 	)
+
+	const splash = `<title>Flows</title><h1>Flows</h1><script></script>`
+	rig.Lacks(t, a.Do("open", a.Site.Page("/short", splash)), "@warning")
+	a.Site.Page("/part", "")
+	loading := a.Site.Page("/splash", splash+`<script>onload = async () => {
+		for (const end = Date.now() + 1500; Date.now() < end; ) await (await fetch("/part?" + Math.random())).text();
+		document.body.innerHTML = "<button>Deploy</button>" }</script>`)
+	rig.Contains(t, a.Do("open", loading, "--timeout-ms", "20000"), `button "Deploy"`)
 }

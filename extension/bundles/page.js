@@ -158,12 +158,21 @@
   }
   function boxesOf(element) {
     if (element instanceof HTMLAreaElement) return [shapeOf(element) ?? []].flat();
+    if (element instanceof SVGGeometryElement) return [strokeBoxOf(element) ?? []].flat();
     const sized = (boxes) => [...boxes].filter((box) => box.width > 0 && box.height > 0);
     const own2 = sized(element.getClientRects());
     if (own2.length > 0 || getComputedStyle(element).overflow !== "visible") return own2;
     const range2 = document.createRange();
     range2.selectNodeContents(element);
     return sized(range2.getClientRects());
+  }
+  function strokeBoxOf(shape) {
+    const box = shape.getBoundingClientRect();
+    if (box.width > 0 && box.height > 0) return box;
+    const { stroke, strokeWidth } = getComputedStyle(shape);
+    const thickness = stroke === "none" ? 0 : Number.parseFloat(strokeWidth);
+    if (!(thickness > 0) || box.width + box.height === 0) return void 0;
+    return box.width > 0 ? new DOMRect(box.x, box.y - thickness / 2, box.width, thickness) : new DOMRect(box.x - thickness / 2, box.y, thickness, box.height);
   }
   function isVisible(element) {
     return isRendered(element) && boxesOf(element).length > 0;
@@ -1756,6 +1765,14 @@ ${text}`;
     const names = [...part.classList, part.id].filter((name) => !name.includes(":"));
     return names.map((name) => phrase(wordsIn2(name).filter((word) => MEANINGS.has(word))));
   }
+  function fromShapeClass(shape) {
+    if (!(shape instanceof SVGGeometryElement)) return [];
+    const wrapper = shape.parentElement?.textContent === "" ? shape.parentElement : shape;
+    const known2 = new Set([...wrapper.parentElement?.classList ?? []].flatMap(wordsIn2));
+    return [...wrapper.classList, ...shape.classList].map(wordsIn2).filter(([family = ""]) => known2.has(family)).map(
+      (all) => all.filter((word) => !known2.has(word)).slice(-MAX_WORDS).join(" ")
+    );
+  }
   var spelt = (identifiers) => identifiers.map((identifier) => phrase(wordsIn2(identifier.replace(/^.*:/, ""))));
   var SOURCES = [
     (part) => [...valuesOf(part, TIP), part.localName === "title" ? part.textContent : ""].filter((tip) => /\p{L}/u.test(tip) && !/^(true|false|top|bottom|left|right)$/.test(tip)).map((tip) => clip(tidy(tip), MAX_TIP)),
@@ -1764,6 +1781,7 @@ ${text}`;
     (part) => spelt(valuesOf(part, PURPOSE)),
     fromAnyName,
     (part) => spelt(drawingOf(part)),
+    fromShapeClass,
     (part) => styleOf(part).cursor.endsWith("-resize") ? ["resize"] : []
   ];
   function guessOf(control) {
@@ -2525,7 +2543,7 @@ ${text}`;
     if (!destination || destination.startsWith(siteOf(document)) || destination.startsWith("blob:")) return;
     const { host, protocol } = link;
     if (!/^https?:$/.test(protocol)) item.host = clip(protocol, MAX_LABEL2);
-    else if (host !== location.host) item.host = clip(host, MAX_LABEL2);
+    else if (host !== (location.host || URL.parse(origin)?.host)) item.host = clip(host, MAX_LABEL2);
   }
   function addOptions(item, select2, maxValue) {
     const options = [...select2.options].filter((option) => !option.hidden);
@@ -3367,12 +3385,18 @@ ${text}`;
     if (listedItems.has(part)) return true;
     return isControl(control) && control !== target && !(roleOf(target) === "combobox" && control.localName === "input");
   }
+  function isCaptionOf(text, shape) {
+    if (!(shape instanceof SVGGeometryElement) || !(text instanceof SVGElement) || text.textContent.trim() === "")
+      return false;
+    return shape.parentNode instanceof SVGGElement && shape.parentNode.contains(text) && !isControl(shape) && Boolean(shape.compareDocumentPosition(text) & Node.DOCUMENT_POSITION_FOLLOWING) && getComputedStyle(text).pointerEvents === "none";
+  }
   function reaches(hit, target, gesture) {
     const surfaces = [target, ...frameOf(target), ...visibleLabels(target)];
     for (const element of lineage(hit)) {
       if (surfaces.includes(element)) return true;
       if (gesture === "press" && isSeparate(element, target)) break;
     }
+    if (hit && isCaptionOf(target, hit)) return true;
     if (!hit || !isWithin(target, hit)) return false;
     return isControl(hit) || gesture === "drop" && getComputedStyle(target).pointerEvents === "none";
   }
@@ -4079,12 +4103,20 @@ ${text}`;
     /** The field, or the one that has taken its place. It is not connected if there is none. */
     get element() {
       const successor = this.latest.isConnected ? void 0 : this.successor();
-      if (!successor) return this.latest;
+      if (successor) this.follow(successor);
+      return this.latest;
+    }
+    /** An editor of blocks answers a mark with a block of another kind, and puts the caret there. */
+    followCaret() {
+      const focused = focusedElement();
+      if (!this.element.isConnected && focused && isEditingHost(focused) && !this.others.has(focused))
+        this.follow(focused);
+    }
+    follow(successor) {
       if (isSensitive(this.latest)) markSensitive(successor);
       noteTypedIn(successor);
       this.latest = successor;
       this.wasReplaced = true;
-      return successor;
     }
     successor() {
       const alike = [...this.root.querySelectorAll(FIELDS4)].filter(
@@ -4163,6 +4195,19 @@ ${text}`;
     const kept2 = field.type === "range" ? Number(trial.value) === Number(text) : trial.value.toLowerCase() === text.toLowerCase();
     if (!kept2 && !(field.type === "datetime-local" && trial.value))
       throw new Stopped("invalid_value", `takes ${FORMATS[field.type]}`);
+  }
+
+  // src/page/act/markup.ts
+  var LEADING = /^(\d{1,3}[.)]|[^\p{L}\p{N}\s]{1,6}) /u;
+  var PAIRED = /(?<![\p{L}\p{N}])([*_`~]{1,3})(\S(?:.{0,200}?\S)?)\1(?![\p{L}\p{N}])/gu;
+  function leadingMark(text) {
+    return LEADING.exec(text)?.[0];
+  }
+  function withoutPairedMarks(text) {
+    return text.replace(PAIRED, "$2");
+  }
+  function structureOf(editor) {
+    return Array.from(editor.querySelectorAll(":not(br)"), (part) => part.localName).join();
   }
 
   // src/page/act/rich.ts
@@ -4413,6 +4458,8 @@ ${text}`;
       this.boxes = new Map(this.field.nextBoxes().map((box) => [box, box.value]));
       this.before = this.visibleText();
       this.keys = this.countKeys(element);
+      const hasMarks = leadingMark(args.text) === args.text || withoutPairedMarks(args.text) !== args.text;
+      if (this.kind === "rich" && args.place === "caret" && hasMarks) this.structure = structureOf(element);
     }
     countKeys(element) {
       const { text, place } = this.args;
@@ -4535,6 +4582,7 @@ ${text}`;
     }
     read() {
       this.stop();
+      if (this.structure !== void 0) this.field.followCaret();
       const field = this.field.element;
       const isWhole = this.kind === "code" && this.args.place !== "caret" && field.isConnected;
       const held2 = (isWhole ? wholeCode(field) : void 0) ?? this.visibleText();
@@ -4554,7 +4602,8 @@ ${text}`;
       if (held2 === "" && this.before === "" && this.strokes?.wereHandled && drawnByPage()) return "consumed";
       if (place === "caret" && !this.caret) {
         const arrived = held2 !== this.before && withoutSpaces(held2).includes(withoutSpaces(text));
-        return arrived || text.trim() === "" ? "exact" : "different";
+        if (arrived || text.trim() === "") return "exact";
+        return this.wasFormatted(field, held2) ? "formatted" : "different";
       }
       const expected = this.kind === "rich" ? this.expected.replaceAll("\xA0", " ") : this.expected;
       if (place === "end" && this.kind === "rich" && held2 === `${this.before}
@@ -4562,6 +4611,13 @@ ${text}`) return "exact";
       const likeness = compare(expected, held2);
       const isLiteral = this.kind === "code" || field.matches("input[type=password]");
       return isLiteral && likeness === "reformatted" && held2 !== expected.replace(/\n+$/, "") ? "different" : likeness;
+    }
+    wasFormatted(editor, held2) {
+      const { text } = this.args;
+      if (this.structure === void 0 || !editor.isConnected) return false;
+      if (!this.field.wasReplaced && structureOf(editor) === this.structure) return false;
+      const words2 = withoutPairedMarks(text);
+      return leadingMark(text) === text || occurrences(held2, words2) > occurrences(this.before, words2);
     }
     /** What a row of boxes holds, if the page has spread a text over it: a character to each, or as many as each takes. */
     spreadText(field) {
@@ -4579,7 +4635,7 @@ ${text}`) return "exact";
     if (!filling) throw new Stopped("document_gone", "the page changed");
     return filling;
   }
-  function checkPlace(field, { text, place }) {
+  function checkPlace(field, { text, place, secret }) {
     const kind = kindOf4(field);
     const refuse = (message) => {
       throw new Stopped("target_not_fillable", message);
@@ -4590,6 +4646,8 @@ ${text}`) return "exact";
     if (place === "part" && (kind === "keys" || kind === "value")) refuse("holds no text to replace a part of");
     if (place === "part" && isSensitive(field)) throw new Stopped("value_masked", "holds a masked value");
     if (kind === "value" || place === "all") checkFormat(field, text);
+    if (kind === "rich" && place === "caret" && !secret && !isSensitive(field) && (leadingMark(text) ?? text) !== text)
+      throw new Stopped("leading_mark", "may take the start of the text for formatting");
   }
   function checkSimple(target, text) {
     const isOneField = isTextInput(target) || target.isContentEditable;
@@ -6150,10 +6208,15 @@ ${value}
   }
   function hasOwnSign({ drawn: drawn2, element, style, scope, hasCursor }) {
     const draggable = drawn2.special && element.getAttribute("draggable") === "true" || isHandle(drawn2);
+    if (hasCursor && letsPointerThrough(element, style)) return false;
     if (hasCursor || draggable) return true;
     if (!listensTo(element, "click")) return false;
     if (scope.pointer && element.childElementCount === 0 && style.pointerEvents === "none") return false;
     return !holdsControl(element);
+  }
+  function letsPointerThrough(element, style) {
+    if (style.pointerEvents !== "none" || element.textContent.trim() !== "") return false;
+    return Iterator.from(element.querySelectorAll("*")).every((part) => styleOf(part).pointerEvents === "none");
   }
   function holdsControl(element) {
     if (!element.querySelector(ANY_CONTROL)) return false;
@@ -6798,7 +6861,7 @@ ${value}
           if (roleOf(area) && boxesOf(area).length > 0) this.out.addInline(this.control(area, "link"));
       } else if (role === "heading") {
         this.out.joinAfter(lead(), content);
-      } else if (role === "row" && !element.querySelector("table, h1, h2, h3")) {
+      } else if (role === "row" && !element.querySelector("table, h1, h2, h3, legend")) {
         scope.inRow = true;
         this.out.joinAfter(lead(), content);
       } else if (CELLS.has(role)) {

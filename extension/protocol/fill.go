@@ -82,13 +82,14 @@ const (
 	Reformatted Verdict = "reformatted"
 	Spread      Verdict = "spread" // over a row of boxes
 	Consumed    Verdict = "consumed"
+	Formatted   Verdict = "formatted"
 	Different   Verdict = "different"
 	Unreadable  Verdict = "unreadable"
 )
 
 // Values lists the verdicts, for the generator.
 func (Verdict) Values() []Verdict {
-	return []Verdict{Exact, Reformatted, Spread, Consumed, Different, Unreadable}
+	return []Verdict{Exact, Reformatted, Spread, Consumed, Formatted, Different, Unreadable}
 }
 
 // Filled is a reading of a field. No part is optional, since each reading is decoded over the last.

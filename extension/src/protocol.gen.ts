@@ -1368,7 +1368,7 @@ export interface UploadTarget {
   isFileInput?: boolean;
 }
 
-export type Verdict = "exact" | "reformatted" | "spread" | "consumed" | "different" | "unreadable";
+export type Verdict = "exact" | "reformatted" | "spread" | "consumed" | "formatted" | "different" | "unreadable";
 
 export interface Visit {
   tabId: number;

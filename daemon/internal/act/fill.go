@@ -107,7 +107,7 @@ func (actor *Actor) typeText(ctx context.Context, p command.TypeParams) (none cl
 		if line == "" && i > 0 && i == len(lines)-1 {
 			break
 		}
-		e, effects, err := actor.enter(ctx, "", protocol.FillArgs{Place: protocol.AtCaret, Text: line, Secret: p.Secret})
+		e, effects, err := actor.typeLine(ctx, line, p.Secret)
 		switch {
 		case err != nil && i > 0:
 			return none, partWay(err, fmt.Sprintf("in line %d: ", i+1))
@@ -119,6 +119,23 @@ func (actor *Actor) typeText(ctx context.Context, p command.TypeParams) (none cl
 		result.Effects = append(result.Effects, effects...)
 	}
 	return result, nil
+}
+
+// typeLine types at the caret. Where the page asks for that, a mark such as "## " goes ahead of the rest.
+func (actor *Actor) typeLine(ctx context.Context, line string, secret bool) (*entry, []client.Effect, error) {
+	e, effects, err := actor.enter(ctx, "", protocol.FillArgs{Place: protocol.AtCaret, Text: line, Secret: secret})
+	if client.ReasonOf(err) != "leading_mark" {
+		return e, effects, err
+	}
+	mark, rest, _ := strings.Cut(line, " ")
+	if e, effects, err = actor.typeLine(ctx, mark+" ", secret); err != nil {
+		return nil, nil, err
+	}
+	_, more, err := actor.typeLine(ctx, rest, secret)
+	if err != nil {
+		return nil, nil, partWay(err, "after the mark at its start: ")
+	}
+	return e, append(effects, more...), nil
 }
 
 func errNoValue() error { return client.Errorf(client.InvalidParams, "value is required") }

@@ -49,6 +49,8 @@ func (e *entry) readBack(ctx context.Context, read protocol.Function[protocol.Em
 		return effects, nil
 	case filled.Verdict == protocol.Reformatted:
 		return note("the field reformatted it to " + value)
+	case filled.Verdict == protocol.Formatted:
+		return note("the editor took the marks in " + printable.Quote(e.args.Text) + " for formatting")
 	case filled.Verdict == protocol.Spread:
 		return note("the page spread it over several boxes, which hold " + value)
 	case filled.Verdict == protocol.Consumed:

@@ -72,7 +72,13 @@ func (t Target) similar(page outline.Page) (items []protocol.Item, begun bool) {
 			}
 		}
 	}
-	return append(first, items...), len(first) > 0
+	seen := map[string]bool{} // a text has no ref, so its second mention would add nothing
+	return slices.DeleteFunc(append(first, items...), func(item protocol.Item) bool {
+		brief := outline.BriefItem(item)
+		repeated := seen[brief]
+		seen[brief] = true
+		return repeated
+	}), len(first) > 0
 }
 
 // WithCandidates lists elements at the end of an error's message, and in its data.

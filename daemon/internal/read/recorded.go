@@ -170,5 +170,7 @@ func beginsWith(row []string, context string) bool {
 }
 
 func describeRecorded(target client.TraceTarget) string {
-	return outline.Item(protocol.Item{Role: target.Role, Name: cmp.Or(target.Name, target.Placeholder), Context: cmp.Or(target.Near, target.Ctx)})
+	return outline.Item(
+		protocol.Item{Role: target.Role, Name: cmp.Or(target.Name, target.Placeholder), Context: cmp.Or(target.Near, target.Ctx)},
+	)
 }

@@ -115,12 +115,25 @@ export function isRendered(element: Element): boolean {
 /** The boxes that an element fills. One without a size of its own has those of its content. */
 export function boxesOf(element: Element): DOMRect[] {
   if (element instanceof HTMLAreaElement) return [shapeOf(element) ?? []].flat();
+  if (element instanceof SVGGeometryElement) return [strokeBoxOf(element) ?? []].flat();
   const sized = (boxes: DOMRectList): DOMRect[] => [...boxes].filter((box) => box.width > 0 && box.height > 0);
   const own = sized(element.getClientRects());
   if (own.length > 0 || getComputedStyle(element).overflow !== "visible") return own;
   const range = document.createRange();
   range.selectNodeContents(element);
   return sized(range.getClientRects());
+}
+
+/** The box of a level or an upright line has no area until its stroke is counted. */
+function strokeBoxOf(shape: SVGGeometryElement): DOMRect | undefined {
+  const box = shape.getBoundingClientRect();
+  if (box.width > 0 && box.height > 0) return box;
+  const { stroke, strokeWidth } = getComputedStyle(shape);
+  const thickness = stroke === "none" ? 0 : Number.parseFloat(strokeWidth);
+  if (!(thickness > 0) || box.width + box.height === 0) return undefined;
+  return box.width > 0
+    ? new DOMRect(box.x, box.y - thickness / 2, box.width, thickness)
+    : new DOMRect(box.x - thickness / 2, box.y, thickness, box.height);
 }
 
 export function isVisible(element: Element): boolean {

@@ -68,6 +68,19 @@ function isSeparate(part: Element, target: Element): boolean {
   return isControl(control) && control !== target && !(roleOf(target) === "combobox" && control.localName === "input");
 }
 
+/** In a drawing, a text is no child of its shape. It is drawn after it, in its group, and lets the pointer through. */
+function isCaptionOf(text: Element, shape: Element): boolean {
+  if (!(shape instanceof SVGGeometryElement) || !(text instanceof SVGElement) || text.textContent.trim() === "")
+    return false;
+  return (
+    shape.parentNode instanceof SVGGElement &&
+    shape.parentNode.contains(text) &&
+    !isControl(shape) &&
+    Boolean(shape.compareDocumentPosition(text) & Node.DOCUMENT_POSITION_FOLLOWING) &&
+    getComputedStyle(text).pointerEvents === "none"
+  );
+}
+
 /** Whether a press on hit is a press on the target, and not on another control inside it. */
 function reaches(hit: Element | null, target: Element, gesture: Gesture): boolean {
   const surfaces = [target, ...frameOf(target), ...visibleLabels(target)];
@@ -75,6 +88,7 @@ function reaches(hit: Element | null, target: Element, gesture: Gesture): boolea
     if (surfaces.includes(element)) return true;
     if (gesture === "press" && isSeparate(element, target)) break;
   }
+  if (hit && isCaptionOf(target, hit)) return true;
   if (!hit || !isWithin(target, hit)) return false;
   // Some buttons let the pointer through their icon and their text, and some lists through their rows during a drag.
   return isControl(hit) || (gesture === "drop" && getComputedStyle(target).pointerEvents === "none");

@@ -1,8 +1,9 @@
 // A field that is being filled, followed through the page's redrawing of it.
 
-import { lineage } from "../dom";
+import { focusedElement, lineage } from "../dom";
 import { noteTypedIn } from "../handover";
 import { nameOf } from "../read/names";
+import { isEditingHost } from "../read/roles";
 import { isField, isTextInput } from "../read/states";
 import { isSensitive, markSensitive } from "../sensitive";
 
@@ -44,12 +45,22 @@ export class FollowedField {
   /** The field, or the one that has taken its place. It is not connected if there is none. */
   get element(): Element {
     const successor = this.latest.isConnected ? undefined : this.successor();
-    if (!successor) return this.latest;
+    if (successor) this.follow(successor);
+    return this.latest;
+  }
+
+  /** An editor of blocks answers a mark with a block of another kind, and puts the caret there. */
+  followCaret(): void {
+    const focused = focusedElement();
+    if (!this.element.isConnected && focused && isEditingHost(focused) && !this.others.has(focused))
+      this.follow(focused);
+  }
+
+  private follow(successor: Element): void {
     if (isSensitive(this.latest)) markSensitive(successor);
     noteTypedIn(successor);
     this.latest = successor;
     this.wasReplaced = true;
-    return successor;
   }
 
   private successor(): Element | undefined {

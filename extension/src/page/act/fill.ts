@@ -18,6 +18,7 @@ import { describe } from "./describe";
 import { FollowedField } from "./field";
 import { checkFormat, checkWritable, fieldOf, focusedField, kindOf, terminalAround } from "./fillable";
 import { checkUsable, hasFocus, takeFocus } from "./focus";
+import { leadingMark, structureOf, withoutPairedMarks } from "./markup";
 import { pasteRich, richText, selectForGood, selectRichPart } from "./rich";
 import { sliderOf } from "./slider";
 import { announceChange, Strokes } from "./strokes";
@@ -65,6 +66,8 @@ class Filling {
   partAt = 0;
   private shownBefore = 0;
   private pasted = false;
+  /** The editor's structure at first, where the text has marks that it may take for formatting. */
+  private readonly structure: string | undefined;
   private strokes: Strokes | undefined;
 
   constructor(
@@ -76,6 +79,8 @@ class Filling {
     this.boxes = new Map(this.field.nextBoxes().map((box) => [box, box.value]));
     this.before = this.visibleText();
     this.keys = this.countKeys(element);
+    const hasMarks = leadingMark(args.text) === args.text || withoutPairedMarks(args.text) !== args.text;
+    if (this.kind === "rich" && args.place === "caret" && hasMarks) this.structure = structureOf(element);
   }
 
   private countKeys(element: Element): number {
@@ -221,6 +226,7 @@ class Filling {
 
   read(): Filled {
     this.stop();
+    if (this.structure !== undefined) this.field.followCaret();
     const field = this.field.element;
     const isWhole = this.kind === "code" && this.args.place !== "caret" && field.isConnected;
     const held = (isWhole ? wholeCode(field) : undefined) ?? this.visibleText();
@@ -242,7 +248,8 @@ class Filling {
     if (place === "caret" && !this.caret) {
       // Where the caret was is not known, and an editor may close a bracket.
       const arrived = held !== this.before && withoutSpaces(held).includes(withoutSpaces(text));
-      return arrived || text.trim() === "" ? "exact" : "different";
+      if (arrived || text.trim() === "") return "exact";
+      return this.wasFormatted(field, held) ? "formatted" : "different";
     }
     const expected = this.kind === "rich" ? this.expected.replaceAll("\u00a0", " ") : this.expected;
     // A rich editor may begin a new paragraph for what is added.
@@ -250,6 +257,14 @@ class Filling {
     const likeness = compare(expected, held);
     const isLiteral = this.kind === "code" || field.matches("input[type=password]");
     return isLiteral && likeness === "reformatted" && held !== expected.replace(/\n+$/, "") ? "different" : likeness;
+  }
+
+  private wasFormatted(editor: Element, held: string): boolean {
+    const { text } = this.args;
+    if (this.structure === undefined || !editor.isConnected) return false;
+    if (!this.field.wasReplaced && structureOf(editor) === this.structure) return false;
+    const words = withoutPairedMarks(text);
+    return leadingMark(text) === text || occurrences(held, words) > occurrences(this.before, words);
   }
 
   /** What a row of boxes holds, if the page has spread a text over it: a character to each, or as many as each takes. */
@@ -272,7 +287,7 @@ function current(): Filling {
   return filling;
 }
 
-function checkPlace(field: Element, { text, place }: FillArgs): void {
+function checkPlace(field: Element, { text, place, secret }: FillArgs): void {
   const kind = kindOf(field);
   const refuse = (message: string): never => {
     throw new Stopped("target_not_fillable", message);
@@ -284,6 +299,9 @@ function checkPlace(field: Element, { text, place }: FillArgs): void {
   // Whether a text is found would tell what the field holds.
   if (place === "part" && isSensitive(field)) throw new Stopped("value_masked", "holds a masked value");
   if (kind === "value" || place === "all") checkFormat(field, text);
+  // The keys after a mark would come while the editor is still making the block for them.
+  if (kind === "rich" && place === "caret" && !secret && !isSensitive(field) && (leadingMark(text) ?? text) !== text)
+    throw new Stopped("leading_mark", "may take the start of the text for formatting");
 }
 
 /** The daemon sets these in another way. */

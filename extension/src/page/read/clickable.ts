@@ -60,12 +60,19 @@ function isKeyed(element: Element): boolean {
 
 function hasOwnSign({ drawn, element, style, scope, hasCursor }: Visit): boolean {
   const draggable = (drawn.special && element.getAttribute("draggable") === "true") || isHandle(drawn);
+  if (hasCursor && letsPointerThrough(element, style)) return false;
   if (hasCursor || draggable) return true;
   if (!listensTo(element, "click")) return false;
   // The text of a control often passes the pointer on to it.
   if (scope.pointer && element.childElementCount === 0 && style.pointerEvents === "none") return false;
   // A listener around other controls is there for their sake, and one on a backdrop closes a dialog.
   return !holdsControl(element);
+}
+
+/** A tick or an arrow that is drawn over a field has the field's cursor, and leaves the click to it. */
+function letsPointerThrough(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.pointerEvents !== "none" || element.textContent.trim() !== "") return false;
+  return Iterator.from(element.querySelectorAll("*")).every((part) => styleOf(part).pointerEvents === "none");
 }
 
 /** A control that is there only for screen readers leaves the click to the card around it. */

@@ -64,6 +64,22 @@ function fromAnyName(part: Element): string[] {
   return names.map((name) => phrase(wordsIn(name).filter((word) => MEANINGS.has(word))));
 }
 
+/** A shape in a diagram is known by what its class adds to that of its group: "port input" within a "node". */
+function fromShapeClass(shape: Element): string[] {
+  if (!(shape instanceof SVGGeometryElement)) return [];
+  const wrapper = shape.parentElement?.textContent === "" ? shape.parentElement : shape;
+  const known = new Set([...(wrapper.parentElement?.classList ?? [])].flatMap(wordsIn));
+  return [...wrapper.classList, ...shape.classList]
+    .map(wordsIn)
+    .filter(([family = ""]) => known.has(family))
+    .map((all) =>
+      all
+        .filter((word) => !known.has(word))
+        .slice(-MAX_WORDS)
+        .join(" "),
+    );
+}
+
 /** What comes before a colon names the set. */
 const spelt = (identifiers: string[]): string[] =>
   identifiers.map((identifier) => phrase(wordsIn(identifier.replace(/^.*:/, ""))));
@@ -79,6 +95,7 @@ const SOURCES: ((part: Element) => string[])[] = [
   (part) => spelt(valuesOf(part, PURPOSE)),
   fromAnyName,
   (part) => spelt(drawingOf(part)),
+  fromShapeClass,
   (part) => (styleOf(part).cursor.endsWith("-resize") ? ["resize"] : []),
 ];
 

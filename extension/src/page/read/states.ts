@@ -137,7 +137,8 @@ function addHost(item: Item, link: Element): void {
   const { host, protocol } = link as HTMLAnchorElement;
   // A link of another scheme starts another program.
   if (!/^https?:$/.test(protocol)) item.host = clip(protocol, MAX_LABEL);
-  else if (host !== location.host) item.host = clip(host, MAX_LABEL);
+  // A blank frame has no host in its address, only in the origin that it inherits.
+  else if (host !== (location.host || URL.parse(origin)?.host)) item.host = clip(host, MAX_LABEL);
 }
 
 function addOptions(item: Item, select: HTMLSelectElement, maxValue: number): void {

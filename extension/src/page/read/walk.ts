@@ -267,7 +267,7 @@ export class Walk {
         if (roleOf(area) && boxesOf(area).length > 0) this.out.addInline(this.control(area, "link"));
     } else if (role === "heading") {
       this.out.joinAfter(lead(), content);
-    } else if (role === "row" && !element.querySelector("table, h1, h2, h3")) {
+    } else if (role === "row" && !element.querySelector("table, h1, h2, h3, legend")) {
       scope.inRow = true;
       this.out.joinAfter(lead(), content);
     } else if (CELLS.has(role)) {
