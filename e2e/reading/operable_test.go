@@ -107,6 +107,9 @@ func TestZonesPicturesAndIcons(t *testing.T) {
 @ group [drop zone]
   @ clickable "Card"
 @ group [drop zone]`},
+		{"a handle in a toolbar", `<div role="toolbar"><div class="set"><button draggable="true">Drag</button></div>
+			<div class="set"><button>Bold</button></div></div>`, `@ button "Drag"
+@ button "Bold"`},
 		{"the parts of a diagram", `<svg><g class="fx-node"><text y="20">Pump</text><g class="fx-port-input"><rect class="fx-port"
 			cursor="pointer" width="10" height="10"/></g></g></svg>`, `"Pump" @ clickable [guess: port input]`},
 		{"a tick over its box", `<input type="checkbox" aria-label="Ask"><svg width="20" height="20" style="cursor:pointer;

@@ -6626,7 +6626,8 @@ ${value}
     const dragged = Iterator.from(
       root.querySelectorAll("[draggable=true]:not(a, img, [role]), [aria-roledescription=sortable]")
     );
-    const lists = new Map(dragged.take(MAX_DRAGGED).flatMap((item) => listOf2(item)));
+    const items = dragged.take(MAX_DRAGGED).filter((item) => !matches(item, "[role=toolbar] *"));
+    const lists = new Map(items.flatMap((item) => listOf2(item)));
     for (const [kind, name] of lists) {
       const alike = [...root.getElementsByClassName(name)].filter((other) => kindOf3(other) === kind);
       if (alike.length > 1 && alike.length <= MAX_DRAGGED) for (const zone of alike) zones.add(zone);

@@ -54,7 +54,9 @@ const unheardZones = remembered((root: Document): Set<Element> => {
   const dragged = Iterator.from(
     root.querySelectorAll("[draggable=true]:not(a, img, [role]), [aria-roledescription=sortable]"),
   );
-  const lists = new Map(dragged.take(MAX_DRAGGED).flatMap((item) => listOf(item)));
+  // A handle in a toolbar moves what the toolbar is for.
+  const items = dragged.take(MAX_DRAGGED).filter((item) => !matches(item, "[role=toolbar] *"));
+  const lists = new Map(items.flatMap((item) => listOf(item)));
   for (const [kind, name] of lists) {
     const alike = [...root.getElementsByClassName(name)].filter((other) => kindOf(other) === kind);
     if (alike.length > 1 && alike.length <= MAX_DRAGGED) for (const zone of alike) zones.add(zone);
