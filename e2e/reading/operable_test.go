@@ -26,12 +26,15 @@ func TestItemsUnderASharedListener(t *testing.T) {
 		{"like boxes under one cursor", `<div style="cursor:pointer"><div class="o">Red</div><div class="o on">Blue</div></div>`,
 			`@ clickable "Red"
 @ clickable "Blue"`},
-		{"chips", `<style>.c{padding:4px}</style><div onclick=""><span class="c">red</span><span class="c">tan</span><span class="c">blue</span></div>
+		{
+			"chips",
+			`<style>.c{padding:4px}</style><div onclick=""><span class="c">red</span><span class="c">tan</span><span class="c">blue</span></div>
 			<p onclick=""><span class="c">Ctrl</span> or <span class="c">Alt</span> or <span class="c">Tab</span></p>`,
 			`@ clickable "red"
 @ clickable "tan"
 @ clickable "blue"
-@ clickable "Ctrl or Alt or Tab"`},
+@ clickable "Ctrl or Alt or Tab"`,
+		},
 		{"rows", `<table onclick=""><tr><th>Name<th>Size<tr><td>Alpha<td>1 kB</table>`, `table
   row "Name" | "Size"
   @ row [clickable] "Alpha" | "1 kB"`},
