@@ -43,4 +43,7 @@ func TestRecordingOnADesktop(t *testing.T) {
 
 	h.NewAgent(t).Do("replay", r.dir, "--set", "message=goodbye")
 	awaitPosted(t, site, "/say", "hello\ngoodbye")
+
+	h.Client(t, "open", site.Page("/shown", "<title>Shown</title>"), "--focus", "--scope", "shown").OK()
+	rig.Eventually(t, "the opened page has the keyboard", func() bool { return desktop.Do("getactivewindow") == desktop.Window("Shown") })
 }

@@ -66,6 +66,7 @@ func TestABadTraceRunsNothing(t *testing.T) {
 func TestFilesWithABOMAndCRLFReadLikeCleanOnes(t *testing.T) {
 	h, site := rig.Shared(t), rig.NewSite(t)
 	site.Page("/did", "")
+	saving, clickSave := strings.Replace(saving, "Save", "Sav\u00e9", 1), strings.Replace(clickSave, "Save", "Save\u0301", 1)
 	// The button comes late, and the replay waits for it.
 	dir := writeTrace(t, site.Page("/{$}", "<body><script>setTimeout(() => document.body.innerHTML = `"+saving+"`, 700)</script>"), clickSave)
 	fromWindows := func(path, text string) string {

@@ -14,6 +14,8 @@ type Subject struct {
 	Target, Drop *client.TraceTarget
 	// Ref is the target's, for as long as its page lasts.
 	Ref int
+	// Held says that the target had a value already.
+	Held bool
 	// Sensitive says that any of its input went to a field for a secret.
 	Sensitive bool
 	// Checked is how the command left a box that it has turned.
@@ -35,6 +37,7 @@ func (actor *Actor) Subject() Subject {
 		// The page script also knows a secret by what the field now holds, such as a card's number.
 		before, _ := read.ControlOn(a.before, a.element.Node)
 		after, _ := read.ControlOn(a.receipt.after, a.element.Node)
+		s.Held = before.Value != ""
 		s.Sensitive = s.Sensitive || client.CountMasks(after.Value) > client.CountMasks(before.Value)
 	}
 	return s

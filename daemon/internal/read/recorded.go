@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"bsk/client"
 	"bsk/daemon/internal/outline"
 	"bsk/daemon/internal/tab"
@@ -39,8 +41,8 @@ func (r *Reader) FindRecorded(ctx context.Context, want client.TraceTarget) (mat
 			return err
 		}
 		differs := func(item protocol.Item) bool {
-			return item.Role != want.Role || want.Placeholder != "" && cmp.Or(item.Placeholder, item.Hint) != want.Placeholder ||
-				item.Name != want.Name && (want.Href == "" || withoutNumbers(item.Name) != withoutNumbers(want.Name))
+			return item.Role != want.Role || want.Placeholder != "" && !sameText(cmp.Or(item.Placeholder, item.Hint), want.Placeholder) ||
+				!sameText(item.Name, want.Name) && (want.Href == "" || withoutNumbers(item.Name) != withoutNumbers(want.Name))
 		}
 		namesakes := slices.DeleteFunc(page.Controls(), differs)
 		if len(namesakes) > maxNamesakes {
@@ -57,6 +59,9 @@ func (r *Reader) FindRecorded(ctx context.Context, want client.TraceTarget) (mat
 	}
 	return match, err
 }
+
+// sameText takes an accent for the same, however an editor has encoded it.
+func sameText(a, b string) bool { return a == b || norm.NFC.String(a) == norm.NFC.String(b) }
 
 func withoutNumbers(name string) string {
 	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return unicode.IsDigit(r) || unicode.IsSpace(r) }), " ")
@@ -85,12 +90,12 @@ func (r *Reader) findWritten(ctx context.Context, want client.TraceTarget) (Matc
 }
 
 func inRow(place protocol.Place, context string) bool {
-	return beginsWith(place.Row, context) || place.Context == context
+	return beginsWith(place.Row, context) || sameText(place.Context, context)
 }
 
 // isNear never goes by a control's place among its namesakes.
 func isNear(item protocol.Item, place protocol.Place, near string) bool {
-	return near == "" || (item.Context == near || place.Context == near) && !byPosition().MatchString(near)
+	return near == "" || (sameText(item.Context, near) || sameText(place.Context, near)) && !byPosition().MatchString(near)
 }
 
 // oneAddress is false of masked addresses, which may differ.
@@ -128,7 +133,7 @@ func (r *Reader) choose(want client.TraceTarget, page outline.Page, namesakes []
 			elsewhere = place.Origin
 		case !inRow(place, want.Ctx):
 			namesakes[i].Context = printable.Clip(r.tab.Mask(strings.Join(place.Row, " ")), 80)
-		case !stillThere && (namesakes[i].Name != want.Name || !isNear(namesakes[i], place, want.Near)):
+		case !stillThere && (!sameText(namesakes[i].Name, want.Name) || !isNear(namesakes[i], place, want.Near)):
 		case len(fitting) == 0:
 			fitting, first = namesakes[i:i+1:i+1], place
 		case !oneAddress(place.Destination, first.Destination): // links to one address are one choice
@@ -162,7 +167,7 @@ func (r *Reader) tooMany(want client.TraceTarget, found []protocol.Item) error {
 // beginsWith reports whether context is a row's first texts, whole: "Dune" is not "Dune Messiah".
 func beginsWith(row []string, context string) bool {
 	for count := range len(row) + 1 {
-		if strings.Join(row[:count], " ") == context {
+		if sameText(strings.Join(row[:count], " "), context) {
 			return true
 		}
 	}

@@ -35,8 +35,10 @@ type entry struct {
 	// leftOut says why it is no part of the task, and refused that this is because the site did not take it.
 	leftOut string
 	refused bool
-	// wrote says that it sent a change, and deadEnd that it loaded an error page.
-	wrote, deadEnd bool
+	// wrote says that it sent a change, redirected that the answer led elsewhere, and deadEnd that it loaded an error page.
+	wrote, redirected, deadEnd bool
+	// held says that its field had a value already.
+	held bool
 	// incidental marks a page that was printed along with an action. It counts as a read only if the agent did nothing more there.
 	incidental bool
 }
@@ -49,7 +51,7 @@ func (l *Log) Add(d Done) {
 	if d.Failure != nil && (!d.Spec.Mutates || d.Effect == client.EffectNone) || GaveUp(d.Result) {
 		return
 	}
-	e := entry{TraceStep: d.step(), tab: d.Tab, from: d.From, ref: d.Subject.Ref}
+	e := entry{TraceStep: d.step(), tab: d.Tab, from: d.From, ref: d.Subject.Ref, held: d.Subject.Held}
 	if e.Op == "" {
 		return
 	}
@@ -100,6 +102,7 @@ func (e *entry) judge(d Done) {
 			refusal = cmp.Or(refusal, effect.Text)
 		case own:
 			e.wrote, e.Writes = true, addOrigins(e.Writes, page, effect.URL)
+			e.redirected = e.redirected || effect.Status/100 == 3
 		}
 		if IsWrite(effect) && Rejected(effect) {
 			e.Tolerates = append(e.Tolerates, Endpoint(effect))
@@ -118,10 +121,21 @@ func (e *entry) judge(d Done) {
 	case IsRead(e.TraceStep) && e.Target != nil:
 		e.leftOut = "its target has no lasting name"
 	case refusal == "" || e.wrote || IsRead(e.TraceStep):
-	case has(e.TraceStep, "submit"): // the text stays in its field
-		e.refused, e.Params, e.Tolerates = true, with(e.Params, "submit", nil), nil
-	case e.Op == "click" || e.Op == "press" || e.Op == "dialog" || e.Op == "drag":
-		e.refused, e.leftOut = true, refusal
+	case e.submits() || e.Op == "drag":
+		e.refuse(refusal)
+	}
+}
+
+// submits reports whether a step is one that may send a form.
+func (e *entry) submits() bool {
+	return e.Op == "click" || e.Op == "press" || e.Op == "dialog" || has(e.TraceStep, "submit")
+}
+
+func (e *entry) refuse(why string) {
+	if e.refused, e.wrote = true, false; has(e.TraceStep, "submit") { // the text stays in its field
+		e.Params, e.Tolerates = with(e.Params, "submit", nil), nil
+	} else {
+		e.leftOut = why
 	}
 }
 

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"reflect"
 	"slices"
 
 	"bsk/client"
@@ -11,6 +10,9 @@ import (
 // Save returns the steps that worked as a trace, from the one with a given number on.
 func (l *Log) Save(p client.SaveParams) (saved client.Recording, _ error) {
 	entries := slices.Clone(l.entries)
+	for i := range entries {
+		findRefused(entries, i)
+	}
 	for i := range entries {
 		dropNeedless(entries, i)
 	}
@@ -70,7 +72,7 @@ func number(first client.TabID, entries []entry) (steps []client.TraceStep) {
 		if !slices.Contains(tabs, e.tab) && e.Op != "navigate" {
 			add(client.TraceStep{Op: "navigate", To: e.from}, e.tab)
 		}
-		if e.wrote && (e.Op == "click" || e.Op == "press" || e.Op == "dialog" || has(e.TraceStep, "submit")) {
+		if e.wrote && e.submits() {
 			lastWrite = len(steps)
 		}
 		add(e.TraceStep, e.tab)
@@ -80,65 +82,4 @@ func number(first client.TabID, entries []entry) (steps []client.TraceStep) {
 		steps[lastWrite].Outcome = OutcomeWrite
 	}
 	return steps
-}
-
-// unremarkable is the reason for leaving out what the agent will not miss.
-const unremarkable = "-"
-
-// dropNeedless leaves out the earlier entries that the one at i makes needless.
-func dropNeedless(entries []entry, i int) {
-	e, corrects := entries[i], false
-	if e.leftOut != "" || IsRead(e.TraceStep) && e.incidental {
-		return
-	}
-	if i > 0 && entries[i-1].incidental && (e.Op != "navigate" || entries[max(i-2, 0)].deadEnd) {
-		entries[i-1].leftOut = unremarkable
-	}
-	var between []entry
-	for j := i - 1; j >= 0; j-- {
-		before := &entries[j]
-		corrects = corrects || before.refused
-		same := e.ref != 0 && e.ref == before.ref || before.tab == e.tab && e.Target != nil && reflect.DeepEqual(before.Target, e.Target)
-		switch {
-		case before.leftOut != "":
-		case before.deadEnd && e.Op == "navigate" && before.tab == e.tab && !slices.ContainsFunc(between, acts):
-			for k := j; k < i; k++ {
-				entries[k].leftOut = unremarkable
-			}
-			return
-		case same && before.Op == "gap" && !slices.ContainsFunc(between, acts):
-			before.leftOut = "it was done again"
-			return
-		case same && before.Op == e.Op:
-			if replaces(e, *before, between, corrects) {
-				before.leftOut = "a later step gave the field another value"
-				entries[i].Target = before.Target // as it was before that
-			}
-			return
-		default:
-			if between = append(between, *before); before.wrote {
-				return
-			}
-		}
-	}
-}
-
-func acts(e entry) bool { return !IsRead(e.TraceStep) }
-
-// replaces reports whether a field's earlier value was never used. After the site has refused a form, more may lie between the two.
-func replaces(e, before entry, between []entry, corrects bool) bool {
-	if before.wrote || has(before.TraceStep, "submit") || has(e.TraceStep, "replace", "no_clear") || e.Op != "fill" && e.Op != "select" {
-		return false
-	}
-	return !slices.ContainsFunc(between, func(other entry) bool {
-		enters := (other.Op == "fill" || other.Op == "select" || other.Checked != nil) && !has(other.TraceStep, "submit")
-		switch {
-		case e.Op == "select": // the options of a later field may depend on it
-			return other.Op == "select" || !corrects || acts(other) && !enters
-		case corrects:
-			return other.Op == "press" || other.Op == "click" && (other.Target == nil || other.Target.Role == "button")
-		default:
-			return !enters
-		}
-	})
 }

@@ -53,10 +53,16 @@ func outlineOf(t *testing.T, l *Log, from int) string {
 func TestOnlyWhatWorkedIsSaved(t *testing.T) {
 	observed := did(command.Observe.Spec, &client.ObserveParams{}, "", "")
 	refused, taken := clicked("Save", post(shop, 422)), clicked("Save", post(shop, 201))
+	corrected, redirected := filled("B", "2"), clicked("Send", post(shop, 303))
+	corrected.Subject.Held = true
 	for want, session := range map[string][]Done{
-		"observe; fill textbox A a=2; click button Save":             {filled("A", "1"), refused, observed, observed, filled("A", "2"), taken},
-		"fill textbox A a=1; click button Add; fill textbox A a_2=2": {filled("A", "1"), clicked("Add"), filled("A", "2")},
-		"fill textbox A a=1; observe; fill textbox A a_2=2":          {filled("A", "1"), observed, filled("A", "2")},
+		"fill textbox B b=2; click button Save":                                          {filled("B", "1"), clicked("Save"), corrected, taken},
+		"fill textbox B b=2; click button Send":                                          {filled("B", "1"), clicked("Send", post(shop, 200)), corrected, redirected},
+		"fill textbox B b=1; click button Save; fill textbox B b_2=2; click button Save": {filled("B", "1"), taken, corrected, taken},
+		"fill textbox C c=1; click button Save; fill textbox C c_2=2; click button Save": {filled("C", "1"), clicked("Save"), filled("C", "2"), taken},
+		"observe; fill textbox A a=2; click button Save":                                 {filled("A", "1"), refused, observed, observed, filled("A", "2"), taken},
+		"fill textbox A a=1; click button Add; fill textbox A a_2=2":                     {filled("A", "1"), clicked("Add"), filled("A", "2")},
+		"fill textbox A a=1; observe; fill textbox A a_2=2":                              {filled("A", "1"), observed, filled("A", "2")},
 		"click button Menu": {clicked("Menu", post("https://stats.test/", 500))},
 		"click button Save": {clicked("Save", post(shop, 201), post(shop+"stats", 404))},
 		"click button B":    {failed(clicked("A"), client.NotFound, client.EffectNone), clicked("B")},
