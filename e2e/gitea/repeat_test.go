@@ -24,7 +24,10 @@ func TestAnIssueIsFiledSavedAndFiledAgain(t *testing.T) {
 	listed := map[int]bool{}
 	for page := 1; page <= 2; page++ {
 		var issues []struct{ Number int }
-		rig.Must(t, json.Unmarshal([]byte(a.run("fetch", fmt.Sprint("/alice/seed/issues/search?limit=50&page=", page), "--keys", "number")), &issues))
+		rig.Must(
+			t,
+			json.Unmarshal([]byte(a.run("fetch", fmt.Sprint("/alice/seed/issues/search?limit=50&page=", page), "--keys", "number")), &issues),
+		)
 		for _, issue := range issues {
 			listed[issue.Number] = true
 		}

@@ -74,7 +74,16 @@ func TestASavedSessionIsRepeatedWithOtherValues(t *testing.T) {
 	a.Do("read", "--selector", "h1", "--fields-json", `[{"key": "heading", "read": "text"}]`)
 
 	said, dir := a.Do("session", "save", "--output", "task"), filepath.Join(a.Dir, "task")
-	rig.Contains(t, said, "saved 10 steps", "start_url="+start+"\n", `title="First"`, `say_more="It <b>broke</b>"`, "left out: click", "--set-env pin=")
+	rig.Contains(
+		t,
+		said,
+		"saved 10 steps",
+		"start_url="+start+"\n",
+		`title="First"`,
+		`say_more="It <b>broke</b>"`,
+		"left out: click",
+		"--set-env pin=",
+	)
 	rig.Lacks(t, said+bundle(t, dir), "opensesame", "title_2", "4111")
 	rig.Equal(t, readTrace(t, dir).Version, client.SavedTraceVersion)
 	a.Fails(client.Local, "", "session", "save", "--output", "task")
@@ -83,14 +92,22 @@ func TestASavedSessionIsRepeatedWithOtherValues(t *testing.T) {
 	b := a.Host.NewAgent(t)
 	b.Fails(client.InvalidParams, "value_required", "replay", dir)
 	again := func(title string, flags ...string) rig.Result {
-		return b.Run(append([]string{"replay", dir, "--set", "title=" + title, "--set", "pin=letmein77", "--set", "remark=", "--wait", "1s"}, flags...)...)
+		return b.Run(
+			append([]string{"replay", dir, "--set", "title=" + title, "--set", "pin=letmein77", "--set", "remark=", "--wait", "1s"}, flags...)...)
 	}
 	rig.Contains(t, again("Second", "--set", "size=Small").OK(), "replay ok completed=10/10", `{"heading":"About Second"}`)
 	rig.Equal(t, filed()[1], "title=Second&body=It+%3Cb%3Ebroke%3C%2Fb%3E&pin=letmein77&size=Small&urgent=on")
 	rig.Contains(t, b.Do("session", "save"), "saved 10 steps", `title="Second"`)
 
 	refused := again("Second").Exits(3)
-	rig.Contains(t, refused.Stdout, "replay stopped completed=7/10", `remaining: 9 click link "Second"`, `textbox "Remark"`, "POST /tickets 422")
+	rig.Contains(
+		t,
+		refused.Stdout,
+		"replay stopped completed=7/10",
+		`remaining: 9 click link "Second"`,
+		`textbox "Remark"`,
+		"POST /tickets 422",
+	)
 	rig.Contains(t, again("quiet").Exits(3).Stderr, "has now sent none")
 
 	a.Site.Page("/new", strings.Replace(ticketForm, "Say more", "Details", 1))

@@ -40,7 +40,13 @@ func TestScriptsForBrowserSkillRun(t *testing.T) {
 	full := filepath.Join(dir, "full.json")
 	run("cooperate sync --scope a --policy auto --max-tokens 100 --settle 1 --baseline o1 --save-full " + full).Exits(0).Decode(&state)
 	rig.Equal(t, state.Observation.Truncated, true)
-	run("--context " + state.ContextID + " --observation " + state.ObservationID + " --scope a click " + rig.RefIn(t, state.Observation.Text, "button")).OK()
+	run(
+		"--context " + state.ContextID + " --observation " + state.ObservationID + " --scope a click " + rig.RefIn(
+			t,
+			state.Observation.Text,
+			"button",
+		),
+	).OK()
 	saved, err := os.ReadFile(full)
 	rig.Must(t, err)
 	rig.Must(t, json.Unmarshal(saved, &state))

@@ -107,12 +107,17 @@ func readTrace(env *Env, path string) (trace client.Trace, _ error) {
 	}
 	text, err := readText(env, path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return trace, client.Errorf(client.Local, "there is no trace at %s", path).WithHint("give the directory that `bsk session save` or `bsk record start` wrote")
+		return trace, client.Errorf(client.Local, "there is no trace at %s", path).
+			WithHint("give the directory that `bsk session save` or `bsk record start` wrote")
 	} else if err != nil {
 		return trace, err
 	}
 	var head struct{ Version int }
-	if err = json.Unmarshal([]byte(text), &head); err == nil && head.Version != client.TraceVersion && head.Version != client.SavedTraceVersion {
+	if err = json.Unmarshal(
+		[]byte(text),
+		&head,
+	); err == nil && head.Version != client.TraceVersion &&
+		head.Version != client.SavedTraceVersion {
 		return trace, client.Errorf(client.InvalidParams, "%s has version %d, and this bsk replays versions %d and %d",
 			path, head.Version, client.TraceVersion, client.SavedTraceVersion).
 			WithHint("record it again, or upgrade bsk")

@@ -134,7 +134,11 @@ type ReplayParams struct {
 
 // Replay runs a trace.
 var Replay = define(Spec{
-	Name: "replay", Group: Recording, Access: DriveTab, Batch: true, Timeout: 10 * time.Minute,
+	Name:    "replay",
+	Group:   Recording,
+	Access:  DriveTab,
+	Batch:   true,
+	Timeout: 10 * time.Minute,
 	Summary: "Run a trace, and stop at the first step that does not match",
 	Detail: "Asks for the trace's sites in one question. Finds each control by role, name, row and origin, and never guesses. Without a session it starts the implicit " +
 		"one, and leaves it open: end it with `bsk close`.",

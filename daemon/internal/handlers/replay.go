@@ -200,7 +200,8 @@ func (r *replayer) run(ctx context.Context, action trace.Action) (any, error) {
 func (r *replayer) perform(ctx context.Context, action trace.Action, params any) (any, error) {
 	for deadline := time.Now().Add(r.wait); ; {
 		value, failure := r.call.Step(ctx, action.Command.Name, params, action.Timeout, action.Expect...)
-		early := failure == nil && action.Outcome == trace.OutcomeContent && !trace.Found(value) || failure != nil && failure.Code == client.NotFound
+		early := failure == nil && action.Outcome == trace.OutcomeContent && !trace.Found(value) ||
+			failure != nil && failure.Code == client.NotFound
 		if early && trace.OnlyLooks(action.TraceStep) && time.Now().Before(deadline) && watch.Sleep(ctx, replayPoll) == nil {
 			continue
 		}

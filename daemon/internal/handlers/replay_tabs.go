@@ -1,13 +1,13 @@
 package handlers
 
 import (
-"context"
-"slices"
+	"context"
+	"slices"
 
-"bsk/client"
-"bsk/daemon/internal/session"
-"bsk/extension/protocol"
-"bsk/internal/command"
+	"bsk/client"
+	"bsk/daemon/internal/session"
+	"bsk/extension/protocol"
+	"bsk/internal/command"
 )
 
 // openTab adds a tab to the replay's own, after any that its pages have opened.
@@ -66,4 +66,3 @@ func (r *replayer) enter(ctx context.Context, number int) (*session.Tab, error) 
 	}
 	return tab, err
 }
-

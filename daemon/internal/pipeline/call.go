@@ -54,7 +54,13 @@ func (c *Call) Drive(t *session.Tab) *session.Tab {
 
 // Step runs another command inside this one: in the same session, tab and turn, and through the
 // same stages.
-func (c *Call) Step(ctx context.Context, name string, params any, timeout client.Millis, expect ...client.Expectation) (any, *client.Error) {
+func (c *Call) Step(
+	ctx context.Context,
+	name string,
+	params any,
+	timeout client.Millis,
+	expect ...client.Expectation,
+) (any, *client.Error) {
 	return c.run(ctx, &Call{Expect: expect}, name, params, timeout)
 }
 

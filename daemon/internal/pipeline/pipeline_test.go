@@ -45,7 +45,14 @@ func newBench(t *testing.T, rules string) *bench {
 	restored := sessions.Restore()
 	b.browser.Answer(protocol.TabList.Name, []protocol.Tab{{TabID: 1, Kind: protocol.OwnTab, URL: "https://page.test/"}})
 	b.browser.Connect(t, hub, protocol.Hello{Protocol: protocol.Version, InstanceID: "b"})
-	if _, err := sessions.Implicit(t.Context(), session.Starter{Caller: agent, Scope: "default"}, client.StartSessionParams{}); errors.Join(restored, err) != nil {
+	if _, err := sessions.Implicit(
+		t.Context(),
+		session.Starter{Caller: agent, Scope: "default"},
+		client.StartSessionParams{},
+	); errors.Join(
+		restored,
+		err,
+	) != nil {
 		t.Fatal(restored, err)
 	}
 	click := func(ctx context.Context, call *pipeline.Call, p client.ClickParams) (client.PointerResult, error) {

@@ -151,7 +151,10 @@ func (d Done) withExpectations(step client.TraceStep) client.TraceStep {
 	for _, e := range d.Expect {
 		written, lasts := d.Lasting(e.Target)
 		if !lasts {
-			return client.TraceStep{Op: "gap", Cause: "a " + step.Op + " whose --expect named " + string(e.Target) + ", which has no lasting name"}
+			return client.TraceStep{
+				Op:    "gap",
+				Cause: "a " + step.Op + " whose --expect named " + string(e.Target) + ", which has no lasting name",
+			}
 		}
 		e.Target = written
 		step.Expect = append(step.Expect, e)
@@ -204,7 +207,8 @@ func (d Done) rest(without ...string) json.RawMessage {
 		if p.String() != "" {
 			_ = defaults[i].Set(p.String()) // a test sets every default
 		}
-		if name := p.JSONName(); name != "-" && p.IsSet() && !slices.Contains(without, name) && !reflect.DeepEqual(p.Pointer(), defaults[i].Pointer()) {
+		if name := p.JSONName(); name != "-" && p.IsSet() && !slices.Contains(without, name) &&
+			!reflect.DeepEqual(p.Pointer(), defaults[i].Pointer()) {
 			rest = with(rest, name, p.Pointer())
 		}
 	}

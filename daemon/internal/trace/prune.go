@@ -63,7 +63,8 @@ func findRefused(entries []entry, i int) {
 			})
 		}
 		gotAsFar := attempt.redirected || attempt.wrote && !e.redirected
-		if attempt.Op != e.Op || attempt.Key != e.Key || !onSameElement(*attempt, e) || gotAsFar || !slices.ContainsFunc(entries[j+1:i+1], corrects) {
+		if attempt.Op != e.Op || attempt.Key != e.Key || !onSameElement(*attempt, e) || gotAsFar ||
+			!slices.ContainsFunc(entries[j+1:i+1], corrects) {
 			return
 		}
 		attempt.refuse("the form was corrected and sent again")

@@ -13,7 +13,14 @@ import (
 const shop = "https://shop.test/"
 
 func did(spec *command.Spec, params any, role, name string, effects ...client.Effect) Done {
-	d := Done{Spec: spec, Params: params, Tab: 7, From: shop, To: shop, Result: &client.PointerResult{Report: client.Report{Effects: effects}}}
+	d := Done{
+		Spec:   spec,
+		Params: params,
+		Tab:    7,
+		From:   shop,
+		To:     shop,
+		Result: &client.PointerResult{Report: client.Report{Effects: effects}},
+	}
 	if role != "" {
 		d.Subject = act.Subject{Target: &client.TraceTarget{Role: role, Name: name}}
 	}

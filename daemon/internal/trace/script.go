@@ -33,7 +33,12 @@ type Action struct {
 // not be run to its end, since half a task can be worse than none.
 func Script(p client.ReplayParams) ([]Action, error) {
 	if p.Trace.Version != client.TraceVersion && p.Trace.Version != client.SavedTraceVersion {
-		return nil, refuse("the trace has version %d, and this bsk replays versions %d and %d", p.Trace.Version, client.TraceVersion, client.SavedTraceVersion)
+		return nil, refuse(
+			"the trace has version %d, and this bsk replays versions %d and %d",
+			p.Trace.Version,
+			client.TraceVersion,
+			client.SavedTraceVersion,
+		)
 	}
 	if count := len(p.Trace.Steps); count == 0 || count > MaxSteps {
 		return nil, refuse("the trace has %d steps, and must have from 1 to %d", count, MaxSteps)
