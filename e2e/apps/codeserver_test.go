@@ -22,8 +22,8 @@ func TestCodeServer(t *testing.T) {
 		"calc.py": "def add(a, b):\n    return a - b\n", "long.txt": long.String(),
 		"one.txt": "colour first\n", "two.txt": "second colour\n", "README.md": "# Guide\n\nThe **harbour** opens at nine.\n",
 	})
-	data, address := newFolder(t, map[string]string{"User/settings.json": editorSettings}), freeAddress(t)
-	serve(t, "code-server/bin/code-server", address, project, "--auth", "none", "--bind-addr", address, "--disable-telemetry",
+	data, address := newFolder(t, map[string]string{"User/settings.json": editorSettings}), rig.FreeAddress(t)
+	rig.Serve(t, "code-server/bin/code-server", address, project.dir, "--auth", "none", "--bind-addr", address, "--disable-telemetry",
 		"--disable-update-check", "--user-data-dir", data.dir, "--extensions-dir", data.path("extensions"))
 	a := newAgent(t, address, nil)
 	workbench := "http://" + address + "/?folder=" + project.dir

@@ -11,9 +11,9 @@ import (
 
 func startJupyter(t *testing.T, root folder) (address string) {
 	t.Helper()
-	address = freeAddress(t)
+	address = rig.FreeAddress(t)
 	host, port, _ := strings.Cut(address, ":")
-	serve(t, "jupyterlab/bin/jupyter-lab", address, root, "--allow-root", "--no-browser", "--ip", host, "--port", port,
+	rig.Serve(t, "jupyterlab/bin/jupyter-lab", address, root.dir, "--allow-root", "--no-browser", "--ip", host, "--port", port,
 		"--IdentityProvider.token=open-sesame", "--LabApp.extension_manager=readonly", "--LabApp.news_url=",
 		"--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate")
 	return address

@@ -5,46 +5,15 @@
 package apps
 
 import (
-	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"bsk/e2e/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
-
-// freeAddress returns a host and a port on which nothing listens.
-func freeAddress(t *testing.T) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	rig.Must(t, err)
-	rig.Must(t, listener.Close())
-	return listener.Addr().String()
-}
-
-// serve starts a program of an application in .tools, with a home of its own, and waits until it listens.
-func serve(t *testing.T, program, address string, in folder, args ...string) {
-	t.Helper()
-	path := rig.Installed(t, program)
-	cmd := exec.Command(path, args...)
-	cmd.Dir = in.dir
-	cmd.Env = []string{"HOME=" + t.TempDir(), "PATH=" + filepath.Dir(path) + ":/usr/bin:/bin", "SHELL=/bin/bash", "EXTENSIONS_GALLERY={}"}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	running := rig.Begin(t, cmd)
-	t.Cleanup(func() {
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) // lets it end its kernels and shells
-		running.Wait()
-	})
-	rig.Eventually(t, program+" listens", func() bool {
-		conn, err := net.Dial("tcp", address)
-		return err == nil && conn.Close() == nil
-	})
-}
 
 // folder is a directory whose files a task works on.
 type folder struct {

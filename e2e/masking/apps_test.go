@@ -5,12 +5,10 @@ package masking
 import (
 	"fmt"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"bsk/e2e/rig"
@@ -63,32 +61,20 @@ func TestMaskingOnWordPress(t *testing.T) {
 }
 
 // startEditor starts a program from .tools in a folder with some of this project's files. PORT stands for a free one.
-func startEditor(t *testing.T, tool string, command ...string) (url, dir string) {
+func startEditor(t *testing.T, program string, flags ...string) (url, dir string) {
 	t.Helper()
-	dir, bin := t.TempDir(), filepath.Join(rig.Root, ".tools", tool, "bin")
+	dir, address := t.TempDir(), rig.FreeAddress(t)
 	for _, file := range []string{"go.sum", "docs/secrets.md", "daemon/internal/vault/vault.go"} {
 		rig.Run(t, exec.Command("cp", filepath.Join(rig.Root, file), dir)).OK()
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	rig.Must(t, err)
-	rig.Must(t, listener.Close())
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	cmd := exec.Command(filepath.Join(bin, command[0]), strings.Fields(strings.ReplaceAll(strings.Join(command[1:], " "), "PORT", port))...)
-	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Setpgid: true}
-	cmd.Env = []string{"HOME=" + t.TempDir(), "PATH=" + bin + ":" + os.Getenv("PATH"), "EXTENSIONS_GALLERY={}"}
-	rig.Begin(t, cmd)
-	t.Cleanup(func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
-	url = "http://127.0.0.1:" + port
-	rig.Eventually(t, tool+" answers", func() bool {
-		response, err := http.Get(url)
-		return err == nil && response.Body.Close() == nil
-	})
-	return url, dir
+	_, port, _ := net.SplitHostPort(address)
+	rig.Serve(t, program, address, dir, strings.Fields(strings.ReplaceAll(strings.Join(flags, " "), "PORT", port))...)
+	return "http://" + address, dir
 }
 
 func TestMaskingOnJupyterLab(t *testing.T) {
 	const token = "9f2c41d07ab35e68c1d4f7a092b3e5c68d71a4f0b9e2c356"
-	url, _ := startEditor(t, "jupyterlab", "jupyter-lab", "--allow-root --no-browser --ip 127.0.0.1 --port PORT",
+	url, _ := startEditor(t, "jupyterlab/bin/jupyter-lab", "--allow-root --no-browser --ip 127.0.0.1 --port PORT",
 		"--IdentityProvider.token="+token,
 		"--LabApp.extension_manager=readonly --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate")
 	a := rig.Shared(t).NewAgent(t)
@@ -102,7 +88,7 @@ func TestMaskingOnJupyterLab(t *testing.T) {
 }
 
 func TestMaskingOnCodeServer(t *testing.T) {
-	url, dir := startEditor(t, "code-server", "code-server", "--auth none --bind-addr 127.0.0.1:PORT --disable-telemetry",
+	url, dir := startEditor(t, "code-server/bin/code-server", "--auth none --bind-addr 127.0.0.1:PORT --disable-telemetry",
 		"--disable-update-check --disable-workspace-trust")
 	var paths []string
 	for _, file := range []string{"go.sum", "secrets.md", "vault.go"} {

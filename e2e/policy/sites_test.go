@@ -84,9 +84,7 @@ func TestSiteRulesHoldWithoutTheDebuggerOrTheDaemon(t *testing.T) {
 	a, person := h.NewAgent(t), h.Present(t)
 	a.Load("<p>Waiting</p>")
 	page, tab := person.Find(a.Site.URL("/")), person.TabID(a.Site.URL("/"))
-	daemon, err := os.FindProcess(h.Status(t).PID)
-	rig.Must(t, err)
-	rig.Must(t, daemon.Kill())
+	h.KillDaemon(t)
 	person.Worker().Eval(fmt.Sprintf("chrome.debugger.detach({tabId: %s}).catch(() => {})", tab))
 
 	reach := func(site *rig.Site) string {

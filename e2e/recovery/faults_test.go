@@ -50,7 +50,7 @@ func (s *saboteur) sabotage(span time.Duration, args ...string) rig.Result {
 	case 0:
 		_ = running.Process.Kill()
 	case 1:
-		s.kill(daemon)
+		s.Host.Kill(s.t, daemon)
 		s.Host.StartDaemon(s.t)
 	default:
 		s.stopWorker()

@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"bsk/e2e/rig"
-	"bsk/internal/filelock"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -63,16 +61,8 @@ func (s *shop) daemon() *os.Process {
 	return process
 }
 
-func (s *shop) kill(daemon *os.Process) {
-	rig.Must(s.t, daemon.Kill())
-	rig.Eventually(s.t, "the daemon has gone", func() bool {
-		lock, err := filelock.Try(filepath.Join(s.Host.State, "daemon.lock"))
-		return err == nil && lock.Close() == nil
-	})
-}
-
 func (s *shop) crashDaemon() {
-	s.kill(s.daemon())
+	s.Host.Kill(s.t, s.daemon())
 	s.Host.StartDaemon(s.t)
 }
 

@@ -34,7 +34,7 @@ func TestASessionSurvivesItsDaemonAndItsWorker(t *testing.T) {
 
 	t.Run("but not its browser", func(t *testing.T) {
 		a := s.Host.NewAgent(t)
-		s.kill(s.daemon()) // or it would hear the window close
+		s.Host.Kill(s.t, s.daemon()) // or it would hear the window close
 		s.Host.Bsk(t, "browser", "close").OK()
 		s.Host.StartDaemon(t)
 		s.Host.Launch(t, "--headless")
@@ -68,7 +68,7 @@ func TestAKeySendsNothingAfterUnknownAndRunsAgainAfterNone(t *testing.T) {
 	s.Site.Handle("POST /orders/", func(http.ResponseWriter, *http.Request) { <-answer })
 	running = rig.Begin(t, s.Command("click", "button", "--idempotency-key", "click"))
 	rig.Eventually(t, "the order arrives", func() bool { return s.orders("") == 1 })
-	s.kill(s.daemon())
+	s.Host.Kill(s.t, s.daemon())
 	close(answer)
 	running.Wait().Exits(2)
 	s.person.Worker().
@@ -82,7 +82,7 @@ func TestAKeySendsNothingAfterUnknownAndRunsAgainAfterNone(t *testing.T) {
 func TestTheExtensionReturnsTabsWhenTheDaemonStaysAway(t *testing.T) {
 	s := newShop(t)
 	s.Borrow(s.person, s.tab)
-	s.kill(s.daemon())
+	s.Host.Kill(s.t, s.daemon())
 	worker := s.person.Worker()
 	worker.Await(rig.StoredSessions + `.then(sessions => sessions[0].awaySince > 0)`)
 	worker.Eval(`{ const now = Date.now; Date.now = () => now() + 120000 }`)

@@ -156,6 +156,12 @@ func (h *Host) KillDaemon(t testing.TB) {
 	t.Helper()
 	daemon, err := os.FindProcess(h.Status(t).PID)
 	Must(t, err)
+	h.Kill(t, daemon)
+}
+
+// Kill is KillDaemon for a daemon that may no longer answer.
+func (h *Host) Kill(t testing.TB, daemon *os.Process) {
+	t.Helper()
 	Must(t, daemon.Kill())
 	Eventually(t, "the daemon has gone", func() bool {
 		lock, err := filelock.Try(filepath.Join(h.State, "daemon.lock"))

@@ -86,3 +86,12 @@ func (s *Site) Requests(method, path string) []Request {
 	defer s.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(s.seen), func(r Request) bool { return r.Method != method || r.Path != path })
 }
+
+// FreeAddress returns a host and a port on which nothing listens.
+func FreeAddress(t testing.TB) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	Must(t, err)
+	Must(t, listener.Close())
+	return listener.Addr().String()
+}
