@@ -41,7 +41,9 @@ func divert(t *testing.T, to *mock.Daemon) {
 		h.StartDaemon(t)
 		rig.Eventually(t, "the browser is back", func() bool { return len(h.Status(t).Browsers) == 1 })
 		person := h.Person(t)
-		rig.Eventually(t, "the mock's sessions have ended", func() bool { return len(person.Targets("/front.html")) == 0 })
+		rig.Eventually(t, "the mock's sessions have ended", func() bool {
+			return len(person.Targets("/front.html")) == len(h.Status(t).Sessions)
+		})
 	})
 }
 

@@ -1889,6 +1889,8 @@
   var NONE = chrome.windows.WINDOW_ID_NONE;
   var POPUP_MS = 500;
   var RECHECKS_MS = [150, 600, 2e3];
+  var RISE_MS = 3e3;
+  var rising = /* @__PURE__ */ new Set();
   async function focusedWindow() {
     const window = await chrome.windows.getLastFocused().catch(ignore);
     return window?.focused ? window.id ?? NONE : NONE;
@@ -1903,14 +1905,25 @@
     return await focusedWindow() === session.windowId && session.tabs[session.currentTabId] !== void 0;
   }
   async function showFittingTab(session) {
+    if (rising.has(session)) return void await activate(session.currentTabId);
     if (!await isWatched(session)) return void await activate(session.frontTabId);
     if (!(await chrome.tabs.get(session.frontTabId).catch(ignore))?.active) await activate(session.currentTabId);
   }
   async function followFocus(session) {
-    if (!await isWatched(session)) return void await activate(session.frontTabId);
+    const watched = await isWatched(session);
+    if (rising.has(session)) return void (watched && rising.delete(session));
+    if (!watched) return void await activate(session.frontTabId);
     const query = { kind: "handOnPage" };
     const inUse = await chrome.tabs.sendMessage(session.frontTabId, query).catch(ignore);
     if (!inUse && await isWatched(session)) await activate(session.currentTabId);
+  }
+  async function bringUp(session) {
+    if (!await isWatched(session)) {
+      rising.add(session);
+      setTimeout(() => rising.delete(session) && showFittingTab(session), RISE_MS);
+    }
+    await chrome.windows.update(session.windowId, { focused: true });
+    await activate(session.currentTabId);
   }
   var Focus = class {
     constructor(sessions) {
@@ -5798,7 +5811,7 @@ ${site}`);
       if (how === "resume") return resume(session);
       if (how === "end") return this.parts.tabs.endSession(session, "the person ended it");
       await this.parts.sessions.holds.place(how, session);
-      if (how === "takeover") await this.serve({ kind: "show", session: session.id });
+      if (how === "takeover") await bringUp(session);
     }
     async serve(request) {
       await this.parts.sessions.loaded;
@@ -5812,9 +5825,7 @@ ${site}`);
         }
         case "show": {
           const session = this.parts.sessions.get(request.session);
-          if (!session) return void 0;
-          await chrome.windows.update(session.windowId, { focused: true });
-          return chrome.tabs.update(session.currentTabId, { active: true }).then(ignore, ignore);
+          return session && bringUp(session);
         }
         case "control":
           return this.control(this.parts.sessions.get(request.session), request.control);

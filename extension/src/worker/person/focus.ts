@@ -12,6 +12,10 @@ const NONE = chrome.windows.WINDOW_ID_NONE;
 /** A popup may take the focus just before we hear of it. */
 const POPUP_MS = 500;
 const RECHECKS_MS = [150, 600, 2000];
+const RISE_MS = 3000;
+
+/** Sessions whose tab the person has asked to see, until the window manager has given their window the focus. */
+const rising = new Set<Session>();
 
 async function focusedWindow(): Promise<number> {
   const window = await chrome.windows.getLastFocused().catch(ignore);
@@ -36,16 +40,29 @@ async function isWatched(session: Session): Promise<boolean> {
  * The front page stays if they are on it, so that no agent can take Stop from under their pointer.
  */
 export async function showFittingTab(session: Session): Promise<void> {
+  if (rising.has(session)) return void (await activate(session.currentTabId));
   if (!(await isWatched(session))) return void (await activate(session.frontTabId));
   if (!(await chrome.tabs.get(session.frontTabId).catch(ignore))?.active) await activate(session.currentTabId);
 }
 
 /** Shows the real tab to a person who has come to the Agent Window, unless they came for the front page. */
 async function followFocus(session: Session): Promise<void> {
-  if (!(await isWatched(session))) return void (await activate(session.frontTabId));
+  const watched = await isWatched(session);
+  if (rising.has(session)) return void (watched && rising.delete(session));
+  if (!watched) return void (await activate(session.frontTabId));
   const query: HandQuery = { kind: "handOnPage" };
   const inUse = await chrome.tabs.sendMessage(session.frontTabId, query).catch(ignore);
   if (!inUse && (await isWatched(session))) await activate(session.currentTabId);
+}
+
+/** Shows the person a session's current tab, at their wish. */
+export async function bringUp(session: Session): Promise<void> {
+  if (!(await isWatched(session))) {
+    rising.add(session);
+    setTimeout(() => rising.delete(session) && showFittingTab(session), RISE_MS);
+  }
+  await chrome.windows.update(session.windowId, { focused: true });
+  await activate(session.currentTabId);
 }
 
 export class Focus {

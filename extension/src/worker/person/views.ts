@@ -15,6 +15,7 @@ import type { Links } from "../link/links";
 import type { Parts } from "../parts";
 import { ignore } from "../refusal";
 import type { Session } from "../session/sessions";
+import { bringUp } from "./focus";
 import { Overviews } from "./overviews";
 
 const MAX_LABEL = 60;
@@ -120,7 +121,7 @@ export class Views {
     if (how === "resume") return resume(session);
     if (how === "end") return this.parts.tabs.endSession(session, "the person ended it");
     await this.parts.sessions.holds.place(how, session);
-    if (how === "takeover") await this.serve({ kind: "show", session: session.id });
+    if (how === "takeover") await bringUp(session);
   }
 
   private async serve(request: PageRequest): Promise<unknown> {
@@ -135,9 +136,7 @@ export class Views {
       }
       case "show": {
         const session = this.parts.sessions.get(request.session);
-        if (!session) return undefined;
-        await chrome.windows.update(session.windowId, { focused: true });
-        return chrome.tabs.update(session.currentTabId, { active: true }).then(ignore, ignore);
+        return session && bringUp(session);
       }
       case "control":
         return this.control(this.parts.sessions.get(request.session), request.control);
