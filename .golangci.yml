@@ -68,7 +68,7 @@ linters:
         - {pattern: '\.WithEffect$', msg: "effect_state follows from a command's permits; tell the permit instead"}
     errcheck:
       # These return the failure that a test expected, for a closer look.
-      exclude-functions: ["(*bsk/e2e/rig.Agent).Fails", "(bsk/e2e/rig.Result).Fails", bsk/e2e/consent.needsConsent]
+      exclude-functions: ["(*bsk/e2e/rig.Agent).Fails", "(bsk/e2e/rig.Result).Fails"]
   exclusions:
     presets: [std-error-handling]
     rules:

@@ -63,8 +63,8 @@ func answered(t *testing.T, a *rig.Agent, p *rig.Person, choice string, args ...
 	return running.Wait(), question
 }
 
-func needsConsent(a *rig.Agent, args ...string) *client.Error {
-	return a.Fails(client.PermissionDenied, "consent_required", args...)
+func needsConsent(a *rig.Agent, args ...string) client.Error {
+	return *a.Fails(client.PermissionDenied, "consent_required", args...)
 }
 
 type record struct{ Kind, Principal, Session, URL, By, Rule, Reason, Outcome string }

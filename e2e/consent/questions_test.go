@@ -12,7 +12,7 @@ import (
 func TestWithNobodyToAskTheErrorHasTheCommandThatAllowsIt(t *testing.T) {
 	a := newAgent(t)
 	page := a.Site.Page("/{$}", `<form method=post><button id=go>Go</button></form>`)
-	obey := func(failure *client.Error) {
+	obey := func(failure client.Error) {
 		a.Host.Bsk(t, strings.Fields(strings.Split(failure.Hint, "`")[1])[1:]...).OK()
 	}
 	failure := needsConsent(a, "navigate", page)
@@ -208,7 +208,8 @@ func TestNoRouteRequestsAPageOfASiteWithoutAGrant(t *testing.T) {
 func TestALateIrreversibleRequestIsStoppedAfterAPopup(t *testing.T) {
 	a := newAgent(t)
 	a.Host.Grant(t, a.Site.URL("/"), "--write")
-	a.Load(button(`window.open('/other'); setTimeout(() => fetch('/items/7', {method: 'DELETE'}).catch(() => {}).then(() => fetch('/tried')), 5500)`))
+	a.Load(button(`window.open('/other');
+		setTimeout(() => fetch('/items/7', {method: 'DELETE'}).catch(() => {}).then(() => fetch('/tried')), 5500)`))
 	a.Do(click...)
 	rig.Eventually(t, "the page has tried", func() bool { return len(a.Site.Requests("GET", "/tried")) > 0 })
 	rig.Equal(t, len(a.Site.Requests("DELETE", "/items/7")), 0)

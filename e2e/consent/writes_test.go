@@ -324,6 +324,6 @@ func TestAWriteToAnotherSiteNeedsItsGrantIfThatIsPrivateOrSignedIn(t *testing.T)
 func TestAnUploadThatWasStoppedIsKnownNotToHaveLeft(t *testing.T) {
 	a := reading(t, `<input type=file onchange="fetch('/files', {method: 'POST', body: files[0]}); value = ''">`)
 	rig.Must(t, os.WriteFile(filepath.Join(a.Dir, "note.txt"), []byte("note"), 0o600))
-	rig.Equal(t, needsConsent(a, "upload", "input", "--file", "note.txt").Effect(), client.EffectCommitted)
+	rig.Equal(t, needsConsent(a, "upload", "input", "--file", "note.txt").Data["effect_state"], "committed")
 	rig.Equal(t, len(a.Site.Requests("POST", "/files")), 0)
 }

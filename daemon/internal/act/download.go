@@ -177,7 +177,7 @@ func (f *fileWait) deliver(ctx context.Context, file download.File, w io.Writer,
 	if control := f.element.Control; control != nil && file.URL == f.cause.Link {
 		linkType = control.HrefType
 	}
-	err := f.fetch(ctx, file, linkType, w, result)
+	err := f.saveFile(ctx, file, linkType, w, result)
 	if err == nil && file.URL != f.cause.Link {
 		_, _ = f.tab.Downloads.Await(ctx, f.cause, companionWait-time.Since(arrived))
 	}

@@ -1,127 +1,89 @@
 package act
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"io"
-	"os"
-	"path/filepath"
-	"slices"
+	"net/url"
+	"strings"
 
 	"bsk/client"
-	"bsk/daemon/internal/download"
+	"bsk/daemon/internal/intent"
 	"bsk/daemon/internal/tab"
+	"bsk/extension/protocol"
+	"bsk/internal/printable"
 )
 
-const reasonAmbiguousFile = "download_ambiguous"
+const maxRedirects = 10
 
-func captureFailed(format string, args ...any) *client.Error {
-	return client.Errorf(client.CDPFailed, format, args...).WithReason("download_capture_failed")
+// Answer is what an address has answered, in the end.
+type Answer struct {
+	protocol.FetchAnswer
+	URL        string
+	Redirected bool
 }
 
-// downloadEarlier fetches a file without a click: the one with an id, or else the only one that can be meant.
-func (actor *Actor) downloadEarlier(ctx context.Context, id int, w io.Writer) (client.DownloadResult, error) {
-	result := client.DownloadResult{Used: client.Used{TabID: actor.tab.ID}}
-	file, err := actor.chooseFile(ctx, id)
-	if err == nil {
-		err = actor.fetch(ctx, file, "", w, &result)
-	}
+// Get sends a GET to the tab's own origin. Each hop of a redirect passes the gate, as if the agent had named it.
+func (actor *Actor) Get(ctx context.Context, path string, binary bool) (answer Answer, _ error) {
+	doc, err := actor.tab.MainDocument(ctx, true)
 	if err != nil {
-		return result, asTransferTimeout(ctx, err)
+		return answer, err
 	}
-	saved := download.File{Name: result.SuggestedFilename}
-	result.Effects = []client.Effect{{Kind: client.EffectNote, Text: "saved " + saved.Label()}}
-	return result, nil
+	page, _ := url.Parse(doc.Source())
+	if page == nil || page.Host == "" {
+		return answer, client.Errorf(client.InvalidParams, "the tab shows no site, so there is no origin to fetch from").
+			WithReason("other_origin").WithHint("first run `bsk navigate` to a page of the site")
+	}
+	if answer.URL, err = resolveOwn(page, path); err != nil {
+		return answer, err
+	}
+	for range maxRedirects {
+		permit, err := actor.gate.Permit(ctx, intent.Intent{Kind: intent.Fetch, URLs: []string{doc.Source()}, Destination: answer.URL})
+		if err != nil {
+			return answer, err
+		}
+		answer.FetchAnswer, err = actor.tab.Fetch(ctx, permit, protocol.DocumentRef{Token: doc.Token}, binary)
+		actor.gate.Spend(permit)
+		asked := actor.tab.ShortURL(answer.URL, doc.Source())
+		switch {
+		case err != nil && tab.TimedOut(ctx):
+			return answer, client.Errorf(client.Timeout, "GET %s was sent, and its answer did not end in time", asked).WithHint("raise --timeout")
+		case err != nil || !answer.Redirects:
+			return answer, err
+		}
+		next, err := url.Parse(answer.Location)
+		if err != nil || !sameOrigin(page, next) {
+			elsewhere := "an address that the browser does not tell"
+			if next != nil && next.Host != "" {
+				elsewhere = next.Scheme + "://" + next.Host
+			}
+			return answer, client.Errorf(client.PermissionDenied, "GET %s redirects to %s, and was not followed", asked, elsewhere).
+				WithReason("redirect_elsewhere").WithHint("the site may want a sign-in; see where it leads with `bsk navigate`")
+		}
+		answer.URL, answer.Redirected = answer.Location, true
+	}
+	return answer, client.Errorf(client.CDPFailed, "the address redirects more than %d times", maxRedirects).
+		WithReason("too_many_redirects").WithHint("check the address")
 }
 
-func (actor *Actor) chooseFile(ctx context.Context, id int) (none download.File, _ error) {
-	table := actor.tab.Downloads
-	for id == 0 && len(table.Unfetched()) == 0 && table.Pending(actor.tab.ID, none) {
-		if _, came := table.Await(ctx, nil, lookInterval); came {
-			break
-		}
-		if err := cmp.Or(context.Cause(ctx), actor.tab.KeepAwake(ctx)); err != nil {
-			return none, err
-		}
-	}
-	files := table.Unfetched()
-	if i := slices.IndexFunc(files, func(f download.File) bool { return f.ID == id }); i >= 0 {
-		return files[i], nil
-	}
-	var failure *client.Error
+func resolveOwn(page *url.URL, path string) (string, error) {
+	to, err := page.Parse(strings.TrimSpace(path))
 	switch {
-	case id != 0 || len(files) == 0:
-		failure = client.Errorf(client.NotFound, "the session has no such download that is yet to be saved").
-			WithReason("download_not_found").WithHint("give the element to click")
-	case len(files) > 1:
-		failure = client.Errorf(client.InvalidParams, "%d downloads are yet to be saved", len(files))
-	case !files[0].Sure || table.Pending(actor.tab.ID, files[0]):
-		failure = client.Errorf(client.InvalidParams, "%s may be the file of another action than your last", files[0].Label())
-	default:
-		files[0].Refused = false // only its id says that it is wanted all the same
-		return files[0], nil
+	case err != nil || strings.TrimSpace(path) == "":
+		return "", client.Errorf(client.InvalidParams, "%s is not a path", printable.Quote(path)).WithHint("write it as /api/items?page=2")
+	case strings.Contains(path, client.Mask):
+		return "", client.Errorf(client.InvalidParams, "the path holds a mask, which stands for a secret").
+			WithReason("mask_in_value").WithHint("leave that part out, or click the link")
+	case !sameOrigin(page, to):
+		return "", client.Errorf(client.PermissionDenied, "fetch goes only to the tab's own origin, %s://%s", page.Scheme, page.Host).
+			WithReason("other_origin").WithHint("give a path, or first run `bsk navigate` to a page of that origin")
 	}
-	if failure.Reason() == "" {
-		failure.WithReason(reasonAmbiguousFile).WithHint("choose with --id")
-	}
-	var lines []client.Effect
-	for _, file := range files {
-		lines = append(lines, file.Effect())
-	}
-	return none, failure.With("effects", lines)
+	to.Host, to.User, to.Fragment = page.Host, nil, ""
+	return to.String(), nil
 }
 
-// fetch moves a file from the browser's folder to w. After a failure it can be fetched again.
-func (actor *Actor) fetch(ctx context.Context, file download.File, linkType string, w io.Writer, result *client.DownloadResult) error {
-	again := "try again with " + file.Command()
-	if err := actor.gate.AdmitDownload(ctx, file.Page, file.URL); err != nil {
-		return err
+func sameOrigin(a, b *url.URL) bool {
+	port := func(u *url.URL) string {
+		return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
 	}
-	done, err := actor.tab.AwaitDownload(ctx, file.ID)
-	switch {
-	case err != nil && tab.TimedOut(ctx):
-		return client.Errorf(client.Timeout, "%s is still downloading", file.Label()).WithHint("%s", again)
-	case err != nil:
-		return err
-	case done.Error != "":
-		actor.tab.RemoveDownload(ctx, file.ID)
-		return captureFailed("the download broke off: %s", done.Error).WithHint("see `bsk observe`, then try again")
-	}
-	if err := actor.gate.AdmitDownload(ctx, done.RedirectedTo); err != nil {
-		return err
-	}
-	file.Name = cmp.Or(file.Name, filepath.Base(done.Path))
-	const stays = "the file is in the browser's download folder"
-	info, err := os.Lstat(done.Path)
-	if err != nil || !info.Mode().IsRegular() {
-		return captureFailed("the daemon cannot read the downloaded file").WithHint(stays)
-	}
-	if info.Size() > client.MaxTransfer {
-		return captureFailed("the file has %d bytes, over the limit of %d MiB", info.Size(), client.MaxTransfer>>20).WithHint(stays)
-	}
-	opened, err := os.Open(done.Path)
-	if err != nil {
-		return captureFailed("the daemon cannot read the downloaded file").WithHint(stays)
-	}
-	content := bufio.NewReaderSize(io.LimitReader(opened, client.MaxTransfer), tab.PieceSize)
-	head, _ := content.Peek(download.HeadSize)
-	mismatch := file.Mismatch(done, head, linkType)
-	if mismatch == "" || file.Refused {
-		mismatch = ""
-		result.ByteSize, err = content.WriteTo(w)
-	}
-	_ = opened.Close() // Windows deletes no open file
-	switch {
-	case mismatch != "":
-		actor.tab.Downloads.Refuse(file.ID)
-		return client.Errorf(client.CDPFailed, "%s was not saved, since it %s", file.Label(), mismatch).
-			WithReason("download_not_the_file").With("download_id", file.ID).
-			WithHint("the site may want a sign-in: see `bsk reload` and `bsk observe`; to have it all the same, run %s", file.Command())
-	case err != nil:
-		return captureFailed("the file could not be sent: %v", err).WithHint("%s", again)
-	}
-	result.SuggestedFilename, result.MIME, result.Danger = file.Name, done.MIME, done.Danger
-	actor.tab.RemoveDownload(ctx, file.ID)
-	return nil
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
 }
