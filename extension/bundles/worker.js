@@ -402,7 +402,7 @@
       checkRequest(request);
       const wanted = TABS_OPENED.get(request.op ?? "") ?? 0;
       if (wanted === 0) return serve();
-      if (sessions.reduce((sum2, { tabIds }) => sum2 + 1 + tabIds.length, this.opening + wanted) > MAX_TABS) {
+      if (sessions.reduce((sum, { tabIds }) => sum + 1 + tabIds.length, this.opening + wanted) > MAX_TABS) {
         const message = `this browser gives the sessions of one server at most ${MAX_TABS} tabs`;
         throw new Refused("permission_denied", "too_many_tabs", message, "close a tab, or stop a session");
       }
@@ -3387,8 +3387,8 @@
       return whole.slice(Math.ceil(shift * 4 / 3), Math.floor((shift + bytes.length) * 4 / 3));
     });
     const forUrls = base64.map((text) => text.replaceAll("+", "-").replaceAll("/", "_"));
-    const hex3 = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-    return [.../* @__PURE__ */ new Set([...base64, ...forUrls, hex3, hex3.toUpperCase()])];
+    const digits = hex(bytes);
+    return [.../* @__PURE__ */ new Set([...base64, ...forUrls, digits, digits.toUpperCase()])];
   }
   function maskEncoded(text, passwords) {
     const encodings = passwords.flatMap(encodingsOf).map((encoding) => new Spellings(encoding));
@@ -4136,7 +4136,7 @@ ${site}`);
   }
   return found;
 }`;
-  function sum(results) {
+  function combined(results) {
     const closed = results.reduce((total, one) => total + (one.closed ?? 0), 0);
     return { closed, channel: results.find(({ channel }) => channel)?.channel };
   }
@@ -4156,7 +4156,7 @@ ${site}`);
       };
     };
     try {
-      return sum(await Promise.all(PROTOTYPES.map(closeAll)));
+      return combined(await Promise.all(PROTOTYPES.map(closeAll)));
     } catch (error) {
       if (isGone(error)) return {};
       throw error;
@@ -4172,7 +4172,7 @@ ${site}`);
     ]);
     for (const sessionId of /* @__PURE__ */ new Set([...pages.map((page) => page.sessionId), ...workers]))
       void tab.send("Runtime.releaseObjectGroup", { objectGroup: GROUP }, sessionId).catch(ignore);
-    return sum(results);
+    return combined(results);
   }
   async function sharedWorkersOf(origins) {
     const targets = await chrome.debugger.getTargets();
@@ -4267,9 +4267,9 @@ ${site}`);
         closeInPages(tab, (origin) => open.includes(originOf2(origin))),
         ...(await sharedWorkersOf(open)).map(closeInSharedWorker)
       ]);
-      const channel = results.find((result) => result.channel)?.channel;
-      if (!channel) this.sealed.set(tab.tabId, /* @__PURE__ */ new Set([...sealed, ...open]));
-      return { closed: results.reduce((sum2, { closed = 0 }) => sum2 + closed, 0), channel };
+      const confinement = combined(results);
+      if (!confinement.channel) this.sealed.set(tab.tabId, /* @__PURE__ */ new Set([...sealed, ...open]));
+      return confinement;
     }
     /** Whether a session has handed its tabs to the person. */
     isHandedOver(session) {

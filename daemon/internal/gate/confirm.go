@@ -86,11 +86,16 @@ func (g *Gate) confirm(ctx context.Context, in intent.Intent, r request) error {
 			return err
 		}
 	}
-	g.decision.by, g.decision.rule, g.decision.approved = "person", once, true
-	if approvals.cover(r.action, *r.site) {
-		g.decision.rule = forSession
-	}
+	g.noteApproval(approvals.cover(r.action, *r.site), forSession)
 	return nil
+}
+
+// noteApproval has the person's yes go on record: as one for this input alone or, if it lasts, under a rule.
+func (g *Gate) noteApproval(lasts bool, rule string) {
+	if !lasts {
+		rule = once
+	}
+	g.decision.by, g.decision.rule, g.decision.approved = "person", rule, true
 }
 
 // askUnlessAnswered uses up the one approval of an input, which the person gives now unless they did after its last try.

@@ -193,9 +193,7 @@ func (g *Gate) askForSecret(ctx context.Context, in intent.Intent, s vault.Secre
 	if err != nil {
 		return err
 	}
-	g.decision.by, g.decision.rule, g.decision.approved = "person", once, true
-	if _, given := use.allowed.Load(wanted); given {
-		g.decision.rule = forSession
-	}
+	_, lasts := use.allowed.Load(wanted)
+	g.noteApproval(lasts, forSession)
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"bsk/daemon/internal/link"
 	"bsk/daemon/internal/policy"
 	"bsk/daemon/internal/screen"
+	"bsk/daemon/internal/watch"
 	"bsk/extension/protocol"
 )
 
@@ -81,9 +82,7 @@ func (s *Session) onStopped(stop *screen.Stop) {
 	}
 	tab := s.knownTab(client.TabID(r.TabID))
 	if tab == nil { // a worker's, or a popup's
-		s.mu.Lock()
-		tab = s.tabs[s.current]
-		s.mu.Unlock()
+		tab = watch.Read(&s.mu, func() *Tab { return s.tabs[s.current] })
 	}
 	if tab != nil {
 		tab.OnStopped(r.Method, r.URL, text, stop.Routine)

@@ -34,7 +34,7 @@ const CLOSE = `function () {
   return found;
 }`;
 
-function sum(results: Confinement[]): Confinement {
+export function combined(results: Confinement[]): Confinement {
   const closed = results.reduce((total, one) => total + (one.closed ?? 0), 0);
   return { closed, channel: results.find(({ channel }) => channel)?.channel };
 }
@@ -56,7 +56,7 @@ async function closeIn(send: Send, uniqueContextId?: string): Promise<Confinemen
     };
   };
   try {
-    return sum(await Promise.all(PROTOTYPES.map(closeAll)));
+    return combined(await Promise.all(PROTOTYPES.map(closeAll)));
   } catch (error) {
     if (isGone(error)) return {};
     throw error;
@@ -77,7 +77,7 @@ export async function closeInPages(tab: Attachment, chosen: (origin: string) => 
   ]);
   for (const sessionId of new Set([...pages.map((page) => page.sessionId), ...workers]))
     void tab.send("Runtime.releaseObjectGroup", { objectGroup: GROUP }, sessionId).catch(ignore);
-  return sum(results);
+  return combined(results);
 }
 
 /** The targets of the shared workers and running service workers that network rules would take for those of some origins. */

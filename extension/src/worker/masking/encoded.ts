@@ -1,6 +1,7 @@
 // Finds a password that a page has put into base64 or hex, as some do before they send it.
 
 import { MASK } from "../../batch";
+import { hex } from "../settings";
 import { replaceSecrets, Spellings } from "./spellings";
 
 const MIN_BYTES = 6;
@@ -18,8 +19,8 @@ function encodingsOf(password: string): string[] {
     return whole.slice(Math.ceil((shift * 4) / 3), Math.floor(((shift + bytes.length) * 4) / 3));
   });
   const forUrls = base64.map((text) => text.replaceAll("+", "-").replaceAll("/", "_"));
-  const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  return [...new Set([...base64, ...forUrls, hex, hex.toUpperCase()])];
+  const digits = hex(bytes);
+  return [...new Set([...base64, ...forUrls, digits, digits.toUpperCase()])];
 }
 
 export function maskEncoded(text: string, passwords: string[]): string {

@@ -3,7 +3,7 @@
 import type { Confine, Confinement } from "../../protocol.gen";
 import type { Attachment } from "../debugger/attachment";
 import type { Attachments } from "../debugger/attachments";
-import { closeInPages, closeInSharedWorker, hasServiceWorker, sharedWorkersOf } from "../debugger/channels";
+import { closeInPages, closeInSharedWorker, combined, hasServiceWorker, sharedWorkersOf } from "../debugger/channels";
 import { inPage } from "../debugger/without-debugger";
 import { isPersonIn } from "../person/focus";
 import type { Session, Sessions } from "../session/sessions";
@@ -88,9 +88,9 @@ export class Confinements {
       closeInPages(tab, (origin) => open.includes(originOf(origin))),
       ...(await sharedWorkersOf(open)).map(closeInSharedWorker),
     ]);
-    const channel = results.find((result) => result.channel)?.channel;
-    if (!channel) this.sealed.set(tab.tabId, new Set([...sealed, ...open]));
-    return { closed: results.reduce((sum, { closed = 0 }) => sum + closed, 0), channel };
+    const confinement = combined(results);
+    if (!confinement.channel) this.sealed.set(tab.tabId, new Set([...sealed, ...open]));
+    return confinement;
   }
 
   /** Whether a session has handed its tabs to the person. */
