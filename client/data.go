@@ -52,7 +52,9 @@ func (s Session) Read(ctx context.Context, p ReadParams) (Elements, error) {
 	return run[Elements](ctx, s, Call{Command: "read", Params: p})
 }
 
-// MaxFetch is the most bytes that [Session.Fetch] takes.
+// MaxFetch is the most bytes that `fetch` takes.
+//
+//bsk:limit quota
 const MaxFetch = 16 << 20
 
 // FetchParams are the parameters of [Session.Fetch].

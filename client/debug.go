@@ -96,7 +96,8 @@ type DebugRequest struct {
 
 // DebugBody is a body, or why there is none.
 type DebugBody struct {
-	// State is pending, available, empty, truncated, unavailable, omitted or evicted.
+	// State is one of pending, available, empty, truncated (only its start is kept), unavailable (the request failed,
+	// or the browser did not keep it), omitted (binary, a script, a style, or the person was using the tab) and evicted.
 	State  string `json:"state"`
 	Reason string `json:"reason,omitempty"`
 	Text   string `json:"text,omitempty" mask:"done"`

@@ -8,7 +8,9 @@ import (
 	"slices"
 )
 
-// MaxExpectations is the most that one action may have.
+// MaxExpectations is the most expectations that one action may have.
+//
+//bsk:limit quota
 const MaxExpectations = 16
 
 // Expectation is something that must hold on the page for an action's input to be sent.

@@ -6,6 +6,8 @@ import (
 )
 
 // MaxTransfer is the most bytes that one upload or download may have.
+//
+//bsk:limit quota
 const MaxTransfer = 512 << 20
 
 // ScreenshotParams are the parameters of [Session.Screenshot].

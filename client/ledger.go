@@ -9,7 +9,7 @@ type OperationState string
 const (
 	OperationDispatched OperationState = "DISPATCHED" // it is running
 	OperationSettled    OperationState = "SETTLED"    // it ended with a known effect
-	OperationUnknown    OperationState = "UNKNOWN"
+	OperationUnknown    OperationState = "UNKNOWN"    // it ended without one
 	OperationReconciled OperationState = "RECONCILED" // settled later, from the browser's record or by the agent
 )
 

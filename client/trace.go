@@ -15,7 +15,7 @@ const (
 
 // Trace is a task as a person showed it, or an agent did it. Its JSON is a bundle's trace.json.
 type Trace struct {
-	Version    int           `json:"version"`
+	Version    int           `json:"version"` // 3 for a recording, 4 for a saved session, which has no states
 	RecordedAt string        `json:"recorded_at,omitempty"`
 	StartedAt  string        `json:"started_at,omitempty"`
 	Purpose    string        `json:"purpose,omitempty"`
@@ -35,7 +35,7 @@ type TraceRecorder struct {
 // TraceEntry is where a trace begins.
 type TraceEntry struct {
 	StartURL string `json:"start_url"`
-	// Reads is as in [TraceStep]. Saved.
+	// Reads are the origins that the start needs to read. Saved.
 	Reads []string `json:"reads,omitempty"`
 }
 
@@ -56,8 +56,8 @@ type TraceStep struct {
 	Op string `json:"op"`
 	// Tab counts the recording's tabs from 1, in the order in which they opened.
 	Tab    int          `json:"tab,omitempty"`
-	State  string       `json:"state,omitempty"`
-	Result *TraceResult `json:"result,omitempty"`
+	State  string       `json:"state,omitempty"`  // the last page that was read before the step
+	Result *TraceResult `json:"result,omitempty"` // its "state" is the first one after it
 	Target *TraceTarget `json:"target,omitempty"`
 
 	To    string `json:"to,omitempty"`    // navigate
@@ -92,9 +92,8 @@ type TraceStep struct {
 	Expect  []Expectation   `json:"expect,omitempty"`
 	Drop    *TraceTarget    `json:"drop,omitempty"`    // drag
 	NewTab  bool            `json:"new_tab,omitempty"` // navigate: it opens the step's tab
-	// Reads and Writes are the origins that the step needs, at each level.
-	Reads  []string `json:"reads,omitempty"`
-	Writes []string `json:"writes,omitempty"`
+	Reads   []string        `json:"reads,omitempty"`   // the origins that the step needs to read
+	Writes  []string        `json:"writes,omitempty"`  // and those that it needs to change
 	// Outcome is "write" for a step that must send a change, and "content" for a read that found something.
 	Outcome string `json:"outcome,omitempty"`
 	// Tolerates are the requests that failed while the step worked.
@@ -195,6 +194,8 @@ type ReplayParams struct {
 }
 
 // MaxReplayFiles is how many bytes of files fit in a replay's one request.
+//
+//bsk:limit quota
 const MaxReplayFiles = 5 << 20
 
 // ReplayFile is a file with its content.

@@ -36,7 +36,7 @@ type Report struct {
 	Earlier []Effect `json:"earlier_effects,omitempty"`
 	// Effects is the receipt of an action: what it was seen to cause.
 	Effects []Effect `json:"effects,omitempty"`
-	// Observation is the page after an action that ran with [Options.ThenObserve].
+	// Observation is the page after an action that ran with --observe, which is [Options.ThenObserve].
 	Observation string `json:"observation,omitempty" mask:"done"`
 	Masks
 }

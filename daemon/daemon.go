@@ -127,7 +127,9 @@ func newDaemon(options Options, log *slog.Logger, stop func()) *daemon {
 	return d
 }
 
-// maxLinkConnections keeps other users of the machine from using up our descriptors.
+// maxLinkConnections is how many connections the browsers' port takes, so that other users cannot use up our descriptors.
+//
+//bsk:limit quota
 const maxLinkConnections = 256
 
 func (d *daemon) serveBrowsers() (closeLink func(), _ error) {

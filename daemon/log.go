@@ -12,6 +12,8 @@ import (
 )
 
 // maxLogSize is the size at which the log becomes daemon.log.1, in place of the one before.
+//
+//bsk:limit kept
 const maxLogSize = 5 << 20
 
 type logFile struct {

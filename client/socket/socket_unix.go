@@ -13,7 +13,9 @@ import (
 	"syscall"
 )
 
-// maxPath is the longest socket path that every supported system accepts.
+// maxPath is the longest socket path that every supported system accepts. Linux takes a longer one if /proc is mounted.
+//
+//bsk:limit quota
 const maxPath = 103
 
 // IsFile says that a socket is a file in its directory.

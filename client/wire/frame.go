@@ -30,10 +30,16 @@ const (
 
 // Limits on the payload of one frame.
 const (
-	MaxHello   = 4 << 10
+	MaxHello = 4 << 10
+	// MaxRequest is the most bytes of a request.
+	//
+	//bsk:limit quota
 	MaxRequest = 8 << 20
 	MaxData    = 1 << 20
-	MaxReply   = 128 << 20
+	// MaxReply is the most bytes of a reply.
+	//
+	//bsk:limit quota
+	MaxReply = 128 << 20
 )
 
 const headerSize = 5 // the kind, then the payload's length, big-endian

@@ -5,7 +5,8 @@ import type { PageCall } from "./protocol.gen";
 /** What stands for each secret. */
 export const MASK = "•••";
 
-/** How many secrets of a document its answer tells. */
+/** How many different secrets a document may have. One with more is not read. */
+//bsk:limit page
 export const MAX_SECRETS = 2000;
 
 export interface Batch {

@@ -37,3 +37,6 @@ func Lacking(name string) error {
 	}
 	return nil
 }
+
+// LackingHints returns the hints by lists of commands, for the reference.
+func LackingHints() map[string]string { return lacking }

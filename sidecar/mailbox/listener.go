@@ -22,7 +22,9 @@ import (
 	wire "bsk/client/mailbox"
 )
 
-// MaxConns is the number of calls that may be open at once. Others wait.
+// MaxConns is how many calls may be open at once through a mailbox. Others wait.
+//
+//bsk:limit quota
 const MaxConns = 32
 
 type listener struct {

@@ -12,7 +12,9 @@ import (
 )
 
 const (
-	// MaxConns is the number of admitted connections that may be open at once.
+	// MaxConns is how many calls may be open at once through a relay.
+	//
+	//bsk:limit quota
 	MaxConns = 128
 	// maxHandshakes bounds what callers without a token can make us hold.
 	maxHandshakes    = 128

@@ -1,6 +1,6 @@
 package cli
 
-//go:generate go run genreference/main.go ../../../docs/commands.md
+//go:generate go run genreference/main.go ../../..
 
 import (
 	"bufio"
@@ -13,9 +13,13 @@ import (
 	"bsk/internal/command"
 )
 
-const referenceHead = `<!-- Generated from internal/command by go generate. Do not edit. -->
+const referenceHead = `<!-- Generated from the source by go generate. Do not edit. -->
 
-# Commands
+# Reference
+
+Every command is here. After them come [results in JSON](#results-in-json), [error codes](#error-codes) and
+[reasons](#error-reasons), the formats of [traces](#trace-format) and of [the audit trail](#audit-format),
+[MCP's tools](#mcp-tools) and [limits](#limits).
 
 [Using bsk](usage.md) explains targets, sessions, receipts, errors and variables. Every command
 takes ` + "`--json`, `--quiet`, `-v` and `--scope`" + `. These flags are listed by name alone where they apply:

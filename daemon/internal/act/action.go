@@ -19,6 +19,8 @@ import (
 
 const (
 	// patience is how long an action waits for its target to become usable.
+	//
+	//bsk:limit wait
 	patience = 2 * time.Second
 	// staleAfter is how long a check stays good while the gate decides.
 	staleAfter = 500 * time.Millisecond

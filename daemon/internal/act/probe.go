@@ -16,6 +16,9 @@ import (
 )
 
 const (
+	// maxProbes is how many likely menus --probe-hover tries.
+	//
+	//bsk:limit page
 	maxProbes     = 20
 	maxHoverItems = 12
 )

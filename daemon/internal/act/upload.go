@@ -18,7 +18,9 @@ import (
 )
 
 const (
-	// An upload waits for the page's requests for sendPatience, and as long again as its bytes take at slowestRate a second.
+	// sendPatience is how long an upload waits for the page's requests, besides a second for each 100 KiB.
+	//
+	//bsk:limit wait
 	sendPatience = 15 * time.Second
 	slowestRate  = 100 << 10
 )

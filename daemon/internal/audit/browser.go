@@ -12,9 +12,13 @@ import (
 const (
 	// lateDelay gathers the requests that come between actions into one record.
 	lateDelay = time.Second
-	// maxBlockedPerMinute is how many of a session's blocked requests get a record each.
+	// maxBlockedPerMinute is how many of a session's blocked requests get an audit record each, in a minute.
+	//
+	//bsk:limit kept
 	maxBlockedPerMinute = 100
-	// maxRevisits is how many visits to one host get a record each, between two actions.
+	// maxRevisits is how many visits to one host get an audit record each, between two actions.
+	//
+	//bsk:limit kept
 	maxRevisits = 100
 )
 

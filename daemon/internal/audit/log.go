@@ -11,6 +11,9 @@ import (
 )
 
 const (
+	// maxSegmentSize is the size at which the audit trail begins a new file, as it does on each start and each UTC day.
+	//
+	//bsk:limit kept
 	maxSegmentSize = 8 << 20
 	// syncDelay bounds what a power cut can take of the records from Append.
 	syncDelay = time.Second

@@ -24,14 +24,14 @@ type Kind string
 const (
 	SessionStart Kind = "session_start"
 	SessionEnd   Kind = "session_end"
-	Attach       Kind = "attach"
+	Attach       Kind = "attach" // a session first uses a tab, or reads one of the person's
 	Borrow       Kind = "borrow"
 	Return       Kind = "return"
-	Action       Kind = "action" // written before the action is sent
-	Result       Kind = "result" // what came of it
-	Approval     Kind = "approval"
-	Refusal      Kind = "refusal"
-	Visit        Kind = "visit" // a tab arrived at a document, by whatever route
+	Action       Kind = "action"   // written before the action is sent
+	Result       Kind = "result"   // what came of an action; a request between two actions adds one for the earlier
+	Approval     Kind = "approval" // the person agreed
+	Refusal      Kind = "refusal"  // the policy, the person or the extension said no, or the browser blocked a request
+	Visit        Kind = "visit"    // a tab arrived at a document, by whatever route
 
 	Pause  Kind = "pause" // a hold on the principal, or on all if there is none; the reason is how it was placed
 	Resume Kind = "resume"
@@ -40,7 +40,7 @@ const (
 	Grant  Kind = "grant"
 	Revoke Kind = "revoke"
 
-	PolicyChange Kind = "policy_change" // by a command, or by saving the file
+	PolicyChange Kind = "policy_change" // by a command or by saving the file; also a secret that is added or removed
 
 	Pruned   Kind = "pruned"    // the log removed expired records
 	HeadLost Kind = "head_lost" // the log was opened without its head file
@@ -58,7 +58,8 @@ const (
 // Record is one event. It has no place for typed values or page content.
 type Record struct {
 	// The log sets these, and Prev and Hash.
-	Version int       `json:"v"`
+
+	Version int       `json:"v"` // of the format: 1
 	Seq     uint64    `json:"seq"`
 	Time    time.Time `json:"time"`
 
@@ -70,9 +71,8 @@ type Record struct {
 	Call      string `json:"call,omitempty"` // shared by the records of one command
 	Command   string `json:"command,omitempty"`
 
-	// Browser and Harness come with a session's start. Harness is the agent's own claim.
-	Browser string `json:"browser,omitempty"`
-	Harness string `json:"harness,omitempty"`
+	Browser string `json:"browser,omitempty"` // at a session's start
+	Harness string `json:"harness,omitempty"` // at a session's start; the agent's own claim
 
 	Tab     int    `json:"tab,omitempty"`
 	URL     string `json:"url,omitempty"`
@@ -84,16 +84,15 @@ type Record struct {
 	Reason string `json:"reason,omitempty"`
 
 	Outcome  string    `json:"outcome,omitempty"`
-	Requests []Request `json:"requests,omitempty"`
+	Requests []Request `json:"requests,omitempty"` // those other than GET, HEAD and OPTIONS: method, url and status
 	Omitted  int       `json:"omittedRequests,omitempty"`
-	Release  Release   `json:"release,omitempty"`
+	Release  Release   `json:"release,omitempty"` // "clean", or "leaked" if bsk had to end the session
 
-	// Added and Removed are the settings of the policy that a change touched.
-	Added   []string `json:"added,omitempty"`
-	Removed []string `json:"removed,omitempty"`
+	Added   []string `json:"added,omitempty"`   // settings of the policy; a pattern is shown as the start of its hash
+	Removed []string `json:"removed,omitempty"` // likewise
 
-	Prev string `json:"prev"`
-	Hash string `json:"hash,omitempty"` // must stay last: see seal
+	Prev string `json:"prev"`           // the hash of the record before; head.json pins both ends of the chain
+	Hash string `json:"hash,omitempty"` // SHA-256 of the line up to `,"hash":`, so it must stay last
 }
 
 // Request is a state-changing request that an action caused.
@@ -107,8 +106,14 @@ type Request struct {
 const (
 	maxTextLength = 300
 	maxURLLength  = 2048
-	maxRequests   = 100
-	maxSettings   = 100
+	// maxRequests is how many requests an audit record lists.
+	//
+	//bsk:limit kept
+	maxRequests = 100
+	// maxSettings is how many added settings an audit record lists, and how many removed ones.
+	//
+	//bsk:limit kept
+	maxSettings = 100
 )
 
 // clean masks and shortens the fields that come from pages and agents. Masking

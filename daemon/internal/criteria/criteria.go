@@ -13,9 +13,15 @@ import (
 )
 
 const (
+	// maxConditions is how many conditions the criteria of `request-help` may have. They are checked in the main document.
+	//
+	//bsk:limit quota
 	maxConditions = 8
-	maxPattern    = 128
-	maxStable     = 10 * time.Minute
+	// maxPattern is the most characters of `url_matches`, which is in RE2 syntax.
+	//
+	//bsk:limit quota
+	maxPattern = 128
+	maxStable  = 10 * time.Minute
 )
 
 // condition holds when all its tests do.

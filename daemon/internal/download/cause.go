@@ -11,10 +11,15 @@ import (
 const (
 	// promptly is how soon after its input, or after the answer to a request of its own, a file is plainly an action's.
 	promptly = 500 * time.Millisecond
-	// For this long an action may still yield a file: any action, and a download that has got none.
+	// mayYieldFor is how long a click without a file so far may still yield one, which makes a later download ambiguous.
+	//
+	//bsk:limit wait
 	mayYieldFor = 2 * time.Minute
-	owedFor     = 10 * time.Minute
-	maxCauses   = 32
+	// owedFor is how long a `download` that ran out of time may still yield its file.
+	//
+	//bsk:limit wait
+	owedFor   = 10 * time.Minute
+	maxCauses = 32
 )
 
 // Prospect is how likely an action is to yield a file yet.

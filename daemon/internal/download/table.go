@@ -15,7 +15,9 @@ import (
 )
 
 const (
-	// maxFiles is how many the extension remembers too.
+	// maxFiles is how many of a session's unsaved downloads are remembered, by the extension too.
+	//
+	//bsk:limit kept
 	maxFiles = 50
 	maxName  = 255
 	maxURL   = 4096

@@ -20,6 +20,9 @@ import (
 )
 
 const (
+	// maxBodyChars is how many characters of a captured body can be read.
+	//
+	//bsk:limit kept
 	maxBodyChars = 64 << 10
 	maxListedURL = 1000
 	// envelopeSize is left, of a budget, for what stands around the requests or the text.

@@ -15,14 +15,18 @@ import (
 	"bsk/client"
 )
 
-// The latest entries are remembered, up to this number and this size of their results. Keys, and
-// entries that are Unseen, are remembered besides.
 const (
-	kept      = 1000
+	// kept is how many of the latest actions the journal has.
+	//
+	//bsk:limit kept
+	kept = 1000
+	// keptBytes bounds their results. Keys, and entries that are Unseen, are remembered besides.
 	keptBytes = 4 << 20
 )
 
-// maxStored is the size of the store beyond which new keys are kept without their results.
+// maxStored is the size of the journal beyond which new idempotency keys are kept without their results.
+//
+//bsk:limit kept
 const maxStored = 256 << 20
 
 // Entry is one command that sent input.

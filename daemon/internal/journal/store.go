@@ -17,6 +17,8 @@ import (
 const (
 	format = "2"
 	// KeyLifetime is how long an idempotency key is remembered.
+	//
+	//bsk:limit kept
 	KeyLifetime = 30 * 24 * time.Hour
 )
 

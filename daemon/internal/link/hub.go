@@ -16,6 +16,8 @@ import (
 
 // ReconnectWait is how long a command waits for a browser. The extension's alarm wakes a stopped
 // worker every 30 seconds.
+//
+//bsk:limit wait
 const ReconnectWait = 35 * time.Second
 
 // Observer hears what browsers do. Its methods are called from a browser's read loop, in order,

@@ -14,7 +14,9 @@ import (
 
 const (
 	maxKey = 800
-	// maxRecordedResult bounds what one key keeps on the disk.
+	// maxRecordedResult is the most bytes of a reply that an idempotency key keeps.
+	//
+	//bsk:limit kept
 	maxRecordedResult = 256 << 10
 )
 

@@ -15,6 +15,9 @@ import (
 	"bsk/sidecar"
 )
 
+// maxTimeout is the longest --timeout.
+//
+//bsk:limit quota
 const maxTimeout = time.Hour
 
 // audit records how an action ended, and every refusal.

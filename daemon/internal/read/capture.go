@@ -13,13 +13,21 @@ import (
 )
 
 const (
-	// MaxElements is how much of one document an observation reads.
+	// MaxElements is how many elements of one document an observation reads.
+	//
+	//bsk:limit page
 	MaxElements = 100_000
 	// ReceiptElements is how much of it is compared for a receipt.
 	ReceiptElements = 20_000
-	maxFrameDepth   = 8
-	maxFrames       = 50
-	frameTimeout    = 3 * time.Second
+	// maxFrameDepth is how deep frames may be nested.
+	//
+	//bsk:limit page
+	maxFrameDepth = 8
+	// maxFrames is how many frames of a page are read.
+	//
+	//bsk:limit page
+	maxFrames    = 50
+	frameTimeout = 3 * time.Second
 )
 
 // Options choose what a capture holds.

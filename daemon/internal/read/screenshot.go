@@ -17,7 +17,9 @@ import (
 	"bsk/extension/protocol"
 )
 
-// maxPixels bounds a picture, which the browser and the daemon each hold whole.
+// maxPixels is the most pixels of a picture, which the browser and the daemon each hold whole. A longer page is cut.
+//
+//bsk:limit page
 const maxPixels = 40_000_000
 
 // Screenshot writes a PNG of the tab to w.

@@ -7,6 +7,9 @@ import (
 )
 
 const (
+	// maxRemembered is how many secrets the daemon goes on masking in a session after their names have gone.
+	//
+	//bsk:limit kept
 	maxRemembered = 1000
 	longestWord   = 13
 	headLength    = minTokenLength

@@ -21,10 +21,16 @@ import (
 // Limits on a client.
 const (
 	// RequestTimeout is how long a client has to send its request.
+	//
+	//bsk:limit quota
 	RequestTimeout = 5 * time.Second
 	// StallTimeout is how long a client may leave a reply unread, or an upload unsent.
+	//
+	//bsk:limit quota
 	StallTimeout = 30 * time.Second
 	// MaxConnections is how many connections one principal may have open.
+	//
+	//bsk:limit quota
 	MaxConnections = 256
 )
 

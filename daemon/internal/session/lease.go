@@ -13,6 +13,9 @@ import (
 // The bounds of --ttl.
 const (
 	minTTL = time.Second
+	// maxTTL is the longest --ttl of a session.
+	//
+	//bsk:limit quota
 	maxTTL = 7 * 24 * time.Hour
 )
 

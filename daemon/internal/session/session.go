@@ -23,6 +23,8 @@ import (
 )
 
 // MaxQueued is how many commands may wait for one session.
+//
+//bsk:limit quota
 const MaxQueued = 64
 
 // Session is one agent's work in one Agent Window.

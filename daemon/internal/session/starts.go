@@ -9,6 +9,8 @@ import (
 )
 
 // MaxSessions is how many sessions one principal may have.
+//
+//bsk:limit quota
 const MaxSessions = 64
 
 // starts are the sessions whose windows are being opened. None waits for another principal's or

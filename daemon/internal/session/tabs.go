@@ -17,7 +17,9 @@ import (
 	"bsk/extension/protocol"
 )
 
-// MaxTabs is how many tabs one session may claim.
+// MaxTabs is how many tabs one session may claim. No count stops a page's own popups.
+//
+//bsk:limit quota
 const MaxTabs = 50
 
 // Tab is a tab with the means to read it and to act on it.

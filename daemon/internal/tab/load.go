@@ -13,10 +13,14 @@ import (
 )
 
 const (
-	// commitWait is how long a command waits for a server to answer a navigation that it did not
-	// ask for, and parseWait how long for the new document's markup.
+	// commitWait is how long an action waits for the server of a navigation that it caused.
+	//
+	//bsk:limit wait
 	commitWait = 5 * time.Second
-	parseWait  = 3 * time.Second
+	// parseWait is how long an action waits for the markup of a new page.
+	//
+	//bsk:limit wait
+	parseWait = 3 * time.Second
 	// requestedWait is how long a navigation that the page asked for may take to begin.
 	requestedWait = 500 * time.Millisecond
 )

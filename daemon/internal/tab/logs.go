@@ -18,6 +18,9 @@ import (
 )
 
 const (
+	// keptEntries is how many console messages a tab keeps, and how many requests.
+	//
+	//bsk:limit kept
 	keptEntries = 500
 	maxLogLimit = 200
 	maxLogText  = 4096

@@ -12,6 +12,8 @@ import (
 const (
 	// keptDocuments is how many documents' refs are remembered, the latest used. Older refs are
 	// refused like any that is gone.
+	//
+	//bsk:limit kept
 	keptDocuments = 500
 	// maxLabels is how many refs also remember what they were called, for an error to say.
 	maxLabels = 5000

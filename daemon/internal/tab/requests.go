@@ -15,8 +15,13 @@ import (
 )
 
 const (
-	// readWait and writeWait are how long one request holds up the action that caused it.
-	readWait  = time.Second
+	// readWait is how long an action waits for a request that reads.
+	//
+	//bsk:limit wait
+	readWait = time.Second
+	// writeWait is how long an action waits for a request that writes.
+	//
+	//bsk:limit wait
 	writeWait = 3 * time.Second
 	// beaconWait is enough to hear that the browser has blocked one, and replyWait is for a reply by WebSocket.
 	beaconWait = 50 * time.Millisecond

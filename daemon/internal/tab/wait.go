@@ -17,6 +17,8 @@ import (
 
 const (
 	// loadWait is how long an action waits for the pictures and such of a page that it led to.
+	//
+	//bsk:limit wait
 	loadWait = time.Second
 	// maxUnfinished is how many open requests a receipt names.
 	maxUnfinished = 3

@@ -18,9 +18,13 @@ import (
 )
 
 const (
-	// MaxSteps is the longest trace that is recorded or replayed.
+	// MaxSteps is the most steps of a trace that is recorded or replayed.
+	//
+	//bsk:limit quota
 	MaxSteps = 2000
-	// maxPageBytes bounds the text of all states, so that the recording fits in one reply.
+	// maxPageBytes is the most bytes of a recording's pages, so that it fits in one reply. Later ones hold a warning.
+	//
+	//bsk:limit quota
 	maxPageBytes    = 32 << 20
 	maxVariableName = 40
 )

@@ -12,7 +12,9 @@ import (
 	"bsk/internal/command"
 )
 
-// maxLogBytes leaves room for a trace to go back to the daemon in one request.
+// maxLogBytes is how many bytes of steps are kept for `session save`, so that a trace fits in one request.
+//
+//bsk:limit kept
 const maxLogBytes = 4 << 20
 
 // Log holds, in memory, what an agent has done in a session. Only the command whose turn it is may use it.

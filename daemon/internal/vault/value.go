@@ -9,7 +9,9 @@ import (
 	"bsk/client"
 )
 
-// maxValue fits the smallest keychain, that of Windows.
+// maxValue is the most bytes of a stored secret. It fits the smallest keychain, that of Windows.
+//
+//bsk:limit quota
 const maxValue = 2048
 
 var errTooLong = errors.New("is too long for a secret")

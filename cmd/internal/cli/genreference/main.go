@@ -1,15 +1,17 @@
 //go:build ignore
 
-// Command genreference writes docs/commands.md from the command table. The build tag keeps it out
-// of `go install ./cmd/...`.
+// Command genreference writes docs/commands.md from the command table and the source, in the repository
+// that it is given. The build tag keeps it out of `go install ./cmd/...`.
 package main
 
 import (
 	"bytes"
 	"log"
 	"os"
+	"path/filepath"
 
 	"bsk/cmd/internal/cli"
+	"bsk/cmd/internal/reference"
 )
 
 func main() {
@@ -17,7 +19,12 @@ func main() {
 	if err := cli.Reference(&page); err != nil {
 		log.Fatal(err)
 	}
-	if err := os.WriteFile(os.Args[1], page.Bytes(), 0o644); err != nil {
+	tables, err := reference.Tables(os.DirFS(os.Args[1]))
+	if err != nil {
+		log.Fatal(err)
+	}
+	page.WriteString(tables)
+	if err := os.WriteFile(filepath.Join(os.Args[1], "docs", "commands.md"), page.Bytes(), 0o644); err != nil {
 		log.Fatal(err)
 	}
 }

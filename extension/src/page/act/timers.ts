@@ -3,9 +3,11 @@
 import { TIMER_ANSWER, TIMER_QUESTION, type TimerQuestion } from "../../page-world/questions";
 import { countPagesTimers, later } from "../waits";
 
-/** A longer timer is a timeout, or the end of a toast, and no part of the page's answer. */
+/** The longest timer that an action waits for. A longer one is a timeout, or the end of a toast, and no part of the page's answer. */
+//bsk:limit wait
 const LONGEST_MS = 1000;
 /** How long an action waits for timers in all. */
+//bsk:limit wait
 const BUDGET_MS = 1500;
 /** The wait for timers of unknown delay: those set through a function that the page took before the action. */
 const UNKNOWN_DELAY_MS = 500;

@@ -9,6 +9,8 @@ import { afterFrame } from "../waits";
 import { collapseToEnd, copy, offerKey, selectAll } from "./code";
 import { hasFocus } from "./focus";
 
+/** How many characters of a code editor `observe --ref` reads. */
+//bsk:limit page
 const MAX_CHARS = 4_000_000;
 
 /** A place in an editor that is drawn as editable text. Its nodes are replaced as the selection changes, and its lines are not. */

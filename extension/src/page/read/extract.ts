@@ -16,7 +16,11 @@ import { fieldText, isTextInput, shownValue } from "./states";
 import { cellsOf, descendants, elementsIn, isTable, kindOf, type Row, rowsOf, spanOf } from "./tables";
 
 const MAX_ELEMENTS = 100_000;
+/** How many columns `extract` reads. */
+//bsk:limit page
 const MAX_COLUMNS = 200;
+/** How many characters of a cell `extract` reads. */
+//bsk:limit page
 const MAX_CELL = 10_000;
 const MAX_CHARS = 16_000_000;
 /** An item's text counts up to here, so that a few long sections lose to a list of many records. */

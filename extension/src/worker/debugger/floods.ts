@@ -13,14 +13,18 @@ type Source = "console" | "network";
 /** A DevTools session: undefined is the main frame's. */
 type Target = string | undefined;
 
-/** A source may send this many messages or requests at once, and PER_SECOND from then on. */
+/** How many console messages a tab may send at once, and how many requests. More is a flood. */
+//bsk:limit page
 const BURST = 2000;
+/** How many more of those a tab may send each second. */
+//bsk:limit page
 const PER_SECOND = 100;
 /** A large event counts once more for each so many characters. */
 const CHARS_PER_EVENT = 8192;
 /** After this long, the tab's next request switches a source on again. */
 const PAUSE_MS = 10_000;
-/** A page that sends this many more events is in a loop, and cannot hear that it should stop. */
+/** How many more events a flooding page may send before the debugger leaves it: it is in a loop, and cannot hear. */
+//bsk:limit page
 export const MAX_IGNORED = 5000;
 const ANSWER_WAIT_MS = 1000;
 

@@ -19,7 +19,8 @@ const EVENTS: Record<Gesture, string[]> = {
   wheel: ["wheel", "mousewheel"],
   hover: ["mouseenter", "mouseover", "pointerenter", "pointerover"],
 };
-/** Each noted listener costs a call. Past this many, the pointer cursor has to do. */
+/** How many more elements with a listener each observation notes. Each costs a call; past this, the pointer cursor has to do. */
+//bsk:limit page
 const MAX_LISTENERS = 1000;
 /** An element that hears so many kinds of event is the root of a framework. */
 const ALL_KINDS = 40;

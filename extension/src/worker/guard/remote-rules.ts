@@ -17,6 +17,8 @@ const TABS_OPENED = new Map<string, number>([
   ["tab.create", 1],
 ] satisfies [keyof Operations, number][]);
 
+/** How many tabs all sessions of a remote server may have. */
+//bsk:limit quota
 const MAX_TABS = 64;
 const MAX_PRINCIPAL = 80;
 const [CTRL, META, SHIFT] = [2, 4, 8];

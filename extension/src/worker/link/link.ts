@@ -9,7 +9,8 @@ import { Topic } from "../topic";
 // Traffic on a WebSocket keeps the worker alive if it comes at least every 30 seconds.
 const HEARTBEAT_MS = 15_000;
 const FIRST_RETRY_MS = 100;
-/** The daemon hangs up on a message that is twice as large, which would fail every session's commands. */
+/** The most MiB of one answer from the browser. The daemon hangs up at twice that, which would fail every session. */
+//bsk:limit quota
 const MAX_MESSAGE_MIB = 64;
 /** Operations and events that a script can fill with a cookie in the instant after it was set. */
 const SCRIPTED =

@@ -7,6 +7,8 @@ import { ignore } from "../refusal";
 const MIN_LENGTH = 16;
 /** A longer run is a picture or a file in base64. No cookie is that long. */
 const MAX_RUN = 8192;
+/** How many cookie values are known, to be masked. */
+//bsk:limit kept
 const MAX_KNOWN = 50_000;
 const LISTENER_DELAY_MS = 1000;
 const UNBROKEN = /[a-zA-Z\d]{16,}/;

@@ -14,7 +14,8 @@ const MAX_REMEMBERED = 2 * MAX_SECRETS;
 const MAX_TYPED = 200;
 /** What the daemon takes for one unit of a secret: see protocol.Blank. */
 const BLANK = "\uffff";
-/** So much of them outlasts the worker. All sessions share ten megabytes of storage. */
+/** How many characters of a session's secrets outlast the worker, in memory. All sessions share ten megabytes. */
+//bsk:limit kept
 const MAX_STORED_CHARACTERS = 100_000;
 /** So much of a value is enough to know it by, where a text was cut. */
 const HEAD_LENGTH = 256;

@@ -3,7 +3,11 @@
 import type { DebugBody, DebugRequest, DebugRun } from "../../protocol.gen";
 import type { Shape } from "./events";
 
+/** How many requests a capture holds. */
+//bsk:limit kept
 const MAX_REQUESTS = 2000;
+/** How many characters a capture holds. Bodies make room before requests do. */
+//bsk:limit kept
 const MAX_BYTES = 8 << 20;
 /** The daemon shows 64 Ki characters. The rest lets it know a secret that begins in those. */
 const MAX_BODY = (64 + 12) << 10;

@@ -3,7 +3,11 @@
 import { Refused } from "../refusal";
 import type { Session } from "../session/sessions";
 
+/** How many questions to the person a principal may have open. */
+//bsk:limit quota
 const MAX_OPEN = 3;
+/** How many of a principal's questions may go without a yes in ten minutes. */
+//bsk:limit quota
 const MAX_UNAPPROVED = 5;
 const MEMORY_MS = 10 * 60_000;
 const KEY = "unapproved";
