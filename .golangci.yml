@@ -2,7 +2,7 @@ version: "2"
 
 run:
   allow-parallel-runners: true
-  build-tags: [apps, figures, keychain, widgets]
+  build-tags: [apps, figures, keychain, powershell, widgets]
 
 linters:
   default: standard

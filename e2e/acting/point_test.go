@@ -30,7 +30,7 @@ func TestAPointOfAScreenshotIsATarget(t *testing.T) {
 	a.Eval(fmt.Sprintf(`new Promise((loaded) => { f.onload = () => loaded(); f.src = %q })`, framed))
 	seen := func() string { return a.Eval("seen.splice(0).join()") }
 
-	rig.Contains(t, a.Run("screenshot", "--out", "shot.png").Stderr, "'point ")
+	rig.Contains(t, a.Run("screenshot", "--out", "shot.png").Stderr, `"point `)
 	at := shoot(a, "--annotate")
 	a.Do("click", at(120, 60))
 	a.Do("wheel", at(30, 20), "--delta-y", "100")

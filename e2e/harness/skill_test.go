@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -24,7 +23,6 @@ const library = `<title>Library</title><form onsubmit="fetch('/renew', {method: 
 
 var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
-	exitsWith  = regexp.MustCompile(`# exits (\d)$`)
 	link       = regexp.MustCompile(`\]\((references/.*?)\)`)
 )
 
@@ -43,6 +41,10 @@ func TestTheSkillIsShortAndLinksItsReferences(t *testing.T) {
 // Each file's commands run in order, in a shell whose bsk is the sandbox client. Only the example's
 // address, tab number and key are replaced.
 func TestEveryCommandInTheSkillRuns(t *testing.T) {
+	runTheSkill(t, func(line string) *exec.Cmd { return exec.Command("sh", "-c", line) })
+}
+
+func runTheSkill(t *testing.T, inShell func(line string) *exec.Cmd) {
 	h, site, bin := rig.Shared(t), rig.NewSite(t), t.TempDir()
 	rig.Must(t, os.Symlink(rig.Client, filepath.Join(bin, "bsk")))
 	start := site.Page("/library", library)
@@ -62,19 +64,19 @@ func TestEveryCommandInTheSkillRuns(t *testing.T) {
 		work, ran := t.TempDir(), 0
 		for _, block := range shellBlock.FindAllStringSubmatch(string(text), -1) {
 			for line := range strings.SplitSeq(strings.TrimSpace(block[1]), "\n") {
-				shell := exec.Command("sh", "-c", "id=$(cat .id 2>/dev/null)\n"+examples.Replace(line)+"\nstatus=$?; echo $id > .id; exit $status")
+				shell := inShell(examples.Replace(line))
 				shell.Dir, shell.Env = work, append(slices.Clone(h.Env), "PATH="+bin+":"+os.Getenv("PATH"), "LIBRARY_PIN=730155")
 				running := rig.Begin(t, shell)
 				playThePerson(t, person, line, start)
 				exit := 0
-				if match := exitsWith.FindStringSubmatch(line); match != nil {
-					exit, _ = strconv.Atoi(match[1])
+				if strings.Contains(line, "'Clear'") { // it opens a dialog
+					exit = 6
 				}
 				rig.Lacks(t, running.Wait().Exits(exit).Stdout, "satisfied=false", "(no matches)")
 				ran++
 			}
 		}
-		rig.Equal(t, ran, strings.Count(string(text), "\nbsk ")+strings.Count(string(text), "$(bsk "))
+		rig.Equal(t, ran, strings.Count(string(text), "\nbsk "))
 		if left := sessionIDs(t, h); len(left) > 0 {
 			t.Fatalf("%s leaves sessions open: %v", name, left)
 		}
@@ -85,6 +87,22 @@ func TestEveryCommandInTheSkillRuns(t *testing.T) {
 	}
 	slices.Sort(renewed)
 	rig.Equal(t, strings.Join(renewed, " "), "Dune Dune Dune Emma Persuasion Sanditon Ulysses")
+}
+
+// These are the arguments that arrive when a shell has dropped a ref or some quotes.
+func TestWhatAShellHasTakenIsHintedAt(t *testing.T) {
+	a := rig.Visit(t, `<button onclick="this.textContent = 'Kept'">Don't save</button>`)
+	for line, hint := range map[string]string{
+		"click":                     "PowerShell drops @e3",
+		"press|Enter|--ref":         "PowerShell drops @e3",
+		"press|Enter|--ref|--quiet": "PowerShell drops @e3",
+		"drag|e1|--to":              "PowerShell drops @e3",
+		"click|'button|Save'":       "cmd has no single quotes",
+		"click|button Save":         "quotes that the shell leaves in",
+	} {
+		rig.Contains(t, a.Run(strings.Split(line, "|")...).Stderr, hint)
+	}
+	rig.Contains(t, a.Do("click", "button 'Don't save'"), "Kept")
 }
 
 func playThePerson(t *testing.T, person *rig.Person, line, start string) {

@@ -13,7 +13,7 @@ import (
 )
 
 // FieldsExample shows how the fields of Read are written.
-const FieldsExample = `[{"key":"title","read":"text"},{"key":"url","selector":"a","read":"attribute","attribute":"href"}]`
+const FieldsExample = `"[{'key':'title','read':'text'},{'key':'url','selector':'a','read':'attribute','attribute':'href'}]"`
 
 // ReadParams add the fields as the command line takes them.
 type ReadParams struct {
@@ -27,13 +27,13 @@ var Read = define(Spec{
 	Summary: "Print texts, values and attributes of elements as JSON",
 	Detail: `Each of up to 32 fields has a "key" and a "read": text (the exact textContent), value, checked, exists or attribute, ` +
 		`which needs an "attribute". A "selector" chooses one element inside each match. What is missing is null.`,
-	Example: "read --selector li --fields-json '" + FieldsExample + "'",
+	Example: "read --selector li --fields-json " + FieldsExample,
 }, func(out *Printer, _ ReadParams, r client.Elements) {
 	r.Report = client.Report{}
 	out.compactJSON(r, `{"ref":`)
 }).Runs(func(ctx context.Context, env *Env, p ReadParams) (none client.Elements, _ error) {
 	if p.FieldsJSON != "" {
-		decoder := json.NewDecoder(strings.NewReader(strings.TrimPrefix(p.FieldsJSON, "\ufeff")))
+		decoder := json.NewDecoder(strings.NewReader(strictJSON(strings.TrimPrefix(p.FieldsJSON, "\ufeff"))))
 		decoder.DisallowUnknownFields()
 		err := decoder.Decode(&p.Fields)
 		if _, end := decoder.Token(); err == nil && (len(p.Fields) == 0 || end != io.EOF) {

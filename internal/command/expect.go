@@ -12,7 +12,7 @@ import (
 // ParseExpectations reads the JSON of --expect.
 func ParseExpectations(text []byte) (expectations []client.Expectation, _ error) {
 	text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
-	err := json.Unmarshal(text, &expectations)
+	err := json.Unmarshal([]byte(strictJSON(string(text))), &expectations)
 	switch {
 	case !bytes.HasPrefix(text, []byte("[")):
 		err = errors.New("it must be a JSON list")
@@ -21,7 +21,7 @@ func ParseExpectations(text []byte) (expectations []client.Expectation, _ error)
 	}
 	if err != nil {
 		return nil, client.Errorf(client.InvalidParams, "--expect is not valid: %v", err).
-			WithHint(`write it as [{"target":"#total","field":"text","equals":"12.50"}]`)
+			WithHint(`write it as "[{'target':'#total','field':'text','equals':'12.50'}]"`)
 	}
 	return expectations, nil
 }

@@ -29,7 +29,7 @@ var Screenshot = define(Spec{
 		out.Line("capture: %s (click it once with --capture, --image-x and --image-y)", r.CaptureID)
 	}
 	if r.PictureID != "" {
-		out.Note("%dx%d; a pixel of it is the target 'point %s X,Y'", r.Width, r.Height, r.PictureID)
+		out.Note(`%dx%d; a pixel of it is the target "point %s X,Y"`, r.Width, r.Height, r.PictureID)
 	}
 }).Runs(func(ctx context.Context, env *Env, p ScreenshotParams) (client.Screenshot, error) {
 	r, path, err := saveOrName(p.Out, "bsk-screenshot-%s.png", func(w io.Writer) (client.Screenshot, error) {
@@ -68,7 +68,7 @@ type UploadParams struct {
 // Upload gives files to the page.
 var Upload = define(Spec{
 	Name: "upload", Group: Files, Access: DriveTab, Mutates: true, Needs: "upload", Expects: true, Timeout: transferTimeout,
-	Summary: "Give files to a file chooser or a drop zone", Example: `upload 'button "Attach"' --file notes.txt`,
+	Summary: "Give files to a file chooser or a drop zone", Example: `upload "button 'Attach'" --file notes.txt`,
 }, func(out *Printer, _ UploadParams, r client.UploadResult) {
 	out.Line("upload ok tab=%d files=%s", r.TabID, strings.Join(r.FileNames, ", "))
 }).Runs(func(ctx context.Context, env *Env, p UploadParams) (none client.UploadResult, _ error) {
@@ -103,7 +103,7 @@ type DownloadParams struct {
 var Download = define(Spec{
 	Name: "download", Group: Files, Access: DriveTab, Mutates: true, SendsFile: true, Expects: true, Timeout: transferTimeout,
 	Summary: "Click an element and save the file that it yields; without one, save a download that has started",
-	Example: `download 'link "Report"' --out report.csv`,
+	Example: `download "link 'Report'" --out report.csv`,
 }, func(out *Printer, _ DownloadParams, r client.DownloadResult) {
 	out.Raw(r.Path)
 }).Runs(func(ctx context.Context, env *Env, p DownloadParams) (client.DownloadResult, error) {

@@ -41,13 +41,13 @@ func typing(name, summary, example string) Spec {
 }
 
 // Click clicks an element.
-var Click = define(pointer("click", "Click an element", `click 'button "Save"'`),
+var Click = define(pointer("click", "Click an element", `click "button 'Save'"`),
 	func(out *Printer, _ client.ClickParams, r client.PointerResult) {
 		out.Line("click ok %s at=%s", used(r.Used), at(r.Point))
 	})
 
 // Hover moves the pointer onto an element.
-var Hover = define(pointer("hover", "Move the pointer onto an element", `hover 'button "Save"'`),
+var Hover = define(pointer("hover", "Move the pointer onto an element", `hover "button 'Save'"`),
 	func(out *Printer, _ client.HoverParams, r client.PointerResult) {
 		out.Line("hover ok %s at=%s", used(r.Used), at(r.Point))
 	})
@@ -91,7 +91,7 @@ func LacksText(params any) bool {
 }
 
 // Fill replaces a field's content.
-var Fill = define(typing("fill", "Replace the text of a field or an editor", `fill 'textbox "Name"' --value Dune`),
+var Fill = define(typing("fill", "Replace the text of a field or an editor", `fill "textbox 'Name'" --value Dune`),
 	func(out *Printer, p FillParams, r client.FillResult) {
 		printEntered(out, "fill", p.Secret || p.Env != "" || p.FromSecret != "", r)
 	}).Runs(func(ctx context.Context, env *Env, p FillParams) (client.FillResult, error) {
@@ -112,7 +112,7 @@ var Fill = define(typing("fill", "Replace the text of a field or an editor", `fi
 
 // Type types at the caret, or appends.
 var Type = define(
-	typing("type", "Type at the caret, where a newline is Enter; or append to a target", `type 'textbox "Name"' --value Dune`),
+	typing("type", "Type at the caret, where a newline is Enter; or append to a target", `type "textbox 'Name'" --value Dune`),
 	func(out *Printer, p TypeParams, r client.FillResult) {
 		name := "type"
 		if p.Target != "" {
@@ -171,26 +171,26 @@ var Press = define(single("press", "Press a key", "press Escape"),
 	})
 
 // Select chooses options.
-var Select = define(typing("select", "Choose in a select element or a custom dropdown", `select 'combobox "Size"' --value Large`),
+var Select = define(typing("select", "Choose in a select element or a custom dropdown", `select "combobox 'Size'" --value Large`),
 	func(out *Printer, _ client.SelectParams, r client.SelectResult) {
 		out.Line("select ok %s multiple=%t values=%s labels=%s",
 			used(r.Used), r.Multiple, bracketed(r.SelectedValues), bracketed(r.SelectedLabels))
 	})
 
 // Focus focuses an element.
-var Focus = define(action("focus", "Give an element the page's focus", `focus 'textbox "Name"'`),
+var Focus = define(action("focus", "Give an element the page's focus", `focus "textbox 'Name'"`),
 	func(out *Printer, _ client.TargetParams, r client.FocusResult) {
 		out.Line("focus ok %s focused=%t", used(r.Used), r.Focused)
 	})
 
 // Blur takes the focus from an element.
-var Blur = define(action("blur", "Take the page's focus from an element", `blur 'textbox "Name"'`),
+var Blur = define(action("blur", "Take the page's focus from an element", `blur "textbox 'Name'"`),
 	func(out *Printer, _ client.TargetParams, r client.FocusResult) {
 		out.Line("blur ok %s was_focused=%t focused=%t", used(r.Used), r.WasFocused != nil && *r.WasFocused, r.Focused)
 	})
 
 // ScrollTo brings an element into view.
-var ScrollTo = define(action("scroll-to", "Bring an element into view", `scroll-to 'button "Save"'`),
+var ScrollTo = define(action("scroll-to", "Bring an element into view", `scroll-to "button 'Save'"`),
 	func(out *Printer, _ client.TargetParams, r client.ScrollResult) {
 		out.Line("scroll-to ok %s bounds=%s", used(r.Used), numbers(r.X, r.Y, r.Width, r.Height))
 	})
@@ -205,7 +205,7 @@ var Wheel = define(single("wheel", "Turn the mouse wheel", "wheel --delta-y 600"
 	})
 
 // Drag drags an element.
-var Drag = define(action("drag", "Drag an element onto another, or by a distance", `drag 'button "Save"' --dx 40`),
+var Drag = define(action("drag", "Drag an element onto another, or by a distance", `drag "button 'Save'" --dx 40`),
 	func(out *Printer, _ client.DragParams, r client.DragResult) {
 		out.Line("drag ok tab=%d from=%s to=%s", r.TabID, at(r.Source), at(r.Target))
 	})

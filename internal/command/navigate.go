@@ -49,7 +49,7 @@ var WaitForNavigation = define(Spec{
 // WaitForElement waits for an element's state.
 var WaitForElement = define(Spec{
 	Name: "wait-for-element", Group: Moving, Access: ReadTab, Step: true, Timeout: 10 * time.Second,
-	Summary: "Wait until an element appears or goes", Example: `wait-for-element 'button "Save"'`,
+	Summary: "Wait until an element appears or goes", Example: `wait-for-element "button 'Save'"`,
 	Detail: "When time runs out, it prints satisfied=false and exits 0.",
 }, func(out *Printer, p client.WaitForElementParams, r client.ElementWait) {
 	known := func(b *bool) string {

@@ -23,7 +23,7 @@ var RequestHelp = define(Spec{
 	Detail: `The outcome is continued, cancelled, timed_out, completed or disabled, and all exit 0.
 Criteria are {"any": [C], "all": [C], "stable_for_ms": 1000}. A condition C has any of url_contains,
 url_matches, selector_exists, selector_missing, text_exists and text_missing.`,
-	Example: `request-help --prompt "Please sign in" --completion-criteria '{"any":[{"url_contains":"/home"}]}'`,
+	Example: `request-help --prompt "Please sign in" --completion-criteria "{'any':[{'url_contains':'/home'}]}"`,
 }, func(out *Printer, _ HelpParams, r client.HelpResult) {
 	note := ""
 	if r.Note != "" {
@@ -38,10 +38,10 @@ url_matches, selector_exists, selector_missing, text_exists and text_missing.`,
 }).Runs(requestHelp)
 
 func requestHelp(ctx context.Context, env *Env, p HelpParams) (none client.HelpResult, _ error) {
-	if p.CriteriaJSON != "" {
-		decoder := json.NewDecoder(strings.NewReader(p.CriteriaJSON))
+	if criteria := strictJSON(p.CriteriaJSON); criteria != "" {
+		decoder := json.NewDecoder(strings.NewReader(criteria))
 		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(&p.Criteria); err != nil || !json.Valid([]byte(p.CriteriaJSON)) {
+		if err := decoder.Decode(&p.Criteria); err != nil || !json.Valid([]byte(criteria)) {
 			why := "there is text after the JSON"
 			if err != nil {
 				why = err.Error()

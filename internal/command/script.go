@@ -45,7 +45,7 @@ var Plan = define(Spec{
 		`keys are its arguments and flags, with _ for -. A fill or a type may have "env" in place of "value", and a fill "from_secret". ` +
 		`A step may have an "expect"; --expect belongs to the first that can check it. ` +
 		`A step also fails if a write that it set off fails, or if a form refuses it as invalid.`,
-	Example: `plan --steps '[{"action":"fill","target":"textbox \"Name\"","value":"Dune"},{"action":"press","key":"Tab"}]'`,
+	Example: `plan --steps "[{'action':'fill','target':'textbox \'Name\'','value':'Dune'},{'action':'press','key':'Tab'}]"`,
 }, printPlan).Runs(func(ctx context.Context, env *Env, p PlanParams) (client.PlanResult, error) {
 	var err error
 	if p.Source != "" { // MCP gives the steps themselves
@@ -70,9 +70,9 @@ func readSteps(env *Env, source string) ([]client.Step, error) {
 		text = []byte(content)
 	}
 	var steps []client.Step
-	if err := json.Unmarshal(text, &steps); err != nil {
+	if err := json.Unmarshal([]byte(strictJSON(string(text))), &steps); err != nil {
 		return nil, client.Errorf(client.InvalidParams, "--steps is not a JSON list of objects: %v", err).
-			WithHint(`write it as [{"action":"click","target":"@e3"}]`)
+			WithHint(`write it as "[{'action':'click','target':'e3'}]"`)
 	}
 	for i, step := range steps {
 		if err := resolveVariable(step); err != nil {

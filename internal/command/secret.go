@@ -37,7 +37,7 @@ var SecretAdd = define(Spec{
 	Name: "secret add", Group: Setup, Access: Admin, Timeout: 3 * time.Minute,
 	Summary: "Store a password or a one-time-code seed, for `fill --from-secret`",
 	Detail:  "Reads the value from a hidden prompt, or from standard input. It replaces a secret of the same name.",
-	Example: "secret add work --site https://work.example --principal sandbox --command 'op read op://Work/login/password'",
+	Example: `secret add work --site https://work.example --principal sandbox --command "op read op://Work/login/password"`,
 }, func(out *Printer, _ SecretParams, r AddedSecret) {
 	verb := map[bool]string{false: "added", true: "replaced"}[r.Replaced]
 	out.Line("%s %s kind=%s sites=%s principals=%s store=%s", verb, r.Name, r.Kind, bracketed(r.Sites), bracketed(r.Principals), r.Store)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"strings"
 
@@ -184,7 +185,11 @@ func (b *binding) complete(args []string) error {
 		}
 	}
 	if len(args) > 0 {
-		return parseError(b.cmd, "unexpected argument %q; quote an argument that has spaces", args[0])
+		failure := parseError(b.cmd, "unexpected argument %q; quote an argument that has spaces", args[0])
+		if strings.HasSuffix(args[len(args)-1], "'") {
+			failure.WithHint(`cmd has no single quotes: write "button 'Save'"`)
+		}
+		return failure
 	}
 	return nil
 }
@@ -197,9 +202,26 @@ func (b *binding) target(p command.Param, given []string) ([]string, error) {
 		given = append(given, "css="+b.selector)
 	}
 	empty := len(given) == 1 && strings.TrimSpace(strings.TrimPrefix(given[0], "css=")) == ""
-	if len(given) > 1 || empty || len(given) == 0 && p.Required() {
-		return nil, client.Errorf(client.Local, "give exactly one target").
-			WithHint(`a ref (@e3), a role and name ('button "Save"'), visible text ('text "Total"') or a CSS selector`)
+	missing := len(given) == 0 && p.Required() || strings.HasPrefix(b.ref, "--") // --ref took the next flag for its value
+	if len(given) > 1 || empty || missing {
+		hint := `a ref (e3), a role and name ("button 'Save'"), visible text ("text 'Total'") or a CSS selector`
+		if missing {
+			hint += "; " + droppedRef
+		}
+		return nil, client.Errorf(client.Local, "give exactly one target").WithHint("%s", hint)
 	}
 	return given, nil
+}
+
+const droppedRef = "PowerShell drops @e3, so write e3"
+
+// flagError explains a flag that could not be parsed.
+func flagError(cmd *cobra.Command, err error) error {
+	failure := parseError(cmd, "%v", err)
+	if bare, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
+		if flag := bare.GetFlag(); flag.Name == "ref" || flag.Value.Type() == "TARGET" {
+			failure.WithHint(droppedRef)
+		}
+	}
+	return failure
 }

@@ -16,11 +16,11 @@ import (
 const introduction = `bsk lets an agent use a person's signed-in browser, in a window of its own.
 
   bsk open https://example.com/    go to a page, and print it with refs
-  bsk click @e3                    act, and read the receipt
+  bsk click e3                     act, and read the receipt
   bsk close                        always, when done
 
-A TARGET is a ref (@e3), a role and a name ('button "Save"'), visible text ('text "Total"'),
-a pixel of a screenshot ('point ID 120,40'), or a CSS selector.`
+A TARGET is a ref (e3), a role and a name ("button 'Save'"), visible text ("text 'Total'"),
+a pixel of a screenshot ("point ID 120,40"), or a CSS selector.`
 
 // tree is the command table, or a part of it, as cobra commands.
 type tree struct {
@@ -92,7 +92,7 @@ func (a *app) newTree(specs []*command.Spec) *tree {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{Use: "bsk", Long: introduction, SilenceErrors: true, SilenceUsage: true}
 	root.SetOut(a.stdout)
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return parseError(cmd, "%v", err) })
+	root.SetFlagErrorFunc(flagError)
 	version := root.Flags().BoolP("version", "V", false, "print the version")
 	root.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *version {
@@ -168,7 +168,7 @@ func (t *tree) child(parent *cobra.Command, word string, group command.Group) *c
 	return cmd
 }
 
-func parseError(cmd *cobra.Command, format string, args ...any) error {
+func parseError(cmd *cobra.Command, format string, args ...any) *client.Error {
 	return client.Errorf(client.InvalidParams, "%s", fmt.Sprintf(format, args...)).
 		WithReason(command.ReasonParse).WithHint("see `%s --help`", cmd.CommandPath())
 }

@@ -115,6 +115,9 @@ func (r *Reader) Explain(ctx context.Context, target Target, err error) error {
 		subject += " (" + outline.BriefItem(label) + ")"
 	}
 	code, hint := classify(o.Reason)
+	if (o.Reason == ReasonNoMatch || o.Reason == "invalid_selector") && target.lostItsQuotes() {
+		hint = `this was read as a CSS selector; a name needs quotes that the shell leaves in: "button 'Save'"`
+	}
 	failure := client.Errorf(code, "%s", strings.TrimSpace(subject+" "+o.Message)).WithReason(o.Reason).WithHint("%s", hint)
 	if o.Reason == ReasonNoMatch {
 		failure = withUnsearched(failure, r.unsearched(ctx, o))
@@ -167,7 +170,7 @@ func classify(reason string) (client.Code, string) {
 	case "invalid_field", "ambiguous_field":
 		return client.InvalidParams, "a field's selector must match one element or none, inside each item"
 	case "invalid_selector":
-		return client.InvalidParams, `write @e3, 'button "Save"', 'text "Total"' or a selector such as '#save'`
+		return client.InvalidParams, `write e3, "button 'Save'", "text 'Total'" or a selector such as "#save"`
 	default:
 		return client.InvalidParams, "check the target with `bsk observe`"
 	}

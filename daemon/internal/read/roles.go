@@ -3,6 +3,8 @@ package read
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"bsk/client"
 )
@@ -25,8 +27,19 @@ var likelyRoles = map[string]string{
 	"image": "img", "li": "listitem", "modal": "dialog", "frame": "iframe",
 }
 
+func isRole(word string) bool {
+	return slices.Contains(controlRoles, word) || slices.Contains(otherRoles, word)
+}
+
+// lostItsQuotes reports a selector that may be a role and a name, as Windows PowerShell passes on 'button "Save"'.
+func (t Target) lostItsQuotes() bool {
+	role, name, _ := strings.Cut(t.Selector, " ")
+	first, _ := utf8.DecodeRuneInString(name)
+	return isRole(role) && unicode.IsLetter(first) && !strings.ContainsAny(name, "#[>")
+}
+
 func checkRole(role, quotedName string) error {
-	if slices.Contains(controlRoles, role) || slices.Contains(otherRoles, role) {
+	if isRole(role) {
 		return nil
 	}
 	err := client.Errorf(client.InvalidParams, "%q is not a role that bsk prints", role).WithReason("unknown_role")

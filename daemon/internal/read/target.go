@@ -34,7 +34,7 @@ var (
 	})
 	// A line of an observation may be pasted whole, so the name is JSON and a context may follow.
 	rolePattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)^(?:([a-zA-Z]+):?\s+|text=)?("(?:[^"\\]|\\.)*"|'[^']*')(?:\s*\[ctx:\s*(.*?)\s*\])?$`)
+		return regexp.MustCompile(`(?s)^(?:([a-zA-Z]+):?\s+|text=)?("(?:[^"\\]|\\.)*"|'.*?')(?:\s*\[ctx:\s*(.*?)\s*\])?$`)
 	})
 )
 
@@ -43,7 +43,7 @@ func ParseTarget(target client.Target) (Target, error) {
 	text := strings.TrimSpace(string(target))
 	if target != "" && (text == "" || text == "css=") { // taken for none, it would mean the middle of the viewport
 		return Target{}, client.Errorf(client.InvalidParams, "the target is empty").
-			WithHint(`write @e3, 'button "Save"', 'text "Total"' or a selector`)
+			WithHint(`write e3, "button 'Save'", "text 'Total'" or a selector`)
 	}
 	if selector, explicit := strings.CutPrefix(text, "css="); explicit {
 		return Target{Selector: selector, Text: selector}, nil
@@ -59,7 +59,7 @@ func ParseTarget(target client.Target) (Target, error) {
 		return Target{Point: &Pixel{match[1], x, y}, Text: text}, nil
 	} else if strings.HasPrefix(text, "point ") {
 		return Target{}, client.Errorf(client.InvalidParams, "%q is not a point", text).
-			WithHint("write 'point ID X,Y', with the id that `bsk screenshot` printed, and pixels of that picture")
+			WithHint("write \"point ID X,Y\", with the id that `bsk screenshot` printed, and pixels of that picture")
 	}
 	if match := rolePattern().FindStringSubmatch(text); match != nil {
 		named := Target{Role: cmp.Or(strings.ToLower(match[1]), textRole), Name: unquote(match[2]), Context: unquote(match[3]), Text: text}
@@ -69,7 +69,7 @@ func ParseTarget(target client.Target) (Target, error) {
 		return named, checkRole(named.Role, match[2])
 	}
 	if strings.HasPrefix(text, "@") {
-		return Target{}, client.Errorf(client.InvalidParams, "%q is not a ref", text).WithHint("a ref looks like @e3")
+		return Target{}, client.Errorf(client.InvalidParams, "%q is not a ref", text).WithHint("a ref looks like e3")
 	}
 	return Target{Selector: text, Text: text}, nil
 }
