@@ -29,7 +29,7 @@ type Call struct {
 // Do runs a command and decodes its result. Cancelling ctx cancels the command; the error's
 // effect_state then says whether input had reached the page.
 func (s Session) Do(ctx context.Context, call Call, result any) error {
-	opening, err := s.opening(call)
+	request, err := s.request(call)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (s Session) Do(ctx context.Context, call Call, result any) error {
 	defer conn.Close()
 
 	reader := bufio.NewReader(conn)
-	if err := greet(ctx, conn, reader, opening); err != nil {
+	if err := greet(ctx, conn, reader, request); err != nil {
 		return err
 	}
 	sendFailed := make(chan error, 1)
@@ -58,7 +58,7 @@ func (s Session) Do(ctx context.Context, call Call, result any) error {
 	}
 }
 
-func (s Session) opening(call Call) ([]byte, error) {
+func (s Session) request(call Call) ([]byte, error) {
 	params, err := json.Marshal(call.Params)
 	if err == nil && s.expect != nil {
 		params, err = withExpectations(params, *s.expect)
@@ -75,17 +75,21 @@ func (s Session) opening(call Call) ([]byte, error) {
 		return nil, Errorf(InvalidParams, "the request has %d bytes and the limit is %d", len(request), wire.MaxRequest).
 			WithReason("request_too_large").WithHint("send large content as a file, with `bsk upload`")
 	}
-	hello, _ := json.Marshal(wire.OurHello())
-	return wire.Append(wire.Append(nil, wire.KindHello, hello), wire.KindRequest, request), nil
+	return request, nil
 }
 
 // greet sends the request and reads the daemon's hello.
-func greet(ctx context.Context, conn net.Conn, reader io.Reader, opening []byte) error {
+func greet(ctx context.Context, conn net.Conn, reader io.Reader, request []byte) error {
+	ours := wire.OurHello()
+	if control, ok := conn.(hostConn); ok {
+		ours.Proof = control.proof.Token
+	}
+	opening, _ := wire.AppendJSON(nil, wire.KindHello, ours)
 	_ = conn.SetDeadline(time.Now().Add(helloTimeout))
 	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now().Add(cancelGrace)) })()
 	// A daemon that refuses us may close before it reads. Its reason is worth more than the
 	// write error, and a write that failed makes the read fail too.
-	_, _ = conn.Write(opening)
+	_, _ = conn.Write(wire.Append(opening, wire.KindRequest, request))
 	kind, payload, err := wire.Read(reader, wire.Limits{wire.KindHello: wire.MaxHello, wire.KindReply: wire.MaxHello})
 	if kind == wire.KindReply && err == nil {
 		return decodeReply(payload, nil)

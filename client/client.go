@@ -16,7 +16,7 @@ import (
 type Config struct {
 	// Home is the directory that holds the daemon's socket. Empty means [DefaultHome].
 	Home string
-	// ControlSocket, if set, is tried before the socket in Home.
+	// ControlSocket, if set, is tried before the socket in Home, by a process that may write in its directory.
 	ControlSocket string
 	// Start, if set, is called once when no daemon is listening, and returns when one is.
 	Start func(context.Context) error

@@ -3,9 +3,12 @@ package client
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"bsk/client/mailbox"
@@ -86,8 +89,27 @@ func (c *Client) dialControl(ctx context.Context) net.Conn {
 	if path == "" || !socket.Exists(path) {
 		return nil
 	}
-	conn, _ := dialChecked(ctx, path, filepath.Dir(path))
-	return conn
+	proof, err := socket.Prove(path)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		return nil // this is a sandbox
+	}
+	conn, err := dialChecked(ctx, path, filepath.Dir(path))
+	if err != nil {
+		proof.Withdraw()
+		return nil
+	}
+	return hostConn{conn, proof}
+}
+
+// hostConn is a connection to the control socket.
+type hostConn struct {
+	net.Conn
+	proof socket.Proof
+}
+
+func (c hostConn) Close() error {
+	c.proof.Withdraw()
+	return c.Conn.Close()
 }
 
 // dialChecked sends nothing to a server before it knows whose it is.

@@ -119,10 +119,11 @@ func newDaemon(options Options, log *slog.Logger, stop func()) *daemon {
 	d.sessions.Gate = &d.pipeline.Services
 	handlers.Register(d.pipeline, handlers.Daemon{Describe: d.describe, Stop: stop})
 	pipeline.Handle(d.pipeline, command.DaemonStats, d.stats)
-	d.clients = &server.Server{Log: log, Handle: func(ctx context.Context, exchange server.Exchange) (any, *client.Error) {
+	d.clients = &server.Server{Log: log, ControlSocket: d.ControlSocket()}
+	d.clients.Handle = func(ctx context.Context, exchange server.Exchange) (any, *client.Error) {
 		d.lastUse.Store(int64(time.Since(d.started)))
 		return d.pipeline.Serve(ctx, exchange)
-	}}
+	}
 	d.clients.Served = releaseMemoryAtRest(d.clients.Connections)
 	return d
 }

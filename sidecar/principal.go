@@ -5,6 +5,7 @@ import (
 	"net"
 
 	"bsk/client"
+	"bsk/client/socket"
 	"bsk/sidecar/peer"
 )
 
@@ -45,6 +46,7 @@ type Caller struct {
 type Identify func(net.Conn) (Caller, error)
 
 // OnControlSocket admits the daemon's own user: as the host, unless from another PID namespace.
+// The host must still pass [Caller.CheckProof].
 func OnControlSocket(conn net.Conn) (Caller, error) {
 	process, err := peer.Of(conn)
 	switch {
@@ -57,6 +59,16 @@ func OnControlSocket(conn net.Conn) (Caller, error) {
 	default:
 		return Caller{Sandbox, ViaControl, process}, nil
 	}
+}
+
+// CheckProof refuses a host that may be a sandbox of the same user. Only Linux can say that a process is in none.
+func (c Caller) CheckProof(control, token string) *client.Error {
+	if c.Via != ViaControl || c.Principal != Host || socket.Redeem(control, token, c.PID) || c.Unconfined {
+		return nil
+	}
+	return client.Errorf(client.PermissionDenied, "the control socket serves only a process that can write in the state directory").
+		WithReason("host_not_proven").
+		WithHint("in a sandbox, use bsk-client; on the host, use the same release of bsk as the daemon, and see that the disk is not full")
 }
 
 // OnSharedSocket admits the daemon's own user and root, as the sandbox.

@@ -17,6 +17,8 @@ type Hello struct {
 	Version        string `json:"version"`
 	Protocol       int    `json:"protocol"`
 	OldestProtocol int    `json:"oldest_protocol"`
+	// Proof is the token with which a client on the control socket shows that it is the host.
+	Proof string `json:"proof,omitempty"`
 }
 
 // OurHello describes this release.

@@ -125,3 +125,29 @@ func TestTheBubblewrapRecipeHidesTheStateAndEveryOtherEndpoint(t *testing.T) {
 	rig.Contains(t, doctorSays(t, careless(rig.Client, "doctor", "--json")),
 		"bsk home writable: na", "endpoint read-only: warn", "host state hidden: warn this process can see the state directory")
 }
+
+// The sandbox here is like Seatbelt's: it is the same user, among the same processes, and may read everything and connect.
+func TestReachingTheControlSocketMakesNoHost(t *testing.T) {
+	h := daemonOnly(t)
+	confined := func(mount string, args ...string) rig.Result {
+		return rig.Run(t, h.Command(rig.Tool(t, "bwrap"), append([]string{"--dev-bind", "/", "/", mount, h.State, h.State}, args...)...))
+	}
+	asked := func(mount string) string {
+		me := rig.JSON[client.Identity](confined(mount, rig.Bsk, "whoami", "--json"))
+		rig.Equal(t, me.SamePIDNamespace, true)
+		return me.Principal + " " + me.Via
+	}
+	rig.Equal(t, asked("--bind"), "host control")
+	rig.Equal(t, asked("--ro-bind"), "sandbox socket")
+	confined("--ro-bind", rig.Bsk, "policy", "use", "open", "--json").Fails(client.PermissionDenied, "host_only")
+
+	// A client that takes the control socket for the shared one sends no proof.
+	direct := filepath.Join(h.Dir, "direct")
+	rig.Must(t, os.MkdirAll(filepath.Join(direct, "run"), 0o700))
+	rig.Must(t, os.Symlink(filepath.Join(h.State, "control.sock"), filepath.Join(direct, "run", "daemon.sock")))
+	confined("--ro-bind", "env", "BSK_HOME="+direct, rig.Client, "whoami", "--json").Fails(client.PermissionDenied, "host_not_proven")
+
+	left, err := os.ReadDir(filepath.Join(h.State, "proofs"))
+	rig.Must(t, err)
+	rig.Equal(t, len(left), 0)
+}

@@ -8,6 +8,9 @@ type Process struct {
 	SameUser bool
 	// SameNamespace is false for a process in another PID namespace, or if that is not known.
 	SameNamespace bool
+	// Unconfined is true for a process on Linux that lacks the mark no_new_privs. Landlock, seccomp
+	// and bubblewrap all set it, and it cannot be shed.
+	Unconfined bool
 	// Program is the name that the process gives itself. It is for display only.
 	Program string
 	// Container is the id of the container that the process runs in, if its cgroup names one.

@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -55,6 +56,8 @@ func running(pidfd int) bool {
 
 func described(process Process) Process {
 	process.SameNamespace = inOurNamespace(process.PID)
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.PID))
+	process.Unconfined = bytes.Contains(status, []byte("\nNoNewPrivs:\t0\n"))
 	proc, err := procfs.NewProc(process.PID)
 	if err != nil {
 		return process

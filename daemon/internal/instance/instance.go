@@ -7,7 +7,9 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"time"
 
+	"bsk/client/socket"
 	"bsk/internal/dirs"
 	"bsk/internal/filelock"
 	"bsk/sidecar/endpoint"
@@ -56,6 +58,16 @@ func (i *Instance) Listen(home string) (err error) {
 		return err
 	}
 	defer state.Close()
+	proofs := socket.Proofs(i.controlPath)
+	if err := os.MkdirAll(proofs, 0o700); err != nil {
+		return err
+	}
+	abandoned, _ := os.ReadDir(proofs)
+	for _, proof := range abandoned {
+		if info, err := proof.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
+			_ = os.Remove(filepath.Join(proofs, proof.Name()))
+		}
+	}
 	if i.Control, err = endpoint.ListenIn(state, filepath.Base(i.controlPath)); err != nil {
 		return err
 	}

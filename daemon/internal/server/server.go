@@ -52,6 +52,8 @@ type Handler func(context.Context, Exchange) (result any, err *client.Error)
 type Server struct {
 	Handle Handler
 	Log    *slog.Logger
+	// ControlSocket is the path beside which the host leaves its proofs.
+	ControlSocket string
 	// Served, if set, is called when a connection has ended.
 	Served func()
 
@@ -123,7 +125,10 @@ func (s *Server) serveConn(ctx context.Context, conn net.Conn, identify sidecar.
 		return
 	}
 	reader := bufio.NewReader(conn)
-	request, failure := readRequest(conn, reader)
+	hello, request, failure := readOpening(conn, reader)
+	if failure == nil {
+		failure = caller.CheckProof(s.ControlSocket, hello.Proof)
+	}
 	if closed, ok := errors.AsType[*client.Error](context.Cause(ctx)); ok {
 		failure = closed // the endpoint was taken away while the request was on its way
 	}
@@ -145,7 +150,7 @@ func (s *Server) serveConn(ctx context.Context, conn net.Conn, identify sidecar.
 	}))
 }
 
-func readRequest(conn net.Conn, reader io.Reader) (request wire.Request, _ *client.Error) {
+func readOpening(conn net.Conn, reader io.Reader) (hello wire.Hello, request wire.Request, _ *client.Error) {
 	_ = conn.SetReadDeadline(time.Now().Add(RequestTimeout))
 	defer func() { _ = conn.SetReadDeadline(time.Time{}) }()
 	read := func(kind wire.Kind, limit int, into any) error {
@@ -155,10 +160,9 @@ func readRequest(conn net.Conn, reader io.Reader) (request wire.Request, _ *clie
 		}
 		return json.Unmarshal(payload, into)
 	}
-	var hello wire.Hello
 	err := read(wire.KindHello, wire.MaxHello, &hello)
 	if err == nil && !hello.Compatible() {
-		return request, client.Errorf(client.VersionTooOld, "the client (%s) and the daemon (%s) share no protocol", hello.Version, wire.Version).
+		return hello, request, client.Errorf(client.VersionTooOld, "the client (%s) and the daemon (%s) share no protocol", hello.Version, wire.Version).
 			WithHint("upgrade the older of the two")
 	}
 	if err == nil {
@@ -166,11 +170,11 @@ func readRequest(conn net.Conn, reader io.Reader) (request wire.Request, _ *clie
 	}
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return request, client.Errorf(client.Timeout, "no whole request arrived within %s", RequestTimeout).
+		return hello, request, client.Errorf(client.Timeout, "no whole request arrived within %s", RequestTimeout).
 			WithReason("request_stalled").WithHint("nothing ran; send the request as soon as you connect")
 	case err != nil:
-		return request, client.Errorf(client.ProtocolError, "this is not a bsk request: %v", err).
+		return hello, request, client.Errorf(client.ProtocolError, "this is not a bsk request: %v", err).
 			WithReason("malformed_request").WithHint("use bsk, bsk-client or the Go package client")
 	}
-	return request, nil
+	return hello, request, nil
 }
