@@ -18,6 +18,8 @@ type Status struct {
 	Browsers            []Browser     `json:"browsers"`
 	Sessions            []SessionInfo `json:"sessions"`
 	VersionSkewBrowsers []Browser     `json:"version_skew_browsers"`
+	// OnDemand names the dedicated profiles whose browsers are closed, and start when a session needs them.
+	OnDemand []string `json:"on_demand,omitempty"`
 	// Holds are those on the caller, or all of them for the host.
 	Holds []Hold `json:"holds"`
 }

@@ -44,7 +44,12 @@ type Options struct {
 	Server *ServerConfig
 	// Echo, if set, gets a copy of the log.
 	Echo io.Writer
+	// Launcher, if set, starts dedicated browsers when agents need them.
+	Launcher link.Launcher
 }
+
+// DedicatedProfile is what a launcher tells of a profile.
+type DedicatedProfile = link.Profile
 
 type daemon struct {
 	Options
@@ -112,7 +117,10 @@ func Run(ctx context.Context, options Options) error {
 
 func newDaemon(options Options, log *slog.Logger, stop func()) *daemon {
 	d := &daemon{Options: options, log: log, started: time.Now()}
-	d.hub = &link.Hub{Log: log}
+	d.hub = &link.Hub{Log: log, Dedicated: link.Dedicated{Launcher: options.Launcher}}
+	if _, err := os.Stat(d.Extension()); err == nil || options.Server != nil {
+		d.hub.Dedicated.OthersBy = d.started.Add(link.ReconnectWait)
+	}
 	d.sessions = &session.Manager{Hub: d.hub, Log: log, IdleLimit: options.SessionIdle}
 	d.pipeline = pipeline.New(d.hub, d.sessions, log)
 	d.hub.Observer = overview.New(d.pipeline)

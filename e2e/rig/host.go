@@ -163,8 +163,19 @@ func (h *Host) KillDaemon(t testing.TB) {
 func (h *Host) Kill(t testing.TB, daemon *os.Process) {
 	t.Helper()
 	Must(t, daemon.Kill())
-	Eventually(t, "the daemon has gone", func() bool {
-		lock, err := filelock.Try(filepath.Join(h.State, "daemon.lock"))
+	awaitUnlocked(t, "the daemon has gone", filepath.Join(h.State, "daemon.lock"))
+}
+
+// AwaitBrowserEnd waits until the default profile's browser has ended.
+func (h *Host) AwaitBrowserEnd(t testing.TB) {
+	t.Helper()
+	awaitUnlocked(t, "the browser has ended", filepath.Join(h.State, "profiles", "default", "bsk-keeper.lock"))
+}
+
+func awaitUnlocked(t testing.TB, what, path string) {
+	t.Helper()
+	Eventually(t, what, func() bool {
+		lock, err := filelock.Try(path)
 		return err == nil && lock.Close() == nil
 	})
 }

@@ -114,6 +114,16 @@ func TestASandboxGoesOnInItsSessionAfterTheServiceIsKilled(t *testing.T) {
 	l.expectManaged(installed.Name)
 	rig.Equal(t, l.status().PID != installed.PID, true)
 
+	// The service starts a closed browser, which has none of its restrictions and outlives it.
+	keeper := func() string { return l.Run(t, "pgrep", "-f", "[b]rowser keep") }
+	l.Run(t, "sh", "-c", `kill "$0" && flock "$1" true`, keeper(), filepath.Join(l.state, "profiles/default/bsk-keeper.lock"))
+	s.run(t, "open", box.url).OK()
+	started := keeper()
+	rig.Contains(t, l.Run(t, "cat", "/proc/"+started+"/status"), "NoNewPrivs:\t0")
+	l.service("restart")
+	s.run(t, "observe").OK()
+	rig.Equal(t, keeper(), started)
+
 	l.bsk("browser", "close").OK()
 	key := read(t, l.state, "link.json")
 	removed := l.service("uninstall")

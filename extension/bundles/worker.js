@@ -2118,7 +2118,8 @@
       const all = await chrome.tabs.query({ windowType: "normal" });
       const own = all.filter((tab) => !this.sessions.inWindow(tab.windowId));
       const [first] = own;
-      if (!first) return void await chrome.windows.create({ url: urls });
+      if (!first) return void await chrome.windows.create(urls.length > 0 ? { url: urls } : {});
+      if (urls.length === 0) return;
       for (const url of urls) await chrome.tabs.create({ windowId: first.windowId, url });
       if (own.length === 1 && ["about:blank", "chrome://newtab/"].includes(first.url || (first.pendingUrl ?? "")))
         await chrome.tabs.remove(first.id ?? 0);

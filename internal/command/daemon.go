@@ -59,6 +59,14 @@ type ProfileParams struct {
 	Profile string `json:"profile" default:"default" max:"64" help:"the profile's name"`
 }
 
+// ForProfile spells out `bsk browser VERB` for a profile.
+func ForProfile(verb, profile string) string {
+	if profile == "default" {
+		return "bsk browser " + verb
+	}
+	return "bsk browser " + verb + " --profile " + profile
+}
+
 // LaunchParams are the parameters of BrowserLaunch.
 type LaunchParams struct {
 	ProfileParams
@@ -88,6 +96,7 @@ var BrowserLaunch = define(onHost("browser launch", "Start a browser on a dedica
 type KeepParams struct {
 	ProfileParams
 	Headless bool `json:"headless" help:"show no window"`
+	Recorded bool `json:"recorded" help:"start it as it was last launched, without taking the focus"`
 }
 
 // BrowserKeep is the detached parent of a dedicated browser.
@@ -114,7 +123,7 @@ type ClosedBrowser struct {
 }
 
 // BrowserClose ends a dedicated browser.
-var BrowserClose = define(onHost("browser close", "End the browser that browser launch started"),
+var BrowserClose = define(onHost("browser close", "End a dedicated browser, and keep agents from starting it until the next launch"),
 	func(out *Printer, _ ProfileParams, r ClosedBrowser) {
 		if r.Closed {
 			out.Line("closed profile=%s", r.Profile)

@@ -34,6 +34,9 @@ var Status = define(Spec{
 		{"browsers connected", len(r.Browsers)},
 		{"active sessions", len(r.Sessions)},
 	}
+	for _, profile := range r.OnDemand {
+		rows = append(rows, []any{"starts when needed", "profile " + profile})
+	}
 	for _, hold := range r.Holds {
 		rows = append(rows, []any{"held", DescribeHold(hold)})
 	}

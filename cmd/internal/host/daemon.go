@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"bsk/client"
+	"bsk/cmd/internal/launch"
 	"bsk/daemon"
 	"bsk/internal/command"
 	"bsk/internal/dirs"
@@ -25,6 +26,7 @@ func startDaemon(ctx context.Context, env *command.Env, d dirs.Dirs, p command.D
 	}
 	if p.Foreground || server != nil {
 		options := daemon.Options{Dirs: d, Port: *p.Port, SessionIdle: p.SessionIdle, DaemonIdle: idle, Server: server}
+		options.Launcher = launch.OnDemand{Host: d}
 		if !env.Out.Quiet {
 			options.Echo = env.Out.Stderr
 		}

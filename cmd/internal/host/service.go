@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"bsk/client"
+	"bsk/cmd/internal/launch"
 	"bsk/daemon"
 	"bsk/daemon/service"
 	"bsk/internal/command"
@@ -26,6 +27,7 @@ func registerService() {
 			return client.None{}, err
 		}
 		options := daemon.Options{Dirs: d, SessionIdle: p.SessionIdle, Server: server, Echo: os.Stderr}
+		options.Launcher = launch.OnDemand{Host: d, Service: true}
 		return client.None{}, daemon.RunAsService(ctx, options, p.Port)
 	})
 	implement(command.ServicePrepare, prepareService)

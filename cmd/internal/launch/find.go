@@ -43,8 +43,8 @@ func candidates() []string {
 	return names
 }
 
-// Find returns the browser that BSK_BROWSER names, or else the first Chromium-family one there is.
-func Find() (string, error) {
+// program returns the browser that BSK_BROWSER names, or else the profile's own, or else the first one there is.
+func (p Profile) program() (string, error) {
 	if chosen := os.Getenv("BSK_BROWSER"); chosen != "" {
 		if abs, err := filepath.Abs(chosen); err == nil && filepath.Base(chosen) != chosen {
 			chosen = abs
@@ -55,6 +55,11 @@ func Find() (string, error) {
 		}
 		return path, nil
 	}
+	if record, err := p.record(); err != nil {
+		return "", err
+	} else if record != nil {
+		return p.relocate(record.Program)
+	}
 	for _, name := range candidates() {
 		if path, err := exec.LookPath(name); err == nil {
 			return path, nil
@@ -62,6 +67,17 @@ func Find() (string, error) {
 	}
 	return "", client.Errorf(client.Local, "found no Chromium, Brave, Edge or Chrome").WithReason("browser_not_found").
 		WithHint("install one (on Debian: `sudo apt-get install chromium`), or set BSK_BROWSER")
+}
+
+// relocate finds a profile's program, which an update may have moved. Another brand could not read its sign-ins.
+func (p Profile) relocate(program string) (string, error) {
+	for _, name := range []string{program, filepath.Base(program)} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+	}
+	return "", client.Errorf(client.Local, "profile %s belongs to %s, which is gone", p.Name, program).WithReason("browser_not_found").
+		WithHint("install it again; or name another in BSK_BROWSER, which may lose the profile's sign-ins")
 }
 
 // isBrandedChrome reports whether the browser is one that ignores --load-extension.

@@ -4,38 +4,43 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"strings"
+	"runtime"
 	"time"
 
 	"bsk/client/socket"
+	"bsk/internal/command"
 	"bsk/internal/filelock"
 )
 
 // quitTimeout is how long the browser has to save its cookies and leave before it is killed.
 const quitTimeout = 15 * time.Second
 
-func (p Profile) arguments(headless bool) []string {
+func (p Profile) arguments(recipe Recipe, unasked bool) []string {
 	args := []string{"--user-data-dir=" + p.Dir, "--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble"}
 	// The debugging bar would be in every prompt, where its Cancel is the boldest button.
 	args = append(args, "--silent-debugger-extension-api")
 	if isRoot() {
 		args = append(args, "--no-sandbox")
 	}
-	if headless {
+	if recipe.Headless {
 		args = append(args, "--headless", "--disable-gpu", "--window-size=1280,900", "--screen-info={1920x1080}",
 			"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic", "about:blank",
 			// Each window would load two hidden pages for an address bar that nobody sees.
 			"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI")
+	} else if unasked && runtime.GOOS != "windows" { // which lets no program in the background take the focus
+		// A first window would take the focus. Without any, the browser stays only if it is told to.
+		args = append(args, "--no-startup-window", "--keep-alive-for-test")
 	}
-	return append(args, strings.Fields(os.Getenv("BSK_BROWSER_ARGS"))...)
+	return append(args, recipe.Args...)
 }
 
 // Keep runs the browser until it ends, ctx ends, or [Profile.Close] is called.
-func (p Profile) Keep(ctx context.Context, headless bool) error {
+func (p Profile) Keep(ctx context.Context, how command.KeepParams) error {
 	// Another command may be looking at the lock just now.
 	locking, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
@@ -44,13 +49,6 @@ func (p Profile) Keep(ctx context.Context, headless bool) error {
 		return fmt.Errorf("the profile is in use: %w", err)
 	}
 	defer lock.Close()
-	program, err := Find()
-	if err != nil {
-		return err
-	}
-	if err := p.setPreferences(); err != nil {
-		return fmt.Errorf("set the profile's preferences: %w", err)
-	}
 
 	ctx, end := context.WithCancel(ctx)
 	defer end()
@@ -67,14 +65,38 @@ func (p Profile) Keep(ctx context.Context, headless bool) error {
 		}
 	}()
 
-	cmd := exec.CommandContext(ctx, program, p.arguments(headless)...)
+	// The record is read only now, so that a request to close either finds a listener or is found here.
+	recipe, err := p.recipeFor(how)
+	if err != nil {
+		return err
+	}
+	if err := p.setPreferences(); err != nil {
+		return fmt.Errorf("set the profile's preferences: %w", err)
+	}
+	cmd := exec.CommandContext(ctx, recipe.Program, p.arguments(recipe, how.Recorded)...)
+	cmd.Env = recipe.Env.over(os.Environ())
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = os.Stdout, os.Stderr, quitTimeout
 	cmd.Cancel = func() error { return askToQuit(cmd.Process) }
-	if isBrandedChrome(ctx, program) {
+	if isBrandedChrome(ctx, recipe.Program) {
 		return p.runWithPipe(cmd)
 	}
 	cmd.Args = append(cmd.Args, "--load-extension="+p.Extension)
-	return cmd.Run()
+	return logExit(cmd.Run())
+}
+
+// logExit adds the browser's exit status to its output. That is no failure of the keeper's.
+func logExit(err error) error {
+	if exit, ended := errors.AsType[*exec.ExitError](err); ended {
+		_, err = fmt.Println(exit)
+	}
+	return err
+}
+
+func (p Profile) recipeFor(how command.KeepParams) (Recipe, error) {
+	if how.Recorded {
+		return p.recorded()
+	}
+	return p.recipe(how.Headless)
 }
 
 // runWithPipe loads the extension over a private debugging pipe. The browser ends when that closes.
@@ -102,7 +124,7 @@ func (p Profile) runWithPipe(cmd *exec.Cmd) error {
 		_ = cmd.Wait()
 		return fmt.Errorf("load the extension: %w", err)
 	}
-	return cmd.Wait()
+	return logExit(cmd.Wait())
 }
 
 func loadExtension(requests io.Writer, replies io.Reader, path string) error {

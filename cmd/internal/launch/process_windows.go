@@ -6,11 +6,21 @@ import (
 	"os/exec"
 	"strconv"
 	"syscall"
+
+	"golang.org/x/sys/windows"
 )
 
 // askToQuit closes the browser's windows, which is what taskkill does without /F.
 func askToQuit(browser *os.Process) error {
 	return exec.Command("taskkill", "/PID", strconv.Itoa(browser.Pid)).Run()
+}
+
+func isOwnSocket(string) bool { return false }
+
+// hasDesktop is false in the session of services, whose windows nobody sees.
+func hasDesktop() bool {
+	var session uint32
+	return windows.ProcessIdToSessionId(windows.GetCurrentProcessId(), &session) == nil && session != 0
 }
 
 // passPipe hands the pipe over as inherited handles, named on the command line.

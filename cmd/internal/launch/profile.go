@@ -12,12 +12,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
+	"regexp"
 	"time"
 
 	"bsk/client"
 	"bsk/client/socket"
-	"bsk/internal/detach"
 	"bsk/internal/dirs"
 	"bsk/internal/filelock"
 )
@@ -30,6 +29,16 @@ type Profile struct {
 	Host                 dirs.Dirs
 }
 
+// ProfileOf returns the profile with the given name, which need not exist yet.
+func ProfileOf(d dirs.Dirs, name string) (Profile, error) {
+	if valid, _ := regexp.MatchString(`^[A-Za-z0-9][A-Za-z0-9_.-]*$`, name); !valid {
+		return Profile{}, client.Errorf(client.InvalidParams, "%q is not a profile name", name).
+			WithHint("use letters, digits, dots, dashes and underscores")
+	}
+	return Profile{Name: name, Host: d, Dir: d.Profile(name), Extension: d.ProfileExtension(name)}, nil
+}
+
+func (p Profile) logPath() string    { return filepath.Join(p.Dir, "bsk-browser.log") }
 func (p Profile) lockPath() string   { return filepath.Join(p.Dir, "bsk-keeper.lock") }
 func (p Profile) socketPath() string { return filepath.Join(p.Dir, "bsk.sock") }
 
@@ -47,30 +56,16 @@ func (p Profile) running() (bool, error) {
 	}
 }
 
-// Start starts the keeper and its browser. It returns nil if they are running already.
-func (p Profile) Start(headless bool, warn func(string, ...any)) (*detach.Process, error) {
-	if running, err := p.running(); running || err != nil {
-		return nil, err
-	}
-	program, err := Find()
-	if err != nil {
-		return nil, err
-	}
-	if !headless && runtime.GOOS == "linux" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
-		return nil, client.Errorf(client.Local, "there is no display to show a browser on").WithHint("add --headless, or set DISPLAY")
-	}
-	if isRoot() {
-		warn("warning: as root the browser runs with --no-sandbox, without its own protection against pages")
-	}
-	args := []string{"browser", "keep", "--profile", p.Name}
-	if headless {
-		args = append(args, "--headless")
-	}
-	return detach.Self(args, append(p.Host.Environment(), "BSK_BROWSER="+program), filepath.Join(p.Dir, "bsk-browser.log"))
+// lockStart keeps others from starting the browser until the result is closed.
+func (p Profile) lockStart(ctx context.Context) (io.Closer, error) {
+	return filelock.Wait(ctx, filepath.Join(p.Dir, "bsk-start.lock"))
 }
 
-// Close ends the browser, and reports whether there was one.
+// Close ends the browser, and reports whether there was one. The daemon will not start it again.
 func (p Profile) Close(ctx context.Context) (bool, error) {
+	if err := p.keepClosed(); err != nil {
+		return false, err
+	}
 	if running, err := p.running(); !running {
 		return false, err
 	}

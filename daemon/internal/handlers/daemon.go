@@ -31,6 +31,7 @@ func registerDaemon(p *pipeline.Pipeline, daemon Daemon) {
 	pipeline.Handle(p, command.Status, func(ctx context.Context, call *pipeline.Call, wait client.BrowserWait) (client.Status, error) {
 		all, err := browsers(ctx, call, wait)
 		status := daemon.Describe()
+		status.OnDemand = p.Hub.OnDemand()
 		status.Browsers, status.VersionSkewBrowsers, status.Sessions = all, []client.Browser{}, sessionInfos(p, call)
 		if status.Holds = p.Sessions.Holds.List(call.Caller.Principal); call.Caller.Principal == sidecar.Host {
 			status.Holds = p.Sessions.Holds.List("")
@@ -44,12 +45,13 @@ func registerDaemon(p *pipeline.Pipeline, daemon Daemon) {
 	})
 
 	openPages := func(ctx context.Context, _ *pipeline.Call, params command.OpenPagesParams) (none client.None, err error) {
+		urls := make([]string, len(params.URLs))
 		for i, url := range params.URLs {
-			if params.URLs[i], err = tab.CheckURL(url); err != nil {
+			if urls[i], err = tab.CheckURL(url); err != nil {
 				return none, err
 			}
 		}
-		_, err = link.Ask(ctx, link.Channel{Hub: p.Hub, Browser: params.Browser}, protocol.OpenUserTabs, protocol.Pages{URLs: params.URLs})
+		_, err = link.Ask(ctx, link.Channel{Hub: p.Hub, Browser: params.Browser}, protocol.OpenUserTabs, protocol.Pages{URLs: urls})
 		return none, err
 	}
 	pipeline.Handle(p, command.BrowserOpen, openPages)

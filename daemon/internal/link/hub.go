@@ -29,8 +29,9 @@ type Observer interface {
 
 // Hub knows the connected browsers.
 type Hub struct {
-	Log      *slog.Logger
-	Observer Observer
+	Log       *slog.Logger
+	Observer  Observer
+	Dedicated Dedicated
 
 	mu       watch.Mutex
 	browsers map[client.BrowserID]*Browser
@@ -48,13 +49,25 @@ func (h *Hub) sortedLocked() []*Browser {
 	})
 }
 
-// Choose returns the browser with the given id or label, or the only one if none is given.
+// matchingLocked returns the browsers with the given id or label, or else with a profile of that name. All match "".
+func (h *Hub) matchingLocked(wanted string) []*Browser {
+	named := slices.DeleteFunc(h.sortedLocked(), func(b *Browser) bool {
+		return wanted != "" && wanted != string(b.ID) && wanted != b.Info().Label
+	})
+	if len(named) > 0 {
+		return named
+	}
+	return slices.DeleteFunc(h.sortedLocked(), func(b *Browser) bool { return wanted != b.hello.Profile })
+}
+
+// Choose returns the browser with the given id or label, or the only one if none is given. It starts a dedicated one if need be.
 func (h *Hub) Choose(ctx context.Context, wanted string) (*Browser, error) {
+	if err := h.wakeFor(ctx, wanted); err != nil {
+		return nil, err
+	}
 	var found []*Browser
 	h.mu.Within(ctx, ReconnectWait, func() bool {
-		found = slices.DeleteFunc(h.sortedLocked(), func(b *Browser) bool {
-			return wanted != "" && wanted != string(b.ID) && wanted != b.Info().Label
-		})
+		found = h.matchingLocked(wanted)
 		// With others connected, a name that none has is a mistake, not a browser on its way.
 		return len(h.browsers) > 0
 	})

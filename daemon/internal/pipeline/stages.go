@@ -89,7 +89,13 @@ func (p *Pipeline) decode(ctx context.Context, call *Call, next Handler) (_ any,
 }
 
 func (p *Pipeline) bindSession(ctx context.Context, call *Call, next Handler) (_ any, err error) {
-	switch id := client.SessionID(call.Request.Session); {
+	id := client.SessionID(call.Request.Session)
+	if call.Spec.StartsSession && id == "" && call.Parent == nil {
+		if err := p.Sessions.Wake(ctx, call.Caller.Principal, call.Request.Scope); err != nil {
+			return nil, err
+		}
+	}
+	switch {
 	case call.Spec.Access < command.Session:
 		return next(ctx, call)
 	case call.Parent != nil:

@@ -20,7 +20,10 @@ func (s *Session) Admit(ctx context.Context) (_ context.Context, stop func(), er
 	if ctx, stop, err = s.manager.Holds.Unless(ctx, s.Agent()); err != nil {
 		return nil, nil, err
 	}
-	if err = s.CatchUp(ctx); err == nil {
+	if err = s.manager.Hub.Wake(ctx, s.Channel.Browser); err == nil {
+		err = s.CatchUp(ctx)
+	}
+	if err == nil {
 		err = s.manager.Holds.Tell(ctx, s.Channel.Browser)
 	}
 	if err != nil {

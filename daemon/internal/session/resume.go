@@ -8,6 +8,7 @@ import (
 	"bsk/daemon/internal/audit"
 	"bsk/daemon/internal/link"
 	"bsk/extension/protocol"
+	"bsk/sidecar"
 )
 
 // Connected brings the sessions into line with a browser that has just connected. The extension's record ends
@@ -31,6 +32,19 @@ func (m *Manager) Connected(browser client.BrowserID, hello protocol.Hello) {
 			go m.closeOrphan(link.Channel{Hub: m.Hub, Browser: browser, Session: client.SessionID(id)})
 		}
 	}
+}
+
+// Wake starts the dedicated browsers of a scope's sessions, if they are closed. Those sessions then end, so that a
+// command that can start a session does not join one that a reboot has left behind.
+func (m *Manager) Wake(ctx context.Context, who sidecar.Principal, scope string) error {
+	for _, s := range m.inScope(who, scope) {
+		if err := m.Hub.Wake(ctx, s.Channel.Browser); client.ReasonOf(err) == link.ReasonClosed {
+			m.Abandon(s, "the person closed its browser")
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (m *Manager) resume(s *Session) {
