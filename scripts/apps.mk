@@ -1,4 +1,4 @@
-# Tasks in real applications, too slow for `make test`. RUN=Jupyter chooses some. docs/observation.md has the results.
+# Tasks in real applications, too slow for `make test`. RUN=Jupyter chooses some.
 
 .PHONY: apps
 

@@ -1,4 +1,4 @@
-# Consent on real applications, too slow for `make test`. docs/policy.md has the results.
+# Consent on real applications, too slow for `make test`. docs/status.md has the results.
 
 REAL := go test -tags figures -count=1 -timeout 20m -v
 

@@ -1,9 +1,9 @@
-# Measurements on real pages, too slow for `make test`. docs/observation.md has the results.
+# Measurements on real pages, too slow for `make test`. docs/status.md has the results.
 
 FIGURES := go test -tags figures -count=1 -timeout 20m -v ./e2e/gitea
 NPM_ADD := npm install --ignore-scripts --no-audit --no-fund --no-package-lock --loglevel error --prefix
 
-.PHONY: gitea hostile figures
+.PHONY: gitea hostile figures picture
 
 gitea: .tools/gitea .tools/tokenizer
 	scripts/need demo figures
@@ -15,7 +15,12 @@ hostile: .tools/gitea
 
 figures: .tools/gitea .tools/tokenizer .tools/peer .tools/python-docs
 	scripts/need demo figures
-	$(FIGURES) -skip 'TestConsent|TestRecord'
+	$(FIGURES) -skip 'TestConsent|TestRecord|ReadmesPicture'
+
+# Takes docs/person.png anew.
+picture: .tools/gitea
+	scripts/need demo figures picture
+	$(FIGURES) -run ReadmesPicture
 
 .tools/gitea:
 	@command -v micromamba >/dev/null || \

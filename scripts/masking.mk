@@ -1,9 +1,10 @@
-# docs/masking.md describes both.
+# The formats of keys that are masked, and the measurement of masking in docs/status.md.
 
 BETTERLEAKS := v1.10.1
 
 .PHONY: key-formats masking
 
+# Takes the rules that know a key by its own form, and not by the words before it. To refresh them, change the version.
 key-formats:
 	go mod download github.com/betterleaks/betterleaks@$(BETTERLEAKS)
 	go run ./daemon/internal/redact/genformats "$$(go env GOMODCACHE)/github.com/betterleaks/betterleaks@$(BETTERLEAKS)" \

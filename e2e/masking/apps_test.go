@@ -15,7 +15,7 @@ import (
 	"bsk/e2e/rig/wordpress"
 )
 
-// `make masking` runs these. docs/masking.md has their figures.
+// `make masking` runs these. docs/status.md has their figures.
 
 func TestMaskingOnWordPress(t *testing.T) {
 	wp, a := wordpress.Start(t), rig.Shared(t).NewAgent(t)

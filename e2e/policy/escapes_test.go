@@ -1,6 +1,6 @@
 package policy
 
-// These tests hold docs/policy.md, "What escapes", to what the browser does.
+// These tests hold docs/security.md, "Site rules", to what the browser does.
 
 import (
 	"encoding/binary"

@@ -20,7 +20,7 @@ import (
 
 // The commands, the update manifest and the policy are the manual's own.
 func TestTheExtensionInstalledByPolicyDoesTheMainJob(t *testing.T) {
-	h, site, manual := daemonOnly(t), rig.NewSite(t), read(t, rig.Root, "docs", "packaging.md")
+	h, site, manual := daemonOnly(t), rig.NewSite(t), read(t, rig.Root, "docs", "hosting.md")
 	block := func(language, start string) string {
 		return regexp.MustCompile("(?s)```" + language + `\s+(` + start + ".*?)```").FindStringSubmatch(manual)[1]
 	}

@@ -1,14 +1,13 @@
 package reference
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
 )
 
 func TestEachWayOfGivingAReasonIsListed(t *testing.T) {
-	text, err := Tables(os.DirFS("../../.."))
+	text, err := Tables(repository)
 	if err != nil {
 		t.Fatal(err)
 	}
