@@ -4,7 +4,7 @@ BENCH = go test ./e2e/bench -run '^$$' -benchtime 1x -timeout 30m -bench
 
 bench: e2e/bench/peers/node_modules .tools/python-docs
 	scripts/need demo
-	$(BENCH) Peers
+	$(BENCH) 'Peers|Itself'
 
 bench-timeline: e2e/bench/peers/node_modules .tools/python-docs
 	scripts/need demo

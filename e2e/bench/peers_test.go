@@ -4,14 +4,16 @@ import (
 	"bytes"
 	"fmt"
 	"image/png"
+	"io"
+	"io/fs"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"bsk/e2e/rig"
 )
@@ -21,6 +23,11 @@ const pythonDocs = ".tools/python-docs/usr/share/doc/python3.11/html"
 const form = `<title>Order</title><main><h1>Order</h1><form onsubmit="return false">
 	<label>Name <input id="who"></label> <label>Size <select><option>Small<option>Large</select></label>
 	<button id="add" type="button" onclick="count.textContent++">Add</button></form><p>Items: <span id="count">0</span></main>`
+
+// controls go at the top of a page of the documentation. Both change what the page shows.
+const controls = `<p><label>Name <input id="who" oninput="greeting.textContent = 'Hello, ' + value"></label>
+	<button id="add" type="button" onclick="count.textContent++">Add</button></p>
+	<p>Items: <span id="count">0</span></p><p id="greeting">Hello</p>`
 
 // work is one row of the table. start returns the arguments of round i, and check proves that it was done.
 type work struct {
@@ -45,26 +52,47 @@ func works(b *testing.B, site *rig.Site) []work {
 			func(_ tool, i int, output string) { rig.Contains(b, output, fmt.Sprintf("Round%dHeading", i), ending) },
 		}
 	}
-	return []work{
-		{
-			"evaluate", "evaluate", "/form", 64, 1,
-			func(_ tool, i int) []string { return []string{fmt.Sprintf("900000 + %d", i)} },
-			func(_ tool, i int, output string) { rig.Contains(b, output, strconv.Itoa(900000+i)) },
-		},
-		snapshotOf("snapshot, small page", "/form", 64, 1, "Items"),
-		{
-			"click", "click", "/form", 64, 1.5,
+	clickOn := func(name, page string, rounds int, target float64) work {
+		return work{
+			name, "click", page, rounds, target,
 			func(t tool, i int) []string {
 				t.do(b, "evaluate", fmt.Sprintf("count.textContent = 900000 + %d", i))
 				return []string{"#add"}
 			},
-			func(t tool, i int, _ string) { evaluates(t, "count.textContent", strconv.Itoa(900001+i)) },
-		},
-		{
-			"fill", "fill", "/form", 64, 1.5,
+			func(t tool, i int, output string) {
+				evaluates(t, "count.textContent", strconv.Itoa(900001+i))
+				t.reported(b, output, strconv.Itoa(900001+i))
+			},
+		}
+	}
+	fillOn := func(name, page string, rounds int, target float64) work {
+		return work{
+			name, "fill", page, rounds, target,
 			func(_ tool, i int) []string { return []string{"#who", fmt.Sprintf("Name %d!", i)} },
-			func(t tool, i int, _ string) { evaluates(t, `"<" + who.value`, fmt.Sprintf("<Name %d!", i)) },
+			func(t tool, i int, output string) {
+				evaluates(t, `"<" + who.value`, fmt.Sprintf("<Name %d!", i))
+				if page != "/form" { // which has no greeting
+					t.reported(b, output, fmt.Sprintf("Hello, Name %d!", i))
+				}
+			},
+		}
+	}
+	// The peers have no budget, so their snapshot stands in.
+	observe := snapshotOf("observe, 17,000 elements", "/docs/library/stdtypes.html", 7, 0.1, "Truth Value Testing")
+	observe.kind = "observe"
+	return []work{
+		{
+			"evaluate", "evaluate", "/form", 64, 1.25,
+			func(_ tool, i int) []string { return []string{fmt.Sprintf("900000 + %d", i)} },
+			func(_ tool, i int, output string) { rig.Contains(b, output, strconv.Itoa(900000+i)) },
 		},
+		snapshotOf("snapshot, small page", "/form", 64, 1, "Items"),
+		clickOn("click, small page", "/form", 64, 2),
+		fillOn("fill, small page", "/form", 64, 2),
+		clickOn("click, 8,000 elements", "/controls/argparse.html", 16, 3),
+		fillOn("fill, 8,000 elements", "/controls/argparse.html", 16, 3),
+		clickOn("click, 17,000 elements", "/controls/stdtypes.html", 16, 3),
+		fillOn("fill, 17,000 elements", "/controls/stdtypes.html", 16, 3),
 		{
 			"navigate", "navigate", "/form", 32, 1.2,
 			func(_ tool, i int) []string { return []string{site.URL(fmt.Sprintf("/form?round=%d", i))} },
@@ -84,67 +112,57 @@ func works(b *testing.B, site *rig.Site) []work {
 		},
 		snapshotOf("snapshot, json.html", "/docs/library/json.html", 16, 0.25, "Found a bug"),
 		snapshotOf("snapshot, stdtypes.html", "/docs/library/stdtypes.html", 9, 0.2, "Found a bug"),
+		observe,
 	}
-}
-
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
-
-// run is one process, from its start to its exit.
-type run struct{ began, ended time.Time }
-
-func medianTime(runs []run) float64 {
-	var times []float64
-	for _, r := range runs {
-		times = append(times, r.ended.Sub(r.began).Seconds()*1000)
-	}
-	return median(times)
 }
 
 // measure has the tools take turns, and returns each one's runs and its last output.
 func (w work) measure(b *testing.B, site *rig.Site, tools []tool) (runs [][]run, outputs []string) {
-	runs = make([][]run, len(tools))
-	outputs = make([]string, len(tools))
+	var sides []side
 	for _, t := range tools {
 		t.do(b, "navigate", site.URL(w.page))
+		sides = append(sides, w.by(t))
 	}
-	for round := -1; round < w.rounds; round++ { // the first warms up
-		for turn := range tools {
-			k := (turn + round + 1) % len(tools) // no tool always follows the same other
-			t := tools[k]
-			if round > 0 && round%t.every != 0 {
-				continue
-			}
-			cmd := t.prepare(w.kind, w.start(t, round+1)...)
-			began := time.Now()
-			result := rig.Run(b, cmd)
-			if round >= 0 {
-				runs[k] = append(runs[k], run{began, time.Now()})
-			}
-			outputs[k] = result.OK()
-			w.check(t, round+1, outputs[k])
-		}
+	return takeTurns(b, w.rounds, sides...)
+}
+
+func (w work) by(t tool) side {
+	return side{
+		every: t.every,
+		start: func(i int) *exec.Cmd { return t.prepare(w.kind, w.start(t, i)...) },
+		check: func(i int, output string) { w.check(t, i, output) },
 	}
-	return runs, outputs
 }
 
 func benchSite(b *testing.B) *rig.Site {
 	site := rig.NewSite(b)
 	site.Page("/form", form)
 	site.Handle("/docs/", http.StripPrefix("/docs", http.FileServer(http.Dir(filepath.Join(rig.Root, pythonDocs)))).ServeHTTP)
+	site.Handle("/controls/{page}", func(w http.ResponseWriter, r *http.Request) {
+		page, err := fs.ReadFile(os.DirFS(filepath.Join(rig.Root, pythonDocs)), "library/"+r.PathValue("page"))
+		if err != nil {
+			http.NotFound(w, r)
+			return
+		}
+		html := strings.Replace(string(page), "<head>", `<head><base href="/docs/library/">`, 1)
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		_, _ = io.WriteString(w, strings.Replace(html, "</h1>", "</h1>"+controls, 1))
+	})
 	return site
 }
 
-// chosenWorks returns the rows whose name holds BENCH_ONLY.
 func chosenWorks(b *testing.B, site *rig.Site) []work {
-	return slices.DeleteFunc(works(b, site), func(w work) bool { return !strings.Contains(w.name, os.Getenv("BENCH_ONLY")) })
+	return slices.DeleteFunc(works(b, site), func(w work) bool { return !isChosen(w.name) })
 }
 
 // BenchmarkPeers prints the table of docs/performance.md. With BENCH_ONLY, it leaves out Playwright CLI.
 func BenchmarkPeers(b *testing.B) {
-	site, tools := benchSite(b), []tool{bsk(b), agentBrowser(b)}
+	site := benchSite(b)
+	chosen := chosenWorks(b, site)
+	if len(chosen) == 0 {
+		return
+	}
+	tools := []tool{bsk(b), agentBrowser(b)}
 	if os.Getenv("BENCH_ONLY") == "" {
 		tools = append(tools, playwright(b))
 	}
@@ -160,14 +178,14 @@ func BenchmarkPeers(b *testing.B) {
 		}
 		fmt.Printf(" %.2f | %g |\n", values[0]/values[1], target)
 	}
-	for _, w := range chosenWorks(b, site) {
+	for _, w := range chosen {
 		runs, outputs := w.measure(b, site, tools)
 		var ms []float64
 		for _, ofTool := range runs {
 			ms = append(ms, medianTime(ofTool))
 		}
 		row(w.name, "%.1f ms", ms, w.target)
-		if strings.HasPrefix(w.page, "/docs/") {
+		if w.kind == "snapshot" && strings.HasPrefix(w.page, "/docs/") {
 			var tokens []float64
 			for _, output := range outputs {
 				tokens = append(tokens, countTokens(b, output))

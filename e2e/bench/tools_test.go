@@ -20,6 +20,8 @@ type tool struct {
 	words map[string][]string
 	// every is how many rounds pass for each one of this tool's: a slow tool needs fewer.
 	every int
+	// receipts says that it prints what an action changed.
+	receipts bool
 }
 
 func (t tool) prepare(work string, args ...string) *exec.Cmd {
@@ -38,14 +40,25 @@ func (t tool) do(b *testing.B, work string, args ...string) string {
 	return rig.Run(b, t.prepare(work, args...)).OK()
 }
 
+// reported fails unless the receipt of an action, from a tool that gives one, shows a text.
+func (t tool) reported(b *testing.B, output, text string) {
+	b.Helper()
+	if t.receipts {
+		rig.Contains(b, output, text)
+	}
+}
+
 func peerFile(path string) string {
 	return filepath.Join(rig.Root, "e2e/bench/peers/node_modules", path)
 }
 
-func bsk(b *testing.B) tool {
-	return tool{name: "bsk", every: 1, command: rig.Shared(b).NewAgent(b).Command, words: map[string][]string{
-		"navigate": {"navigate", "$1"}, "evaluate": {"evaluate", "$1"}, "snapshot": {"snapshot"},
+func bsk(b *testing.B) tool { return bskOn(b, rig.Shared(b)) }
+
+func bskOn(b *testing.B, host *rig.Host) tool {
+	return tool{name: "bsk", every: 1, receipts: true, command: host.NewAgent(b).Command, words: map[string][]string{
+		"navigate": {"navigate", "$1"}, "evaluate": {"evaluate", "$1"}, "snapshot": {"snapshot"}, "observe": {"observe"},
 		"click": {"click", "$1"}, "fill": {"fill", "$1", "--value", "$2"}, "screenshot": {"screenshot", "--out", "$1"},
+		"fill from": {"fill", "$1", "--file", "$2"},
 	}}
 }
 
@@ -80,7 +93,7 @@ func agentBrowser(b *testing.B) tool {
 	command := peer(b, native, "AGENT_BROWSER_EXECUTABLE_PATH="+rig.Browser(b), "AGENT_BROWSER_ARGS="+strings.Join(browserArguments(), ","))
 	rig.Run(b, command("set", "viewport", "1280", "813")).OK()
 	return tool{name: "agent-browser", every: 1, command: command, words: map[string][]string{
-		"navigate": {"open", "$1"}, "evaluate": {"eval", "$1"}, "snapshot": {"snapshot"},
+		"navigate": {"open", "$1"}, "evaluate": {"eval", "$1"}, "snapshot": {"snapshot"}, "observe": {"snapshot"},
 		"click": {"click", "$1"}, "fill": {"fill", "$1", "$2"}, "screenshot": {"screenshot", "$1"},
 	}}
 }
@@ -96,7 +109,7 @@ func playwright(b *testing.B) tool {
 	command := peer(b, peerFile(".bin/playwright-cli"), "NO_UPDATE_NOTIFIER=1", "CI=1")
 	rig.Run(b, command("open", "--config", path)).OK()
 	return tool{name: "Playwright CLI", every: 8, command: command, words: map[string][]string{
-		"navigate": {"goto", "$1"}, "evaluate": {"eval", "$1"}, "snapshot": {"snapshot"},
+		"navigate": {"goto", "$1"}, "evaluate": {"eval", "$1"}, "snapshot": {"snapshot"}, "observe": {"snapshot"},
 		"click": {"click", "$1"}, "fill": {"fill", "$1", "$2"}, "screenshot": {"screenshot", "--filename", "$1"},
 	}}
 }
