@@ -64,7 +64,7 @@ func TestMaskingOnWordPress(t *testing.T) {
 func startEditor(t *testing.T, program string, flags ...string) (url, dir string) {
 	t.Helper()
 	dir, address := t.TempDir(), rig.FreeAddress(t)
-	for _, file := range []string{"go.sum", "docs/secrets.md", "daemon/internal/vault/vault.go"} {
+	for _, file := range []string{"go.sum", "docs/architecture.md", "daemon/internal/vault/vault.go"} {
 		rig.Run(t, exec.Command("cp", filepath.Join(rig.Root, file), dir)).OK()
 	}
 	_, port, _ := net.SplitHostPort(address)
@@ -80,7 +80,7 @@ func TestMaskingOnJupyterLab(t *testing.T) {
 	a := rig.Shared(t).NewAgent(t)
 	a.Host.Person(t).Open(url + "/api?token=" + token).Await(`document.readyState === "complete"`)
 	masks := 0
-	for _, file := range []string{"go.sum", "secrets.md", "vault.go"} {
+	for _, file := range []string{"go.sum", "architecture.md", "vault.go"} {
 		masks += a.CountMasksWith(".cm-content", url, "/lab/workspaces/"+file[:2]+"/tree/"+file)
 	}
 	rig.Equal(t, masks, 0)
@@ -91,7 +91,7 @@ func TestMaskingOnCodeServer(t *testing.T) {
 	url, dir := startEditor(t, "code-server/bin/code-server", "--auth none --bind-addr 127.0.0.1:PORT --disable-telemetry",
 		"--disable-update-check --disable-workspace-trust")
 	var paths []string
-	for _, file := range []string{"go.sum", "secrets.md", "vault.go"} {
+	for _, file := range []string{"go.sum", "architecture.md", "vault.go"} {
 		paths = append(paths, fmt.Sprintf(`/?folder=%s&payload=[["openFile","vscode-remote://%s/%s"]]`, dir, dir, file))
 	}
 	rig.Equal(t, rig.Shared(t).NewAgent(t).CountMasksWith(".editor-instance .view-line:first-child", url, paths...), 0)
