@@ -2,7 +2,7 @@ version: "2"
 
 run:
   allow-parallel-runners: true
-  build-tags: [apps, figures, keychain, powershell, widgets]
+  build-tags: [apps, figures, keychain, powershell, sandboxes, widgets]
 
 linters:
   default: standard

@@ -40,8 +40,8 @@ func diagnose(home string, err error) *Error {
 	case errors.Is(err, syscall.EPERM), errors.Is(err, syscall.ENOSYS), errors.Is(err, syscall.EAFNOSUPPORT),
 		call != nil && call.Syscall == "socket" && errors.Is(err, syscall.EACCES):
 		return Errorf(Local, "the sandbox blocks sockets").WithReason("sockets_blocked").
-			WithHint("the host's owner can allow %s in the sandbox, or grant a mailbox to use as BSK_HOME: "+
-				"`bsk sidecar add NAME --mailbox --dir DIR`", path)
+			WithHint("ask the person to run `bsk setup` in their own terminal; do not run bsk outside the sandbox. " +
+				"Other sandboxes than Claude Code's and Codex's need `bsk sidecar add NAME --mailbox --dir DIR`")
 	case errors.Is(err, fs.ErrPermission):
 		return Errorf(Local, "user %d may not open %s", os.Geteuid(), path).WithReason("socket_permission").
 			WithHint("run as the user who owns the daemon, or have the host's owner admit you: `bsk sidecar add NAME --uid %d`", os.Geteuid())
@@ -54,7 +54,9 @@ func diagnose(home string, err error) *Error {
 		return notListening(home).WithHint(startHint + ". If it runs: mount its directory, not the socket; " + relayHint)
 	case errors.Is(err, fs.ErrNotExist):
 		if _, err := os.Stat(home); err != nil {
-			return notListening(home).WithHint(startHint + ", and mount its BSK_HOME here: this directory does not exist")
+			return notListening(
+				home,
+			).WithHint(startHint + ", and mount here the directory that `bsk sidecar add NAME` prints: this one does not exist")
 		}
 		return notListening(home).WithHint(startHint + ", and check that BSK_HOME is the host's directory")
 	default:
@@ -77,7 +79,8 @@ func diagnoseMailbox(home string, err error) *Error {
 	case errors.Is(err, mailbox.ErrBusy):
 		return failure.WithReason("too_many_connections").WithHint("wait for some commands to finish")
 	case errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):
-		return failure.WithReason("mailbox_not_writable").WithHint("the sandbox must be allowed to write to %s", home)
+		return failure.WithReason("mailbox_not_writable").
+			WithHint("the sandbox must be allowed to write to %s; on the host, `bsk setup` says what is in the way", home)
 	default:
 		return failure.WithHint("on the host, see `bsk sidecar list`")
 	}

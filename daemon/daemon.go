@@ -186,7 +186,7 @@ func (d *daemon) describe() client.Status {
 }
 
 // awaitIdle returns when ctx ends, or when nothing has used the daemon for DaemonIdle. A connected
-// browser counts as use: a sandbox could not start the daemon again.
+// browser or a sidecar counts as use: a sandbox could not start the daemon again.
 func (d *daemon) awaitIdle(ctx context.Context) {
 	var ticks <-chan time.Time
 	if d.DaemonIdle > 0 {
@@ -199,7 +199,8 @@ func (d *daemon) awaitIdle(ctx context.Context) {
 		case <-ticks:
 		}
 		now := time.Since(d.started)
-		if d.clients.Connections() > 0 || len(d.hub.Browsers(ctx, 0)) > 0 || len(d.sessions.Visible(sidecar.Host)) > 0 {
+		sidecars, _ := d.sidecars.List()
+		if d.clients.Connections()+len(sidecars) > 0 || len(d.hub.Browsers(ctx, 0)) > 0 || len(d.sessions.Visible(sidecar.Host)) > 0 {
 			d.lastUse.Store(int64(now))
 		} else if now-time.Duration(d.lastUse.Load()) >= d.DaemonIdle {
 			d.log.Info("daemon idle", "for", d.DaemonIdle)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"bsk/client"
 	"bsk/extension"
@@ -24,16 +23,14 @@ type linkFile struct {
 
 const linkFileVersion = 1
 
-func linkPath(d dirs.Dirs) string { return filepath.Join(d.State, "link.json") }
-
 func readLink(d dirs.Dirs) (linkFile, error) {
 	var file linkFile
-	content, err := os.ReadFile(linkPath(d))
+	content, err := os.ReadFile(d.Link())
 	if err != nil {
 		return file, err
 	}
 	if json.Unmarshal(content, &file) != nil || file.Version != linkFileVersion || file.Key == "" {
-		return file, client.Errorf(client.Local, "%s is damaged, or from a newer bsk", linkPath(d)).
+		return file, client.Errorf(client.Local, "%s is damaged, or from a newer bsk", d.Link()).
 			WithHint("upgrade bsk, or move the file away to make a new key")
 	}
 	return file, nil
@@ -48,7 +45,7 @@ func publishLink(d dirs.Dirs, port int) (key string, _ error) {
 	if err == nil && file.Port != port {
 		file.Port = port
 		content, _ := json.Marshal(file)
-		err = atomicfile.Write(linkPath(d), content)
+		err = atomicfile.Write(d.Link(), content)
 	}
 	if err != nil {
 		return "", err

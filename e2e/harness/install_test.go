@@ -57,12 +57,12 @@ var bundled = string(skill.Bundled()[skill.Main])
 func TestBothBinariesInstallForEveryHarness(t *testing.T) {
 	for _, program := range []string{rig.Bsk, rig.Client} {
 		h := rig.NewHost(t)
-		h.Env = append(h.Env, "KIMI_CODE_HOME="+filepath.Join(h.Dir, "kimi"))
+		h.Env = append(h.Env, "KIMI_CODE_HOME="+filepath.Join(h.Dir, "kimi"), "CLAUDE_CONFIG_DIR="+filepath.Join(h.Dir, "claude"))
 		for id, home := range map[string]string{
-			"codex": ".agents", "codex-internal": ".codex-internal", "cc": ".claude", "claudecode-internal": ".claude-internal",
+			"codex": ".agents", "codex-internal": ".codex-internal", "cc": "claude", "claudecode-internal": ".claude-internal",
 			"openclaw": ".openclaw", "openclaw-internal": ".openclaw-internal", "cursor": ".cursor", "pi-agent": ".pi/agent",
 			"codebuddy": ".codebuddy", "workbuddy": ".workbuddy", "hermes": ".hermes", "kimi": "kimi",
-			"qoder": ".qoder", "qoder-cn": ".qoder-cn", "dsh": ".dsh",
+			"qoder": ".qoder", "qoder-cn": ".qoder-cn", "dsh": ".dsh", "gemini": ".gemini", "copilot": ".copilot", "opencode": ".config/opencode",
 		} {
 			path := filepath.Join(h.Dir, home, "skills", "browser-skill", "SKILL.md")
 			rig.Contains(t, rig.Run(t, h.Command(program, "install-skill", "-H", id)).Exits(0).Stderr, "installed "+path)
@@ -70,7 +70,7 @@ func TestBothBinariesInstallForEveryHarness(t *testing.T) {
 			rig.Contains(t, read(t, filepath.Join(filepath.Dir(path), "references", "sandbox.md")), "BSK_HOME")
 		}
 		listed := rig.JSON[command.SkillReport](rig.Run(t, h.Command(program, "install-skill", "--list", "--json"))).Harnesses
-		rig.Equal(t, len(listed), 15)
+		rig.Equal(t, len(listed), 18)
 		rig.Equal(t, slices.ContainsFunc(listed, func(h command.HarnessInfo) bool { return !h.Installed || !h.Detected }), false)
 		rig.Contains(t, fmt.Sprint(listed), "pi-agent", "claude-code-internal")
 	}

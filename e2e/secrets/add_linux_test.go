@@ -1,13 +1,10 @@
 package secrets
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"golang.org/x/sys/unix"
 
 	"bsk/client"
 	"bsk/e2e/rig"
@@ -58,16 +55,7 @@ func TestWithoutAKeychainTheValueIsInAPrivateFile(t *testing.T) {
 func TestThePromptShowsNothingOfWhatIsTyped(t *testing.T) {
 	h := onBus(t, filepath.Join(t.TempDir(), "none"))
 	for keys, exit := range map[string]int{"half\x03": client.Cancelled.ExitCode(), "typed-wordX\x7f\r": 0} {
-		person, err := os.OpenFile("/dev/ptmx", os.O_RDWR, 0)
-		rig.Must(t, err)
-		defer person.Close()
-		rig.Must(t, unix.IoctlSetPointerInt(int(person.Fd()), unix.TIOCSPTLCK, 0))
-		number, err := unix.IoctlGetInt(int(person.Fd()), unix.TIOCGPTN)
-		rig.Must(t, err)
-		terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
-		rig.Must(t, err)
-		defer terminal.Close()
-
+		person, terminal := rig.Terminal(t)
 		cmd := h.Command(rig.Bsk, "secret", "add", "shop", "--site", "shop.example", "--store", "file")
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = terminal, terminal, terminal
 		rig.Must(t, cmd.Start())
@@ -80,7 +68,7 @@ func TestThePromptShowsNothingOfWhatIsTyped(t *testing.T) {
 			}
 		}
 		readUntil(":")
-		_, err = person.WriteString(keys)
+		_, err := person.WriteString(keys)
 		rig.Must(t, err)
 		_ = cmd.Wait()
 		rig.Equal(t, cmd.ProcessState.ExitCode(), exit)

@@ -57,3 +57,17 @@ func TestScriptsForBrowserSkillRun(t *testing.T) {
 		run(line+" --json").Fails(client.Unsupported, "not_implemented")
 	}
 }
+
+func TestEachConversationHasASessionOfItsOwn(t *testing.T) {
+	page := rig.NewSite(t).Page("/", "<title>Home</title>")
+	in := func(conversation string, args ...string) rig.Result {
+		cmd := rig.Shared(t).Command(rig.Client, args...)
+		cmd.Env = append(cmd.Env, "CURSOR_TRACE_ID=editor", conversation)
+		return rig.Run(t, cmd)
+	}
+	for _, variable := range []string{"CLAUDE_CODE_SESSION_ID", "COPILOT_AGENT_SESSION_ID", "CODEBUDDY_SESSION_ID", "CURSOR_CONVERSATION_ID"} {
+		in(variable+"=first", "open", page).OK()
+		in(variable+"=second", "observe", "--json").Fails(client.NotFound, "")
+		in(variable+"=first", "close").OK()
+	}
+}

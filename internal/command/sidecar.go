@@ -91,6 +91,7 @@ func printSidecar(out *Printer, _ SidecarParams, r Sidecar) {
 	case "mailbox":
 		out.Line("Let the sandbox write to that directory, and set in it:")
 		out.Line("  BSK_HOME=%s", shellWord(r.Dir))
+		out.Line("It must not read bsk's state directory or your browser's profile. `bsk doctor`, run inside, checks that.")
 	default:
 		user := ""
 		if r.UID != nil {

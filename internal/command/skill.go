@@ -1,15 +1,13 @@
 package command
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"os"
+	"errors"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/term"
 
 	"bsk/client"
 	"bsk/internal/skill"
@@ -64,7 +62,8 @@ type SkillError struct {
 var _ = define(Spec{
 	Name: "install-skill", Group: Setup, Access: Anywhere, Example: "install-skill --harness claude-code",
 	Summary: "Give agent harnesses the skill that teaches bsk",
-	Detail:  "Without a choice of harnesses it asks. A copy that you have edited is left alone, unless you add --force.",
+	Detail: "Without a choice of harnesses it asks. A copy that you have edited is left alone, unless you add --force. " +
+		"The skill alone does not contain an agent: `bsk setup` installs it too, and does.",
 }, printSkillReport).Runs(installSkill)
 
 func printSkillReport(out *Printer, _ installSkillParams, r SkillReport) {
@@ -80,6 +79,7 @@ func printSkillReport(out *Printer, _ installSkillParams, r SkillReport) {
 	for _, failure := range r.Errors {
 		out.Problem("error: %s: %s", failure.Harness, failure.Message)
 	}
+	out.Note("note: outside a sandbox an agent is host, and is never asked for consent; `bsk setup` changes that")
 }
 
 func installSkill(ctx context.Context, env *Env, p installSkillParams) (none SkillReport, _ error) {
@@ -189,30 +189,20 @@ func chooseHarnesses(ctx context.Context, env *Env, p installSkillParams) (chose
 func askForHarnesses(ctx context.Context, env *Env, detected []string) ([]string, error) {
 	unanswered := client.Errorf(client.InvalidParams, "no harness was chosen, and there is nobody at a terminal to ask").
 		WithHint("add --harness ID or --all; see `bsk install-skill --list`")
-	if stdin, isFile := env.Stdin.(*os.File); !isFile || env.Out.Quiet || !term.IsTerminal(int(stdin.Fd())) {
+	if !env.CanAsk() {
 		return nil, unanswered
 	}
 	env.Out.Problem("Detected: %s", cmp.Or(strings.Join(detected, ", "), "none"))
-	env.Out.Problem("Install the skill for which harnesses? Type their ids, or press Enter for those detected.")
-	answers := make(chan *bufio.Scanner, 1)
-	go func() {
-		if lines := bufio.NewScanner(env.Stdin); lines.Scan() {
-			answers <- lines
-		}
-		close(answers)
-	}()
-	select {
-	case <-ctx.Done():
+	answer, err := env.Ask(ctx, "Install the skill for which harnesses? Type their ids, or press Enter for those detected.")
+	if errors.Is(err, io.EOF) {
+		return nil, unanswered
+	} else if err != nil {
 		return nil, client.Errorf(client.Cancelled, "nothing was installed")
-	case answer := <-answers:
-		if answer == nil {
-			return nil, unanswered
-		}
-		if names := strings.Fields(strings.ReplaceAll(answer.Text(), ",", " ")); len(names) > 0 {
-			return names, nil
-		}
-		return detected, nil
 	}
+	if names := strings.Fields(strings.ReplaceAll(answer, ",", " ")); len(names) > 0 {
+		return names, nil
+	}
+	return detected, nil
 }
 
 // refreshingSkill updates the installed copies of the skill as a task begins. A home that cannot be

@@ -27,13 +27,21 @@ func FromEnvironment() (Dirs, error) {
 	if err != nil {
 		return Dirs{}, err
 	}
-	return resolve(home, func() (string, error) {
-		if base := os.Getenv(stateVariable()); filepath.IsAbs(base) {
-			return base, nil
-		}
-		userHome, err := os.UserHomeDir()
-		return stateBase(userHome), err
-	})
+	return resolve(home, ownStateBase)
+}
+
+func ownStateBase() (string, error) {
+	if base := os.Getenv(stateVariable()); filepath.IsAbs(base) {
+		return base, nil
+	}
+	userHome, err := os.UserHomeDir()
+	return stateBase(userHome), err
+}
+
+// StateRoot holds the state directory of each of the user's BSK_HOMEs, unless BSK_STATE_DIR moves one.
+func StateRoot() (string, error) {
+	base, err := ownStateBase()
+	return filepath.Join(base, "bsk"), err
 }
 
 // OfUser is FromEnvironment on behalf of the user with the given home directory.
@@ -109,6 +117,9 @@ func (d Dirs) ControlSocket() string { return filepath.Join(d.State, "control.so
 
 // Log is the daemon's log.
 func (d Dirs) Log() string { return filepath.Join(d.State, "daemon.log") }
+
+// Link holds the key with which the daemon and the extension know each other.
+func (d Dirs) Link() string { return filepath.Join(d.State, "link.json") }
 
 // Extension is the unpacked extension for the person's own browser.
 func (d Dirs) Extension() string { return filepath.Join(d.State, "extension") }

@@ -17,21 +17,25 @@ type Harness struct {
 	ListedAs string
 
 	aliases []string
-	// home holds the skills directory. It is relative to the user's home, unless variable is set.
-	home, variable string
-	// sign is another directory that shows the harness to be installed.
-	sign string
+	// home is the harness's own directory, relative to the user's home. If variable is set, it is
+	// that variable's directory, or the one named below in it.
+	home, variable, below string
+	// shared holds the skills directory in place of home.
+	shared string
 }
 
 // Harnesses lists those that bsk knows.
 var Harnesses = []Harness{
-	{ID: "codex", home: ".agents", sign: ".codex"},
+	{ID: "codex", home: ".codex", variable: "CODEX_HOME", shared: ".agents"},
 	{ID: "codex-internal", home: ".codex-internal"},
-	{ID: "claude-code", aliases: []string{"claude", "cc"}, home: ".claude"},
+	{ID: "claude-code", aliases: []string{"claude", "cc"}, home: ".claude", variable: "CLAUDE_CONFIG_DIR"},
 	{ID: "claudecode-internal", ListedAs: "claude-code-internal", home: ".claude-internal"},
 	{ID: "openclaw", home: ".openclaw"},
 	{ID: "openclaw-internal", home: ".openclaw-internal"},
 	{ID: "cursor", home: ".cursor"},
+	{ID: "gemini-cli", aliases: []string{"gemini"}, home: ".gemini", variable: "GEMINI_CLI_HOME", below: ".gemini"},
+	{ID: "copilot", aliases: []string{"github-copilot"}, home: ".copilot", variable: "COPILOT_HOME"},
+	{ID: "opencode", home: ".config/opencode", variable: "XDG_CONFIG_HOME", below: "opencode"},
 	{ID: "pi", ListedAs: "pi-agent", home: ".pi/agent"},
 	{ID: "codebuddy", home: ".codebuddy"},
 	{ID: "workbuddy", home: ".workbuddy"},
@@ -55,19 +59,25 @@ func Find(name string) (Harness, error) {
 	return Harness{}, fmt.Errorf("there is no harness %q; choose from %s", name, strings.Join(ids, ", "))
 }
 
-// SkillsDir returns the directory from which the harness loads the user's skills.
-func (h Harness) SkillsDir() (string, error) {
+// Home returns the directory that holds the harness's settings.
+func (h Harness) Home() (string, error) {
 	if set := os.Getenv(h.variable); set != "" {
-		return filepath.Abs(filepath.Join(set, "skills"))
+		return filepath.Abs(filepath.Join(set, h.below))
 	}
 	if local := os.Getenv("LOCALAPPDATA"); runtime.GOOS == "windows" && h.ID == "hermes" && local != "" {
-		return filepath.Join(local, "hermes", "skills"), nil
+		return filepath.Join(local, "hermes"), nil
 	}
 	user, err := os.UserHomeDir()
-	if err != nil {
-		return "", err
+	return filepath.Join(user, filepath.FromSlash(h.home)), err
+}
+
+// SkillsDir returns the directory from which the harness loads the user's skills.
+func (h Harness) SkillsDir() (string, error) {
+	if h.shared != "" {
+		h = Harness{home: h.shared}
 	}
-	return filepath.Join(user, filepath.FromSlash(h.home), "skills"), nil
+	home, err := h.Home()
+	return filepath.Join(home, "skills"), err
 }
 
 // Detect returns a directory that shows the harness to be installed, or "" if there is none.
@@ -76,8 +86,8 @@ func (h Harness) Detect() string {
 	if skills, err := h.SkillsDir(); err == nil {
 		signs = append(signs, filepath.Dir(skills))
 	}
-	if user, err := os.UserHomeDir(); err == nil && h.sign != "" {
-		signs = append(signs, filepath.Join(user, h.sign))
+	if home, err := h.Home(); err == nil {
+		signs = append(signs, home)
 	}
 	for _, dir := range signs {
 		if info, err := os.Stat(dir); err == nil && info.IsDir() {

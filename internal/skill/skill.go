@@ -159,6 +159,21 @@ func (c Copy) Write(skill Skill, custom bool) error {
 	return c.write(receiptFile, append(content, '\n'))
 }
 
+// Remove deletes the files that bsk wrote, and the directories that this empties.
+func (c Copy) Remove() error {
+	for name, written := range c.receipt().Files {
+		if c.sumOf(name) == written {
+			if err := os.Remove(c.path(name)); err != nil {
+				return err
+			}
+		}
+	}
+	for _, name := range []string{receiptFile, "references", "."} {
+		_ = os.Remove(c.path(name)) // a directory stays if it holds a file of the user's
+	}
+	return nil
+}
+
 // write leaves the file readable to all, since an image may be built by one user and run by another.
 func (c Copy) write(name string, content []byte) error {
 	path := c.path(name)

@@ -46,7 +46,8 @@ func offersFlag(spec *command.Spec, flag string) bool {
 
 // scopeVariables name a conversation in the agent harnesses that set one.
 var scopeVariables = []string{
-	"BSK_SCOPE", "CLAUDE_CODE_AGENT_ID", "CODEX_THREAD_ID", "ANTIGRAVITY_CONVERSATION_ID", "CURSOR_TRACE_ID", "DSH_SESSION_ID",
+	"BSK_SCOPE", "CLAUDE_CODE_AGENT_ID", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "COPILOT_AGENT_SESSION_ID", "CODEBUDDY_SESSION_ID",
+	"ANTIGRAVITY_CONVERSATION_ID", "CURSOR_CONVERSATION_ID", "CURSOR_TRACE_ID", "DSH_SESSION_ID",
 }
 
 func (c *common) options() client.Options {

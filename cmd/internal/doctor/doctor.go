@@ -16,14 +16,15 @@ import (
 func Register(onHost bool) {
 	command.Doctor.Runs(func(ctx context.Context, env *command.Env, _ client.None) ([]command.Check, error) {
 		// The daemon comes first because an auto-start creates the home.
-		chain := checkChain(ctx, env.Client)
+		status, statusErr := env.Client.Status(ctx, command.BrowserWait("BSK_DOCTOR_BROWSER_WAIT_MS"))
+		chain := checkChain(ctx, env.Client, status, statusErr)
 		var me client.Identity
 		if chain[0].OK {
 			me, _ = env.Client.WhoAmI(ctx) // the chain has reported whatever can go wrong here
 		}
-		sandboxed := me.Principal != "" && me.Principal != "host"
+		sandboxed := me.Principal != "host" && (me.Principal != "" || !onHost || seemsSandboxed(statusErr))
 		checks := append([]command.Check{checkHome(onHost && !sandboxed), checkSkill()}, chain...)
-		checks = append(checks, checkPolicy(ctx, env, me.Principal != ""))
+		checks = append(checks, checkPolicy(ctx, env, me.Principal != ""), checkCaller(me))
 		if sandboxed {
 			checks = append(checks, checkSandbox(me)...)
 		}
@@ -68,14 +69,13 @@ func checkHome(onHost bool) command.Check {
 }
 
 // checkChain runs the checks that depend on each other. Those after a failure do not apply.
-func checkChain(ctx context.Context, c *client.Client) []command.Check {
-	status, statusErr := c.Status(ctx, command.BrowserWait("BSK_DOCTOR_BROWSER_WAIT_MS"))
+func checkChain(ctx context.Context, c *client.Client, status client.Status, statusErr error) []command.Check {
 	tooOld := statusErr != nil && client.AsError(statusErr).Code == client.VersionTooOld
 	steps := []struct {
 		name string
 		run  func() (string, error)
 	}{
-		{"daemon running", func() (string, error) {
+		{daemonRunning, func() (string, error) {
 			if tooOld {
 				return "it answers", nil
 			}
@@ -84,7 +84,7 @@ func checkChain(ctx context.Context, c *client.Client) []command.Check {
 		{"protocol compatible", func() (string, error) { return "protocol " + status.ProtocolVersion, statusErr }},
 		{"extension connected", func() (string, error) { return connected(status) }},
 		{"browser protocol compatible", func() (string, error) { return compatible(status) }},
-		{"session works", func() (string, error) { return trySessions(ctx, c, status.Browsers) }},
+		{"session works", func() (string, error) { return trySessions(ctx, c, status) }},
 	}
 	var checks []command.Check
 	failed := ""
@@ -113,6 +113,9 @@ func connected(status client.Status) (string, error) {
 	for _, browser := range append(status.Browsers, status.VersionSkewBrowsers...) {
 		names = append(names, fmt.Sprintf("%s %s (%s)", browser.BrowserName, browser.BrowserVersion, browser.InstanceID))
 	}
+	if len(names) == 0 && len(status.OnDemand) > 0 {
+		return "none yet; the browser of profile " + status.OnDemand[0] + " starts when needed", nil
+	}
 	if len(names) == 0 {
 		return "", client.Errorf(client.NoBrowserConnected, "no browser is connected").
 			WithHint("on the host, run `bsk browser launch`, or `bsk extension install` for your own browser")
@@ -126,12 +129,22 @@ func compatible(status client.Status) (string, error) {
 		return "", client.Errorf(client.VersionTooOld, "browser %s has extension %s, which does not match the daemon",
 			browser.InstanceID, browser.ExtensionVersion).WithHint("on the host, run `bsk extension install` and reload the extension")
 	}
+	if len(status.Browsers) == 0 {
+		return "it starts with this release's extension", nil
+	}
 	return "protocol " + status.Browsers[0].ExtensionProtocolVersion, nil
 }
 
-func trySessions(ctx context.Context, c *client.Client, browsers []client.Browser) (string, error) {
+func trySessions(ctx context.Context, c *client.Client, status client.Status) (string, error) {
+	var browsers []string
+	for _, browser := range status.Browsers {
+		browsers = append(browsers, string(browser.InstanceID))
+	}
+	if len(browsers) == 0 {
+		browsers = status.OnDemand[:1]
+	}
 	for _, browser := range browsers {
-		info, err := c.StartSession(ctx, client.StartSessionParams{Browser: string(browser.InstanceID), Name: "doctor"})
+		info, err := c.StartSession(ctx, client.StartSessionParams{Browser: browser, Name: "doctor"})
 		if err != nil {
 			return "", err
 		}

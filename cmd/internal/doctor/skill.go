@@ -32,7 +32,7 @@ func checkSkill() command.Check {
 	}
 	switch {
 	case len(parts) == 0:
-		return notApplicable(name, "not installed; see `bsk install-skill`")
+		return notApplicable(name, "not installed; `bsk setup` on the host installs it")
 	case len(found[skill.Current])+len(found[skill.Old]) == 0:
 		return notApplicable(name, strings.Join(parts, "; "))
 	default:

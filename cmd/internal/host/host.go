@@ -2,10 +2,12 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"os"
 
 	"bsk/client"
+	"bsk/cmd/internal/setup"
 	"bsk/daemon"
 	"bsk/internal/command"
 	"bsk/internal/dirs"
@@ -18,6 +20,8 @@ func Register() {
 	implement(command.DaemonRestart, restartDaemon)
 	implement(command.DaemonStop, stopDaemon)
 	registerService()
+	onMachine(command.SetUp, setup.Machine.Setup)
+	onMachine(command.Uninstall, setup.Machine.Uninstall)
 	command.SidecarRelay.Runs(runRelay)
 	command.SecretAdd.Runs(addSecret)
 	implement(command.Logs, printLogs)
@@ -39,13 +43,17 @@ func implement[P, R any](def command.Def[P, R], run func(context.Context, *comma
 	})
 }
 
-// ClientConfig reaches the daemon as the host, and starts it on demand unless BSK_AUTO_START is 0.
+// ClientConfig reaches the daemon as the host or, for an agent that is set up, as its own principal.
+// It starts the daemon on demand unless BSK_AUTO_START is 0.
 func ClientConfig() client.Config {
 	// Without a state directory the shared socket may still work, as it does in a sandbox.
 	d, err := dirs.FromEnvironment()
 	var config client.Config
 	if err == nil {
 		config = client.Config{Home: d.Home, ControlSocket: d.ControlSocket()}
+		if endpoint, err := setup.AgentEndpoint(d); endpoint != "" || err != nil {
+			config = client.Config{Home: cmp.Or(endpoint, d.Home)}
+		}
 	}
 	if os.Getenv("BSK_AUTO_START") != "0" {
 		config.Start = func(ctx context.Context) error {

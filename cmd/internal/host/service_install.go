@@ -17,7 +17,7 @@ import (
 )
 
 const nextStep = "Next: run `bsk browser launch`, or `bsk extension install` for your own browser. " +
-	"`bsk sidecar add NAME` then gives a sandbox its endpoint."
+	"`bsk setup` then connects your agents, and `bsk sidecar add NAME` any other sandbox."
 
 func installService(ctx context.Context, env *command.Env, p command.ServiceInstallParams) (none command.ServiceState, _ error) {
 	if p.System && p.User == "" {

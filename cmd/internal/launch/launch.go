@@ -52,6 +52,12 @@ func (p Profile) Launch(
 	return browser, true, err
 }
 
+// CheckBrowser fails if there is no browser that Launch could start.
+func (p Profile) CheckBrowser() error {
+	_, err := p.program()
+	return err
+}
+
 func (p Profile) keeperArgs() []string {
 	return []string{"browser", "keep", "--json", "--profile", p.Name}
 }

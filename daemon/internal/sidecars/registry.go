@@ -35,6 +35,15 @@ type Registry struct {
 
 func (r *Registry) path() string { return filepath.Join(r.Dirs.State, "sidecars.json") }
 
+// Stored describes the sidecars on record, without opening them.
+func Stored(d dirs.Dirs) (all []command.Sidecar, _ error) {
+	records, err := load((&Registry{Dirs: d}).path())
+	for _, stored := range records {
+		all = append(all, (&entry{record: stored}).describe())
+	}
+	return all, err
+}
+
 // Open opens the stored endpoints. One that fails does not stop the others, or the daemon: a
 // sandbox can spoil a directory that it may write.
 func (r *Registry) Open(ctx context.Context) {
