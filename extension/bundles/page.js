@@ -43,6 +43,29 @@
     (_, i) => [(i % GRID + 0.5) / GRID, (Math.floor(i / GRID) + 0.5) / GRID]
   );
 
+  // src/page/kept/watches.ts
+  var ANYTHING = "*";
+  var noted;
+  function noteWatches(list, walk) {
+    noted = list;
+    try {
+      return walk();
+    } finally {
+      noted = void 0;
+    }
+  }
+  function dependOn(subject) {
+    if (subject) noted?.push({ subject });
+  }
+  function dependOnId(id) {
+    if (id) noted?.push({ subject: `#${id}` });
+  }
+  function consult(subject, ask) {
+    const answer = ask();
+    if (subject) noted?.push({ subject, holds: () => ask() === answer });
+    return answer;
+  }
+
   // src/page/memo.ts
   var filled = /* @__PURE__ */ new Set();
   function forget() {
@@ -58,17 +81,17 @@
   function remembered(compute) {
     const cache = /* @__PURE__ */ new Map();
     return (key) => {
-      const known2 = cache.get(key);
-      return known2 !== void 0 || cache.has(key) ? known2 : keep(cache, key, compute(key));
+      const known3 = cache.get(key);
+      return known3 !== void 0 || cache.has(key) ? known3 : keep(cache, key, compute(key));
     };
   }
   function inherited(parentOf2, atTop, derive) {
     const cache = /* @__PURE__ */ new Map();
     return (element) => {
       const unknown = [];
-      let known2 = element;
-      for (; known2 && !cache.has(known2); known2 = parentOf2(known2)) unknown.push(known2);
-      const start = cache.has(known2) ? cache.get(known2) : keep(cache, null, atTop());
+      let known3 = element;
+      for (; known3 && !cache.has(known3); known3 = parentOf2(known3)) unknown.push(known3);
+      const start = cache.has(known3) ? cache.get(known3) : keep(cache, null, atTop());
       return unknown.reduceRight((outer, inner) => keep(cache, inner, derive(inner, outer)), start);
     };
   }
@@ -160,8 +183,8 @@
     if (element instanceof HTMLAreaElement) return [shapeOf(element) ?? []].flat();
     if (element instanceof SVGGeometryElement) return [strokeBoxOf(element) ?? []].flat();
     const sized = (boxes) => [...boxes].filter((box) => box.width > 0 && box.height > 0);
-    const own2 = sized(element.getClientRects());
-    if (own2.length > 0 || getComputedStyle(element).overflow !== "visible") return own2;
+    const own3 = sized(element.getClientRects());
+    if (own3.length > 0 || getComputedStyle(element).overflow !== "visible") return own3;
     const range2 = document.createRange();
     range2.selectNodeContents(element);
     return sized(range2.getClientRects());
@@ -177,12 +200,18 @@
   function isVisible(element) {
     return isRendered(element) && boxesOf(element).length > 0;
   }
+  function byTag(root, tag) {
+    return root instanceof Document ? root.getElementsByTagName(tag) : root.querySelectorAll(tag);
+  }
   var labelsIn = remembered(
-    (root) => Map.groupBy(root.querySelectorAll("label"), (label) => label.control)
+    (root) => Map.groupBy(byTag(root, "label"), (label) => label.control)
   );
   function labelsOf(element) {
     const labelable = "labels" in element && !(element instanceof HTMLFormElement);
-    return labelable && labelsIn(element.getRootNode()).get(element) || [];
+    const labels = labelable && labelsIn(element.getRootNode()).get(element) || [];
+    if (labelable) dependOnId(element.id);
+    labels.forEach(dependOn);
+    return labels;
   }
   function visibleLabels(element) {
     return labelsOf(element).filter(isVisible);
@@ -288,6 +317,8 @@ ${text}`;
   var MAX_REMEMBERED = 5e3;
   var cuts = /* @__PURE__ */ new Map();
   var count = 0;
+  var clearings = 0;
+  var cutClearings = () => clearings;
   function endingAt(json, offset) {
     return json.slice(Math.max(offset - 40, 0), offset).replace(/\\.|\s/g, "").slice(-12);
   }
@@ -320,6 +351,7 @@ ${text}`;
     if (count > MAX_REMEMBERED) {
       cuts.clear();
       count = 0;
+      clearings++;
     }
     return shown;
   }
@@ -375,9 +407,9 @@ ${text}`;
   function looksGenerated(value) {
     const pieces = value.match(PIECES) ?? [];
     if (value.length < 8 || pieces.length === 0) return false;
-    const changes = value.match(/[a-z]\d|\d(?=[a-z])/gi)?.length ?? 0;
+    const changes2 = value.match(/[a-z]\d|\d(?=[a-z])/gi)?.length ?? 0;
     const odd = pieces.filter((piece) => piece.length < 3 || !isSpeakable(piece)).length;
-    return changes >= 4 || odd * 2 >= pieces.length && (changes > 0 || value.length >= 16 && pieces.length >= 5);
+    return changes2 >= 4 || odd * 2 >= pieces.length && (changes2 > 0 || value.length >= 16 && pieces.length >= 5);
   }
   function looksScrambled(value) {
     if (value.length < 24 || /["'\n]|:\/\//.test(value) || value.split(" ").length > value.length / 10) return false;
@@ -671,6 +703,7 @@ ${text}`;
   }
   var RecoveryCodes = class {
     constructor() {
+      this.wasLabelled = false;
       this.left = 0;
       this.begun = false;
     }
@@ -678,7 +711,7 @@ ${text}`;
     read(text) {
       const codes = this.left > 0 ? codesIn(text, this.begun) : [];
       if (codes.length > 0) [this.left, this.begun] = [1, true];
-      else if (LABEL.test(text)) [this.left, this.begun] = [MAX_DISTANCE2, false];
+      else if (LABEL.test(text)) [this.left, this.begun, this.wasLabelled] = [MAX_DISTANCE2, false, true];
       else if (this.left > 0 && /\p{L}/u.test(text)) this.left--;
       return codes;
     }
@@ -715,18 +748,47 @@ ${text}`;
     return before.nextSibling === after && !/\s$/.test(text.data);
   }
   var Search = class {
-    constructor(roots) {
-      this.roots = roots;
+    constructor() {
       this.secrets = [];
       this.fields = /* @__PURE__ */ new Map();
-      this.seen = /* @__PURE__ */ new Set();
+      this.roots = /* @__PURE__ */ new Set();
       this.texts = [];
       /** They are judged last, since a label may come after its value. */
       this.candidates = [];
       this.recoveryCodes = new RecoveryCodes();
       /** The latest texts, if they are groups of four digits, as a drawn card has them. */
       this.groups = [];
-      for (const root of roots) if (!this.seen.has(root)) this.visit(root);
+    }
+    /** Reads whole roots. */
+    ofRoots(roots) {
+      for (const root of roots) if (!this.roots.has(root)) this.visit(root);
+      return this.judge();
+    }
+    /** Reads a part of a document. The nodes before and after it count only as what its values may be labelled by. */
+    ofPart(before, part, after) {
+      for (const nodes of [before, part, after]) {
+        const [{ length }, fields] = [this.candidates, [...this.fields.keys()]];
+        for (const node of nodes) this.take(node, node instanceof Element && matches(node, HAS_COPY));
+        if (nodes === part) continue;
+        this.candidates.length = length;
+        for (const field of [...this.fields.keys()].slice(fields.length)) this.fields.delete(field);
+      }
+      return this.judge();
+    }
+    /** Whether what it has read has no secret, and can bear on no value that lies further off. */
+    get isOrdinary() {
+      const texts = this.texts.map(({ data }) => data.trim());
+      const hasLabel = this.hasCodes || mentionsSecret(texts.join(" ")) || texts.some(kindOf);
+      return this.secrets.length === 0 && this.roots.size === 0 && !hasLabel;
+    }
+    /** Whether it has come across a list of codes, which may go on for any length. */
+    get hasCodes() {
+      return this.recoveryCodes.wasLabelled;
+    }
+    get size() {
+      return this.texts.length;
+    }
+    judge() {
       for (const { value, parts, place } of this.candidates) {
         if (!labelsAt(place).some((label) => isLabelledSecret(value, label))) continue;
         const rest = this.restOfWord(place);
@@ -737,6 +799,7 @@ ${text}`;
           ...rest.length > 0 ? [value + rest.join("")] : []
         );
       }
+      return this;
     }
     /** The texts that go on with a value, where a page has set its parts in elements of their own. */
     restOfWord({ node, index }) {
@@ -749,24 +812,24 @@ ${text}`;
       return rest;
     }
     visit(root) {
-      this.seen.add(root);
+      this.roots.add(root);
       const withCopies = new Set(root.querySelectorAll(HAS_COPY));
       const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
-      let unread;
-      for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-        if (node instanceof Text) {
-          if (!unread || node.parentNode !== unread) this.read(node);
-          continue;
-        }
-        const element = node;
-        const { localName: tag } = element;
-        if (UNREAD.test(tag)) unread = node;
-        if (tag === "input" || tag === "textarea") this.noteField(node);
-        else if (withCopies.has(node)) this.noteCopies(element);
-        const shadow = typeof tag === "string" && tag.includes("-") ? shadowOf(element) : element.shadowRoot;
-        const inner = tag === "template" ? element.content : shadow;
-        if (inner instanceof DocumentFragment && this.roots.add(inner)) this.visit(inner);
+      for (let node = walker.nextNode(); node; node = walker.nextNode()) this.take(node, withCopies.has(node));
+    }
+    take(node, hasCopies) {
+      if (node instanceof Text) {
+        if (!this.unread || node.parentNode !== this.unread) this.read(node);
+        return;
       }
+      const element = node;
+      const { localName: tag } = element;
+      if (UNREAD.test(tag)) this.unread = node;
+      if (tag === "input" || tag === "textarea") this.noteField(node);
+      else if (hasCopies) this.noteCopies(element);
+      const shadow = typeof tag === "string" && tag.includes("-") ? shadowOf(element) : element.shadowRoot;
+      const inner = tag === "template" ? element.content : shadow;
+      if (inner instanceof DocumentFragment && !this.roots.has(inner)) this.visit(inner);
     }
     placeOf(node) {
       return { node, texts: this.texts, index: this.texts.length };
@@ -822,29 +885,96 @@ ${text}`;
       if (whole.length <= MAX_WORD && fits("key", whole)) this.consider(whole, node, parts);
     }
   };
+
+  // src/page/masking/findings.ts
+  var MIN_TEXTS = 500;
+  var MAX_SECRETS2 = 100;
+  var MAX_RECORDS = 50;
+  var REACH = 24;
+  var WATCHED = { subtree: true, childList: true, characterData: true, attributeFilter: COPIES };
   var last;
-  function forgetSearch() {
-    last?.changes.disconnect();
-    last = void 0;
-  }
   var parsed = /* @__PURE__ */ new WeakMap();
   function parseMarkup(markup) {
     const page = new DOMParser().parseFromString(markup, "text/html");
-    parsed.set(page, new Search(/* @__PURE__ */ new Set([page])));
+    parsed.set(page, new Search().ofRoots([page]));
     return page;
+  }
+  function nodesFrom(start, way, isLast) {
+    const walker = document.createTreeWalker(document, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+    const nodes = [];
+    walker.currentNode = start;
+    for (let node = walker[way](); node; node = isLast(node) ? null : walker[way]()) nodes.push(node);
+    return way === "nextNode" ? nodes : nodes.reverse();
+  }
+  function textsFrom(start, way, count5 = REACH) {
+    let left = count5;
+    const isRead = (node) => node instanceof Text && /\S/.test(node.data) && !closest(node, "script, style, noscript, textarea");
+    return nodesFrom(start, way, (node) => isRead(node) && --left === 0);
+  }
+  var endOf = (node) => node.lastChild ? endOf(node.lastChild) : node;
+  function nodesOf({ type, target, addedNodes, previousSibling }) {
+    if (type !== "childList") return [target];
+    if ([previousSibling, ...addedNodes].some((node) => node && node.parentNode !== target && node.isConnected))
+      return void 0;
+    const added = [...addedNodes].filter((node) => node.isConnected);
+    const within2 = (root) => {
+      const inner = root.hasChildNodes() ? nodesFrom(root, "nextNode", (node) => !root.contains(node)) : [];
+      return [root, ...inner.filter((node) => root.contains(node))];
+    };
+    if (added.length > 0) return added.flatMap(within2);
+    return previousSibling ? previousSibling.isConnected ? [endOf(previousSibling)] : [] : [target];
+  }
+  function searchAround(changed) {
+    const [first, final] = [changed[0], changed.at(-1)];
+    const part = [...textsFrom(first, "previousNode"), ...changed, ...textsFrom(final, "nextNode")];
+    const before = textsFrom(part[0], "previousNode");
+    const table = closest(before[0] ?? first, "table, [role=table], [role=grid]");
+    const title = table ? [...textsFrom(table, "previousNode"), table, ...textsFrom(table, "nextNode", 1)] : [];
+    const isRead = (node) => node instanceof Element || node instanceof Text;
+    const earlier = title.filter((node) => !before.includes(node) && !part.includes(node));
+    return new Search().ofPart([...earlier, ...before], part.filter(isRead), textsFrom(part.at(-1), "nextNode"));
+  }
+  function update(search, records) {
+    if (search.size < MIN_TEXTS || search.hasCodes || search.secrets.length > MAX_SECRETS2) return false;
+    if (records.length > MAX_RECORDS || search.roots.values().some((root) => root instanceof ShadowRoot && !root.isConnected))
+      return false;
+    for (const record2 of records) {
+      if (!record2.target.isConnected) {
+        if (record2.target.ownerDocument !== document) return false;
+        continue;
+      }
+      const changed = record2.target.getRootNode() === document ? nodesOf(record2) : void 0;
+      const near = changed && changed.length > 0 ? searchAround(changed) : void 0;
+      if (!changed || near?.isOrdinary === false) return false;
+      for (const [field, labels] of near?.fields ?? []) search.fields.set(field, labels);
+    }
+    if (records.some(({ removedNodes }) => [...removedNodes].some((node) => node instanceof Element))) {
+      for (const field of search.fields.keys())
+        if (!field.isConnected && field.ownerDocument === document) search.fields.delete(field);
+    }
+    return true;
+  }
+  function forget2() {
+    last?.observer.disconnect();
+    last = void 0;
   }
   function findings(page = document) {
     const done = parsed.get(page);
     if (done) return done;
     const roots = knownShadowRoots();
-    if (last?.changes.takeRecords().length === 0 && roots.every((root) => last?.search.roots.has(root)))
-      return last.search;
-    forgetSearch();
-    const [search, changes] = [new Search(/* @__PURE__ */ new Set([document, ...roots])), new MutationObserver(forgetSearch)];
-    const watched = { subtree: true, childList: true, characterData: true, attributeFilter: COPIES };
-    for (const root of search.roots) changes.observe(root, watched);
-    last = { search, changes };
-    return search;
+    if (last && roots.every((root) => last?.search.roots.has(root))) {
+      const records2 = [...last.records.splice(0), ...last.observer.takeRecords()];
+      if (records2.length === 0 || update(last.search, records2)) return last.search;
+    }
+    forget2();
+    const records = [];
+    const observer = new MutationObserver((more) => {
+      if (records.length + more.length > MAX_RECORDS) forget2();
+      else records.push(...more);
+    });
+    last = { search: new Search().ofRoots([document, ...roots]), observer, records };
+    for (const root of last.search.roots) observer.observe(root, WATCHED);
+    return last.search;
   }
 
   // src/page/sensitive.ts
@@ -857,6 +987,9 @@ ${text}`;
   var known = /* @__PURE__ */ new WeakSet();
   function markSensitive(element) {
     known.add(element);
+  }
+  function isKnownSensitive(element) {
+    return known.has(element);
   }
   var unfinished;
   function markUnfinished(element) {
@@ -998,7 +1131,7 @@ ${text}`;
     const isToken = (field) => field.type === "hidden" && strengthOf(field.value) === "strong";
     const values = Map.groupBy(held2, (field) => isToken(field) ? "tokens" : treatmentOf(field.value));
     const valuesOf4 = (key) => values.get(key)?.map(({ value }) => value) ?? [];
-    const inHead = [...page.querySelectorAll("meta[content]")].flatMap((meta) => {
+    const inHead = [...byTag(page, "meta")].flatMap((meta) => {
       const { name, id, content } = meta;
       const names = [name, id, meta.getAttribute("property") ?? ""];
       return isHiddenSecret(names, content) && strengthOf(content) === "strong" ? content : [];
@@ -1070,6 +1203,7 @@ ${text}`;
   var HOVER = /:not\(:hover\)|(?<!\\):hover\b/g;
   var SHOWS = /[{;] (display|visibility|opacity|position|left|right|top|transform|(max-)?(height|width)|clip(-path)?):/;
   var SAMPLE = 24;
+  var ASKED_SINGLY = 400;
   var scans = /* @__PURE__ */ new WeakMap();
   function scanRules(rules, outer, scan) {
     for (const rule of rules) {
@@ -1078,39 +1212,73 @@ ${text}`;
       } else if (rule instanceof CSSStyleRule) {
         const selector = outer ? rule.selectorText.replaceAll("&", `:is(${outer})`) : rule.selectorText;
         const hosts = selector.replace(PSEUDO, ":is(*)");
+        scan.rules.push({ rule, selector, style: rule.style });
+        scan.looksOutside ||= selector.includes(":host-context");
         if (hosts !== selector && !/^(none|normal|)$/.test(rule.style.content)) scan.selectors.push(hosts);
         if (selector.includes(":hover") && SHOWS.test(rule.cssText)) scan.hovered.push(selector.replace(HOVER, ":is(*)"));
         if (selector.endsWith(":hover")) scan.highlighted.push(selector.replace(HOVER, ":is(*)"));
         scanRules(rule.cssRules, selector, scan);
       } else if (rule instanceof CSSGroupingRule) {
+        const bounds = rule instanceof CSSScopeRule ? [rule.start, rule.end].filter(Boolean).join() : "";
+        if (bounds) scan.rules.push({ rule, selector: bounds });
         scanRules(rule.cssRules, outer, scan);
+      } else if (outer && rule instanceof CSSNestedDeclarations) {
+        scan.rules.push({ rule, selector: outer, style: rule.style });
       }
     }
   }
-  function addScans(sheet, found) {
+  function forgetScan({ sheet }) {
+    scans.delete(sheet);
+  }
+  function addScans(sheet, found, standIns2) {
     let rules;
     try {
       rules = sheet.cssRules;
     } catch {
-      return false;
+      return standIns2?.(sheet)?.every((standIn) => addScans(standIn, found)) ?? false;
     }
     let scan = scans.get(sheet);
-    if (!scan || scan.length !== rules.length || scan.first !== rules[0]) {
-      scan = { first: rules[0], length: rules.length, selectors: [], hovered: [], highlighted: [], imports: [] };
+    const [{ length }, ends] = [rules, [rules[0], rules[rules.length - 1]]];
+    if (!scan || scan.length !== length || scan.ends.some((rule, i) => rule !== ends[i])) {
+      scan = {
+        sheet,
+        ends,
+        length,
+        rules: [],
+        selectors: [],
+        hovered: [],
+        highlighted: [],
+        imports: [],
+        looksOutside: false
+      };
       scanRules(rules, "", scan);
       scans.set(sheet, scan);
     }
     found.push(scan);
-    return !scan.imports.map(({ styleSheet }) => !styleSheet || addScans(styleSheet, found)).includes(false);
+    return !scan.imports.map(({ styleSheet }) => !styleSheet || addScans(styleSheet, found, standIns2)).includes(false);
   }
-  function styledIn(root, which) {
-    if (!(root instanceof Document || root instanceof ShadowRoot)) return { hosts: /* @__PURE__ */ new Set(), complete: true };
-    const found = [];
-    const read = [...root.styleSheets, ...root.adoptedStyleSheets].map((sheet) => addScans(sheet, found));
-    const all = found.flatMap((scan) => scan[which]).join();
-    return { hosts: new Set(all ? root.querySelectorAll(`:is(${all})`) : []), complete: !read.includes(false) };
+  function scansOf(root, standIns2) {
+    const scans2 = [];
+    const sheets = root instanceof Document || root instanceof ShadowRoot ? [...root.styleSheets, ...root.adoptedStyleSheets] : [];
+    return { scans: scans2, complete: !sheets.map((sheet) => addScans(sheet, scans2, standIns2)).includes(false) };
   }
-  var hostsIn = remembered((root) => styledIn(root, "selectors"));
+  var Styled = class {
+    constructor(root, which) {
+      this.root = root;
+      this.asked = 0;
+      const { scans: scans2, complete } = scansOf(root);
+      const all2 = scans2.flatMap((scan) => scan[which]).join();
+      [this.selector, this.complete] = [all2 && `:is(${all2})`, complete];
+    }
+    get all() {
+      this.found ??= new Set(this.selector ? this.root.querySelectorAll(this.selector) : []);
+      return this.found;
+    }
+    has(element) {
+      return this.selector && this.asked++ < ASKED_SINGLY ? matches(element, this.selector) : this.all.has(element);
+    }
+  };
+  var hostsIn = remembered((root) => new Styled(root, "selectors"));
   var samples = remembered((_kind) => ({ left: SAMPLE }));
   function kindOf2(element) {
     const classes = (of) => of && Element.prototype.getAttribute.call(of, "class");
@@ -1125,8 +1293,8 @@ ${text}`;
   });
   function mayHavePseudo(element) {
     if (!(element instanceof HTMLElement) || element instanceof HTMLFormElement) return false;
-    const { hosts, complete } = hostsIn(element.getRootNode());
-    return hosts.has(element) || (!complete || shadowOf(element) !== null) && sampled(element);
+    const hosts = hostsIn(element.getRootNode());
+    return hosts.has(element) || (!hosts.complete || shadowOf(element) !== null) && sampled(element);
   }
 
   // src/page/read/colour.ts
@@ -1195,6 +1363,7 @@ ${text}`;
   );
   function liesOverPicture(element, painter) {
     const { x, y, width, height } = element.getBoundingClientRect();
+    dependOn(painter);
     const [middleX, middleY] = [x + width / 2, y + height / 2];
     const isUnder = (picture) => {
       const { left, right, top: top2, bottom } = picture.getBoundingClientRect();
@@ -1252,21 +1421,21 @@ ${text}`;
   function look(element, style, inline, outer) {
     const opacity = opacityOf(element, style, inline);
     const paper = paperOf(element, style, outer.paper);
-    let own2 = opacity === 1 && paper === outer.paper ? outer : { ...outer, paper, opacity: outer.opacity * opacity };
-    if (inline) return [own2, own2];
+    let own3 = opacity === 1 && paper === outer.paper ? outer : { ...outer, paper, opacity: outer.opacity * opacity };
+    if (inline) return [own3, own3];
     const { position } = style;
     if (position === "absolute" || position === "fixed") {
       const viewport = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
       const pinned = position === "fixed" && !element.offsetParent;
       const clipped = /^rect\((\d(px)?,? ?){4}\)$/.test(styleOf(element).clip);
-      const bounds2 = clipped || own2.positionedBounds === NOWHERE ? NOWHERE : pinned ? viewport : own2.positionedBounds;
-      own2 = { ...own2, bounds: bounds2 };
+      const bounds2 = clipped || own3.positionedBounds === NOWHERE ? NOWHERE : pinned ? viewport : own3.positionedBounds;
+      own3 = { ...own3, bounds: bounds2 };
     }
-    if (CLIPPED_AWAY.test(style.clipPath)) own2 = { ...own2, bounds: NOWHERE, positionedBounds: NOWHERE };
+    if (CLIPPED_AWAY.test(style.clipPath)) own3 = { ...own3, bounds: NOWHERE, positionedBounds: NOWHERE };
     const clips = style.overflow !== "visible" && element !== document.body && element !== document.documentElement;
-    if (position === "static" && !clips) return [own2, own2];
-    const bounds = clips ? contentBounds(element, own2.bounds) : own2.bounds;
-    return [own2, { ...own2, bounds, positionedBounds: position === "static" ? own2.positionedBounds : bounds }];
+    if (position === "static" && !clips) return [own3, own3];
+    const bounds = clips ? contentBounds(element, own3.bounds) : own3.bounds;
+    return [own3, { ...own3, bounds, positionedBounds: position === "static" ? own3.positionedBounds : bounds }];
   }
   function contentBounds(element, outer) {
     const style = styleOf(element);
@@ -1352,16 +1521,16 @@ ${text}`;
     const style = getComputedStyle(element, pseudo);
     const text = clip(withoutInvisible(textOf(style)), MAX_AFFIX);
     if (text.trim() === "" || !isPainted(style) || isIcon(text, style, element)) return "";
-    const [own2, sight] = [styleOf(element), sightWithin(element)];
-    if (!isShown2(element, own2, sight) || !isLegible(element, style, sight)) return "";
+    const [own3, sight] = [styleOf(element), sightWithin(element)];
+    if (!isShown2(element, own3, sight) || !isLegible(element, style, sight)) return "";
     const space = (margin, padding) => !/^inline/.test(style.display) || px(margin) + px(padding) > SPACE_PX ? " " : "";
     const spaced = space(style.marginLeft, style.paddingLeft) + text + space(style.marginRight, style.paddingRight);
-    const raised = pseudo === "::after" && /^\d/.test(spaced) && shiftOf(style, own2) > 0;
+    const raised = pseudo === "::after" && /^\d/.test(spaced) && shiftOf(style, own3) > 0;
     if (MEANINGFUL.test(text)) return raised ? `^${spaced}` : spaced;
     const content = element.textContent.trim();
     const number = pseudo === "::before" ? /^\p{Sc}?\s?[.,]?\d/u : /\d\s?[%\p{Sc}]?$/u;
     if (content !== "" && !number.test(content)) return "";
-    const isBullet = own2.display === "list-item" && pseudo === "::before" && spaced.endsWith(" ");
+    const isBullet = own3.display === "list-item" && pseudo === "::before" && spaced.endsWith(" ");
     return OF_NUMBERS.test(text) && !isBullet ? spaced : " ";
   }
   var affixes = remembered(
@@ -1391,7 +1560,7 @@ ${text}`;
   var STRUCK = "~~";
   var TOUCHES = /([\p{L}\p{N})]|\d[.,])$/u;
   var MAX_LEVELS = 4;
-  var hasDeletions = remembered((root) => root.querySelector("del") !== null);
+  var hasDeletions = remembered((root) => byTag(root, "del").length > 0);
   function isStruck(element) {
     if (styleOf(element).webkitTextDecorationsInEffect.includes("line-through")) return true;
     if (hasDeletions(element.getRootNode()) && Element.prototype.closest.call(element, "del")) return true;
@@ -1539,6 +1708,7 @@ ${text}`;
     const around2 = lineage(input).drop(1).take(MAX_LEVELS2).toArray();
     const isShared = (element) => matches(element, "body, form, tr") || Iterator.from(element.querySelectorAll(FIELDS)).some((field) => field !== input && field.checkVisibility());
     const end = around2.findIndex(isShared);
+    dependOn(around2.at(end < 0 ? -1 : Math.max(end - 1, 0)));
     return end < 0 ? around2 : around2.slice(0, end);
   }
   var isOrHolds = (node, selector) => node instanceof Element && (matches(node, selector) || node.querySelector(selector) !== null);
@@ -1600,7 +1770,7 @@ ${text}`;
 
   // src/page/listening.ts
   var listening = /* @__PURE__ */ new WeakMap();
-  function noteListeners(gestures, ...nodes) {
+  function noteListeners(gestures, nodes) {
     nodes.forEach((node, i) => {
       if (node instanceof Element) listening.set(node, [...listening.get(node) ?? [], ...gestures[i] ?? []]);
     });
@@ -1740,8 +1910,8 @@ ${text}`;
     const parts = pieces.flatMap((piece) => piece.split(/(?<=\p{Ll})(?=\p{Lu})/u));
     return parts.filter((part) => part.length <= 15).map((part) => part.toLowerCase());
   }
-  function phrase(all) {
-    const telling = all.filter((word) => (word.length > 1 || word === "x") && !NOISE.has(word) && !SETS.test(word));
+  function phrase(all2) {
+    const telling = all2.filter((word) => (word.length > 1 || word === "x") && !NOISE.has(word) && !SETS.test(word));
     return [...new Set(telling)].slice(-MAX_WORDS).join(" ");
   }
   function valuesOf(element, names) {
@@ -1755,10 +1925,10 @@ ${text}`;
   }
   function fromIconClass(part) {
     return [...part.classList].filter((name) => !name.includes(":")).flatMap((name) => {
-      const all = wordsIn2(name);
-      const at = all.findIndex((word, i) => i === 0 ? SETS.test(word) : word === "icon");
+      const all2 = wordsIn2(name);
+      const at = all2.findIndex((word, i) => i === 0 ? SETS.test(word) : word === "icon");
       if (at < 0) return [];
-      return at < all.length - 1 ? phrase(all.slice(at + 1)) : phrase(all.filter((word) => MEANINGS.has(word)));
+      return at < all2.length - 1 ? phrase(all2.slice(at + 1)) : phrase(all2.filter((word) => MEANINGS.has(word)));
     });
   }
   function fromAnyName(part) {
@@ -1768,9 +1938,9 @@ ${text}`;
   function fromShapeClass(shape) {
     if (!(shape instanceof SVGGeometryElement)) return [];
     const wrapper = shape.parentElement?.textContent === "" ? shape.parentElement : shape;
-    const known2 = new Set([...wrapper.parentElement?.classList ?? []].flatMap(wordsIn2));
-    return [...wrapper.classList, ...shape.classList].map(wordsIn2).filter(([family = ""]) => known2.has(family)).map(
-      (all) => all.filter((word) => !known2.has(word)).slice(-MAX_WORDS).join(" ")
+    const known3 = new Set([...wrapper.parentElement?.classList ?? []].flatMap(wordsIn2));
+    return [...wrapper.classList, ...shape.classList].map(wordsIn2).filter(([family = ""]) => known3.has(family)).map(
+      (all2) => all2.filter((word) => !known3.has(word)).slice(-MAX_WORDS).join(" ")
     );
   }
   var spelt = (identifiers) => identifiers.map((identifier) => phrase(wordsIn2(identifier.replace(/^.*:/, ""))));
@@ -1915,27 +2085,30 @@ ${text}`;
   });
   function isRepeated(host) {
     const isLike = (other) => other !== null && kindOf3(other) === kindOf3(host);
-    return isLike(host.previousElementSibling) || isLike(host.nextElementSibling);
+    return consult(parentOf(host), () => isLike(host.previousElementSibling) || isLike(host.nextElementSibling));
   }
+  var isAmongLike = (element, list) => consult(list, () => likeChildren(list).has(element));
   function isItem(element, role, host) {
     const parent = parentOf(element);
     if (element instanceof SVGGeometryElement) return matches(element, "[aria-label], :has(> title)");
     if (!parent || matches(element, PROSE)) return false;
-    if (host.element === parent && isGallery(parent)) return !isRepeated(parent) || listensTo(parent, "click");
+    if (host.element === parent && consult(parent, () => isGallery(parent)))
+      return !isRepeated(parent) || listensTo(parent, "click");
     const isCell = role === "cell" || role === "gridcell";
     const list = isCell && parentOf(parent) || parent;
     if (isCell || role === "row") {
-      if (isPad(list) !== isCell || isCell && host.element === parent) return false;
+      if (consult(list, () => isPad(list)) !== isCell || isCell && host.element === parent) return false;
     } else if (role !== "listitem") {
-      if (role !== "" && role !== "article" || !likeChildren(list).has(element)) return false;
-      if (isNumbered(list)) return true;
+      if (role !== "" && role !== "article" || !isAmongLike(element, list)) return false;
+      if (consult(list, () => isNumbered(list))) return true;
       if (isNumbered(element) || element.getBoundingClientRect().height > MAX_ITEM_PX) return false;
       if (host.element !== list && element.querySelector("a[href], button, [role=button]")) return false;
       const isPart = isRepeated(host.element) && !hasData(element);
-      if (isPart && (element.classList.length === 0 || !isStacked([...likeChildren(list)].slice(0, 2)))) return false;
+      if (isPart && (element.classList.length === 0 || !consult(list, () => isStacked(likeChildren(list).values().take(2).toArray()))))
+        return false;
     }
     const isBranch = role === "listitem" && listedItems.has(parentOf(list) ?? list);
-    const fills = isBranch || host.element === list || textLength(list) >= 0.6 * textLength(host.element);
+    const fills = isBranch || host.element === list || consult(host.element, () => textLength(list) >= 0.6 * textLength(host.element));
     const { cursor, userSelect } = styleOf(element);
     const handled = role !== "" && cursor !== "pointer" && (userSelect === "none" || cursor === "default");
     if (!fills && !handled && !isCell && !element.hasAttribute("tabindex")) return false;
@@ -1951,9 +2124,9 @@ ${text}`;
   function isHighlighted(element, role) {
     if (role !== "" && role !== "listitem" && role !== "row" || !matches(element, KEYED)) return false;
     if (!highlightedIn(element.getRootNode()).has(element) || element.querySelector("a[href]")) return false;
-    return hasOwnText(element) && (role !== "" || likeChildren(parentOf(element) ?? element).has(element));
+    return hasOwnText(element) && (role !== "" || isAmongLike(element, parentOf(element) ?? element));
   }
-  var highlightedIn = remembered((root) => styledIn(root, "highlighted").hosts);
+  var highlightedIn = remembered((root) => new Styled(root, "highlighted"));
   var linesOf2 = remembered((item) => seenText(item, MAX_LINES + PAST_CUT).split("\n"));
   var firstLinesIn = remembered((list) => {
     const items = elementsIn2(list).filter((item) => roleOf(item) === "listitem");
@@ -1962,7 +2135,7 @@ ${text}`;
   function titleOf(item) {
     const [lines, list] = [linesOf2(item), parentOf(item)];
     const [first = ""] = lines;
-    const isEnough = lines.length === 1 || /\p{L}/u.test(first) && list && firstLinesIn(list).get(first)?.length === 1;
+    const isEnough = lines.length === 1 || /\p{L}/u.test(first) && list && consult(list, () => firstLinesIn(list).get(first)?.length === 1);
     return isEnough ? first : lines.join(" ");
   }
 
@@ -2023,7 +2196,10 @@ ${text}`;
     referenced(element) {
       if (!element.hasAttribute("aria-labelledby")) return "";
       const text = (label) => this.spoken(label.getAttribute("aria-label")) || (label.checkVisibility() ? this.content(label, 0) : this.spoken(label.textContent));
-      return (element.ariaLabelledByElements ?? []).map(text).join(" ");
+      const labels = element.ariaLabelledByElements ?? [];
+      element.getAttribute("aria-labelledby")?.split(/\s+/).forEach(dependOnId);
+      labels.forEach(dependOn);
+      return labels.map(text).join(" ");
     }
     native(element) {
       const child = (tag) => element.querySelector(`:scope > ${tag}`);
@@ -2043,8 +2219,8 @@ ${text}`;
       }
       const labels = labelsOf(element).map((label) => this.content(label, 0)).join(" ");
       if (labels.trim() || !(element instanceof HTMLInputElement) || roleOf(element) !== "button") return labels;
-      const own2 = element.type === "file" ? "" : element.type === "image" ? this.spoken(element.alt) : element.value;
-      return own2 || (DEFAULT_LABELS[element.type] ?? "");
+      const own3 = element.type === "file" ? "" : element.type === "image" ? this.spoken(element.alt) : element.value;
+      return own3 || (DEFAULT_LABELS[element.type] ?? "");
     }
     /** The text of an element's content, leaving out the element that is being named. */
     content(element, depth) {
@@ -2102,7 +2278,9 @@ ${text}`;
   }
   function beside(node, side, except) {
     let sibling = node[side];
+    dependOn(node);
     for (let passed = 0; sibling && passed < MAX_SIBLINGS2; passed++, sibling = sibling[side]) {
+      dependOn(sibling);
       if (except.includes(sibling)) continue;
       let text = sibling instanceof Text && sibling.data.trim() !== "" && isSeen(sibling) ? tidy(sibling.data) : "";
       if (sibling instanceof Element && sibling.checkVisibility({ visibilityProperty: true, opacityProperty: true })) {
@@ -2128,6 +2306,8 @@ ${text}`;
   var MAX_CONTEXT = 80;
   var MAX_NODES3 = 300;
   var MAX_TWINS = 20;
+  var LONG_LIST = 100;
+  var MAX_SEARCHES = 60;
   function forgetRows() {
     forget();
   }
@@ -2206,21 +2386,33 @@ ${text}`;
       return this.byNext.get(text);
     }
   };
+  var listOf = remembered((list) => {
+    const rows = [];
+    for (let row = list.firstElementChild; row; row = row.nextElementSibling) rows.push(row);
+    return { rows, asked: 0 };
+  });
   var Rows = class {
     constructor(counts) {
       this.counts = counts;
       this.marksOf = remembered((row) => new Marks(row, this.counts));
-      this.rowsIn = remembered((list) => {
-        const rows = [];
-        for (let row = list.firstElementChild; row; row = row.nextElementSibling) rows.push(this.marksOf(row));
-        return new Alike(rows);
+      this.rowsIn = remembered((list) => new Alike(listOf(list).rows.map(this.marksOf)));
+      this.rowOf = remembered((control) => {
+        if (matches(control, TABLE_ROWS)) return control;
+        return around(control).find(
+          (element) => isRowLike(element, control) && this.marksOf(element).beside(control, 1).length > 0
+        );
       });
     }
-    rowOf(control) {
-      if (matches(control, TABLE_ROWS)) return control;
-      return around(control).find(
-        (element) => isRowLike(element, control) && this.marksOf(element).beside(control, 1).length > 0
-      );
+    /** The rows of a list that may begin with a text. Reading how each begins is worth it only if many are asked about. */
+    rivals(row, first) {
+      const parent = row.parentNode ?? row;
+      const list = listOf(parent);
+      if (list.rows.length < LONG_LIST || list.asked++ > MAX_SEARCHES) return this.rowsIn(parent);
+      const words2 = first.replace(/…$/, "").split(" ");
+      const hasAll = (text) => words2.every((word) => text.includes(word));
+      if (!hasAll(row.textContent)) return this.rowsIn(parent);
+      list.texts ??= list.rows.map(({ textContent }) => textContent);
+      return new Alike(list.rows.filter((_, i) => hasAll(list.texts?.[i] ?? "")).map(this.marksOf));
     }
     /**
      * The fewest texts that tell a control's row from its neighbours, and hold a word. Later texts
@@ -2229,10 +2421,10 @@ ${text}`;
     marks(control) {
       const row = this.rowOf(control);
       if (!row) return [];
-      const own2 = this.marksOf(row);
+      const own3 = this.marksOf(row);
       const marks = [];
-      let alike = this.rowsIn(row.parentNode ?? row);
-      for (let i = 0, mark = own2.at(0); mark; mark = own2.at(++i)) {
+      let alike = this.rivals(row, own3.at(0)?.text ?? "");
+      for (let i = 0, mark = own3.at(0); mark; mark = own3.at(++i)) {
         alike = alike?.followedBy(mark.text);
         if (!isPartOf(mark.node, control)) marks.push(mark.text);
         if ((alike?.rows.length ?? 0) <= 1 && marks.some((text) => /\p{L}/u.test(text))) break;
@@ -2259,6 +2451,13 @@ ${text}`;
   function rowOf(control) {
     return rendered.rowOf(control);
   }
+  function seenRowOf(control) {
+    return seen.rowOf(control);
+  }
+  var beginningOf = remembered(
+    (row) => Array.from({ length: MAX_MARKS }, (_, i) => seen.marksOf(row).at(i)?.text).join("\n")
+  );
+  var firstTextOf = (row) => seen.marksOf(row).at(0)?.text;
   function rowMarks(control) {
     return rendered.marks(control);
   }
@@ -2269,6 +2468,10 @@ ${text}`;
       const texts = rendered.marksOf(candidate).beside(control, marks.length);
       return marks.every((mark, i) => texts[i] === mark);
     });
+  }
+  function watchRow(control, marks) {
+    if (marks.length > 0)
+      consult(rendered.rowOf(control) ?? around(control).at(-1) ?? null, () => rowHolds(control, marks));
   }
   function rowContext(control) {
     return clip(seen.marks(control).join(" "), MAX_CONTEXT) || void 0;
@@ -2295,12 +2498,12 @@ ${text}`;
   });
   var runsIn = remembered(
     (root) => remembered((text) => {
-      const [wanted, texts] = [essenceOf(text), seenTextsIn(root)];
+      const [wanted2, texts] = [essenceOf(text), seenTextsIn(root)];
       const essences = texts.map((node) => essenceOf(node.data));
       return texts.flatMap((first, start) => {
         let [end, read] = [start, 0];
-        for (let next = essences[end]; next && wanted.startsWith(next, read); next = essences[++end]) read += next.length;
-        if (read === 0 || read < wanted.length) return [];
+        for (let next = essences[end]; next && wanted2.startsWith(next, read); next = essences[++end]) read += next.length;
+        if (read === 0 || read < wanted2.length) return [];
         return { nodes: [first, ...texts.slice(start + 1, end)], before: texts[start - 1], after: texts[end] };
       });
     })
@@ -2363,13 +2566,13 @@ ${text}`;
   }
   var routeOf = remembered((_) => currentRoute());
   function isAtRoute(meaning, route) {
-    const [then, now] = [routes[route - 1], routes[currentRoute() - 1]];
-    return then?.path === now?.path && (then?.query === now?.query || TEXT_ENTRY.has(meaning.role));
+    const [then, now2] = [routes[route - 1], routes[currentRoute() - 1]];
+    return then?.path === now2?.path && (then?.query === now2?.query || TEXT_ENTRY.has(meaning.role));
   }
   function stillMeans(meaning, element, role, name) {
     if (meaning.pin && "text" in meaning.pin && !runsIn(element)(meaning.pin.text)[meaning.pin.nth]) return false;
-    const isSame = meaning.role === "text" || meaning.role === "point" || (meaning.role === "clickable" && role === "link" ? meaning.name === nameOf(element, "clickable") : meaning.role === role && meaning.name === name);
-    return isSame && meaning.destination === destinationOf(element) && rowHolds(element, meaning.marks);
+    const isSame2 = meaning.role === "text" || meaning.role === "point" || (meaning.role === "clickable" && role === "link" ? meaning.name === nameOf(element, "clickable") : meaning.role === role && meaning.name === name);
+    return isSame2 && meaning.destination === destinationOf(element) && rowHolds(element, meaning.marks);
   }
   function isSamePin(a, b) {
     return a === b || JSON.stringify(a) === JSON.stringify(b);
@@ -2377,18 +2580,20 @@ ${text}`;
   function numberOf(element, role, name, box, pin) {
     notePlace(element, box);
     const book = pin ? pinNumbers : numbers;
-    const [known2, route] = [book.get(element) ?? [], routeOf(document)];
-    for (const number of known2) {
+    const [known3, route] = [book.get(element) ?? [], routeOf(document)];
+    for (const number of known3) {
       const meaning2 = meanings.get(number);
       if (!meaning2 || !isSamePin(meaning2.pin, pin) || !stillMeans(meaning2, element, role, name)) continue;
       meaning2.lastRoute = route;
+      watchRow(element, meaning2.marks);
       return number;
     }
     const destination = destinationOf(element);
     const marks = destination ? [] : rowMarks(element);
+    watchRow(element, marks);
     const meaning = { element: new WeakRef(element), role, name, destination, marks, pin };
     meanings.set(++count2, { ...meaning, firstRoute: route, lastRoute: route });
-    book.set(element, [count2, ...known2.slice(0, MAX_MEANINGS - 1)]);
+    book.set(element, [count2, ...known3.slice(0, MAX_MEANINGS - 1)]);
     cleanup.register(element, [meanings, count2]);
     return count2;
   }
@@ -2438,22 +2643,22 @@ ${text}`;
   }
   function matching(selector) {
     try {
-      const all = [...document.querySelectorAll(withoutGuesses(selector))];
-      return [...new Set(all.map((element) => codeEditorAround(element) ?? element))];
+      const all2 = [...document.querySelectorAll(withoutGuesses(selector))];
+      return [...new Set(all2.map((element) => codeEditorAround(element) ?? element))];
     } catch {
       throw new Stopped("invalid_selector", "is not a ref, a role with a quoted name, or a valid CSS selector");
     }
   }
   function select(selector) {
-    const all = matching(selector);
-    const [first] = all;
+    const all2 = matching(selector);
+    const [first] = all2;
     if (!first) throw new Stopped("selector_not_found", "matches nothing");
-    if (all.length === 1) return first;
-    const shown = all.slice(0, 200).filter(isVisible);
+    if (all2.length === 1) return first;
+    const shown = all2.slice(0, 200).filter(isVisible);
     throw new Stopped(
       "ambiguous_target",
-      `matches ${all.length} elements`,
-      (shown.length > 0 ? shown : all).slice(0, MAX_CANDIDATES).map(itemOf)
+      `matches ${all2.length} elements`,
+      (shown.length > 0 ? shown : all2).slice(0, MAX_CANDIDATES).map(itemOf)
     );
   }
 
@@ -2501,6 +2706,12 @@ ${text}`;
   function shownValue2(element, value, limit = MAX_VALUE) {
     return value && (isSensitive(element) || isUnfinished(element)) ? MASK : clip(withoutInvisible(value), limit);
   }
+  function heldBy(field) {
+    const flags = `${field.matches(":user-invalid")} ${isKnownSensitive(field)} ${isUnfinished(field)}`;
+    if (field instanceof HTMLSelectElement) return `${flags} ${Array.from(field.selectedOptions, ({ index }) => index)}`;
+    const { checked, indeterminate, files, list } = field;
+    return `${flags} ${checked} ${indeterminate} ${files?.length} ${Boolean(list)} ${field.value}`;
+  }
   function addStates(item, element, maxValue = MAX_VALUE) {
     const states = [];
     let shortfall;
@@ -2510,6 +2721,8 @@ ${text}`;
     else shortfall = addValue(item, element, states, maxValue);
     if (!isPlainLink(element)) states.push(...flagsOf(item, element));
     if (states.length > 0) item.states = states;
+    if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement)
+      consult(ANYTHING, () => heldBy(element));
     return shortfall;
   }
   function isPlainLink(element) {
@@ -2634,8 +2847,8 @@ ${text}`;
     const frame = onFrame(() => {
     });
     cancelAnimationFrame(frame);
-    const count4 = frame - own.frames + countPagesTimers();
-    if (count4 !== plans.count) plans = { count: count4, since: performance.now() };
+    const count5 = frame - own.frames + countPagesTimers();
+    if (count5 !== plans.count) plans = { count: count5, since: performance.now() };
     return performance.now() - plans.since < PLAN_MS;
   }
   function lull(needsFrame) {
@@ -2684,11 +2897,13 @@ ${text}`;
   function hasOwnContent(element, children) {
     return isControl(element) || children.some((child) => child instanceof Text && child.data.trim() !== "");
   }
-  function findOverlay(maxElements) {
+  function findOverlay(maxElements, earlier) {
     const backdrop = findBackdrop();
     if (!backdrop || !document.body) return void 0;
+    if (earlier?.backdrop === backdrop && earlier.roots.every((root) => root === backdrop || isOnTop(root)))
+      return { ...earlier, cover: coverOf(earlier.roots) };
     const around2 = new Set(lineage(backdrop));
-    const overlay = { roots: [], cover: 0, behind: 0 };
+    const overlay = { backdrop, roots: [], cover: 0, behind: 0 };
     let covered2 = 0;
     let probes = 0;
     let visited = 0;
@@ -2717,12 +2932,14 @@ ${text}`;
       for (const child of children.reverse()) if (child instanceof Element) pending.push(child);
     }
     if (covered2 === 0 && !matches(backdrop, "dialog:modal")) return void 0;
-    const boxes = overlay.roots.flatMap(
+    return { ...overlay, cover: coverOf(overlay.roots) };
+  }
+  function coverOf(roots) {
+    const boxes = roots.flatMap(
       (root) => share(root) >= FULL && root.firstElementChild ? [...root.querySelectorAll(":scope > *")] : [root]
     );
     const panels = boxes.map(share).filter((part) => part < FULL);
-    overlay.cover = Math.ceil(100 * (panels.reduce((a, b) => Math.max(a, b), 0) || 1));
-    return overlay;
+    return Math.ceil(100 * (panels.reduce((a, b) => Math.max(a, b), 0) || 1));
   }
 
   // src/page/act/icon.ts
@@ -2747,8 +2964,8 @@ ${text}`;
     };
   }
   function hints(parts, of) {
-    const all = new Set(parts.flatMap(of).map((hint) => clip(tidy(hint), MAX_HINT)));
-    return [...all].filter((hint) => hint !== "").slice(0, MAX_HINTS);
+    const all2 = new Set(parts.flatMap(of).map((hint) => clip(tidy(hint), MAX_HINT)));
+    return [...all2].filter((hint) => hint !== "").slice(0, MAX_HINTS);
   }
   function valuesOf2(element, names) {
     return [...element.attributes].filter(({ name }) => names.test(name)).map(({ value }) => value);
@@ -2898,11 +3115,11 @@ ${text}`;
     }
     /** Whether it has lost its sign for words of its own. A "Drop here" on every row is not that. */
     isRecycled() {
-      const now = vocabularyOf([this.element]);
-      if (this.sign.every((word) => now.has(word))) return false;
+      const now2 = vocabularyOf([this.element]);
+      if (this.sign.every((word) => now2.has(word))) return false;
       const peers = peersOf(this.element);
       const isPrompt = peers.length > 0 && peers.every((peer) => peer.textContent === this.element.textContent);
-      return !isPrompt && now.difference(this.words).size > 0;
+      return !isPrompt && now2.difference(this.words).size > 0;
     }
   };
   var Destination = class {
@@ -3009,9 +3226,9 @@ ${text}`;
     successor() {
       const { element, point } = this;
       const scope = this.around.findLast((part) => part.isConnected);
-      const isStandIn = (other) => this.entered && scope !== void 0 && isWithin(other, scope) && !this.beneath.includes(other) && !this.neighbours.some((neighbour) => isWithin(other, neighbour));
+      const isStandIn2 = (other) => this.entered && scope !== void 0 && isWithin(other, scope) && !this.beneath.includes(other) && !this.neighbours.some((neighbour) => isWithin(other, neighbour));
       const stays = element.isConnected && isVisible(element);
-      const candidates2 = stays ? [element] : lineage(elementAt(point.x, point.y)).filter(isStandIn).toArray();
+      const candidates2 = stays ? [element] : lineage(elementAt(point.x, point.y)).filter(isStandIn2).toArray();
       const found = candidates2.find((candidate) => this.meansTheSame(candidate));
       if (found) return found;
       if (!stays) throw new Stopped("element_not_visible", "went away when the pointer came onto it");
@@ -3024,6 +3241,11 @@ ${text}`;
       return named && roleOf(other) === this.role && destinationOf(other) === this.destination && location.href === this.address && rowHolds(other, this.marks);
     }
   };
+
+  // src/page/mutations.ts
+  function changesElements({ type, addedNodes, removedNodes }) {
+    return type === "attributes" || [...addedNodes, ...removedNodes].some((node) => !(node instanceof Text));
+  }
 
   // src/page/act/drawings.ts
   var MAX_PIXELS = 4e6;
@@ -3107,14 +3329,14 @@ ${text}`;
       return this.drawings.some((drawing) => drawing.hasChanged);
     }
     changes() {
-      const [active, now] = [activeElement(), selection()];
+      const [active, now2] = [activeElement(), selection()];
       const isTarget = this.target && active && (isWithin(active, this.target) || isWithin(this.target, active));
       const worthTelling = active && (takesText(active) || isControl(active) && (!isTarget || active !== focusedElement()));
-      const moved = now.ends.some((end, i) => end !== this.selection.ends[i]);
+      const moved = now2.ends.some((end, i) => end !== this.selection.ends[i]);
       const caretMoved = active && active === this.focused && takesText(active);
       return {
         focused: active !== this.focused && worthTelling ? itemOf(active) : void 0,
-        selection: moved && (now.length > 0 || this.selection.length > 0 || caretMoved) ? { length: active && isSensitive(active) ? void 0 : now.length, empty: now.length === 0 } : void 0,
+        selection: moved && (now2.length > 0 || this.selection.length > 0 || caretMoved) ? { length: active && isSensitive(active) ? void 0 : now2.length, empty: now2.length === 0 } : void 0,
         scroll: this.scroll(),
         redrawn: this.drawings.some((drawing) => drawing.canvas === this.target && drawing.hasChanged)
       };
@@ -3144,21 +3366,21 @@ ${text}`;
     /** In how many milliseconds the next timer is due, if there is one that is worth the wait. */
     get nextMs() {
       let [seen2, next, lasting] = [0, Number.POSITIVE_INFINITY, 0];
-      const hear = (event) => {
+      const hear2 = (event) => {
         [seen2 = 0, next = 0, lasting = 0] = String(event.detail).split(" ").map(Number);
       };
-      addEventListener(TIMER_ANSWER, hear);
+      addEventListener(TIMER_ANSWER, hear2);
       tell({});
-      removeEventListener(TIMER_ANSWER, hear);
-      const now = performance.now();
-      if (countPagesTimers() - this.countBefore > seen2) this.unknownDueAt ??= now + UNKNOWN_DELAY_MS;
+      removeEventListener(TIMER_ANSWER, hear2);
+      const now2 = performance.now();
+      if (countPagesTimers() - this.countBefore > seen2) this.unknownDueAt ??= now2 + UNKNOWN_DELAY_MS;
       this.anyLeft = lasting > 0 || Number.isFinite(next) || this.unknownDueAt !== void 0;
-      if (this.unknownDueAt && this.unknownDueAt > now) next = Math.min(next, this.unknownDueAt - now);
+      if (this.unknownDueAt && this.unknownDueAt > now2) next = Math.min(next, this.unknownDueAt - now2);
       return this.waited + Math.max(next, 0) < BUDGET_MS ? Math.max(next, 0) : void 0;
     }
     /** Waits for one timer after another, for as long as each is wanted. */
-    async await(wanted) {
-      for (let next = this.nextMs; next !== void 0 && wanted(next); next = this.nextMs) {
+    async await(wanted2) {
+      for (let next = this.nextMs; next !== void 0 && wanted2(next); next = this.nextMs) {
         const began = performance.now();
         await new Promise((resolve) => later(resolve, Math.ceil(next)));
         this.waited += Math.max(performance.now() - began, 1);
@@ -3319,9 +3541,6 @@ ${text}`;
       clearTimeout(this.dismissal);
     }
   };
-  function changesElements({ type, addedNodes, removedNodes }) {
-    return type === "attributes" || [...addedNodes, ...removedNodes].some((node) => !(node instanceof Text));
-  }
   function afterPage(event, callback) {
     const done = new AbortController();
     const atEnd = (seen2) => {
@@ -3377,8 +3596,8 @@ ${text}`;
     return frame ? [frame] : [];
   }
   function surfacesOf(element) {
-    const own2 = isRendered(element) && boxesOf(element).length > 0 ? [element] : [];
-    return [...frameOf(element), ...own2, ...visibleLabels(element)];
+    const own3 = isRendered(element) && boxesOf(element).length > 0 ? [element] : [];
+    return [...frameOf(element), ...own3, ...visibleLabels(element)];
   }
   function isSeparate(part, target) {
     const control = part instanceof HTMLLabelElement && part.control || part;
@@ -3414,7 +3633,7 @@ ${text}`;
       const { left, top: top2, width, height } = element.getBoundingClientRect();
       return [{ x: left + (offsetX ?? width / 2), y: top2 + (offsetY ?? height / 2) }];
     }
-    const inView = (all) => all.flatMap((box) => visiblePart(box) ?? []).slice(0, 5);
+    const inView = (all2) => all2.flatMap((box) => visiblePart(box) ?? []).slice(0, 5);
     const part = partBoxes(element, args);
     const boxes = part ? inView(part) : surfacesOf(element).flatMap((surface) => inView(boxesOf(surface)));
     const spots = element instanceof HTMLAreaElement ? [...SPOTS, ...ALL_OVER] : SPOTS;
@@ -3581,8 +3800,8 @@ ${text}`;
       const { transform, rotate, scale } = getComputedStyle(ancestor);
       const turned = /^[-\d.e]+deg$/.test(rotate) ? `rotate(${rotate})` : "";
       const scaled = scale === "none" ? "" : `scale(${scale.split(" ").slice(0, 2).join(",")})`;
-      const own2 = new DOMMatrix(`${turned} ${scaled} ${transform === "none" ? "" : transform}`.trim());
-      matrix = new DOMMatrix([own2.a, own2.b, own2.c, own2.d, 0, 0]).multiply(matrix);
+      const own3 = new DOMMatrix(`${turned} ${scaled} ${transform === "none" ? "" : transform}`.trim());
+      matrix = new DOMMatrix([own3.a, own3.b, own3.c, own3.d, 0, 0]).multiply(matrix);
     }
     return matrix;
   }
@@ -4066,13 +4285,13 @@ ${text}`;
     const isCode = /\d/.test(given2) && !/\p{Ll}{3}/u.test(given2);
     const decimals = (text) => (text.match(/\d+[.,]\d+/g) ?? []).join();
     if ((!isCode || /\p{L}/u.test(given2)) && decimals(asked) !== decimals(found)) return false;
-    const wanted = [...asked].filter((char) => isCode ? !SEPARATOR.test(char) : char !== " ");
+    const wanted2 = [...asked].filter((char) => isCode ? !SEPARATOR.test(char) : char !== " ");
     let next = 0;
     for (const char of found) {
-      if (char === wanted[next]) next++;
+      if (char === wanted2[next]) next++;
       else if (!SEPARATOR.test(char)) return false;
     }
-    return next === wanted.length;
+    return next === wanted2.length;
   }
 
   // src/page/act/field.ts
@@ -4083,8 +4302,8 @@ ${text}`;
     return [field.localName, field.getAttribute("name"), nameOf(field, "textbox")].join("\n");
   }
   function pathOf2(field) {
-    const indexOf = (element) => [...element.parentElement?.children ?? []].indexOf(element);
-    return Array.from(lineage(field), indexOf).join();
+    const indexOf2 = (element) => [...element.parentElement?.children ?? []].indexOf(element);
+    return Array.from(lineage(field), indexOf2).join();
   }
   function isBox2(field) {
     if (!(field instanceof HTMLInputElement) || !isTextInput(field)) return false;
@@ -4282,9 +4501,9 @@ ${text}`;
   async function selectForGood(host, select2) {
     for (let tries = 0; tries < SELECTION_TRIES; tries++) {
       select2();
-      const wanted = selectionIn(host);
+      const wanted2 = selectionIn(host);
       await afterFrame();
-      if (selectionIn(host) === wanted || richText2(host) === "") return;
+      if (selectionIn(host) === wanted2 || richText2(host) === "") return;
     }
     throw new Stopped("target_not_fillable", "keeps moving its selection, so the text would go elsewhere");
   }
@@ -4318,21 +4537,21 @@ ${text}`;
   }
   var stated = (slider, name) => Number.parseFloat(slider.getAttribute(`aria-${name}`) ?? "");
   function printedValue(slider) {
-    const [spoken, now] = [numberIn(slider.ariaValueText), stated(slider, "valuenow")];
-    return Number.isNaN(spoken) || Math.abs(spoken - now) < 0.5 ? now : spoken;
+    const [spoken, now2] = [numberIn(slider.ariaValueText), stated(slider, "valuenow")];
+    return Number.isNaN(spoken) || Math.abs(spoken - now2) < 0.5 ? now2 : spoken;
   }
   function reading() {
     if (!sliding?.element.isConnected) throw new Stopped("ref_not_found", "is no longer on the page");
-    const { element, wanted } = sliding;
-    const now = printedValue(element);
-    if (!Number.isFinite(now))
+    const { element, wanted: wanted2 } = sliding;
+    const now2 = printedValue(element);
+    if (!Number.isFinite(now2))
       throw new Stopped("target_not_fillable", "does not tell its value as a number: use `bsk press` or `bsk drag`");
     const described2 = describe(element);
-    described2.value = element.ariaValueText ?? String(now);
+    described2.value = element.ariaValueText ?? String(now2);
     return {
       element: described2,
-      now,
-      wanted,
+      now: now2,
+      wanted: wanted2,
       vertical: element.ariaOrientation === "vertical",
       focused: hasFocus(element)
     };
@@ -4342,13 +4561,13 @@ ${text}`;
     if (!element) throw new Stopped("target_not_fillable", "is not a slider");
     checkUsable(element);
     if (element.ariaReadOnly === "true") throw new Stopped("target_not_fillable", "is read-only");
-    const [wanted, now] = [numberIn(args.text), stated(element, "valuenow")];
-    const isOneScale = Number.isNaN(numberIn(element.ariaValueText)) || now !== 0 && printedValue(element) === now;
+    const [wanted2, now2] = [numberIn(args.text), stated(element, "valuenow")];
+    const isOneScale = Number.isNaN(numberIn(element.ariaValueText)) || now2 !== 0 && printedValue(element) === now2;
     const [min, max] = isOneScale ? [stated(element, "valuemin"), stated(element, "valuemax")] : [Number.NaN, Number.NaN];
-    if (!Number.isFinite(wanted) || wanted < min || wanted > max)
+    if (!Number.isFinite(wanted2) || wanted2 < min || wanted2 > max)
       throw new Stopped("invalid_value", min <= max ? `takes a number from ${min} to ${max}` : "takes a number");
     checkUncovered(element);
-    sliding = { element, wanted };
+    sliding = { element, wanted: wanted2 };
     element.focus();
     arm({ first: "keydown", rest: ["keyup"], isRight: () => hasFocus(element) }, element);
     return reading();
@@ -4552,8 +4771,8 @@ ${text}`;
       }
       if (place !== "caret" && !this.pasted && (this.kind === "typed" || this.kind === "rich")) this.select();
       if (this.keys > 0) this.shownBefore = this.timesShown();
-      const count4 = this.pasted ? 1 : Math.max(1, this.keys + (this.keys < [...text].length ? 1 : 0));
-      this.strokes = new Strokes(first, count4, { isInPlace: () => this.isInPlace(), finish: () => this.finish() });
+      const count5 = this.pasted ? 1 : Math.max(1, this.keys + (this.keys < [...text].length ? 1 : 0));
+      this.strokes = new Strokes(first, count5, { isInPlace: () => this.isInPlace(), finish: () => this.finish() });
       return true;
     }
     isInPlace() {
@@ -4729,13 +4948,13 @@ ${text}`) return "exact";
   }
   function longestStretch(boxes) {
     let best = { height: 0, count: 0, lines: 0 };
-    let [top2, bottom, count4, lines] = [0, Number.NEGATIVE_INFINITY, 0, 0];
+    let [top2, bottom, count5, lines] = [0, Number.NEGATIVE_INFINITY, 0, 0];
     for (const box of boxes.toSorted((a, b) => a.top - b.top)) {
-      if (box.top - bottom > box.height) [top2, count4, lines] = [box.top, 0, 0];
+      if (box.top - bottom > box.height) [top2, count5, lines] = [box.top, 0, 0];
       if (box.top > bottom - box.height / 2) lines++;
       bottom = Math.max(bottom, box.bottom);
-      count4++;
-      if (bottom - top2 > best.height) best = { height: bottom - top2, count: count4, lines };
+      count5++;
+      if (bottom - top2 > best.height) best = { height: bottom - top2, count: count5, lines };
     }
     return best;
   }
@@ -4795,19 +5014,19 @@ ${text}`) return "exact";
   var UNKNOWN = -1;
   var count3 = (stated2) => Number.isSafeInteger(stated2) && stated2 > 0 ? stated2 : 0;
   function ofTable(table) {
-    const all = rowsOf2(table);
+    const all2 = rowsOf2(table);
     const isHeader = (row) => cellsOf(row).some((cell) => roleOf(cell) === "columnheader");
     const headers = Math.max(
-      all.findIndex((row) => !isHeader(row)),
+      all2.findIndex((row) => !isHeader(row)),
       0
     );
     const widthOf2 = (row) => cellsOf(row).reduce((sum, cell) => sum + spanOf2(cell, "col"), 0);
-    const width = Math.max(0, ...all.slice(0, headers + 3).map(widthOf2));
+    const width = Math.max(0, ...all2.slice(0, headers + 3).map(widthOf2));
     const [rowCount, columnCount] = [Number(table.ariaRowCount), Number(table.ariaColCount)];
     const found = [];
-    const of = { whole: table, rows: all.flat() };
-    if (rowCount > all.length || rowCount === UNKNOWN)
-      found.push({ ...of, unit: "rows", shown: all.length - headers, total: count3(rowCount - headers) });
+    const of = { whole: table, rows: all2.flat() };
+    if (rowCount > all2.length || rowCount === UNKNOWN)
+      found.push({ ...of, unit: "rows", shown: all2.length - headers, total: count3(rowCount - headers) });
     if (columnCount > width && width > 0) found.push({ ...of, unit: "columns", shown: width, total: count3(columnCount) });
     return found;
   }
@@ -4833,14 +5052,14 @@ ${text}`) return "exact";
     const tables = signs.filter((sign) => matches(sign, "[aria-rowcount], [aria-colcount]") && isTable(sign));
     const members = signs.filter((sign) => matches(sign, "[aria-setsize]"));
     const sets = Map.groupBy(members, (member) => member.parentElement?.closest(SETS2) ?? parentOf(member) ?? member);
-    const all = [
+    const all2 = [
       ...tables.filter(isVisible).flatMap(ofTable),
       ...[...sets].flatMap(([set, itsMembers]) => ofSet(set, itsMembers)),
       ...signs.flatMap(ofShape)
     ];
     const overlap2 = (a, b) => a.unit === b.unit && (isWithin(a.whole, b.whole) || isWithin(b.whole, a.whole));
     const told = [];
-    for (const found of all) {
+    for (const found of all2) {
       const earlier = told.find((other) => overlap2(other, found));
       if (earlier) earlier.scrolls ||= found.scrolls;
       else told.push(found);
@@ -4904,12 +5123,12 @@ ${text}`) return "exact";
     }
   };
   var isHead = (cell) => roleOf(cell) === "columnheader";
-  function readTable(all, reader) {
+  function readTable(all2, reader) {
     const sources = [];
     const headers = [];
     const rows = [];
     const hanging = [];
-    for (const row of all) {
+    for (const row of all2) {
       if (reader.isFull(rows)) break;
       const cells = cellsOf(row);
       const texts = Array.from(
@@ -5031,10 +5250,10 @@ ${text}`) return "exact";
     return {
       elements: () => rowsOf2(table).flatMap((row) => cellsOf(row).every(isHead) || matches(row[0], "thead > *") ? [] : row[0]),
       read(only) {
-        const all = rowsOf2(table);
-        const byElement = new Map(all.map((row) => [row[0], row]));
+        const all2 = rowsOf2(table);
+        const byElement = new Map(all2.map((row) => [row[0], row]));
         const body = new Set(only && this.elements());
-        const chosen = only ? [...all.filter((row) => !body.has(row[0])), ...only.map((row) => byElement.get(row) ?? [row])] : all;
+        const chosen = only ? [...all2.filter((row) => !body.has(row[0])), ...only.map((row) => byElement.get(row) ?? [row])] : all2;
         const { sources, ...read } = readTable(chosen, reader);
         hasRows = only !== void 0 || read.rows.length > 0;
         return { read: { ...read, shape: tableShape(table) }, sources };
@@ -5155,8 +5374,8 @@ ${text}`) return "exact";
   var reading2;
   function beginRows(args) {
     const rows = findRows({ ...args, maxRows: Number.POSITIVE_INFINITY });
-    const all = rows.elements();
-    const middle = all[all.length >> 1];
+    const all2 = rows.elements();
+    const middle = all2[all2.length >> 1];
     if (!middle) throw new Stopped("nothing_to_extract", "shows no rows to scroll");
     reading2 = { rows, scroller: new Scroller(middle), patienceMs: DRAWING_MS };
     const { element, isPage } = reading2.scroller;
@@ -5439,8 +5658,8 @@ ${text}`) return "exact";
       const holdsOne = remover !== void 0 && element.querySelectorAll(remover.localName === "button" ? "button" : "[role=button]").length <= 2;
       return holdsOne && parentOf(remover) === element || isBox(element) && (inside || holdsOne);
     };
-    const surroundings = surroundingsOf(frame, isList);
-    const chips = outermost(surroundings, isChip2, isList);
+    const surroundings2 = surroundingsOf(frame, isList);
+    const chips = outermost(surroundings2, isChip2, isList);
     const face = chips.map((chip) => {
       const remover = removerOf(chip, false);
       return {
@@ -5488,10 +5707,10 @@ ${text}`) return "exact";
       }
     });
   }
-  function listOf(option, all) {
+  function listOf2(option, all2) {
     const around2 = lineage(option).drop(1).take(MAX_LEVELS10).toArray();
     const lists = roleOf(option).endsWith("radio") ? `${LISTS}, [role=group], [role=radiogroup]` : LISTS;
-    return around2.find((element) => element.matches(lists)) ?? around2.find((element) => /absolute|fixed/.test(styleOf(element).position)) ?? around2.find((element) => all.some((other) => other !== option && isWithin(other, element)));
+    return around2.find((element) => element.matches(lists)) ?? around2.find((element) => /absolute|fixed/.test(styleOf(element).position)) ?? around2.find((element) => all2.some((other) => other !== option && isWithin(other, element)));
   }
   function withDrawnTick(options) {
     const isShown3 = (icon) => icon.checkVisibility({ visibilityProperty: true, opacityProperty: true });
@@ -5519,17 +5738,17 @@ ${text}`) return "exact";
     return says ? says.ariaExpanded === "true" : void 0;
   }
   var DropdownReader = class {
-    constructor(wanted) {
-      this.wanted = wanted;
+    constructor(wanted2) {
+      this.wanted = wanted2;
     }
     read(control, candidates2) {
       const found = elementsOf(candidates2).filter((element) => element !== control);
       const { face, chips } = faceOf(control, this.list, found);
       const options = withoutParts(found.filter((element) => !chips.some((chip) => isWithin(element, chip))));
-      const own2 = this.ownAmong(options);
+      const own3 = this.ownAmong(options);
       this.noteScroller(options);
-      const multiple = own2[0]?.closest("[aria-multiselectable=true]") != null;
-      const { ticked, highlighted } = marksOf(own2, multiple || roleOf(control) === "listbox");
+      const multiple = own3[0]?.closest("[aria-multiselectable=true]") != null;
+      const { ticked, highlighted } = marksOf(own3, multiple || roleOf(control) === "listbox");
       const describeOption = (option) => ({
         item: itemOf(option),
         label: labelOf2(option),
@@ -5542,8 +5761,8 @@ ${text}`) return "exact";
       return {
         item: itemOf(control),
         expanded: expanded === true,
-        open: expanded === true || own2.length > 0 || this.list === void 0 && expanded === void 0 && options.length > 0,
-        multiple: multiple || own2.some((option) => isOrHolds(option, "input[type=checkbox], [role$=checkbox]")),
+        open: expanded === true || own3.length > 0 || this.list === void 0 && expanded === void 0 && options.length > 0,
+        multiple: multiple || own3.some((option) => isOrHolds(option, "input[type=checkbox], [role$=checkbox]")),
         showsChoice: control.matches("input, [role=combobox], [aria-haspopup=listbox]"),
         face,
         options: options.map(describeOption)
@@ -5562,18 +5781,18 @@ ${text}`) return "exact";
         ({ text, isLabel }) => isLabel ? labelOf2(option).toLowerCase() === tidy(text).toLowerCase() : valueOfOption(option) === text
       );
       const declared = options.filter((option) => option.matches(OPTION));
-      const known2 = this.list !== void 0 && isVisible(this.list);
+      const known3 = this.list !== void 0 && isVisible(this.list);
       const isKin = (option) => this.role === void 0 || roleOf(option) === this.role;
-      const anchor = known2 ? void 0 : [...declared, ...options].find((option) => isWanted(option) && isKin(option));
-      if (anchor) [this.list, this.role] = [listOf(anchor, options) ?? anchor, roleOf(anchor)];
+      const anchor = known3 ? void 0 : [...declared, ...options].find((option) => isWanted(option) && isKin(option));
+      if (anchor) [this.list, this.role] = [listOf2(anchor, options) ?? anchor, roleOf(anchor)];
       const { list } = this;
-      return list && (known2 || anchor) ? options.filter((option) => isKin(option) && isWithin(option, list)) : declared;
+      return list && (known3 || anchor) ? options.filter((option) => isKin(option) && isWithin(option, list)) : declared;
     }
   };
   function withoutParts(options) {
-    const all = new Set(options);
+    const all2 = new Set(options);
     const isPart = (element) => {
-      const whole = lineage(element).drop(1).take(MAX_LEVELS10).find((ancestor) => all.has(ancestor));
+      const whole = lineage(element).drop(1).take(MAX_LEVELS10).find((ancestor) => all2.has(ancestor));
       return whole !== void 0 && !element.matches(OPTION) && (whole.matches(OPTION) || labelOf2(whole) === labelOf2(element));
     };
     return options.filter((element) => !isPart(element));
@@ -5601,8 +5820,8 @@ ${text}`) return "exact";
       }
       const scope = around2.find((ancestor) => ancestor.isConnected);
       if (!scope) return void 0;
-      const now = kinIn(scope.getRootNode() === root || !root.isConnected ? scope.shadowRoot ?? scope : root);
-      const fresh = now.filter((other) => !wasThere.has(other) && isVisible(other));
+      const now2 = kinIn(scope.getRootNode() === root || !root.isConnected ? scope.shadowRoot ?? scope : root);
+      const fresh = now2.filter((other) => !wasThere.has(other) && isVisible(other));
       let found = fresh.filter(holdsRow);
       if (found.length === 0) found = fresh.filter((other) => likeness(other)[0]);
       if (found.length === 1 && found[0]?.className === element.className) return found[0];
@@ -5612,8 +5831,8 @@ ${text}`) return "exact";
         if (alike.length > 0) found = alike;
       }
       if (found.length <= 1) return found[0];
-      const all = kinIn(root);
-      return found.find((other) => all.length === earlier.length && other === all[earlier.indexOf(element)]);
+      const all2 = kinIn(root);
+      return found.find((other) => all2.length === earlier.length && other === all2[earlier.indexOf(element)]);
     };
   }
 
@@ -5622,14 +5841,14 @@ ${text}`) return "exact";
   var choosing;
   var summary = (option) => ({ value: option.value, label: tidy(option.label) });
   var listed = (options) => options.slice(0, MAX_LISTED).map((option) => ({ role: "option", name: tidy(option.label), value: option.value }));
-  function labelled(all, text) {
-    const exact = all.filter((option) => tidy(option.label) === tidy(text));
-    return exact.length > 0 ? exact : all.filter((option) => tidy(option.label).toLowerCase() === tidy(text).toLowerCase());
+  function labelled(all2, text) {
+    const exact = all2.filter((option) => tidy(option.label) === tidy(text));
+    return exact.length > 0 ? exact : all2.filter((option) => tidy(option.label).toLowerCase() === tidy(text).toLowerCase());
   }
   function optionFor(select2, { text, isLabel, isValue }) {
-    const all = [...select2.options];
-    const byLabel = isLabel ? labelled(all, text) : [];
-    const valued = isValue ? all.filter((option2) => option2.value === text) : [];
+    const all2 = [...select2.options];
+    const byLabel = isLabel ? labelled(all2, text) : [];
+    const valued = isValue ? all2.filter((option2) => option2.value === text) : [];
     const byValue = valued.find((option2) => byLabel.includes(option2)) ?? valued[0];
     if (byValue && byLabel.length > 0 && !byLabel.includes(byValue)) {
       const both = listed([...byLabel.slice(0, 1), byValue]);
@@ -5637,7 +5856,7 @@ ${text}`) return "exact";
     }
     const matches2 = byValue ? [byValue] : byLabel;
     const [option] = matches2;
-    if (!option) throw new Stopped("option_not_found", "has no such option. It has", listed(all));
+    if (!option) throw new Stopped("option_not_found", "has no such option. It has", listed(all2));
     if (matches2.length > 1)
       throw new Stopped("option_not_found", "has several options of that label. Give the value of", listed(matches2));
     if (option.matches(":disabled")) throw new Stopped("option_not_found", "does not allow", listed(matches2));
@@ -5662,34 +5881,34 @@ ${text}`) return "exact";
     const native = element instanceof HTMLSelectElement;
     if (!native) checkDropdown(element);
     const options = native ? wantedOptions(element, args.wanted) : [];
-    const wanted = options.map(summary);
-    choosing = { element, find: follow(element), options, wanted, dropdown: new DropdownReader(args.wanted) };
-    return { element: describe(element), native, multiple: native && element.multiple, wanted };
+    const wanted2 = options.map(summary);
+    choosing = { element, find: follow(element), options, wanted: wanted2, dropdown: new DropdownReader(args.wanted) };
+    return { element: describe(element), native, multiple: native && element.multiple, wanted: wanted2 };
   }
   var gone = () => new Stopped("ref_not_found", "is no longer on the page");
   function chooseOptions() {
-    const [select2, wanted = []] = [choosing?.element, choosing?.options];
+    const [select2, wanted2 = []] = [choosing?.element, choosing?.options];
     if (!(select2 instanceof HTMLSelectElement) || !select2.isConnected) throw gone();
     arm(void 0, select2).delivery = "delivered";
     select2.focus();
     for (const option of select2.options)
-      if (select2.multiple || wanted.includes(option)) option.selected = wanted.includes(option);
+      if (select2.multiple || wanted2.includes(option)) option.selected = wanted2.includes(option);
     select2.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
     select2.dispatchEvent(new Event("change", { bubbles: true }));
     return {};
   }
-  function counterpart(wanted, select2) {
-    const all = [...select2.options];
-    const byLabel = all.filter((option) => tidy(option.label) === wanted.label);
-    const byValue = (byLabel.length > 0 ? byLabel : all).filter((option) => option.value === wanted.value);
+  function counterpart(wanted2, select2) {
+    const all2 = [...select2.options];
+    const byLabel = all2.filter((option) => tidy(option.label) === wanted2.label);
+    const byValue = (byLabel.length > 0 ? byLabel : all2).filter((option) => option.value === wanted2.value);
     return byValue.length > 0 ? byValue : byLabel.length === 1 ? byLabel : [];
   }
   function readSelected() {
     const select2 = choosing?.find();
     if (!choosing || !(select2 instanceof HTMLSelectElement)) throw gone();
-    const [{ wanted }, selected] = [choosing, [...select2.selectedOptions]];
+    const [{ wanted: wanted2 }, selected] = [choosing, [...select2.selectedOptions]];
     const isSelected2 = (option) => counterpart(option, select2).some((one) => one.selected);
-    return { options: selected.map(summary), asWanted: selected.length === wanted.length && wanted.every(isSelected2) };
+    return { options: selected.map(summary), asWanted: selected.length === wanted2.length && wanted2.every(isSelected2) };
   }
   async function scrollOptions({ toStart = false }) {
     return await choosing?.dropdown.scroller?.move(toStart) ?? false;
@@ -5760,12 +5979,12 @@ ${text}`) return "exact";
     const submitter = submits(element) ? element : defaultButtonOf(element);
     const attribute = (name) => submitter?.getAttribute(`form${name}`) ?? Element.prototype.getAttribute.call(form, name);
     const elements = Reflect.get(HTMLFormElement.prototype, "elements", form);
-    const all = [...elements].filter((one) => one.matches("input, select, textarea, button"));
-    const invalid2 = attribute("novalidate") === null && all.some((field) => field.willValidate && !field.validity.valid);
+    const all2 = [...elements].filter((one) => one.matches("input, select, textarea, button"));
+    const invalid2 = attribute("novalidate") === null && all2.some((field) => field.willValidate && !field.validity.valid);
     const method = attribute("method")?.toUpperCase();
     const url = URL.parse(attribute("action") || document.URL, document.baseURI);
     if (invalid2 || method === "DIALOG" || !url) return NOTHING;
-    const fields = all.flatMap((field) => valuesOf3(field, submitter).map((value) => ({ name: field.name, value }))).slice(0, MAX_FIELDS3);
+    const fields = all2.flatMap((field) => valuesOf3(field, submitter).map((value) => ({ name: field.name, value }))).slice(0, MAX_FIELDS3);
     if (method === "POST") return { method, url: url.href, kind: "page", fields };
     url.search = String(new URLSearchParams(fields.map(({ name, value }) => [name, value])));
     return { method: "GET", url: url.href, kind: "page" };
@@ -6052,8 +6271,8 @@ ${value}
     return encoded;
   }
   async function fetchOwn(url) {
-    const own2 = new AbortController();
-    running = own2;
+    const own3 = new AbortController();
+    running = own3;
     try {
       const response = await fetch(url, {
         mode: "same-origin",
@@ -6061,7 +6280,7 @@ ${value}
         redirect: "manual",
         cache: "no-cache",
         headers: { Accept: "application/json, text/plain, */*" },
-        signal: own2.signal
+        signal: own3.signal
       });
       if (response.type === "opaqueredirect") return { redirects: true };
       const { status, headers } = response;
@@ -6074,32 +6293,938 @@ ${value}
     } catch {
       return { failure: "network" };
     } finally {
-      own2.abort();
+      own3.abort();
     }
+  }
+
+  // src/page/read/tree.ts
+  var BATCH = 512;
+  var PASSED_OVER = new Set("svg select textarea canvas video audio iframe".split(" "));
+  var MARKED_ZONES = "[dropzone], [aria-dropeffect]";
+  var SPECIAL = `[aria-live], [draggable], [hidden], [tabindex], ${KEYED}, ${SIGNS}, ${MARKED_ZONES}`;
+  var PHRASES = new Set("span a code em strong b i p li td th div".split(" "));
+  var DrawnText = class {
+    /** The holder is a node that holds this text and nothing else. */
+    constructor(text, holder2) {
+      this.text = text;
+      this.holder = holder2;
+      /** Undefined for white space. */
+      this.box = void 0;
+    }
+  };
+  var Drawn = class {
+    constructor(element) {
+      this.element = element;
+      this.stage = "found";
+      this.children = void 0;
+      /** Undefined for a form, whose fields may hide its methods. */
+      this.role = void 0;
+      /** Whether it has one of the attributes that few elements have: see SPECIAL. */
+      this.special = true;
+      /** Whether it may have a ::before or an ::after. */
+      this.hasPseudo = false;
+      this.display = "";
+      this.cursor = "";
+      this.opacity = "";
+      this.backgroundColor = "";
+      this.backgroundImage = "";
+      // Only where it is not inline.
+      this.filter = "";
+      this.position = "";
+      this.clipPath = "";
+      this.overflow = "";
+      // Only where it has a text of its own.
+      this.visibility = "";
+      this.fontSize = "";
+      this.webkitTextFillColor = "";
+      this.struck = false;
+      this.tag = element.localName;
+      this.style = styleOf(element);
+    }
+  };
+  var Tree = class {
+    /** Nothing is asked about the nodes of a stretch that has been kept. */
+    constructor(kept2) {
+      this.kept = kept2;
+      /** The next in document order is last. */
+      this.pending = [];
+    }
+    /** The nodes of a stretch that turns out not to hold. */
+    open({ nodes }, parent) {
+      const children = nodes.map(childOf);
+      askAboutTexts([parent], () => children);
+      return children;
+    }
+    /** Makes sure that an element has been asked about. Elements must come in document order. */
+    reach(drawn2) {
+      if (drawn2.stage === "asked") return;
+      const pending = drawn2.stage === "queued" ? this.pending : [];
+      pending.length = Math.max(pending.lastIndexOf(drawn2), 0);
+      const batch = this.gather(drawn2, pending);
+      askAboutMarkup(batch);
+      askAboutBoxes(batch);
+      askAboutTexts(batch, ({ children }) => children ?? []);
+    }
+    /** Returns the next elements that are displayed. */
+    gather(first, pending) {
+      const batch = [];
+      for (let drawn2 = first; drawn2; drawn2 = batch.length < BATCH ? pending.pop() : void 0) {
+        drawn2.stage = "asked";
+        drawn2.display = drawn2.style.display;
+        if (drawn2.display === "none") continue;
+        batch.push(drawn2);
+        const children = childrenOf2(drawn2, this.kept);
+        drawn2.children = children;
+        if (PASSED_OVER.has(drawn2.tag)) continue;
+        for (let i = children.length - 1; i >= 0; i--) {
+          const child = children[i];
+          if (!(child instanceof Drawn)) continue;
+          if (pending === this.pending) child.stage = "queued";
+          pending.push(child);
+        }
+      }
+      return batch;
+    }
+  };
+  var childOf = (node) => node instanceof Text ? new DrawnText(node.data, node) : new Drawn(node);
+  function childrenOf2({ element, tag }, kept2) {
+    if (PHRASES.has(tag) && element.childElementCount === 0 && !shadowOf(element)) {
+      const text = element.textContent;
+      return text ? [new DrawnText(text, element)] : [];
+    }
+    const nodes = drawnChildren(element).filter(
+      (node) => node instanceof Text || node instanceof Element && !UNDRAWN.has(node.localName)
+    );
+    const children = [];
+    for (let i = 0; i < nodes.length; ) {
+      const stretch = kept2?.at(nodes, i);
+      children.push(stretch ?? childOf(nodes[i]));
+      i += stretch?.nodes.length ?? 1;
+    }
+    return children;
+  }
+  function askAboutMarkup(batch) {
+    for (const drawn2 of batch) drawn2.special = matches(drawn2.element, SPECIAL);
+    for (const drawn2 of batch) if (!(drawn2.element instanceof HTMLFormElement)) drawn2.role = roleOf(drawn2.element);
+  }
+  function askAboutBoxes(batch) {
+    for (const drawn2 of batch) drawn2.cursor = drawn2.style.cursor;
+    for (const drawn2 of batch) drawn2.opacity = drawn2.style.opacity;
+    for (const drawn2 of batch) drawn2.backgroundColor = drawn2.style.backgroundColor;
+    for (const drawn2 of batch) drawn2.backgroundImage = drawn2.style.backgroundImage;
+    for (const drawn2 of batch) drawn2.hasPseudo = mayHavePseudo(drawn2.element);
+    const blocks = batch.filter(({ display }) => !isInline(display));
+    for (const drawn2 of blocks) drawn2.filter = drawn2.style.filter;
+    for (const drawn2 of blocks) drawn2.position = drawn2.style.position;
+    for (const drawn2 of blocks) drawn2.clipPath = drawn2.style.clipPath;
+    for (const drawn2 of blocks) drawn2.overflow = drawn2.style.overflow;
+  }
+  function askAboutTexts(batch, childrenOf3) {
+    const inked = [];
+    const texts = [];
+    for (const drawn2 of batch) {
+      const before = texts.length;
+      for (const child of childrenOf3(drawn2)) if (child instanceof DrawnText && /\S/.test(child.text)) texts.push(child);
+      if (texts.length > before) inked.push(drawn2);
+    }
+    for (const drawn2 of inked) drawn2.visibility = drawn2.style.visibility;
+    for (const drawn2 of inked) drawn2.fontSize = drawn2.style.fontSize;
+    for (const drawn2 of inked) drawn2.webkitTextFillColor = drawn2.style.webkitTextFillColor;
+    for (const drawn2 of inked) drawn2.struck = isStruck(drawn2.element);
+    for (const text of texts) text.box = boxOf(text.holder);
+  }
+
+  // src/page/read/zones.ts
+  var MIN_SCROLL_PX = 8;
+  var MIN_SIDE_PX = 24;
+  var MAX_DRAGGED = 200;
+  var MOVED = "li:not([role]), [role=listitem], [role=treeitem], [draggable=true]:not([role]), [aria-roledescription=sortable]";
+  var CONTROLS2 = "a[href], button, input, select, textarea, [role], [tabindex]";
+  var NAMED_ZONE = /droppable|drop-?zone/i;
+  function scrollRoom({ element, overflow, style, tag }) {
+    if (overflow === "" || overflow === "visible" || tag === "body" || tag === "html") return void 0;
+    const scripted = listensTo(element, "wheel");
+    if (!scripted && !/auto|scroll/.test(overflow)) return void 0;
+    const { clientWidth, clientHeight, scrollTop, scrollLeft, scrollWidth, scrollHeight } = element;
+    if (Math.min(clientWidth, clientHeight) < MIN_SIDE_PX) return void 0;
+    const room = (offset, all2, reversed) => reversed ? [all2 + offset, -offset] : [offset, all2 - offset];
+    let [up, down] = room(scrollTop, scrollHeight - clientHeight, style.flexDirection === "column-reverse");
+    let [left, right] = room(scrollLeft, scrollWidth - clientWidth, style.direction === "rtl");
+    if (!/auto|scroll/.test(style.overflowX) || matches(element, "pre, :has(> pre)")) [left, right] = [0, 0];
+    if (!/auto|scroll/.test(style.overflowY)) [up, down] = scripted ? scriptedRoom(element) : [0, 0];
+    const ways = Object.entries({ up, down, left, right }).filter(([, pixels]) => pixels >= 1);
+    if (Math.max(up + down, left + right) < MIN_SCROLL_PX) return void 0;
+    return ways.map(([way, pixels]) => `${Math.round(pixels)} px ${way}`).join(", ");
+  }
+  function scriptedRoom(element) {
+    const box = element.getBoundingClientRect();
+    const content = element.firstElementChild;
+    if (!content) return [0, 0];
+    const { top: top2, bottom } = content.getBoundingClientRect();
+    const hidden = content.scrollHeight - content.clientHeight - content.scrollTop;
+    const inner = content.scrollTop > 0 || bottom - top2 <= box.height ? hidden : 0;
+    return [Math.max(box.top - top2, 0) + content.scrollTop, Math.max(bottom - box.bottom, 0) + inner];
+  }
+  function likeLists(root) {
+    const zones = /* @__PURE__ */ new Set();
+    const dragged = Iterator.from(
+      root.querySelectorAll("[draggable=true]:not(a, img, [role]), [aria-roledescription=sortable]")
+    );
+    const items = dragged.take(MAX_DRAGGED).filter((item) => !matches(item, "[role=toolbar] *"));
+    const lists = new Map(items.flatMap((item) => listOf3(item)));
+    for (const [kind, name] of lists) {
+      const alike = [...root.getElementsByClassName(name)].filter((other) => kindOf3(other) === kind);
+      if (alike.length > 1 && alike.length <= MAX_DRAGGED) for (const zone of alike) zones.add(zone);
+    }
+    return zones;
+  }
+  function listOf3(item) {
+    const list = parentOf(item);
+    const name = list?.classList[0];
+    return list && name ? [[kindOf3(list), name]] : [];
+  }
+  function looksLikeZone(element, alike, isSpecial = true) {
+    const { className } = element;
+    if (typeof className === "string" && NAMED_ZONE.test(className)) return true;
+    return isSpecial && matches(element, MARKED_ZONES) || alike.has(element);
+  }
+  function isDropZone({ element, special }, alike) {
+    const takesDrops = (part, isSpecial = true) => listensTo(part, "drop") || looksLikeZone(part, alike, isSpecial);
+    if (!takesDrops(element, special) || matches(element, "form, [role=toolbar], [role=tablist], [role=menubar]"))
+      return false;
+    const { width, height } = element.getBoundingClientRect();
+    if (Math.min(width, height) < MIN_SCROLL_PX || width * height > 0.5 * innerWidth * innerHeight) return false;
+    const children = elementsIn2(element);
+    if (children.some((child) => matches(child, MOVED))) return true;
+    if (children.some((child) => takesDrops(child))) return false;
+    const controls = element.querySelectorAll(CONTROLS2);
+    const [only] = controls;
+    const invites = only?.matches("a, button, input[type=file]") && element.textContent.trim() !== only.textContent.trim();
+    return !only || controls.length <= 2 && invites === true || looksLikeZone(element, alike);
+  }
+
+  // src/page/kept/stretches.ts
+  var Stretch = class {
+    constructor(nodes, inherited2, footprint, ordinals, passage, tally, watches) {
+      this.nodes = nodes;
+      this.inherited = inherited2;
+      this.footprint = footprint;
+      this.ordinals = ordinals;
+      this.passage = passage;
+      this.tally = tally;
+      this.watches = watches;
+      this.isStale = false;
+    }
+  };
+  function* subtree(root) {
+    for (const pending = [root]; pending.length > 0; ) {
+      const node = pending.pop();
+      yield node;
+      if (node instanceof Element) for (const child of childrenOf(node)) pending.push(child);
+    }
+  }
+  var now = 0;
+  var changedAt = /* @__PURE__ */ new WeakMap();
+  var moment = () => now;
+  var lastChangeTo = (node) => changedAt.get(node) ?? 0;
+  var Stretches = class {
+    constructor() {
+      this.byNode = /* @__PURE__ */ new WeakMap();
+      this.watchers = /* @__PURE__ */ new Map();
+      /** What has been reported since the last walk. */
+      this.touched = /* @__PURE__ */ new Set();
+      this.restyled = /* @__PURE__ */ new Set();
+      /** The elements that have been reported, and not those around them or in them. */
+      this.reported = /* @__PURE__ */ new Set();
+      this.isEmpty = true;
+    }
+    /** The stretch that begins at an index among some siblings, if it still has just those. */
+    at(siblings, index) {
+      const stretch = this.byNode.get(siblings[index]);
+      return stretch?.nodes.every((node, i) => node === siblings[index + i]) ? stretch : void 0;
+    }
+    add(stretch) {
+      this.isEmpty = false;
+      for (const node of stretch.nodes) {
+        if (this.byNode.has(node)) this.outdate(node);
+        this.byNode.set(node, stretch);
+      }
+      for (const watch of stretch.watches) {
+        const watchers = this.watchers.get(watch.subject) ?? /* @__PURE__ */ new Map();
+        this.watchers.set(watch.subject, watchers.set(watch, stretch));
+      }
+    }
+    /** Drops the stretches that hold a node. */
+    outdate(node) {
+      for (let around2 = node; around2; around2 = parentOf(around2)) this.drop(around2);
+    }
+    /** Drops the stretches inside a node. */
+    outdateInside(root) {
+      for (const node of subtree(root)) this.drop(node);
+    }
+    drop(member) {
+      const stretch = this.byNode.get(member);
+      if (!stretch) return;
+      stretch.isStale = true;
+      for (const node of stretch.nodes) this.byNode.delete(node);
+      for (const watch of stretch.watches) {
+        const watchers = this.watchers.get(watch.subject);
+        if (watchers?.delete(watch) && watchers.size === 0) this.watchers.delete(watch.subject);
+      }
+    }
+    /** Reports a change to a node that its content does not inherit. It is also one to each element around it. */
+    touch(node) {
+      if (node instanceof Element) this.reported.add(node);
+      this.touchContent(node);
+    }
+    /** The same, where only what is in it or beside it has changed. */
+    touchContent(node) {
+      for (let around2 = node; around2 && !this.touched.has(around2); around2 = parentOf(around2))
+        this.touched.add(around2);
+    }
+    /** Reports a change that may reach all that is in a node. */
+    restyle(root) {
+      if (this.restyled.has(root)) return;
+      this.touch(root);
+      for (const node of subtree(root)) {
+        this.touched.add(node);
+        this.restyled.add(node);
+      }
+    }
+    /** Drops what the reported changes have outdated. formerIds are those that elements no longer have. */
+    settle(formerIds) {
+      now++;
+      const subjects = /* @__PURE__ */ new Set([ANYTHING, ...formerIds.map((id) => `#${id}`)]);
+      for (const node of this.touched) {
+        this.drop(node);
+        changedAt.set(node, now);
+        if (this.watchers.has(node)) subjects.add(node);
+        const ids = node instanceof Element && [
+          Element.prototype.getAttribute.call(node, "id"),
+          node instanceof HTMLLabelElement && node.htmlFor
+        ];
+        for (const id of ids || []) if (id) subjects.add(`#${id}`);
+      }
+      this.touched.clear();
+      this.restyled.clear();
+      for (const subject of subjects)
+        for (const [{ holds: holds3 }, stretch] of this.watchers.get(subject) ?? [])
+          if (!holds3?.()) this.outdate(stretch.nodes[0]);
+    }
+  };
+
+  // src/page/kept/foreign.ts
+  var IMPORT = /@import\s*(?:url\(\s*)?(?:"([^"]*)"|'([^']*)'|([^\s"');]+))[^;]*;?/g;
+  var MAX_SHEETS = 50;
+  var standIns = /* @__PURE__ */ new Map();
+  var own2 = /* @__PURE__ */ new WeakSet();
+  var wanted = [];
+  var isStandIn = (sheet) => own2.has(sheet);
+  function standInsFor(address) {
+    const addresses2 = /* @__PURE__ */ new Set([address]);
+    for (const one of addresses2) {
+      if (!standIns.has(one) && standIns.size < MAX_SHEETS) {
+        standIns.set(one, void 0);
+        wanted.push(one);
+      }
+      for (const imported of standIns.get(one)?.imports ?? []) addresses2.add(imported);
+    }
+    const found = [...addresses2].flatMap((one) => standIns.get(one)?.sheet ?? []);
+    return found.length === addresses2.size ? found : void 0;
+  }
+  function takeWantedSheets() {
+    const taken2 = wanted;
+    wanted = [];
+    return taken2;
+  }
+  function addStandIn(address, text) {
+    const imports = [];
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(
+      text.replace(IMPORT, (_, ...[double, single, bare]) => {
+        imports.push(URL.parse(double ?? single ?? bare ?? "", address)?.href ?? "");
+        return "";
+      })
+    );
+    own2.add(sheet);
+    standIns.set(address, { sheet, imports });
+  }
+
+  // src/page/kept/selectors.ts
+  var FEATURES = {
+    /** Pseudo-classes that follow from attributes, as :disabled does. */
+    attributes: /:(any-link|link|visited|enabled|disabled|required|optional|read-only|read-write|lang|dir)\b/,
+    /** What depends on the sibling next to an element, on those before it, on those after it, and on its content. */
+    neighbour: /\+|:(first|last|only)-child\b/,
+    earlier: /~|:(nth-child|nth-of-type|first-of-type|only-of-type)\b/,
+    later: /:(nth-last-child|nth-last-of-type|last-of-type|only-of-type)\b/,
+    content: /:empty\b/
+  };
+  var NAME2 = String.raw`(?:\\(?:[\da-f]{1,6} ?|.)|[\w\-\u0080-\uffff])+`;
+  var STRING2 = String.raw`"(?:\\.|[^"\\])*"`;
+  var TOKEN2 = new RegExp(String.raw` ?([>+~,]) ?|( )|::?${NAME2}|[.#]?${NAME2}|\[(?:${STRING2}|\\.|[^\]])*\]|.`, "gy");
+  var BRACKET = new RegExp(String.raw`\\.|${STRING2}|[()]`, "g");
+  var LOGICAL = /^:(is|where|not|-webkit-any)$/;
+  var CONSTANT = /^:(root|scope|host|host-context)$/;
+  function closingBracket(text, opening) {
+    let depth = 0;
+    for (const { 0: token2, index } of text.slice(opening).matchAll(BRACKET)) {
+      depth += Number(token2 === "(") - Number(token2 === ")");
+      if (depth === 0) return opening + index;
+    }
+    return text.length;
+  }
+  function parse2(list) {
+    const selectors2 = [[{ combinator: "", simples: [] }]];
+    let inPseudoElement = false;
+    for (let at = 0; at < list.length; ) {
+      TOKEN2.lastIndex = at;
+      const [text, sign, space] = TOKEN2.exec(list) ?? [list.slice(at)];
+      const start = at + text.length;
+      at = text.startsWith(":") && list[start] === "(" ? closingBracket(list, start) + 1 : start;
+      const [selector, combinator] = [selectors2.at(-1), sign ?? space];
+      const { simples } = selector.at(-1);
+      inPseudoElement = combinator === void 0 && (inPseudoElement || text.startsWith("::"));
+      if (combinator === ",") selectors2.push([{ combinator: "", simples: [] }]);
+      else if (combinator) selector.push({ combinator, simples: [] });
+      else if (text === "|")
+        simples.pop();
+      else if (!inPseudoElement) simples.push({ text, args: at > start ? list.slice(start + 1, at - 1) : void 0 });
+    }
+    return selectors2;
+  }
+  function fixedPart({ simples }) {
+    const isFixed = (compounds) => compounds.length === 1 && compounds.every((one) => one.simples.every(({ text }) => !/^[:&]/.test(text)));
+    return simples.map(({ text, args }) => {
+      if (args !== void 0) return /^:(is|where)$/.test(text) && parse2(args).every(isFixed) ? `:is(${args})` : "";
+      return /^[:&*]/.test(text) ? "" : text;
+    }).join("");
+  }
+  function filterOf(compounds) {
+    let [ancestors, own3] = ["", ""];
+    for (const compound of compounds) {
+      const { combinator } = compound;
+      if (combinator === " " || combinator === ">")
+        ancestors = own3 ? `${ancestors}${own3} ${combinator} ` : ancestors.replace(/> $/, "");
+      own3 = fixedPart(compound);
+    }
+    return ancestors + (own3 || "*");
+  }
+  function reachOf([next, further], outer) {
+    if (!next) return outer;
+    if (next.combinator === " " || next.combinator === ">") return "inside";
+    if (outer === "siblings") return outer;
+    const goesOn = further ? /[+~]/.test(further.combinator) : outer === "next" || outer === "following";
+    return next.combinator === "+" && !goesOn ? "next" : "following";
+  }
+  var featuresIn = (text) => Object.entries(FEATURES).flatMap(([feature, pattern]) => pattern.test(text) ? feature : []);
+  function* mentionsIn(compounds, outer, subject) {
+    for (const [i, compound] of compounds.entries()) {
+      const [own3, filter] = [fixedPart(compound) || "*", filterOf(compounds.slice(0, i + 1))];
+      const place = { own: own3, filter, reach: reachOf(compounds.slice(i + 1), outer), subject };
+      const mention = (feature, isState = false) => ({ feature, isState, ...place });
+      yield* featuresIn(compound.combinator).map((feature) => mention(feature));
+      for (const { text, args } of compound.simples) {
+        const known3 = text.startsWith(":") ? featuresIn(text) : [];
+        yield* known3.map((feature) => mention(feature));
+        if (/^[.#]/.test(text)) yield mention(text);
+        else if (text.startsWith("["))
+          yield mention(`[${/^\[(?:[\w*-]*\|(?!=))?([\w-]*)/.exec(text)?.[1]}`.toLowerCase());
+        else if (text === ":has") yield mention(`${own3}:has(${args})`, true);
+        else if (LOGICAL.test(text))
+          for (const inner of parse2(args ?? "")) yield* mentionsIn(inner, place.reach, subject);
+        else if (args?.includes(" of "))
+          for (const inner of parse2(args.replace(/^.*? of /, ""))) yield* mentionsIn(inner, "siblings", subject);
+        else if (text.startsWith(":") && known3.length === 0 && !CONSTANT.test(text))
+          yield mention(args === void 0 ? text : `${text}(${args})`, true);
+      }
+    }
+  }
+  var subjectOf = (compounds) => fixedPart(compounds.at(-1)) || "*";
+  function mentionsOf(list) {
+    return parse2(list).flatMap((compounds) => [...mentionsIn(compounds, "self", subjectOf(compounds))]);
+  }
+  function subjectsOf(list) {
+    return parse2(list).map(subjectOf).join();
+  }
+
+  // src/page/kept/states.ts
+  var OF_FIELDS = /^:(checked|default|indeterminate|placeholder-shown|(user-)?(in)?valid|in-range|out-of-range|(-webkit-)?autofill|open|modal)$/;
+  var STATEFUL = ["input", "textarea", "select", "option", "button", "form", "fieldset", "details", "dialog"];
+  var fieldsIn = remembered((root) => STATEFUL.flatMap((tag) => [...byTag(root, tag)]));
+  var all = (scope, selector) => (scope instanceof Element ? Element.prototype : scope).querySelectorAll.call(scope, `:is(${selector})`);
+  function underPointer(root, state) {
+    const found = [];
+    for (let element = root.firstElementChild; element; ) {
+      const isIn = matches(element, state);
+      if (isIn) found.push(element, ...element instanceof HTMLLabelElement && element.control ? [element.control] : []);
+      const goesDown = isIn && !matches(element, "input, select, textarea, button:not(:has(:hover))");
+      element = Reflect.get(Element.prototype, goesDown ? "firstElementChild" : "nextElementSibling", element);
+    }
+    return found;
+  }
+  function elementsInState(root, state, before) {
+    const among = (candidates2) => new Set(candidates2.filter((element) => element.getRootNode() === root && matches(element, state)));
+    if (/^:(hover|active)$/.test(state)) return new Set(underPointer(root, state));
+    if (/^:focus(-visible|-within)?$/.test(state)) return among(lineage(focusedElement()).toArray());
+    if (OF_FIELDS.test(state)) return new Set(fieldsIn(root).filter((field) => matches(field, state)));
+    if (state === ":target" && before && location.hash === "") return among([...before]);
+    return new Set(all(root, state));
+  }
+
+  // src/page/kept/styles.ts
+  var OWN_PROPERTY = /^(overflow(?!-wrap)|margin|padding|(min-|max-)?(width|height|inline-size|block-size)$|inset|top|left|right|bottom|position|transform|translate|scale|rotate|opacity|filter|background|border(?!-collapse|-spacing)|outline|box-shadow|z-index|transition|animation|will-change|overscroll|touch-action)/;
+  var MAX_CHANGED_RULES = 200;
+  var MAX_COMPARED_RULES = 500;
+  var isInherited = (property) => !OWN_PROPERTY.test(property);
+  function reachesContent({ selector, style }) {
+    return !style || /::(part|slotted|first-l|details)/.test(selector) || [...style].some(isInherited);
+  }
+  var Index = class {
+    constructor(rules) {
+      this.rules = rules;
+      this.states = /* @__PURE__ */ new Set();
+      this.parsed = /* @__PURE__ */ new Map();
+      this.byFeature = /* @__PURE__ */ new Map();
+      const met = /* @__PURE__ */ new Set();
+      for (const { selector } of rules) {
+        const pseudos = selector.includes(":") ? selector.match(/(?<![:\\]):[\w-]+/g) ?? [] : [];
+        if (pseudos.every((pseudo) => met.has(pseudo) && !/^:(has|state)$/.test(pseudo))) continue;
+        for (const { feature, isState } of this.mentionsOf(selector)) if (isState) this.states.add(feature);
+        const isSettled = (pseudo) => this.states.has(pseudo) || !mentionsOf(pseudo).some(({ isState }) => isState);
+        for (const pseudo of pseudos) if (isSettled(pseudo)) met.add(pseudo);
+      }
+    }
+    mentionsOf(selector) {
+      const mentions = this.parsed.get(selector) ?? mentionsOf(selector);
+      this.parsed.set(selector, mentions);
+      return mentions;
+    }
+    find(feature) {
+      let found = this.byFeature.get(feature);
+      if (!found) {
+        const pattern = Object.hasOwn(FEATURES, feature) ? FEATURES[feature] : void 0;
+        const spelling = feature.startsWith("[") ? "[" : feature.replace(/^.*?(?=:has\()/, "");
+        found = this.rules.filter(({ selector }) => pattern?.test(selector) ?? selector.includes(spelling)).flatMap((rule) => this.mentionsOf(rule.selector).map((mention) => [mention, rule])).filter(([mention]) => mention.feature === feature);
+        this.byFeature.set(feature, found);
+      }
+      return found;
+    }
+  };
+  var indexes = /* @__PURE__ */ new WeakMap();
+  function indexOf(scan) {
+    const index = indexes.get(scan) ?? new Index(scan.rules);
+    indexes.set(scan, index);
+    return index;
+  }
+  function* reached(element, reach, subject) {
+    if (reach === "self") return void (yield element);
+    if (reach === "inside") return void (yield* all(element, subject));
+    let sibling = reach === "siblings" ? element.parentNode?.firstElementChild : element.nextElementSibling;
+    for (; sibling; sibling = reach === "next" ? null : sibling.nextElementSibling) {
+      if (matches(sibling, `:is(${subject})`)) yield sibling;
+      yield* all(sibling, subject);
+    }
+  }
+  var passesFilter = ({ filter }, element) => matches(element, `:is(${filter})`);
+  var Styles = class {
+    constructor(root, stretches) {
+      this.root = root;
+      this.stretches = stretches;
+      this.scans = [];
+      /** Whether every sheet can be read. If not, any change may have restyled anything. */
+      this.complete = true;
+      /** Whether each sheet is off, or else which media it is for. */
+      this.switches = /* @__PURE__ */ new Map();
+      this.texts = /* @__PURE__ */ new Map();
+      this.states = /* @__PURE__ */ new Map();
+      this.readSheets();
+      this.states = this.readStates();
+    }
+    /** Whether its rules look at the ancestors of its host. */
+    get looksOutside() {
+      return this.scans.some((scan) => scan.looksOutside);
+    }
+    readSheets() {
+      const foreign = [];
+      ({ scans: this.scans, complete: this.complete } = scansOf(this.root, (sheet) => {
+        foreign.push(sheet);
+        return standInsFor(sheet.href ?? "");
+      }));
+      const sheets = [...foreign, ...this.scans.map(({ sheet }) => sheet)];
+      this.switches = new Map(sheets.map((sheet) => [sheet, sheet.disabled ? "off" : sheet.media.mediaText]));
+      this.texts = /* @__PURE__ */ new Map();
+      let room = MAX_COMPARED_RULES;
+      const editable = this.scans.filter(({ sheet }) => !isStandIn(sheet));
+      for (const scan of editable.sort((a, b) => Number(a.sheet.href !== null) - Number(b.sheet.href !== null))) {
+        if (scan.rules.length > room) continue;
+        room -= scan.rules.length;
+        this.texts.set(scan, Array.from(scan.sheet.cssRules, (rule) => rule.cssText).join(""));
+      }
+    }
+    readStates() {
+      const states = new Set(this.scans.flatMap((scan) => [...indexOf(scan).states]));
+      return new Map(states.values().map((state) => [state, elementsInState(this.root, state, this.states.get(state))]));
+    }
+    /** Takes in the stand-ins that have come, unless a sheet has changed meanwhile. Their rules have held all along. */
+    completeSheets() {
+      if (this.complete) return;
+      const { scans: scans2, texts, switches } = this;
+      this.readSheets();
+      const own3 = this.scans.filter(({ sheet }) => !isStandIn(sheet));
+      const earlier = scans2.filter(({ sheet }) => !isStandIn(sheet));
+      this.complete &&= own3.length === earlier.length && own3.every((scan, i) => scan === earlier[i]);
+      this.complete &&= [...this.switches].every(([sheet]) => isStandIn(sheet) || switches.has(sheet));
+      [this.texts, this.switches] = [texts, switches];
+      this.states = new Map([...this.readStates(), ...this.states]);
+    }
+    /** Reports what changed sheets have restyled. Returns false if that may be anything. */
+    followSheets() {
+      const { scans: scans2, switches, texts, complete } = this;
+      this.readSheets();
+      const edited = [...texts].filter(([scan, text]) => (this.texts.get(scan) ?? text) !== text);
+      for (const [scan] of edited) forgetScan(scan);
+      const isSwitched = [...switches].some(([sheet, state]) => (this.switches.get(sheet) ?? state) !== state);
+      if (!complete || !this.complete || isSwitched || edited.length > 0) return false;
+      if (scans2.length === this.scans.length && scans2.every((scan, i) => scan === this.scans[i])) return true;
+      const [then, now2] = [scans2.flatMap((scan) => scan.rules), this.scans.flatMap((scan) => scan.rules)];
+      const [stayed, stays] = [new Set(then.map(({ rule }) => rule)), new Set(now2.map(({ rule }) => rule))];
+      const [gone2, fresh] = [then.filter(({ rule }) => !stays.has(rule)), now2.filter(({ rule }) => !stayed.has(rule))];
+      const kept2 = now2.filter(({ rule }) => stayed.has(rule));
+      const isInOrder = then.filter(({ rule }) => stays.has(rule)).every(({ rule }, i) => rule === kept2[i]?.rule);
+      if (!isInOrder || gone2.length + fresh.length > MAX_CHANGED_RULES) return false;
+      const wasEdited = (scan) => !this.scans.includes(scan) && scan.rules.some((rule) => stays.has(rule.rule) && texts.get(scan)?.includes(rule.style?.cssText ?? "") === false);
+      if (scans2.some(wasEdited)) return false;
+      const changed = [...gone2, ...fresh];
+      if (changed.some(({ selector }) => /:host|::slotted/.test(selector))) this.restyleRoot();
+      else if (changed.length > 0)
+        for (const element of all(this.root, changed.map(({ selector }) => subjectsOf(selector)).join()))
+          this.stretches.restyle(element);
+      return true;
+    }
+    restyleRoot() {
+      this.stretches.restyle(this.root instanceof ShadowRoot ? this.root.host : this.root.documentElement);
+    }
+    /** Reports what changed states have restyled, and returns the elements whose state has changed. */
+    followStates() {
+      const before = this.states;
+      this.states = this.readStates();
+      return [...this.states].flatMap(([state, now2]) => {
+        const changed = [...now2.symmetricDifference(before.get(state) ?? /* @__PURE__ */ new Set())];
+        for (const element of changed) this.follow(state, [element]);
+        return changed;
+      });
+    }
+    mentions(feature) {
+      return this.scans.some((scan) => indexOf(scan).find(feature).length > 0);
+    }
+    /** Reports what a feature that has changed on some elements has restyled. They come in the document's order. */
+    follow(feature, elements, concerns = passesFilter) {
+      for (const [mention, rule] of this.scans.flatMap((scan) => indexOf(scan).find(feature))) {
+        const { reach, subject } = mention;
+        let isDeep;
+        const parents = /* @__PURE__ */ new Set();
+        for (const element of elements) {
+          if (parents.has(element.parentNode) || !concerns(mention, element)) continue;
+          if (reach === "following" || reach === "siblings") parents.add(element.parentNode);
+          for (const affected of reached(element, reach, subject)) {
+            isDeep ??= reachesContent(rule);
+            if (isDeep) this.stretches.restyle(affected);
+            else this.stretches.touch(affected);
+          }
+        }
+      }
+    }
+  };
+
+  // src/page/kept/changes.ts
+  var MAX_RECORDS2 = 5e3;
+  var OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
+  var OWN_ATTRIBUTE = /^(class|id|style|data-.*|aria-(?!disabled).*|tabindex|title|inert)$/;
+  var MEDIA = ["print", "(prefers-color-scheme: dark)", "(prefers-reduced-motion)", "(hover)", "(forced-colors)"];
+  function surroundings() {
+    const { document: token2, route } = numbering();
+    const media = MEDIA.map((query) => matchMedia(query).matches);
+    const base = document.baseURI.replace(/#.*/, "");
+    const top2 = [document.designMode, document.fullscreenElement !== null];
+    return [token2, route, base, innerWidth, innerHeight, devicePixelRatio, ...top2, ...media].join();
+  }
+  function changedProperties(then, now2) {
+    const [before, after] = [then, now2].map(
+      (text) => Object.assign(document.createElement("p").style, { cssText: text })
+    );
+    const valueIn = (style, name) => `${style?.getPropertyValue(name)}${style?.getPropertyPriority(name)}`;
+    const isChanged = (name) => valueIn(before, name) !== valueIn(after, name) || !valueIn(after, name);
+    return [...before ?? [], ...after ?? []].filter(isChanged);
+  }
+  var classesIn = (text) => new Set(text?.split(/\s+/).filter(Boolean));
+  function attributeOf({ target, attributeNamespace, attributeName }) {
+    return Element.prototype.getAttributeNS.call(target, attributeNamespace, attributeName ?? "");
+  }
+  function featuresOf(change) {
+    const [name, then, now2] = [change.attributeName ?? "", change.oldValue, attributeOf(change)];
+    const classes = name === "class" ? [...classesIn(then).symmetricDifference(classesIn(now2))] : [];
+    const ids = name === "id" ? [then, now2].filter((id) => id !== null) : [];
+    const escaped = (sign, names) => names.map((one) => sign + CSS.escape(one));
+    return [`[${name.toLowerCase()}`, ...escaped(".", classes), ...escaped("#", ids)];
+  }
+  var inert;
+  function formerSelf(element, changes2) {
+    inert ??= document.implementation.createHTMLDocument();
+    const copy2 = inert.importNode(element);
+    for (const { attributeName, oldValue } of changes2) {
+      if (oldValue === null) copy2.removeAttribute(attributeName ?? "");
+      else copy2.setAttribute(attributeName ?? "", oldValue);
+    }
+    return copy2;
+  }
+  function* elementsFrom(node, way) {
+    for (let sibling = node; sibling; sibling = sibling[way]) if (sibling instanceof Element) yield sibling;
+  }
+  var Changes = class {
+    constructor() {
+      this.stretches = new Stretches();
+      this.surroundings = surroundings();
+      this.styles = /* @__PURE__ */ new Map();
+      this.records = [];
+      this.watching = new AbortController();
+      this.observer = new MutationObserver((records) => {
+        this.records = this.records.concat(records);
+        if (this.records.length > MAX_RECORDS2) this.stop();
+      });
+      this.zones = likeLists(document);
+      /** Whether elements have come or changed since listeners were last looked for. */
+      this.hasNewElements = true;
+      this.animations = /* @__PURE__ */ new Map();
+      /** Pictures that have loaded, slots that show something else, and popovers. */
+      this.signalled = /* @__PURE__ */ new Set();
+      this.noteSignal = ({ target }) => {
+        if (target instanceof Element && this.signalled.add(target).size > MAX_RECORDS2) this.stop();
+      };
+    }
+    /** Looking for an overlay takes in the whole page. A text cannot make one, nor a change within one reveal another. */
+    overlay(maxElements) {
+      const [{ reported }, scroll, last2] = [this.stretches, `${scrollX} ${scrollY}`, this.searched?.overlay];
+      const isInside = (element) => !element.isConnected || (last2?.roots.some((root) => isWithin(parentOf(element), root)) ?? false);
+      const holds3 = this.searched?.scroll === scroll && (last2 ? reported.values().every(isInside) : reported.size === 0);
+      reported.clear();
+      const overlay = holds3 && !last2 ? void 0 : findOverlay(maxElements, holds3 ? last2 : void 0);
+      this.searched = { scroll, overlay };
+      return overlay;
+    }
+    /** Watches the document, and the shadow roots that a walk has come across. */
+    watch() {
+      const fresh = [document, ...knownShadowRoots()].filter((root) => !this.styles.has(root));
+      for (const root of fresh) {
+        this.styles.set(root, new Styles(root, this.stretches));
+        this.observer.observe(root, OBSERVED);
+        for (const type of ["load", "error", "slotchange", "beforetoggle"])
+          root.addEventListener(type, this.noteSignal, { capture: true, signal: this.watching.signal });
+        for (const [animation, progress] of progressIn(root)) this.animations.set(animation, progress);
+      }
+    }
+    completeSheets() {
+      for (const styles2 of this.styles.values()) styles2.completeSheets();
+    }
+    stop() {
+      this.observer.disconnect();
+      this.watching.abort();
+      this.records = [];
+      this.signalled.clear();
+    }
+    /** Outdates what has changed. Returns false if that may be anything. */
+    follow() {
+      const records = this.records.concat(this.observer.takeRecords());
+      this.records = [];
+      if (this.watching.signal.aborted || records.length > MAX_RECORDS2 || this.surroundings !== surroundings())
+        return false;
+      for (const [root, styles2] of this.styles) {
+        if (!root.isConnected) this.forgetRoot(root);
+        else if (!styles2.followSheets()) return false;
+      }
+      for (const styles2 of this.styles.values()) for (const element of styles2.followStates()) this.followAcross(element);
+      this.hasNewElements ||= records.some(changesElements);
+      const formerIds = records.flatMap(({ attributeName, oldValue }) => attributeName === "id" && oldValue || []);
+      this.followAttributes(records.filter(({ type }) => type === "attributes"));
+      this.followContent(records.filter(({ type }) => type !== "attributes"));
+      this.followAnimations();
+      for (const element of this.signalled) this.stretches.restyle(element);
+      this.signalled.clear();
+      const zones = this.stretches.reported.size > 0 ? likeLists(document) : this.zones;
+      for (const zone of this.zones.symmetricDifference(zones)) this.stretches.touch(zone);
+      this.zones = zones;
+      this.stretches.settle(formerIds);
+      return true;
+    }
+    forgetRoot(root) {
+      this.stretches.restyle(root.host);
+      this.styles.delete(root);
+    }
+    /** The sheets of other roots may style an element as their host, as slotted content or as a part. */
+    followAcross(element) {
+      const { parentElement: parent } = element;
+      const isShared = shadowOf(element) || parent instanceof Element && shadowOf(parent) || element.part.length > 0;
+      if (isShared) this.stretches.restyle(element);
+      for (const [root, styles2] of this.styles.size > 1 ? this.styles : [])
+        if (root instanceof ShadowRoot && styles2.looksOutside) this.stretches.restyle(root.host);
+    }
+    followAttributes(records) {
+      for (const [target, its] of Map.groupBy(records, (record2) => record2.target)) {
+        const [element, styles2] = [target, this.styles.get(target.getRootNode())];
+        const changed = [...Map.groupBy(its, (record2) => record2.attributeName).values()].map(([first]) => first).filter((first) => first.oldValue !== attributeOf(first));
+        if (changed.length === 0) continue;
+        const isOwn = changed.every(({ attributeName }) => OWN_ATTRIBUTE.test(attributeName ?? ""));
+        const former = isOwn ? formerSelf(element, changed) : void 0;
+        const concerns = ({ own: own3 }) => !former || [former, element].some((one) => matches(one, `:is(${own3})`));
+        for (const feature of [...changed.flatMap(featuresOf), ...isOwn ? [] : ["attributes"]])
+          styles2?.follow(feature, [element], concerns);
+        const style = changed.find(({ attributeName }) => attributeName === "style");
+        if (!isOwn || style && changedProperties(style.oldValue ?? "", attributeOf(style) ?? "").some(isInherited))
+          this.stretches.restyle(element);
+        this.stretches.touch(element);
+        this.followAcross(element);
+      }
+    }
+    followContent(records) {
+      const { stretches } = this;
+      const parents = /* @__PURE__ */ new Map();
+      for (const { type, target, addedNodes, removedNodes, previousSibling, nextSibling } of records) {
+        const parent = type === "childList" ? target : target.parentNode;
+        const holder2 = target instanceof ShadowRoot ? target.host : target;
+        if ([...removedNodes].some((node) => node instanceof Element)) stretches.touch(holder2);
+        else stretches.touchContent(holder2);
+        for (const node of [...addedNodes, ...removedNodes]) stretches.restyle(node);
+        const beside2 = [previousSibling, nextSibling].filter((node) => node !== null);
+        for (const node of beside2) stretches.touchContent(node);
+        if (!parent) continue;
+        const places = parents.get(parent) ?? [];
+        if ([...addedNodes, ...removedNodes].some((node) => node instanceof Element)) places.push(...beside2);
+        parents.set(parent, places);
+      }
+      for (const [parent, places] of parents) {
+        const styles2 = this.styles.get(parent.getRootNode());
+        if (parent instanceof Element) styles2?.follow("content", [parent]);
+        const here = new Set(places.filter((node) => node.parentNode === parent));
+        if (styles2 && here.size > 0) followSiblings(styles2, parent, here);
+      }
+    }
+    followAnimations() {
+      const then = this.animations;
+      this.animations = new Map([...this.styles.keys()].flatMap((root) => progressIn(root)));
+      for (const animation of /* @__PURE__ */ new Set([...then.keys(), ...this.animations.keys()])) {
+        const { effect } = animation;
+        if (then.get(animation) === this.animations.get(animation) || !(effect instanceof KeyframeEffect)) continue;
+        if (effect.target) this.stretches.restyle(effect.target);
+      }
+    }
+  };
+  function progressIn(root) {
+    return root.getAnimations().map((animation) => [animation, `${animation.playState} ${animation.currentTime}`]);
+  }
+  function followSiblings(styles2, parent, places) {
+    const ways = ["previousSibling", "nextSibling"];
+    const near = [...places].flatMap((node) => ways.flatMap((way) => elementsFrom(node, way).take(1).toArray()));
+    for (const element of new Set(near)) styles2.follow("neighbour", [element]);
+    if (!styles2.mentions("earlier") && !styles2.mentions("later")) return;
+    const nodes = [...parent.childNodes];
+    const [first, last2] = [nodes.find((node) => places.has(node)), nodes.findLast((node) => places.has(node))];
+    styles2.follow("earlier", [...elementsFrom(first ?? null, "nextSibling")]);
+    styles2.follow("later", [...elementsFrom(last2 ?? null, "previousSibling")].reverse());
+  }
+
+  // src/page/kept/editions.ts
+  var editions = [];
+  var count4 = Math.floor(Math.random() * 2 ** 40);
+  function forgetEditions() {
+    editions = [];
+  }
+  function amend(item, key, value) {
+    if (item[key] === value) return;
+    item[key] = value;
+    for (const { amended } of editions) amended.add(item);
+  }
+  function isLatest(lines) {
+    const places = editions.at(-1)?.places;
+    return places?.size === lines.length && lines.every((line, i) => places.get(line) === i);
+  }
+  function nextEdition(all2, since) {
+    const base = editions.find(({ number }) => number === since);
+    const [lines, reused, places] = [[], [], /* @__PURE__ */ new Map()];
+    for (const [i, line] of all2.entries()) {
+      places.set(line, i);
+      const [from, last2] = [base?.places.get(line), reused.at(-1)];
+      if (from === void 0 || base?.amended.size && line.items.some((item) => base.amended.has(item)))
+        lines.push(line);
+      else if (last2?.at === lines.length && last2.from + last2.count === from) last2.count++;
+      else reused.push({ at: lines.length, from, count: 1 });
+    }
+    editions = [...base ? [base] : [], { number: ++count4, places, amended: /* @__PURE__ */ new Set() }];
+    return { edition: count4, lines, reused };
+  }
+
+  // src/page/kept/page.ts
+  var MIN_ELEMENTS = 400;
+  var changes;
+  var clearings2 = 0;
+  function isLarge() {
+    let elements = document.getElementsByTagName("*").length;
+    for (const root of elements < MIN_ELEMENTS ? knownShadowRoots() : []) elements += root.querySelectorAll("*").length;
+    return elements >= MIN_ELEMENTS;
+  }
+  function keepFor({ keep: keep2, since }) {
+    if (!keep2) return void 0;
+    const canBeSent = since !== void 0 || clearings2 === cutClearings();
+    if (keep2 === "changes" && canBeSent && changes?.follow()) return changes;
+    changes?.stop();
+    forgetEditions();
+    [changes, clearings2] = [isLarge() ? new Changes() : void 0, cutClearings()];
+    return changes;
+  }
+  function noteListening(node) {
+    if (node instanceof Element) changes?.stretches.touch(node);
+  }
+  function takeWants() {
+    const listeners = changes?.hasNewElements ?? true;
+    if (changes) changes.hasNewElements = false;
+    return { listeners, sheets: takeWantedSheets() };
+  }
+  function learnSheets(texts) {
+    for (const [address, text] of texts) addStandIn(address, text);
+    changes?.completeSheets();
+    return takeWantedSheets();
   }
 
   // src/page/read/namesakes.ts
   var MAX_SIGN = 40;
-  function signsOf(lines, wanted) {
+  function signsOf(lines, wanted2) {
     const signs = /* @__PURE__ */ new Map();
     const containers = [];
     let [heading, text] = ["", ""];
+    let texts = [];
     for (const { depth, items } of lines) {
       for (const item of items) {
-        if (wanted.has(item)) signs.set(item, { container: containers[depth - 1] ?? "", heading, text });
-        else if (item.role === "heading") heading = text = item.name ?? heading;
-        else if (!item.role && !item.states && /\p{L}/u.test(item.name ?? "")) text = item.name ?? "";
+        if (!item.role) {
+          if (!item.states && item.name) texts.push(item.name);
+        } else if (wanted2.has(item)) {
+          text = texts.findLast((words2) => /\p{L}/u.test(words2)) ?? text;
+          texts = [];
+          signs.set(item, { container: containers[depth - 1] ?? "", heading, text });
+        } else if (item.role === "heading") {
+          heading = text = item.name ?? heading;
+          texts = [];
+        }
       }
       const outer = containers[depth - 1];
       containers[depth] = items[0]?.name || outer || (items[0]?.role ?? "");
     }
     return signs;
   }
-  function extend(item, sign) {
-    if (sign && sign !== item.context) item.context = `${item.context ?? ""} ${clip(sign, MAX_SIGN)}`.trim();
-  }
-  var byContext = (group) => [...Map.groupBy(group, (item) => item.context).values()].filter((alike) => alike.length > 1);
-  function tellApart(groups, lines, isWhole) {
+  function tellApart(groups, contexts, lines, isWhole) {
+    const extend = (item, sign) => {
+      const context = contexts.get(item);
+      if (sign && sign !== context) contexts.set(item, `${context ?? ""} ${clip(sign, MAX_SIGN)}`.trim());
+    };
+    const byContext = (group) => [...Map.groupBy(group, (item) => contexts.get(item)).values()].filter((alike) => alike.length > 1);
     const unclear = groups.flatMap(byContext);
     const signs = unclear.length > 0 ? signsOf(lines, new Set(unclear.flat())) : void 0;
     for (const group of unclear) {
@@ -6110,26 +7235,82 @@ ${value}
       if (new Set(best).size > 1) for (const [i, item] of group.entries()) extend(item, best[i] ?? "");
       for (const alike of isWhole ? byContext(group) : [])
         for (const [i, item] of alike.entries()) extend(item, `#${i + 1}`);
-      for (const [i, item] of group.entries()) if (isWhole && !item.context) extend(item, `#${i + 1}`);
+      for (const [i, item] of group.entries()) if (isWhole && !contexts.get(item)) extend(item, `#${i + 1}`);
     }
+  }
+
+  // src/page/read/contexts.ts
+  var MAX_ICONS = 10;
+  var MAX_SMALL_GROUP = 50;
+  var known2 = /* @__PURE__ */ new WeakMap();
+  function controlOf2([item, element]) {
+    let control = known2.get(item);
+    if (!control) {
+      control = { item, element, key: `${item.role} ${item.name ?? item.guess}`, destination: destinationOf(element) };
+      known2.set(item, control);
+    }
+    return control;
+  }
+  var firstText = ({ row }) => row?.first;
+  function holds2(row) {
+    if (!row?.element || lastChangeTo(row.element) <= row.moment) return row !== void 0;
+    return row.beginning === beginningOf(row.element);
+  }
+  function readRows(group) {
+    const read = (control) => {
+      const [element, context] = [seenRowOf(control.element), rowContext(control.element)];
+      const beginning = element && control.row ? beginningOf(element) : void 0;
+      control.row = {
+        element,
+        context,
+        first: element && firstTextOf(element),
+        moment: moment(),
+        namesakes: group.length,
+        beginning
+      };
+    };
+    const fresh = new Set(group.filter(({ row }) => !holds2(row)));
+    fresh.forEach(read);
+    if (fresh.size === group.length || fresh.size === 0 && group[0]?.row?.namesakes === group.length) return;
+    const beginnings = new Set([...fresh].map(firstText));
+    for (const control of group)
+      if (!fresh.has(control) && (group.length <= MAX_SMALL_GROUP || beginnings.has(firstText(control)))) read(control);
+  }
+  function addContexts(controls, lines, isWhole) {
+    const all2 = controls.map(controlOf2);
+    const contexts = /* @__PURE__ */ new Map();
+    const namesakes = [];
+    for (const group of Map.groupBy(all2, ({ key }) => key).values()) {
+      if (group.length < 2 || /^(row|cell|gridcell)$/.test(group[0]?.item.role ?? "")) continue;
+      const destinations = new Set(group.map(({ destination }) => destination));
+      if (destinations.size === 1 && !destinations.has("")) continue;
+      readRows(group);
+      for (const { item, row } of group) contexts.set(item, row?.context);
+      const distinct = group.filter(
+        ({ item, destination }) => (item.name || item.guess && group.length < MAX_ICONS) && (!destination || destinations.size === group.length)
+      );
+      namesakes.push(distinct.map(({ item }) => item));
+    }
+    tellApart(namesakes, contexts, lines, isWhole);
+    for (const { item } of all2) amend(item, "context", contexts.get(item));
   }
 
   // src/page/read/revealed.ts
   var ACTIONS2 = "a[href], button, [role=button], [role=link], [role=menuitem], [onclick]";
   var IN_ROWS = `:is(tr, li, [role=row]) :is(${ACTIONS2})`;
   var MAX_ACTIONS = 5e3;
-  var MAX_ICONS = 12;
+  var MAX_ICONS2 = 12;
   var MAX_NAME2 = 60;
   var MAX_LEVELS11 = 4;
   var isSeen2 = (element) => isVisible(element) && isShown2(element, styleOf(element), sightWithin(element));
   var isOutOfReach = (control) => !isVisible(control) || !isInBounds(control.getBoundingClientRect(), sightWithin(control));
   function iconsIn(part) {
-    if (part.childElementCount > MAX_ICONS || matches(part, ACTIONS2)) return [];
+    if (part.childElementCount > MAX_ICONS2 || matches(part, ACTIONS2)) return [];
     if (styleOf(part).cursor === "pointer" && part.childElementCount <= 1 && !part.querySelector(ACTIONS2)) return [part];
     return [...part.children].flatMap(iconsIn);
   }
   function candidatesIn(root) {
-    const { hosts, complete } = styledIn(root, "hovered");
+    const { all: hosts, complete } = new Styled(root, "hovered");
     const isRevealed = (control) => {
       for (const around2 of lineage(control)) {
         if (hosts.has(around2) && !isSeen2(around2)) return true;
@@ -6155,7 +7336,7 @@ ${value}
     const words2 = name || written;
     return clip(words2.length > 1 ? words2 : guessOf(control) ?? words2, MAX_NAME2);
   }
-  function addHoverActions({ controls, out }) {
+  function addHoverActions({ tally: { controls }, out }) {
     const hosts = concealedActions();
     const carriers = /* @__PURE__ */ new Map();
     for (const [item, element] of hosts.size > 0 ? controls : []) {
@@ -6170,6 +7351,120 @@ ${value}
     }
   }
 
+  // src/page/kept/footprint.ts
+  var TOLERANCE_PX = 0.1;
+  var isSame = (a, b) => a === b || Math.abs(a - b) < TOLERANCE_PX;
+  var Footprint = class {
+    /** The ends are its first and last elements that have a box. Top and bottom are those of all that it shows. */
+    constructor(ends, sight, top2, bottom) {
+      this.ends = ends;
+      this.sight = sight;
+      this.top = top2;
+      this.bottom = bottom;
+      [this.first, this.last] = this.boxes();
+      this.top = Math.min(top2, this.first.top);
+      this.bottom = Math.max(bottom, this.last.bottom);
+    }
+    boxes() {
+      const [first, last2] = this.ends;
+      const box = Element.prototype.getBoundingClientRect.call(first);
+      return [box, last2 === first ? box : Element.prototype.getBoundingClientRect.call(last2)];
+    }
+    /** Returns how far it has moved down, or what keeps it from looking as it did. */
+    shift(sight) {
+      const [first, last2] = this.boxes();
+      if (!isSame(first.width, this.first.width) || !isSame(last2.width, this.last.width)) return "width";
+      const [x, y] = [first.x - this.first.x, first.y - this.first.y];
+      const isRigid = [last2.x - this.last.x - x, last2.y - this.last.y - y].every((offset) => isSame(offset, 0));
+      const isAsHigh = isSame(first.height, this.first.height) && isSame(last2.height, this.last.height);
+      const isCutAlike = (then, now2) => isSame(then.left + x, now2.left) && isSame(then.right + x, now2.right) && (isSame(then.top + y, now2.top) || then.top <= this.top && now2.top <= this.top + y) && (isSame(then.bottom + y, now2.bottom) || then.bottom >= this.bottom && now2.bottom >= this.bottom + y);
+      const { bounds, positionedBounds } = this.sight;
+      const isAlike = isCutAlike(bounds, sight.bounds) && isCutAlike(positionedBounds, sight.positionedBounds);
+      return isRigid && isAsHigh && isAlike ? y : "shape";
+    }
+  };
+
+  // src/page/kept/keeper.ts
+  var STRETCH_COST = 32;
+  var CHECK_COST = 2;
+  function inheritedIn(scope) {
+    const { depth, pointer, labelling, sideBySide, inRow, listsChoices, control, host, sight } = scope;
+    const looks = [sight.opacity, sight.paper.painter, sight.paper.colour?.join()];
+    return [depth, pointer, labelling, sideBySide, inRow, listsChoices, control, host?.element, host?.levels, ...looks];
+  }
+  var hasBox = (part) => part instanceof Drawn && part.display !== "none" && part.display !== "contents";
+  function watchUnsignalled({ element, overflow, tag }) {
+    const clips = overflow !== "" && overflow !== "visible";
+    if (clips && (element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth))
+      consult(ANYTHING, () => `${element.scrollLeft} ${element.scrollTop}`);
+    if (!(element instanceof HTMLFormElement) && tag.includes("-") && !matches(element, ":defined"))
+      consult(ANYTHING, () => matches(element, ":defined"));
+  }
+  var Keeper = class {
+    constructor(stretches, out, tally, ordinals) {
+      this.stretches = stretches;
+      this.out = out;
+      this.tally = tally;
+      this.ordinals = ordinals;
+      /** Those that no stretch has taken yet. */
+      this.watches = [];
+      /** The same for the tops and bottoms of what has been judged by its place. */
+      this.edges = [];
+      /** How many of the elements so far the next walk will be spared. */
+      this.spared = 0;
+    }
+    get cost() {
+      return this.tally.elements - this.spared;
+    }
+    noteBox({ top: top2, bottom }) {
+      this.edges.push(top2, bottom);
+    }
+    /** A stretch can begin only where a line does. */
+    begin(visit, siblings, from) {
+      const rest = this.out.rest();
+      if (!rest) return void 0;
+      const [mark, ordinal] = [this.tally.mark(), this.ordinals.upcoming(visit.element)];
+      const { cost, edges, watches } = this;
+      return { visit, siblings, from, rest, mark, ordinal, cost, edges: edges.length, watches: watches.length };
+    }
+    isRipe(draft) {
+      return this.cost - draft.cost >= STRETCH_COST && this.out.isAtRest;
+    }
+    /** Keeps what has been made of the siblings before an index, if that can stand alone. */
+    end(draft, to) {
+      if (!draft || to === draft.from || this.tally.isFull) return;
+      const parts = draft.siblings.slice(draft.from, to);
+      const [first, last2, passage] = [parts.find(hasBox), parts.findLast(hasBox), this.out.since(draft.rest)];
+      if (!first || !last2 || !passage) return;
+      const { scope, element } = draft.visit;
+      const edges = this.edges.splice(draft.edges);
+      const top2 = edges.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
+      const bottom = edges.reduce((a, b) => Math.max(a, b), Number.NEGATIVE_INFINITY);
+      const footprint = new Footprint([first.element, last2.element], scope.sight, top2, bottom);
+      const nodes = parts.map((part) => part instanceof Drawn ? part.element : part.holder);
+      const [tally, watches] = [this.tally.since(draft.mark), this.watches.splice(draft.watches)];
+      const ordinals = [draft.ordinal, this.ordinals.upcoming(element)];
+      this.stretches.add(new Stretch(nodes, inheritedIn(scope), footprint, ordinals, passage, tally, watches));
+      this.noteBox(footprint);
+      this.spared += this.cost - draft.cost - CHECK_COST;
+    }
+    /** Adds a stretch to the walk if all around it is as it was. If not, it is dropped. */
+    replay(stretch, { scope, element }) {
+      const { footprint, nodes, ordinals, tally } = stretch;
+      const shift = footprint.shift(scope.sight);
+      if (shift === "width") for (const node of nodes) this.stretches.outdateInside(node);
+      if (typeof shift !== "number" || stretch.isStale || inheritedIn(scope).some((value, i) => value !== stretch.inherited[i]) || ordinals[0] !== this.ordinals.upcoming(element) || !this.tally.hasRoomFor(tally) || !this.out.repeat(stretch.passage)) {
+        this.stretches.outdate(nodes[0]);
+        return false;
+      }
+      this.tally.add(tally);
+      this.ordinals.resume(element, ordinals[1]);
+      this.noteBox({ top: footprint.top + shift, bottom: footprint.bottom + shift });
+      this.spared += tally.elements - CHECK_COST;
+      return true;
+    }
+  };
+
   // src/page/read/clickable.ts
   var ANY_CONTROL = "a[href], button, input, select, textarea, iframe, [role], [tabindex]";
   var MAX_UNSEEN = 3;
@@ -6177,25 +7472,27 @@ ${value}
     const { width, height } = element.getBoundingClientRect();
     return width * height;
   }
-  var isVast = (element) => matches(element, "html, body") || sizeOf2(element) > 0.7 * innerWidth * innerHeight;
+  var isVast = remembered(
+    (element) => matches(element, "html, body") || sizeOf2(element) > 0.7 * innerWidth * innerHeight
+  );
   function hostWithin(element, hasCursor, outer) {
     const hears = (hasCursor || listensTo(element, "click")) && !listensTo(element, "all");
     if (hears && !matches(element, "html, body")) return { element, levels: 1 };
     return outer && outer.levels < MAX_HOST_LEVELS ? { element: outer.element, levels: outer.levels + 1 } : void 0;
   }
   function clickabilityOf(visit) {
-    const { element, style, own: own2, scope } = visit;
+    const { element, style, own: own3, scope } = visit;
     if (scope.labelling) return void 0;
     const kind = hasOwnSign(visit) ? "own" : isListed(visit) ? "item" : void 0;
-    return kind && !isVast(element) && !isSeparator(element) && isShown2(element, style, own2) ? kind : void 0;
+    return kind && !isVast(element) && !isSeparator(element) && isShown2(element, style, own3) ? kind : void 0;
   }
   function isListed({ element, role, outer, drawn: drawn2 }) {
     const { host, control, listsChoices } = outer;
     if ((drawn2.special || listsChoices) && isOperated(element, role)) return true;
     if (control && isControl(control)) return false;
     if (control && listedItems.has(control) && isActionIcon(element)) return true;
-    if (host && (host.levels <= 2 || !isVast(host.element) || isKeyed(element)) && isItem(element, role, host))
-      return true;
+    const isNear = host && (host.levels <= 2 || !consult(host.element, () => isVast(host.element)) || isKeyed(element));
+    if (host && isNear && isItem(element, role, host)) return true;
     return drawn2.special && !control && isHighlighted(element, role);
   }
   function isSeparator(element) {
@@ -6236,9 +7533,9 @@ ${value}
       return (name === "" || role === roleOf(control) && name === nameOf(control, role)) && fills();
     }
     const textOf2 = (part) => tidy(part instanceof HTMLElement ? part.innerText : part.textContent);
-    const [text, all] = [textOf2(element), textOf2(control)];
-    if (text !== "") return text === all;
-    return isControl(control) ? all === "" || fills() : all === "" && fills();
+    const [text, all2] = [textOf2(element), textOf2(control)];
+    if (text !== "") return text === all2;
+    return isControl(control) ? all2 === "" || fills() : all2 === "" && fills();
   }
 
   // src/page/read/sources.ts
@@ -6282,6 +7579,11 @@ ${value}
     if (!sameWords(field.name ?? "", text)) return false;
     if (text.includes(STRUCK) && text !== field.name && !field.states?.includes("struck")) return false;
     return !(field.node && precedes && isProse(text));
+  }
+  var MAX_ABOVE = 3;
+  function bearingOf({ depth, items }) {
+    const [{ node, role, name, value, placeholder, states, options, cells } = {}, second] = items;
+    return second ? "" : JSON.stringify([depth, !node, role, name, value, placeholder, states, !options, cells]);
   }
   var Lines = class {
     constructor() {
@@ -6411,13 +7713,36 @@ ${value}
         return;
       }
       this.flush();
-      const count4 = this.lines.push({ depth: this.depth++, items: [lead] });
+      const count5 = this.lines.push({ depth: this.depth++, items: [lead] });
       const { pushed } = this;
       fill();
       this.flush();
       this.depth--;
       const said = this.pushed > pushed;
-      if (this.lines.length === count4 && this.lines.at(-1)?.items[0] === lead && !lead.node && !said) this.lines.pop();
+      if (this.lines.length === count5 && this.lines.at(-1)?.items[0] === lead && !lead.node && !said) this.lines.pop();
+    }
+    get isAtRest() {
+      return this.text === "" && this.items.length === 0 && this.joined === 0 && this.cells === 0 && this.marker === "";
+    }
+    rest() {
+      const { lines, pushed } = this;
+      return this.isAtRest ? { length: lines.length, pushed, above: lines.slice(-MAX_ABOVE) } : void 0;
+    }
+    since({ length, pushed, above }) {
+      const replaced = above.filter((line, i) => this.lines[length - above.length + i] !== line).length;
+      if (!this.isAtRest || replaced === MAX_ABOVE) return void 0;
+      const lines = this.lines.slice(length - replaced);
+      return { lines, depth: this.depth, pushed: this.pushed - pushed, above: above.slice(-replaced - 1), replaced };
+    }
+    /** Adds a passage again, if it would come out the same here. */
+    repeat({ lines, depth, pushed, above, replaced }) {
+      const now2 = this.lines.slice(-replaced - 1);
+      const isAlike = (line, i) => line === now2[i] || bearingOf(line) === bearingOf(now2[i] ?? line);
+      if (!this.isAtRest || depth !== this.depth || now2.length !== above.length || !above.every(isAlike)) return false;
+      this.lines.length -= replaced;
+      for (const line of lines) this.lines.push(line);
+      this.pushed += pushed;
+      return true;
     }
     /** Adds lines that were gathered apart, under a control if there is one. */
     adopt(lead, inner) {
@@ -6433,17 +7758,22 @@ ${value}
   // src/page/read/ordinals.ts
   var Ordinals = class {
     constructor() {
-      this.last = /* @__PURE__ */ new Map();
+      this.coming = /* @__PURE__ */ new Map();
+    }
+    /** The number that a list's next item gets unless it has its own. Undefined for an element that is no such list. */
+    upcoming(list) {
+      if (!(list instanceof HTMLOListElement)) return void 0;
+      return this.coming.get(list) ?? (list.reversed && !list.hasAttribute("start") ? list.childElementCount : list.start);
+    }
+    resume(list, upcoming) {
+      if (upcoming !== void 0) this.coming.set(list, upcoming);
     }
     /** Undefined for an element that is no such item. */
     next(item) {
       const list = item.parentElement;
       if (!(list instanceof HTMLOListElement) || !(item instanceof HTMLLIElement)) return void 0;
-      const first = list.reversed && !list.hasAttribute("start") ? list.childElementCount : list.start;
-      const last2 = this.last.get(list);
-      const next = last2 === void 0 ? first : last2 + (list.reversed ? -1 : 1);
-      const ordinal = item.hasAttribute("value") ? item.value : next;
-      this.last.set(list, ordinal);
+      const ordinal = item.hasAttribute("value") ? item.value : this.upcoming(list) ?? 0;
+      this.resume(list, ordinal + (list.reversed ? -1 : 1));
       return ordinal;
     }
   };
@@ -6466,197 +7796,57 @@ ${value}
     return text.split(/\s/).every((word) => said.includes(lettersOf(word)));
   }
 
-  // src/page/read/tree.ts
-  var BATCH = 512;
-  var PASSED_OVER = new Set("svg select textarea canvas video audio iframe".split(" "));
-  var SPECIAL = `[aria-live], [draggable], [hidden], [tabindex], ${KEYED}, ${SIGNS}`;
-  var PHRASES = new Set("span a code em strong b i p li td th div".split(" "));
-  var DrawnText = class {
-    /** The holder is a node that holds this text and nothing else. */
-    constructor(text, holder2) {
-      this.text = text;
-      this.holder = holder2;
-      /** Undefined for white space. */
-      this.box = void 0;
+  // src/page/read/tally.ts
+  var CHARS_PER_ELEMENT = 40;
+  var COUNTS = ["elements", "chars", "hidden", "hiddenChars", "tooDeep", "unreadable"];
+  var Tally = class _Tally {
+    constructor(maxElements) {
+      this.maxElements = maxElements;
+      this.controls = [];
+      /** The fields that show only a part of their value. */
+      this.excerpts = [];
+      /** The elements that may tell of a list that is drawn in part. */
+      this.signs = [];
+      this.elements = 0;
+      this.chars = 0;
+      /** How many texts and controls no person can see. */
+      this.hidden = 0;
+      this.hiddenChars = 0;
+      this.tooDeep = 0;
+      this.unreadable = 0;
+    }
+    get charsLeft() {
+      return this.maxElements * CHARS_PER_ELEMENT - this.chars;
+    }
+    get isFull() {
+      return this.elements > this.maxElements || this.charsLeft < 0;
+    }
+    hasRoomFor(part) {
+      return this.elements + part.elements <= this.maxElements && part.chars <= this.charsLeft;
+    }
+    mark() {
+      const { elements, chars, hidden, hiddenChars, tooDeep, unreadable } = this;
+      const [controls, excerpts2, signs] = [this.controls.length, this.excerpts.length, this.signs.length];
+      return { elements, chars, hidden, hiddenChars, tooDeep, unreadable, controls, excerpts: excerpts2, signs };
+    }
+    since(mark) {
+      const part = new _Tally(this.maxElements);
+      for (const count5 of COUNTS) part[count5] = this[count5] - mark[count5];
+      part.controls = this.controls.slice(mark.controls);
+      part.excerpts = this.excerpts.slice(mark.excerpts);
+      part.signs = this.signs.slice(mark.signs);
+      return part;
+    }
+    add(part) {
+      for (const count5 of COUNTS) this[count5] += part[count5];
+      for (const control of part.controls) this.controls.push(control);
+      for (const excerpt of part.excerpts) this.excerpts.push(excerpt);
+      for (const sign of part.signs) this.signs.push(sign);
     }
   };
-  var Drawn = class {
-    constructor(element) {
-      this.element = element;
-      this.stage = "found";
-      this.children = void 0;
-      /** Undefined for a form, whose fields may hide its methods. */
-      this.role = void 0;
-      /** Whether it has one of the attributes that few elements have: see SPECIAL. */
-      this.special = true;
-      /** Whether it may have a ::before or an ::after. */
-      this.hasPseudo = false;
-      this.display = "";
-      this.cursor = "";
-      this.opacity = "";
-      this.backgroundColor = "";
-      this.backgroundImage = "";
-      // Only where it is not inline.
-      this.filter = "";
-      this.position = "";
-      this.clipPath = "";
-      this.overflow = "";
-      // Only where it has a text of its own.
-      this.visibility = "";
-      this.fontSize = "";
-      this.webkitTextFillColor = "";
-      this.struck = false;
-      this.tag = element.localName;
-      this.style = styleOf(element);
-    }
-  };
-  var Tree = class {
-    constructor() {
-      /** The next in document order is last. */
-      this.pending = [];
-    }
-    /** Makes sure that an element has been asked about. Elements must come in document order. */
-    reach(drawn2) {
-      if (drawn2.stage === "asked") return;
-      const pending = drawn2.stage === "queued" ? this.pending : [];
-      pending.length = Math.max(pending.lastIndexOf(drawn2), 0);
-      const batch = this.gather(drawn2, pending);
-      askAboutMarkup(batch);
-      askAboutBoxes(batch);
-      askAboutTexts(batch);
-    }
-    /** Returns the next elements that are displayed. */
-    gather(first, pending) {
-      const batch = [];
-      for (let drawn2 = first; drawn2; drawn2 = batch.length < BATCH ? pending.pop() : void 0) {
-        drawn2.stage = "asked";
-        drawn2.display = drawn2.style.display;
-        if (drawn2.display === "none") continue;
-        batch.push(drawn2);
-        const children = childrenOf2(drawn2);
-        drawn2.children = children;
-        if (PASSED_OVER.has(drawn2.tag)) continue;
-        for (let i = children.length - 1; i >= 0; i--) {
-          const child = children[i];
-          if (!(child instanceof Drawn)) continue;
-          if (pending === this.pending) child.stage = "queued";
-          pending.push(child);
-        }
-      }
-      return batch;
-    }
-  };
-  function childrenOf2({ element, tag }) {
-    if (PHRASES.has(tag) && element.childElementCount === 0 && !shadowOf(element)) {
-      const text = element.textContent;
-      return text ? [new DrawnText(text, element)] : [];
-    }
-    const children = [];
-    for (const child of drawnChildren(element)) {
-      if (child instanceof Text) children.push(new DrawnText(child.data, child));
-      else if (child instanceof Element && !UNDRAWN.has(child.localName)) children.push(new Drawn(child));
-    }
-    return children;
-  }
-  function askAboutMarkup(batch) {
-    for (const drawn2 of batch) drawn2.special = matches(drawn2.element, SPECIAL);
-    for (const drawn2 of batch) if (!(drawn2.element instanceof HTMLFormElement)) drawn2.role = roleOf(drawn2.element);
-  }
-  function askAboutBoxes(batch) {
-    for (const drawn2 of batch) drawn2.cursor = drawn2.style.cursor;
-    for (const drawn2 of batch) drawn2.opacity = drawn2.style.opacity;
-    for (const drawn2 of batch) drawn2.backgroundColor = drawn2.style.backgroundColor;
-    for (const drawn2 of batch) drawn2.backgroundImage = drawn2.style.backgroundImage;
-    for (const drawn2 of batch) drawn2.hasPseudo = mayHavePseudo(drawn2.element);
-    const blocks = batch.filter(({ display }) => !isInline(display));
-    for (const drawn2 of blocks) drawn2.filter = drawn2.style.filter;
-    for (const drawn2 of blocks) drawn2.position = drawn2.style.position;
-    for (const drawn2 of blocks) drawn2.clipPath = drawn2.style.clipPath;
-    for (const drawn2 of blocks) drawn2.overflow = drawn2.style.overflow;
-  }
-  function askAboutTexts(batch) {
-    const inked = [];
-    const texts = [];
-    for (const drawn2 of batch) {
-      const before = texts.length;
-      for (const child of drawn2.children ?? [])
-        if (child instanceof DrawnText && /\S/.test(child.text)) texts.push(child);
-      if (texts.length > before) inked.push(drawn2);
-    }
-    for (const drawn2 of inked) drawn2.visibility = drawn2.style.visibility;
-    for (const drawn2 of inked) drawn2.fontSize = drawn2.style.fontSize;
-    for (const drawn2 of inked) drawn2.webkitTextFillColor = drawn2.style.webkitTextFillColor;
-    for (const drawn2 of inked) drawn2.struck = isStruck(drawn2.element);
-    for (const text of texts) text.box = boxOf(text.holder);
-  }
-
-  // src/page/read/zones.ts
-  var MIN_SCROLL_PX = 8;
-  var MIN_SIDE_PX = 24;
-  var MAX_DRAGGED = 200;
-  var MOVED = "li:not([role]), [role=listitem], [role=treeitem], [draggable=true]:not([role]), [aria-roledescription=sortable]";
-  var CONTROLS2 = "a[href], button, input, select, textarea, [role], [tabindex]";
-  var NAMED_ZONES = '[dropzone], [aria-dropeffect], [class*="droppable" i], [class*="dropzone" i], [class*="drop-zone" i]';
-  function scrollRoom({ element, overflow, style, tag }) {
-    if (overflow === "" || overflow === "visible" || tag === "body" || tag === "html") return void 0;
-    const scripted = listensTo(element, "wheel");
-    if (!scripted && !/auto|scroll/.test(overflow)) return void 0;
-    const { clientWidth, clientHeight, scrollTop, scrollLeft, scrollWidth, scrollHeight } = element;
-    if (Math.min(clientWidth, clientHeight) < MIN_SIDE_PX) return void 0;
-    const room = (offset, all, reversed) => reversed ? [all + offset, -offset] : [offset, all - offset];
-    let [up, down] = room(scrollTop, scrollHeight - clientHeight, style.flexDirection === "column-reverse");
-    let [left, right] = room(scrollLeft, scrollWidth - clientWidth, style.direction === "rtl");
-    if (!/auto|scroll/.test(style.overflowX) || matches(element, "pre, :has(> pre)")) [left, right] = [0, 0];
-    if (!/auto|scroll/.test(style.overflowY)) [up, down] = scripted ? scriptedRoom(element) : [0, 0];
-    const ways = Object.entries({ up, down, left, right }).filter(([, pixels]) => pixels >= 1);
-    if (Math.max(up + down, left + right) < MIN_SCROLL_PX) return void 0;
-    return ways.map(([way, pixels]) => `${Math.round(pixels)} px ${way}`).join(", ");
-  }
-  function scriptedRoom(element) {
-    const box = element.getBoundingClientRect();
-    const content = element.firstElementChild;
-    if (!content) return [0, 0];
-    const { top: top2, bottom } = content.getBoundingClientRect();
-    const hidden = content.scrollHeight - content.clientHeight - content.scrollTop;
-    const inner = content.scrollTop > 0 || bottom - top2 <= box.height ? hidden : 0;
-    return [Math.max(box.top - top2, 0) + content.scrollTop, Math.max(bottom - box.bottom, 0) + inner];
-  }
-  var unheardZones = remembered((root) => {
-    const zones = new Set(root.querySelectorAll(NAMED_ZONES));
-    const dragged = Iterator.from(
-      root.querySelectorAll("[draggable=true]:not(a, img, [role]), [aria-roledescription=sortable]")
-    );
-    const items = dragged.take(MAX_DRAGGED).filter((item) => !matches(item, "[role=toolbar] *"));
-    const lists = new Map(items.flatMap((item) => listOf2(item)));
-    for (const [kind, name] of lists) {
-      const alike = [...root.getElementsByClassName(name)].filter((other) => kindOf3(other) === kind);
-      if (alike.length > 1 && alike.length <= MAX_DRAGGED) for (const zone of alike) zones.add(zone);
-    }
-    return zones;
-  });
-  function listOf2(item) {
-    const list = parentOf(item);
-    const name = list?.classList[0];
-    return list && name ? [[kindOf3(list), name]] : [];
-  }
-  var dropZonesByLooks = () => unheardZones(document);
-  function isDropZone(element, byLooks) {
-    const takesDrops = (part) => listensTo(part, "drop") || byLooks.has(part);
-    if (!takesDrops(element) || matches(element, "form, [role=toolbar], [role=tablist], [role=menubar]")) return false;
-    const { width, height } = element.getBoundingClientRect();
-    if (Math.min(width, height) < MIN_SCROLL_PX || width * height > 0.5 * innerWidth * innerHeight) return false;
-    const children = elementsIn2(element);
-    if (children.some((child) => matches(child, MOVED))) return true;
-    if (children.some(takesDrops)) return false;
-    const controls = element.querySelectorAll(CONTROLS2);
-    const [only] = controls;
-    const invites = only?.matches("a, button, input[type=file]") && element.textContent.trim() !== only.textContent.trim();
-    return !only || controls.length <= 2 && invites === true || byLooks.has(element);
-  }
 
   // src/page/read/walk.ts
   var MAX_DEPTH2 = 600;
-  var CHARS_PER_ELEMENT = 40;
   var MAX_TRANSPARENT_NAME = 40;
   var MIN_PICTURE_PX = { unmarked: 48, decorative: 120 };
   var SYMBOL = /^[^\p{L}\p{N}]{0,2}$/u;
@@ -6665,28 +7855,15 @@ ${value}
   var MESSAGES = words("alert status tooltip");
   var Walk = class {
     /** The target, if there is one, is the element that was asked for, and its value is not cut short. */
-    constructor(args, target) {
+    constructor(args, target, likeLists2, kept2) {
       this.args = args;
       this.target = target;
+      this.likeLists = likeLists2;
       this.out = new Lines();
-      this.controls = [];
-      /** The fields that show only a part of their value. */
-      this.excerpts = [];
-      /** The elements that have a rare attribute. */
-      this.special = [];
-      /** How many texts and controls no person can see. */
-      this.hidden = 0;
-      this.tooDeep = false;
-      this.unreadable = 0;
-      this.hiddenChars = 0;
-      this.elements = 0;
-      this.tree = new Tree();
-      this.dropZones = dropZonesByLooks();
       this.ordinals = new Ordinals();
-      this.charsLeft = args.maxElements * CHARS_PER_ELEMENT;
-    }
-    get isFull() {
-      return this.elements > this.args.maxElements || this.charsLeft < 0;
+      this.tally = new Tally(args.maxElements);
+      this.tree = new Tree(kept2?.isEmpty ? void 0 : kept2);
+      this.keeper = kept2 && new Keeper(kept2, this.out, this.tally, this.ordinals);
     }
     start(root) {
       const sight = sightWithin(parentOf(root));
@@ -6705,9 +7882,9 @@ ${value}
       this.out.endLine();
     }
     visit(drawn2, outer) {
-      this.elements++;
-      if (outer.depth > MAX_DEPTH2) this.tooDeep = true;
-      if (this.isFull || outer.depth > MAX_DEPTH2) return;
+      this.tally.elements++;
+      if (outer.depth > MAX_DEPTH2) this.tally.tooDeep++;
+      if (this.tally.isFull || outer.depth > MAX_DEPTH2) return;
       this.tree.reach(drawn2);
       if (drawn2.tag === "br") this.out.endLine();
       else if (drawn2.element instanceof HTMLFormElement) this.visitForm(drawn2, outer);
@@ -6721,7 +7898,7 @@ ${value}
       } catch (error) {
         if (!(error instanceof TypeError)) throw error;
         this.out = out;
-        this.unreadable++;
+        this.tally.unreadable++;
       }
     }
     visitElement(drawn2, outer) {
@@ -6732,9 +7909,10 @@ ${value}
         this.visitStandIn(element, role);
         return;
       }
-      if (drawn2.special) this.special.push(element);
+      if (drawn2.special && matches(element, SIGNS)) this.tally.signs.push(element);
+      if (this.keeper) watchUnsignalled(drawn2);
       const inline = isInline(display);
-      const [own2, sight] = look(element, drawn2, inline, outer.sight);
+      const [own3, sight] = look(element, drawn2, inline, outer.sight);
       const pointer = outer.pointer || drawn2.cursor === "pointer";
       const labelling = outer.labelling || element instanceof HTMLLabelElement && namesItsField(element);
       const sideBySide = display.endsWith("flex") && style.flexDirection === "row";
@@ -6750,7 +7928,7 @@ ${value}
         host: hostWithin(element, hasCursor, outer.host),
         control: outer.control
       };
-      const visit = { drawn: drawn2, element, style, role, own: own2, outer, scope, hasCursor };
+      const visit = { drawn: drawn2, element, style, role, own: own3, outer, scope, hasCursor };
       const flows = inline || display.startsWith("inline") || display.startsWith("ruby");
       const besideOthers = outer.sideBySide && element.childElementCount === 0 || element instanceof SVGTextElement;
       const gap = besideOthers ? "text" : !flows ? "line" : inline ? "none" : "space";
@@ -6780,12 +7958,32 @@ ${value}
       if (drawn2.special && element.hasAttribute("hidden") && style.contentVisibility === "hidden") return;
       const [before, after] = scope.labelling || !drawn2.hasPseudo ? [] : affixesOf(element);
       if (before) this.out.addText(before, element);
-      for (const child of drawn2.children ?? []) {
-        if (this.isFull) return;
-        if (child instanceof Drawn) this.visit(child, scope);
-        else this.visitText(child, visit);
-      }
+      this.visitEach(drawn2.children ?? [], visit, scope.depth === 1);
       if (after) this.out.addText(after, element);
+    }
+    /** Walks siblings, and keeps them in stretches. A last few are left to their parent's stretch, unless toEnd is set. */
+    visitEach(children, visit, toEnd) {
+      const keeper = this.keeper?.out === this.out ? this.keeper : void 0;
+      const [only, second] = children;
+      let draft = second || !(only instanceof DrawnText) ? keeper?.begin(visit, children, 0) : void 0;
+      const last2 = toEnd ? children.findLastIndex((child) => child instanceof Drawn) : -1;
+      for (let i = 0; i < children.length; i++) {
+        const child = children[i];
+        if (this.tally.isFull) return;
+        if (child instanceof DrawnText) {
+          this.visitText(child, visit);
+          continue;
+        }
+        if (child instanceof Drawn) {
+          this.visit(child, visit.scope);
+          if (draft && i !== last2 && !keeper?.isRipe(draft)) continue;
+          keeper?.end(draft, i + 1);
+        } else {
+          keeper?.end(draft, i);
+          if (!keeper?.replay(child, visit)) this.visitEach(this.tree.open(child, visit.drawn), visit, true);
+        }
+        draft = keeper?.begin(visit, children, i + 1);
+      }
     }
     visitText({ text, box }, visit) {
       const { element, drawn: drawn2, scope } = visit;
@@ -6796,6 +7994,7 @@ ${value}
       }
       const undrawn = box.left === 0 && box.top === 0 && box.right === 0 && box.bottom === 0;
       if (undrawn || drawn2.visibility !== "visible") return;
+      this.keeper?.noteBox(box);
       visit.legible ??= isLegible(element, drawn2, scope.sight);
       this.addText(text, visit.legible && isInBounds(box, scope.sight), visit);
     }
@@ -6804,14 +8003,14 @@ ${value}
       return visit.keepsLines;
     }
     addText(whole, readable, visit) {
-      const text = clip(whole, this.charsLeft);
+      const text = clip(whole, this.tally.charsLeft);
       const plain2 = withoutInvisible(text);
-      if (readable || this.args.hidden) this.charsLeft -= whole.length;
+      if (readable || this.args.hidden) this.tally.chars += whole.length;
       if (readable)
         this.out.addText(plain2, visit.element, plain2.includes("\n") && this.keepsLines(visit), visit.drawn.struck);
       if (readable && text.length - plain2.length < 2) return;
-      this.hidden++;
-      this.hiddenChars += readable ? MAX_LABEL2 + 1 : tidy(text).length;
+      this.tally.hidden++;
+      this.tally.hiddenChars += readable ? MAX_LABEL2 + 1 : tidy(text).length;
       if (this.args.hidden) this.out.addInline({ name: tidy(spellInvisible(text)), states: ["hidden"] });
     }
     visitWrapper(visit) {
@@ -6823,35 +8022,35 @@ ${value}
       else this.visitChildren(visit);
     }
     /** A ref for a box that scrolls or takes drops. */
-    zone({ drawn: drawn2, element, role, style, own: own2, outer }) {
+    zone({ drawn: drawn2, element, role, style, own: own3, outer }) {
       const scrolls = scrollRoom(drawn2);
-      const drops = !outer.control && isDropZone(element, this.dropZones);
-      if (!scrolls && !drops || MESSAGES.has(role) || !isShown2(element, style, own2)) return void 0;
+      const drops = !outer.control && isDropZone(drawn2, this.likeLists);
+      if (!scrolls && !drops || MESSAGES.has(role) || !isShown2(element, style, own3)) return void 0;
       const item = this.control(element, role || cast(element, "group"), drops ? ["drop zone"] : []);
       item.scrolls = scrolls;
       return item;
     }
     /** A drawing without words is a picture, unless it has parts to press. */
     visitDrawing(visit) {
-      const { length } = this.controls;
+      const { length } = this.tally.controls;
       this.visitChildren(visit);
-      const { element, style, own: own2 } = visit;
-      if (this.controls.length === length && isPicture2(visit) && isShown2(element, style, own2))
+      const { element, style, own: own3 } = visit;
+      if (this.tally.controls.length === length && isPicture2(visit) && isShown2(element, style, own3))
         this.out.addInline(this.control(element, cast(element, "img"), ["visual:screenshot"]));
     }
     visitStructure(visit) {
-      const { element, role, style, own: own2, scope } = visit;
+      const { element, role, style, own: own3, scope } = visit;
       const content = () => this.visitChildren(visit);
       const lead = (name = "") => !CONTAINERS.has(role) && this.isClickable(visit) ? this.control(element, role, ["clickable"]) : noteSource({ role, name: name || void 0 }, element);
       if (role === "iframe") {
         const { clientWidth, clientHeight } = element;
-        if (isShown2(element, style, own2) && Math.min(clientWidth, clientHeight) >= 2 * MIN_LEGIBLE_PX)
+        if (isShown2(element, style, own3) && Math.min(clientWidth, clientHeight) >= 2 * MIN_LEGIBLE_PX)
           this.out.addFrame(
             noteSource({ role, name: nameOf(element, role) || void 0 }, element),
             itemOf(element).node ?? 0
           );
       } else if (role === "img" || role === "progressbar" || role === "meter") {
-        if (!isShown2(element, style, own2)) return;
+        if (!isShown2(element, style, own3)) return;
         let item = lead(nameOf(element, role));
         if (role === "img" && !item.name && !item.node && isPicture2(visit))
           item = this.control(element, role, ["visual:screenshot"]);
@@ -6870,7 +8069,7 @@ ${value}
         if (this.isClickable(visit)) this.out.addInline(lead());
         content();
       } else if (CONTAINERS.has(role) || NAMED_CONTAINERS.has(role) && nameOf(element, role)) {
-        const name = isShown2(element, style, own2) ? nameOf(element, role) : "";
+        const name = isShown2(element, style, own3) ? nameOf(element, role) : "";
         this.out.nestUnder(this.zone(visit) ?? lead(name), content);
       } else if (this.isClickable(visit)) {
         this.visitClickable(visit);
@@ -6882,14 +8081,14 @@ ${value}
       const { name, struck } = namingOf(element, role);
       const item = { node: numberOf(element, role, name, box), role, name: name || void 0 };
       const whole = element === this.target || this.args.wholeValues;
-      const shortfall = addStates(item, element, whole ? this.charsLeft : MAX_VALUE);
-      if (whole) this.charsLeft -= item.value?.length ?? 0;
+      const shortfall = addStates(item, element, whole ? this.tally.charsLeft : MAX_VALUE);
+      if (whole) this.tally.chars += item.value?.length ?? 0;
       if (shortfall && !extraStates.includes("transparent"))
-        this.excerpts.push({ ...shortfall, of: { node: item.node, role, name: item.name } });
+        this.tally.excerpts.push({ ...shortfall, of: { node: item.node, role, name: item.name } });
       if (struck || extraStates.length > 0)
         item.states = [...item.states ?? [], ...struck ? ["struck"] : [], ...extraStates];
       if (SYMBOL.test(name) && !item.placeholder && GUESSED.has(role)) item.guess = guessOf(element);
-      this.controls.push([item, element]);
+      this.tally.controls.push([item, element]);
       return noteSource(item, element);
     }
     /** A checkbox that is drawn by its label is still the thing to act on. */
@@ -6897,17 +8096,17 @@ ${value}
       if (isDrawnByLabel(element) && visibleLabels(element).length > 0) this.out.addBlock(this.control(element, role));
     }
     /** Returns the states to add, or undefined for a control that is left out. */
-    judge({ element, role, style, own: own2 }, box) {
-      const sized = isInBounds(box, own2) || boxesOf(element).some((part) => isInBounds(part, own2));
-      if (sized && !isTransparent(own2)) return [];
+    judge({ element, role, style, own: own3 }, box) {
+      const sized = isInBounds(box, own3) || boxesOf(element).some((part) => isInBounds(part, own3));
+      if (sized && !isTransparent(own3)) return [];
       const isDrawn3 = (part) => isShown2(part, styleOf(part), sightWithin(part));
       const native = element instanceof HTMLInputElement || element instanceof HTMLSelectElement;
       const surface = surfaceOf(element);
       if (native && (visibleLabels(element).some(isDrawn3) || surface && isDrawn3(surface))) return [];
       if (sized && style.pointerEvents !== "none" && nameOf(element, role).length <= MAX_TRANSPARENT_NAME)
         return isDrawnByLabel(element) ? [] : ["transparent"];
-      if (element === focusedElement() && isField(element)) return ["transparent"];
-      this.hidden++;
+      if (isField(element) && consult(ANYTHING, () => element === focusedElement())) return ["transparent"];
+      this.tally.hidden++;
       return this.args.hidden ? ["hidden"] : void 0;
     }
     /** Walks an element's content apart from the outline. */
@@ -6936,16 +8135,17 @@ ${value}
         return;
       }
       const box = element.getBoundingClientRect();
+      this.keeper?.noteBox(box);
       const states = this.judge(visit, box);
       if (!states) return;
       const item = this.control(element, role, states, box);
       if (states.includes("transparent")) item.value = item.placeholder = item.options = void 0;
       const opaque = /^(select|canvas|video|audio|input)$/.test(element.localName) || isField(element);
       const simple = element.childElementCount === 0 && item.name !== void 0 && item.name === element.textContent && !visit.drawn.struck;
-      const [hidden, hiddenChars] = [this.hidden, this.hiddenChars];
+      const [hidden, hiddenChars] = [this.tally.hidden, this.tally.hiddenChars];
       const inner = opaque || simple ? [] : this.inside(visit, void 0);
       if (role === "listbox") item.scrolls = scrollRoom(visit.drawn);
-      if (this.hiddenChars - hiddenChars <= MAX_LABEL2) this.hidden = hidden;
+      if (this.tally.hiddenChars - hiddenChars <= MAX_LABEL2) this.tally.hidden = hidden;
       this.place(item, inner);
     }
     isClickable(visit) {
@@ -6957,19 +8157,19 @@ ${value}
     visitClickable(visit) {
       const { element, role, scope } = visit;
       const item = this.control(element, role || cast(element, "clickable"), role ? ["clickable"] : []);
-      const first = this.controls.length;
+      const first = this.tally.controls.length;
       const isLeaf = listedItems.has(element) && !element.querySelector("li, [role=listitem]");
       const inner = this.inside(visit, isLeaf ? void 0 : scope.host);
-      const parts = this.controls.slice(first).map(([, control]) => control);
+      const parts = this.tally.controls.slice(first).map(([, control]) => control);
       const onlyControls = inner.length > 0 && inner.every((line) => line.items.every((part) => part.node || part.role === "img"));
       const isList = parts.some((part) => listedItems.has(part)) && !listedItems.has(element);
       const isTrack = parts.length === 1 && roleOf(parts[0]) === "slider";
       if (onlyControls && (isList || isTrack || parts.reduce((sum, part) => sum + sizeOf2(part), 0) > sizeOf2(element) / 2)) {
-        this.controls.splice(first - 1, 1);
+        this.tally.controls.splice(first - 1, 1);
         this.out.adopt(this.zone(visit), inner);
       } else {
         item.scrolls = scrollRoom(visit.drawn);
-        if (!listedItems.has(element) && !element.hasAttribute("draggable") && isDropZone(element, this.dropZones))
+        if (!listedItems.has(element) && !element.hasAttribute("draggable") && isDropZone(visit.drawn, this.likeLists))
           item.states = [...item.states ?? [], "drop zone"];
         this.place(item, inner);
       }
@@ -7005,6 +8205,8 @@ ${value}
   }
   function namesItsField(label) {
     const field = label.control;
+    dependOn(field);
+    dependOnId(label.htmlFor);
     if (!field || field.hasAttribute("aria-label") || field.hasAttribute("aria-labelledby")) return false;
     if (!CONTROLS.has(roleOf(field)) || !(field.checkVisibility({ visibilityProperty: true }) || isDrawnByLabel(field)))
       return false;
@@ -7013,44 +8215,38 @@ ${value}
   }
 
   // src/page/read/capture.ts
-  var MAX_ICONS2 = 10;
-  function addContexts({ controls, out }, isWhole) {
-    const namesakes = [];
-    for (const group of Map.groupBy(controls, ([item]) => `${item.role} ${item.name ?? item.guess}`).values()) {
-      const destinations = new Set(group.map(([, element]) => destinationOf(element)));
-      if (/^(row|cell|gridcell)$/.test(group[0]?.[0].role ?? "")) continue;
-      if (group.length < 2 || destinations.size === 1 && !destinations.has("")) continue;
-      for (const [item, element] of group) item.context = rowContext(element);
-      const distinct = group.filter(
-        ([item, element]) => (item.name || item.guess && group.length < MAX_ICONS2) && (!destinationOf(element) || destinations.size === group.length)
-      );
-      namesakes.push(distinct.map(([item]) => item));
-    }
-    tellApart(namesakes, out.lines, isWhole);
-  }
-  function markFocus(controls) {
+  function focusedAmong(controls) {
     const focused = document.hasFocus() ? focusedElement() : null;
-    if (!focused || focused === document.body && !isControl(focused)) return;
+    if (!focused || focused === document.body && !isControl(focused)) return void 0;
     const around2 = lineage(focused).drop(1).filter(isControl).toArray();
     const active = isField(focused) ? null : focused.ariaActiveDescendantElement;
-    for (const wanted of [active, focused, ...around2]) {
-      const [item] = controls.find(([, element]) => element === wanted) ?? [];
-      if (!item) continue;
-      item.focused = true;
-      return;
+    for (const wanted2 of [active, focused, ...around2]) {
+      const found = wanted2 && controls.find((control) => control[1] === wanted2);
+      if (found) return found[0];
     }
+    return void 0;
+  }
+  function markFocus(controls) {
+    const focused = focusedAmong(controls);
+    for (const control of controls)
+      if (control[0].focused && control[0] !== focused) amend(control[0], "focused", void 0);
+    if (focused) amend(focused, "focused", true);
   }
   function capture(args) {
     const target = args.root && locate(args.root);
-    const overlay = target ? void 0 : findOverlay(args.maxElements);
-    const walk = new Walk(args, target);
-    for (const root of target ? [target] : overlay?.roots ?? [document.body ?? document.documentElement]) {
-      if (root) walk.start(root);
-    }
-    addContexts(walk, !target);
-    markFocus(walk.controls);
+    const kept2 = keepFor(args);
+    const overlay = target ? void 0 : kept2 ? kept2.overlay(args.maxElements) : findOverlay(args.maxElements);
+    const walk = new Walk(args, target, kept2?.zones ?? likeLists(document), kept2?.stretches);
+    const { tally, out } = walk;
+    noteWatches(walk.keeper?.watches, () => {
+      for (const root of target ? [target] : overlay?.roots ?? [document.body ?? document.documentElement])
+        if (root) walk.start(root);
+    });
+    kept2?.watch();
+    if (!kept2 || !isLatest(out.lines)) addContexts(tally.controls, out.lines, !target);
+    markFocus(tally.controls);
     if (args.hover) addHoverActions(walk);
-    if (args.urls) for (const [item, element] of walk.controls) item.url = addressOf(element);
+    if (args.urls) for (const [item, element] of tally.controls) item.url = addressOf(element);
     return {
       url: location.href,
       title: tidy(document.title),
@@ -7058,18 +8254,18 @@ ${value}
       height: innerHeight,
       loading: document.readyState === "loading",
       scripted: document.scripts.length > 0,
-      lines: walk.out.lines,
+      ...kept2 ? nextEdition(out.lines, args.since) : { lines: out.lines },
       modal: overlay && { cover: overlay.cover, behind: overlay.behind },
-      excerpts: [...target ? excerptsIn(target) : excerptsFrom(walk.special), ...walk.excerpts],
+      excerpts: [...target ? excerptsIn(target) : excerptsFrom(tally.signs), ...tally.excerpts],
       around: target && lineAround(target),
-      hidden: walk.hidden,
-      cut: walk.isFull,
-      tooDeep: walk.tooDeep,
-      unreadable: walk.unreadable
+      hidden: tally.hidden,
+      cut: tally.isFull,
+      tooDeep: tally.tooDeep > 0,
+      unreadable: tally.unreadable
     };
   }
   function withWorkerState(outline) {
-    const workers = outline.lines.length === 0 && window !== top && origin !== "null" && navigator.serviceWorker;
+    const workers = outline.lines.length === 0 && !outline.reused?.length && window !== top && origin !== "null" && navigator.serviceWorker;
     if (!workers || workers.controller || !/^https?:$/.test(location.protocol)) return outline;
     return workers.getRegistration().then(
       (registration) => ({ ...outline, lacksWorker: Boolean(registration?.active) }),
@@ -7079,7 +8275,7 @@ ${value}
 
   // src/page/read/fields.ts
   var TESTS_ANY_VALUE = /\[(?!\s*(type|name|id|class|role|slot|part|aria-\w+|data-testid)\s*[~|^$*]?=)[^\]]*=/i;
-  var attributeOf = (element, name) => Element.prototype.getAttribute.call(element, name);
+  var attributeOf2 = (element, name) => Element.prototype.getAttribute.call(element, name);
   function piecesOf(root) {
     const pieces = [];
     let piece = "";
@@ -7106,17 +8302,17 @@ ${value}
   }
   function nameOfHidden(element) {
     if (!matches(element, "meta, input[type=hidden]")) return void 0;
-    return attributeOf(element, "name") ?? attributeOf(element, "id") ?? void 0;
+    return attributeOf2(element, "name") ?? attributeOf2(element, "id") ?? void 0;
   }
   function valueOfAttribute(element, given2) {
-    const [value, name] = [attributeOf(element, given2), given2.toLowerCase()];
+    const [value, name] = [attributeOf2(element, given2), given2.toLowerCase()];
     if (value === null) return {};
     if (isMirror(element, name)) return { pieces: [MASK] };
     return { pieces: [value], name: /^(value|content)$/.test(name) && nameOfHidden(element) || name };
   }
   function checkedOf(element) {
     if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) return element.checked;
-    const stated2 = attributeOf(element, "aria-checked");
+    const stated2 = attributeOf2(element, "aria-checked");
     return stated2 === "true" || stated2 === "false" ? stated2 === "true" : void 0;
   }
   function readerOf({ key, read, selector, attribute = "" }) {
@@ -7144,17 +8340,17 @@ ${value}
   }
   function readFields({ root, fields, maxNodes, maxChars }) {
     const page = document.body ?? document.documentElement;
-    const all = root?.selector ? matching(root.selector) : [root ? locate(root) : page];
+    const all2 = root?.selector ? matching(root.selector) : [root ? locate(root) : page];
     const readers = fields.map(readerOf);
     const elements = [];
     let room = maxChars;
-    for (const element of all.slice(0, maxNodes)) {
+    for (const element of all2.slice(0, maxNodes)) {
       const values = readers.map((read) => read(element));
       for (const { pieces = [] } of values) for (const piece of pieces) room -= piece.length;
       if (room < 0) break;
       elements.push({ item: itemOf(element), values });
     }
-    return { elements, total: all.length, excerpts: excerptsIn(root?.selector ? page : all[0] ?? page) };
+    return { elements, total: all2.length, excerpts: excerptsIn(root?.selector ? page : all2[0] ?? page) };
   }
 
   // src/page/read/hover.ts
@@ -7208,8 +8404,8 @@ ${value}
     const pixelRatio = devicePixelRatio;
     if (!hasElement(locator))
       return { item: {}, visible: true, pixelRatio, box: { x: 0, y: 0, width: innerWidth, height: innerHeight } };
-    const all = locator.selector ? matching(locator.selector) : [];
-    const element = all.find(isVisible) ?? all[0] ?? locate(locator);
+    const all2 = locator.selector ? matching(locator.selector) : [];
+    const element = all2.find(isVisible) ?? all2[0] ?? locate(locator);
     const { x, y, width, height } = element.getBoundingClientRect();
     const item = pinOf(locator, element)?.item ?? itemOf(element);
     return { item, visible: isVisible(element), pixelRatio, box: { x, y, width, height } };
@@ -7333,8 +8529,8 @@ ${value}
   function hitsInText(place, item, elements, text) {
     const holder2 = holderOf2(elements);
     if (!holder2) return [];
-    const own2 = new Set(elements);
-    const isOwn = (node) => own2.has(parentOf(node));
+    const own3 = new Set(elements);
+    const isOwn = (node) => own3.has(parentOf(node));
     const name = item.name ?? "";
     const isWhole = (run) => place.whole === true && essenceOf(name) === essenceOf(wordsOf4(run));
     const runs = runsIn(holder2)(place.search ? text : name).filter((run) => run.nodes.every(isOwn));
@@ -7402,20 +8598,20 @@ ${value}
   function carried(point, { document: token2, number, view }, follow2 = false) {
     if (token2 !== numbering().document || addresses[number] !== location.href) throw stale("the tab shows another page");
     if (view.width !== innerWidth || view.height !== innerHeight) throw stale("the window has another size");
-    const now = () => ({ x: point.x + view.x - scrollX, y: point.y + view.y - scrollY });
-    const { x, y } = now();
+    const now2 = () => ({ x: point.x + view.x - scrollX, y: point.y + view.y - scrollY });
+    const { x, y } = now2();
     if (!follow2 && (x !== point.x || y !== point.y)) throw stale("the page has scrolled");
     if (follow2 && !document.elementFromPoint(x, y)) {
       const left = x < 0 || x >= innerWidth ? Math.round(x - innerWidth / 2) : 0;
       scrollBy({ left, top: Math.round(y - innerHeight / 2), behavior: "instant" });
     }
-    return now();
+    return now2();
   }
   function isSmall(element) {
     const { width, height } = element.getBoundingClientRect();
     return width <= SMALL.width && height <= SMALL.height;
   }
-  function subjectOf(hit) {
+  function subjectOf2(hit) {
     const startsPointer = (element) => {
       const parent = parentOf(element);
       return styleOf(element).cursor === "pointer" && (!parent || styleOf(parent).cursor !== "pointer") && isSmall(element);
@@ -7437,7 +8633,7 @@ ${value}
     if (picture && (firstPictures.get(inDocument) ?? Number.POSITIVE_INFINITY) > picture.number)
       throw stale("something new lies there");
     if (isFrame(hit)) return { item: itemOf(hit), point, inner: intoFrame(hit, point), telling: [] };
-    const subject = subjectOf(hit);
+    const subject = subjectOf2(hit);
     const { left, top: top2 } = subject.getBoundingClientRect();
     const item = pinnedPoint(subject, { x: point.x - left, y: point.y - top2 }, isControl(subject) || isSmall(subject));
     return { item, point, telling: tellingBoxes(subject, point) };
@@ -7816,7 +9012,7 @@ ${value}
         const element = inner instanceof HTMLLabelElement && inner.control || inner;
         const { node } = itemOf(element);
         const item = controls.find((control) => control.node === node);
-        if (item) return { element, subject: subjectOf2(element, item, controls), isControl: true };
+        if (item) return { element, subject: subjectOf3(element, item, controls), isControl: true };
       }
       const { role = "", name = "" } = itemOf(start);
       const subject = { key: "", role, name: clip(tidy(name), MAX_TEXT5), context: "", origin, unmatched: true };
@@ -7825,7 +9021,7 @@ ${value}
       forgetRows();
     }
   }
-  function subjectOf2(element, { node, role = "", name = "" }, controls) {
+  function subjectOf3(element, { node, role = "", name = "" }, controls) {
     const { document: document2 } = numbering();
     const marks = rowMarks(element);
     const context = sameWords(marks.join(" "), name) ? [] : marks;
@@ -7912,11 +9108,11 @@ ${value}
       modifiers: modifiersOf(event)
     };
     if (/checkbox|switch|radio/.test(subject.role)) step.checked = /radio/.test(subject.role) || !isChecked(element);
-    const changes = new MutationObserver(() => {
+    const changes2 = new MutationObserver(() => {
       current3.changed = true;
     });
-    const current3 = { ...described2, x: event.clientX, y: event.clientY, step, changes, changed: false };
-    if (!current3.isControl) changes.observe(document, { subtree: true, childList: true, attributes: true });
+    const current3 = { ...described2, x: event.clientX, y: event.clientY, step, changes: changes2, changed: false };
+    if (!current3.isControl) changes2.observe(document, { subtree: true, childList: true, attributes: true });
     press = current3;
   }
   function onUp(event) {
@@ -8063,7 +9259,7 @@ ${value}
     const answers = [];
     for (const [i, one] of calls.entries()) {
       const outcome = await outcomeOf(one, i === 0 ? element : void 0);
-      answers.push({ ...numbering(), ...outcome });
+      answers.push({ ...numbering(), ...outcome, wants: one.function === "capture" ? takeWants() : void 0 });
     }
     if (answers[0]) answers[0].report = documentReport();
     return `[${answers.map(withCuts).join()}]`;
@@ -8083,17 +9279,22 @@ ${value}
     clearSecrets,
     markupReport,
     fetchOwn,
-    abortFetch
+    abortFetch,
+    learnSheets
   };
   async function invoke(name, argument, selectors2) {
     if (selectors2) hideSelectors(selectors2);
     return JSON.stringify(await forWorker[name](argument) ?? null);
   }
+  function hear(gestures, ...nodes) {
+    noteListeners(gestures, nodes);
+    nodes.forEach(noteListening);
+  }
   if (!Object.hasOwn(globalThis, "bskPage")) {
     forgetNodes();
     watchStorage();
     addEventListener("pagehide", (event) => event.isTrusted && forgetNodes());
-    const bskPage = { call, invoke, surveyedFrame, frameAddress, element: locate, noteListeners, noteKeyListener };
+    const bskPage = { call, invoke, surveyedFrame, frameAddress, element: locate, noteListeners: hear, noteKeyListener };
     Object.defineProperty(globalThis, "bskPage", { value: bskPage });
   }
 })();

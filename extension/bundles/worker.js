@@ -1181,6 +1181,28 @@
     }
   };
 
+  // src/worker/debugger/sheets.ts
+  var MAX_CHARS = 4e6;
+  var framesIn = (tree) => [tree, ...(tree.childFrames ?? []).flatMap(framesIn)];
+  async function textOf(world, url) {
+    const { frameId } = world;
+    const loaded = await world.send("Page.getResourceContent", { frameId, url }).catch(ignore);
+    if (loaded) return loaded.base64Encoded || loaded.content.length > MAX_CHARS ? void 0 : loaded.content;
+    const { frameTree } = await world.send("Page.getResourceTree");
+    const resources = framesIn(frameTree).find(({ frame }) => frame.id === frameId)?.resources;
+    return resources?.some((one) => one.url === url && (one.failed || one.canceled)) ? "" : void 0;
+  }
+  async function provideSheets(world, addresses) {
+    for (let wanted = addresses; wanted.length > 0; ) {
+      const texts = await Promise.all(wanted.map(async (url) => [url, await textOf(world, url)]));
+      const { value } = await world.run("invoke", [
+        { value: "learnSheets" },
+        { value: texts.filter(([, text]) => text !== void 0) }
+      ]);
+      wanted = JSON.parse(value);
+    }
+  }
+
   // src/worker/debugger/world.ts
   var SMALL_CAPTURE = 8e3;
   var GONE_BEFORE = new RegExp(`uniqueContextId not found|frame is gone|${OTHER_DOCUMENT}`);
@@ -1200,11 +1222,16 @@
       super(...arguments);
       /** The last recount that had begun when it was announced. */
       this.count = 0;
+      /** The stamp of the secrets that were masked in its last capture. */
+      this.maskedFor = "";
       /** The worlds of the same process. */
       this.neighbours = () => [];
       this.listeners = new Listeners(this, () => this.neighbours());
       /** Whether its last capture was so small that repeating one costs little. */
       this.small = false;
+      /** Whether its last capture was kept, so that the next reads only what has changed. */
+      this.kept = false;
+      this.wantsListeners = true;
     }
     install(script) {
       this.installed ??= script.then((expression) => this.evaluate({ expression }));
@@ -1214,7 +1241,10 @@
     async call(batch) {
       if (batch.calls.some((call) => call.function === "hoverTitles")) await this.listeners.note(["hover"]);
       if (batch.calls.some((call) => call.function === "beginFill")) await this.listeners.noteKeys();
-      return batch.calls.at(-1)?.function === "capture" ? this.callAndCapture(batch) : this.callAtOnce(batch);
+      const last = batch.calls.at(-1);
+      if (last?.function !== "capture") return this.callAtOnce(batch);
+      const readsChanges = this.kept && last.args.keep === "changes";
+      return readsChanges ? this.callAndCaptureChanges(batch) : this.callAndCapture(batch);
     }
     /** Runs one of the page script's entries that are the worker's own, and closed to the daemon. */
     async invoke(entry, argument, selectors) {
@@ -1233,8 +1263,27 @@
       if (!first) return [];
       const element = first.backendNodeId ? [await this.resolve(first.backendNodeId)] : [];
       const json = (await this.run("call", [{ value: JSON.stringify({ ...batch, calls }) }, ...element])).value;
-      if (calls.at(-1)?.function === "capture") this.small = json.length < SMALL_CAPTURE;
-      return JSON.parse(json);
+      const answers = JSON.parse(json);
+      const { wants, value } = answers.at(-1) ?? {};
+      if (wants) {
+        const { edition } = value ?? {};
+        if (calls.at(-1)?.args?.keep) this.kept = edition !== void 0;
+        this.small = !edition && json.length < SMALL_CAPTURE;
+        this.wantsListeners = wants.listeners;
+        provideSheets(this, wants.sheets).catch(ignore);
+      }
+      return answers.map(({ wants: _, ...answer }) => answer);
+    }
+    /** Looking for listeners takes in the whole page, so it waits until elements have changed. */
+    async callAndCaptureChanges(batch) {
+      const answers = await this.callAtOnce(batch);
+      try {
+        if (this.wantsListeners && await this.listeners.note())
+          answers.splice(-1, 1, ...await this.callAtOnce(batch, batch.calls.slice(-1)));
+        return answers;
+      } catch (error) {
+        return [...answers.slice(0, -1), answerIfGone(error)];
+      }
     }
     /** A capture must know of every listener. A small page is captured meanwhile, and again if some were new. */
     async callAndCapture(batch) {
@@ -1389,6 +1438,16 @@
     if (password) await session.sessions.entered.add(session, text);
     else session.secrets.learn([text]);
   }
+  async function remaskCapture(session, world, batch, answers) {
+    const [call, outline] = [batch.calls.at(-1), answers.at(-1)?.value];
+    if (outline?.reused?.length && world.maskedFor !== session.secrets.stamp) {
+      const args = { ...call.args, since: void 0 };
+      const [again] = await world.call({ ...batch, calls: [{ ...call, args }] });
+      if (again?.report) checkDocument(session, again.report, world.source ?? null);
+      answers.splice(-1, 1, again);
+    }
+    if (outline?.edition) world.maskedFor = session.secrets.stamp;
+  }
   async function callInFrame(session, tab, calls, document2, send2 = (input) => input()) {
     const batch = { calls, selectors: session.selectors, token: document2?.token };
     try {
@@ -1399,6 +1458,7 @@
       const answers = await send2(() => document2 ? world.call(batch).catch(refuseIfNotRun) : world.call(batch));
       const report = answers[0]?.report;
       if (report) checkDocument(session, report, await tab.worlds.identify(world, report));
+      if (calls.at(-1)?.function === "capture") await remaskCapture(session, world, batch, answers);
       for (const [i, call] of calls.entries()) {
         const value = answers[i]?.value;
         if (value?.link) session.secrets.link = value.link.url;
@@ -3237,6 +3297,8 @@
     constructor() {
       /** The values by their first characters. One that has been replaced may still be on a page, and stays. */
       this.known = /* @__PURE__ */ new Map();
+      /** How many values have been new. */
+      this.learned = 0;
       this.onChanged = ({ cookie, removed }) => removed || this.learn(cookie);
     }
     learn(cookie) {
@@ -3248,6 +3310,7 @@
       const encoded = value.match(RUN)?.filter((run) => tokens.some((token) => decoded(run).includes(token))) ?? [];
       for (const token of [...tokens, ...tokens.map(encodeURIComponent), ...encoded]) {
         const head = token.slice(0, MIN_LENGTH);
+        if (!this.known.get(head)?.has(token)) this.learned++;
         this.known.set(head, (this.known.get(head) ?? /* @__PURE__ */ new Set()).add(token));
       }
       for (const head of this.known.keys().take(Math.max(this.known.size - MAX_KNOWN, 0))) this.known.delete(head);
@@ -3474,14 +3537,14 @@
   function isHandedOver(session, tab) {
     return Boolean(session.held || session.unstored.help || session.personAtWork || tab.recorded);
   }
-  function textOf(content, inBase64, mime) {
+  function textOf2(content, inBase64, mime) {
     if (!inBase64) return content;
     const bytes = Uint8Array.from(atob(content), (char) => char.charCodeAt(0));
     return decodeBody(bytes, mime)?.text;
   }
   async function responseText(tab, target, requestId, mime) {
     const { body, base64Encoded } = await tab.send("Network.getResponseBody", { requestId }, target);
-    return textOf(body, base64Encoded, mime);
+    return textOf2(body, base64Encoded, mime);
   }
   var UNREAD_MS = 150;
   function shapeOf({ mimeType, headers }) {
@@ -3489,14 +3552,14 @@
   }
   async function unreadText(tab, target, requestId, shape) {
     const { bufferedData } = await tab.send("Network.streamResourceContent", { requestId }, target);
-    const text = (bufferedData ? textOf(bufferedData, true, shape.mime) : await responseText(tab, target, requestId, shape.mime)) ?? "";
+    const text = (bufferedData ? textOf2(bufferedData, true, shape.mime) : await responseText(tab, target, requestId, shape.mime)) ?? "";
     const size = bufferedData ? atob(bufferedData).length : new Blob([text]).size;
     if (String(size) !== shape.length) JSON.parse(text);
     return text;
   }
   async function requestText(tab, target, requestId, mime) {
     const { postData, base64Encoded } = await tab.send("Network.getRequestPostData", { requestId }, target);
-    return textOf(postData, base64Encoded, mime);
+    return textOf2(postData, base64Encoded, mime);
   }
 
   // src/worker/network/record.ts
@@ -5360,6 +5423,7 @@ ${site}`);
       this.ordinary = [];
       this.stored = Promise.resolve();
       this.discarded = false;
+      this.learned = 0;
     }
     /** Takes in what a document has told of its secrets. */
     note({ secrets, typed, words, ordinary }) {
@@ -5373,6 +5437,7 @@ ${site}`);
     learn(seen) {
       const { known } = this;
       const fresh = seen.filter((secret) => !known.has(secret));
+      this.learned += fresh.length;
       for (const secret of seen) {
         const spellings = known.get(secret) ?? new Spellings(secret);
         known.delete(secret);
@@ -5400,6 +5465,11 @@ ${site}`);
     }
     get values() {
       return [...this.known.values(), ...this.words, ...this.entered()];
+    }
+    /** Differs once more is masked, or other things. */
+    get stamp() {
+      const passing = [...this.words, ...this.entered()].map(({ secret }) => secret);
+      return JSON.stringify([this.key, this.learned, this.cookies.learned, passing]);
     }
     /** Those that were typed or entered, and not only shown. */
     get passwords() {

@@ -35,6 +35,27 @@ type CaptureArgs struct {
 	URLs bool `json:"urls,omitempty"`
 	// MaxElements ends the walk early, with Cut set.
 	MaxElements int `json:"maxElements"`
+	// Keep has a large page remember what it is made of. It goes with none of the options above but Sources.
+	Keep Keeping `json:"keep,omitempty"`
+	// Since is the edition whose lines the daemon still has.
+	Since int `json:"since,omitempty"`
+}
+
+// Keeping says how much of a page that is remembered is read.
+type Keeping string
+
+const (
+	// KeepAnew reads all of it.
+	KeepAnew Keeping = "anew"
+	// KeepChanges reads only what may have changed.
+	KeepChanges Keeping = "changes"
+)
+
+// Reuse stands for Count lines of the edition [CaptureArgs.Since], from From on. They go before the new line At.
+type Reuse struct {
+	At    int `json:"at"`
+	From  int `json:"from"`
+	Count int `json:"count"`
 }
 
 // Outline is what a person can see of one document.
@@ -49,6 +70,9 @@ type Outline struct {
 	Lines    []Line    `json:"lines"`
 	Modal    *Modal    `json:"modal,omitempty"`
 	Excerpts []Excerpt `json:"excerpts,omitempty"`
+	// Edition is set if the page is remembered. Lines then lack those that are Reused.
+	Edition int     `json:"edition,omitempty"`
+	Reused  []Reuse `json:"reused,omitempty"`
 	// Around is the line that a root is a part of, where the name of a secret in it may be.
 	Around string `json:"around,omitempty"`
 	// Hidden counts the texts and controls that no person can see.

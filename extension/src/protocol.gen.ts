@@ -104,6 +104,8 @@ export interface CaptureArgs {
   hover?: boolean;
   urls?: boolean;
   maxElements: number;
+  keep?: string;
+  since?: number;
 }
 
 export interface CaptureRef {
@@ -877,6 +879,8 @@ export interface Outline {
   lines: Line[];
   modal?: Modal;
   excerpts?: Excerpt[];
+  edition?: number;
+  reused?: Reuse[];
   around?: string;
   hidden?: number;
   cut?: boolean;
@@ -1169,6 +1173,12 @@ export interface Returned {
   index: number;
   fallback?: boolean;
   kind: TabKind;
+}
+
+export interface Reuse {
+  at: number;
+  from: number;
+  count: number;
 }
 
 export interface Revocation {

@@ -42,6 +42,8 @@ type action struct {
 	element protocol.Element
 	// before is the page as it was, or nil if that is not known.
 	before *outline.Page
+	// readsAnew is set once a name has not led to one control, which is then sought on a whole new capture.
+	readsAnew bool
 	// receipt is what it caused, once it has concluded.
 	receipt *receipt
 	// witnesses are the frames that watch for the input, the target's first.
@@ -127,6 +129,11 @@ func (a *action) persist(ctx context.Context, target read.Target, check check) e
 		if err != nil && obstacle != nil && tab.TimedOut(ctx) {
 			err = obstacle // says more than that time is up
 		}
+		unfound := slices.Contains([]string{read.ReasonNoMatch, read.ReasonAmbiguous, read.ReasonRefNotFound}, tab.ReasonOf(err))
+		if unfound && target.Role != "" && !target.NeedsSources() && !a.readsAnew {
+			a.readsAnew = true
+			continue
+		}
 		_, early := errors.AsType[tooEarly](err)
 		mayPass := early || slices.Contains(passing, tab.ReasonOf(err)) && !read.HasSuggestion(err)
 		if !mayPass || time.Now().After(deadline) || watch.Sleep(ctx, tab.RetryInterval) != nil {
@@ -138,11 +145,8 @@ func (a *action) persist(ctx context.Context, target read.Target, check check) e
 
 // attempt runs check, and at the same time captures the page to compare with afterwards.
 func (a *action) attempt(ctx context.Context, target read.Target, check check) error {
-	elements := read.ReceiptElements
-	if target.Role != "" {
-		elements = read.MaxElements
-	}
-	before := read.NewCapture(tab.Frame{}, read.Options{MaxElements: elements, Sources: target.NeedsSources()})
+	options := read.Options{MaxElements: read.ReceiptElements, Sources: target.NeedsSources(), Changes: !a.readsAnew}
+	before := a.reader.NewCapture(tab.Frame{}, options)
 	see := sync.OnceValues(func() (outline.Page, error) { return a.reader.Complete(ctx, before) })
 	if target.Role != "" { // the page must be searched first
 		go func() { _, _ = see() }()

@@ -28,6 +28,8 @@ type ending struct {
 	patience, wait time.Duration
 	// unwitnessed is set for input that raises no event to confirm it by.
 	unwitnessed bool
+	// anew reads the whole page, and not only where it is known to have changed.
+	anew bool
 	// also are calls to make each time that the page has settled, so that their last answer is the end state.
 	also []*tab.Call
 	// await, if set, waits for more than the action would, each time before it looks at the page again.
@@ -64,7 +66,7 @@ func (a *action) conclude(ctx context.Context, end ending) ([]client.Effect, err
 			if !patient || !a.hasNothingToTell(&r) {
 				break
 			}
-			patient, again.patience = false, lastPatience
+			patient, again.patience, again.anew = false, lastPatience, true
 		}
 		activity = now
 		// The input is known to have landed, so a page that cannot be read is no error, unless its end state is to be checked.
@@ -96,7 +98,7 @@ func (a *action) settle(ctx context.Context, r *receipt, end ending, first bool)
 		calls = append(calls, tab.NewCall(frame, protocol.Settle, args, &seen[i]))
 		args.PatienceMS, args.WaitMS = 0, 0
 	}
-	c := read.NewCapture(tab.Frame{}, read.Options{MaxElements: read.ReceiptElements})
+	c := a.reader.NewCapture(tab.Frame{}, read.Options{MaxElements: read.ReceiptElements, Changes: !end.anew})
 	if r.after != nil {
 		r.passed = append(r.passed, r.after)
 	}

@@ -14,7 +14,7 @@ import (
 // look reads the dropdown as it is now.
 func (d *dropdown) look(ctx context.Context) error {
 	err := d.tab.OnSteadyPage(ctx, func() (err error) {
-		d.page, err = d.reader.Capture(ctx, read.Options{MaxElements: read.MaxElements})
+		d.page, err = d.reader.Capture(ctx, read.Options{MaxElements: read.ReceiptElements, Changes: true})
 		return err
 	})
 	var now protocol.Dropdown

@@ -81,7 +81,7 @@ func (a *action) withoutControl(ctx context.Context, wanted client.SelectResult)
 	if hasNavigated(wanted.Effects) {
 		return wanted, nil
 	}
-	page, err := a.reader.Capture(ctx, read.Options{MaxElements: read.ReceiptElements})
+	page, err := a.reader.Capture(ctx, read.Options{MaxElements: read.ReceiptElements, Changes: true})
 	if err == nil && sameSet(echoed(a.before, page, wanted.SelectedLabels, wanted.SelectedLabels), wanted.SelectedLabels) {
 		return wanted, nil
 	}

@@ -23,12 +23,7 @@ type Change struct {
 // there only the words count, and not their order.
 func Compare(before, after Page) Change {
 	sameDocument := before.Document == after.Document
-	was, is := keysOf(before.Lines, sameDocument), keysOf(after.Lines, sameDocument)
-	gone, fresh := unmatched(was, is)
-	var moved []bool
-	if sameDocument {
-		moved = displaced(was, is, gone, fresh)
-	}
+	gone, fresh, moved := differences(before.Lines, after.Lines, sameDocument)
 
 	var change Change
 	changed := map[int]bool{}
@@ -46,7 +41,7 @@ func Compare(before, after Page) Change {
 		switch {
 		case isBareContainer(line):
 		case !fresh[i]:
-			if sameDocument && moved[i] {
+			if moved[i] {
 				change.Moved = append(change.Moved, line)
 			}
 		case renumbered[i]:
@@ -61,9 +56,9 @@ func Compare(before, after Page) Change {
 		}
 	}
 	for i, line := range before.Lines {
-		// A control whose state changed is among the added lines already.
-		restated := slices.ContainsFunc(line.Items, func(item protocol.Item) bool { return changed[item.Node] })
 		if gone[i] && !isBareContainer(line) {
+			// A control whose state changed is among the added lines already.
+			restated := slices.ContainsFunc(line.Items, func(item protocol.Item) bool { return changed[item.Node] })
 			if change.Replaced = append(change.Replaced, line); !restated && !outdated[i] {
 				change.Removed = append(change.Removed, line)
 			}

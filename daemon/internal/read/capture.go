@@ -17,8 +17,8 @@ const (
 	//
 	//bsk:limit page
 	MaxElements = 100_000
-	// ReceiptElements is how much of it is compared for a receipt.
-	ReceiptElements = 20_000
+	// ReceiptElements is how much of it is followed for a receipt.
+	ReceiptElements = 500_000
 	// maxFrameDepth is how deep frames may be nested.
 	//
 	//bsk:limit page
@@ -43,6 +43,8 @@ type Options struct {
 	Hover bool
 	// URLs gives each link its address.
 	URLs bool
+	// Changes reads of a large document only what may have changed since it was last read.
+	Changes bool
 	// frames counts those read so far, at all depths.
 	frames *atomic.Int32
 }
@@ -52,10 +54,13 @@ type Capturing struct {
 	Call    *tab.Call
 	options Options
 	outline protocol.Outline
+	// kept says that the document is to remember itself, and base is what its answer may leave out.
+	kept bool
+	base edition
 }
 
 // NewCapture prepares the capture of a frame.
-func NewCapture(frame tab.Frame, options Options) *Capturing {
+func (r *Reader) NewCapture(frame tab.Frame, options Options) *Capturing {
 	c := &Capturing{options: options}
 	args := protocol.CaptureArgs{
 		Hidden:      options.Hidden,
@@ -67,6 +72,13 @@ func NewCapture(frame tab.Frame, options Options) *Capturing {
 	}
 	if options.Root != nil {
 		frame, args.Root = options.Root.split()
+	}
+	if c.kept = options.Root == nil && !options.Hidden && !options.WholeValues && !options.Hover && !options.URLs; c.kept {
+		args.Keep = protocol.KeepAnew
+	}
+	if c.kept && options.Changes && !options.Sources {
+		c.base = r.editions.latest(frame.ID, r.tab.Redactor().Stamp())
+		args.Keep, args.Since = protocol.KeepChanges, c.base.number
 	}
 	c.Call = tab.NewCall(frame, protocol.Capture, args, &c.outline)
 	return c
@@ -87,7 +99,7 @@ func (r *Reader) peek(ctx context.Context, options Options) (outline.Page, error
 }
 
 func (r *Reader) captureFrame(ctx context.Context, frame tab.Frame, options Options, depth int) (outline.Page, error) {
-	c := NewCapture(frame, options)
+	c := r.NewCapture(frame, options)
 	if err := r.tab.RunAll(ctx, c.Call); err != nil {
 		return outline.Page{}, err
 	}
@@ -108,6 +120,9 @@ func (r *Reader) assemble(ctx context.Context, c *Capturing, depth int) (outline
 		return outline.Page{}, err
 	}
 	page := outline.Page{Outline: c.outline, Document: c.Call.Doc.Token}
+	if err := r.completeLines(c, &page); err != nil {
+		return outline.Page{}, err
+	}
 	page.Warnings = shortfalls(c.outline)
 	for i, excerpt := range page.Excerpts {
 		page.Excerpts[i].Of = c.Call.Doc.Published(excerpt.Of)
@@ -120,7 +135,6 @@ func (r *Reader) assemble(ctx context.Context, c *Capturing, depth int) (outline
 	skipped := 0
 	var reading sync.WaitGroup
 	for i, line := range page.Lines {
-		c.Call.Doc.Publish(line.Items)
 		if line.Frame == 0 {
 			continue
 		}
@@ -142,6 +156,22 @@ func (r *Reader) assemble(ctx context.Context, c *Capturing, depth int) (outline
 		splice(&page, inner)
 	}
 	return page, context.Cause(ctx)
+}
+
+// completeLines gives the new lines their refs, and puts those between them that have not changed.
+func (r *Reader) completeLines(c *Capturing, page *outline.Page) (err error) {
+	for _, line := range page.Lines {
+		c.Call.Doc.Publish(line.Items)
+	}
+	if page.Lines, err = c.base.complete(c.outline); err != nil || !c.kept {
+		return err
+	}
+	masks := r.tab.Redactor().Stamp()
+	if len(page.Reused) > 0 {
+		masks = c.base.masks
+	}
+	r.editions.keep(c.Call.Doc.Frame.ID, edition{page.Edition, page.Lines, masks})
+	return nil
 }
 
 // shortfalls says what the page script could not read of a document.

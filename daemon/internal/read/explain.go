@@ -178,7 +178,7 @@ func classify(reason string) (client.Code, string) {
 
 // suggestReplacement names the control that is now called what a stale ref was. It never uses it.
 func (r *Reader) suggestReplacement(ctx context.Context, ref int, was protocol.Item, failure *client.Error) {
-	page, err := r.peek(ctx, Options{MaxElements: ReceiptElements})
+	page, err := r.peek(ctx, Options{MaxElements: MaxElements})
 	if err != nil {
 		return
 	}

@@ -40,6 +40,7 @@ type Reader struct {
 	cursor     *cursor
 	canvas     *canvasCapture
 	pictures   []keptPicture
+	editions   editions
 }
 
 // New returns the reader of a tab.

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -102,3 +103,6 @@ func (m *Memory) complete(text string, spans []span) []span {
 	}
 	return spans
 }
+
+// Stamp differs between two redactors, or for one at two times, unless they mask the same.
+func (r Redactor) Stamp() string { return fmt.Sprint(r.memory.count(), r.patterns) }

@@ -10,6 +10,10 @@ const MAX_REMEMBERED = 5000;
 /** By how what was kept ends. They outlive a call, since a node's name does. */
 const cuts = new Map<string, Map<string, Cut>>();
 let count = 0;
+let clearings = 0;
+
+/** How often they have been forgotten. What was shortened before that must not be sent again. */
+export const cutClearings = (): number => clearings;
 
 /** The last letters before an offset in JSON, which stay the same when spaces are tidied. */
 function endingAt(json: string, offset: number): string {
@@ -53,6 +57,7 @@ export function cutsIn(json: string): Cut[] {
   if (count > MAX_REMEMBERED) {
     cuts.clear();
     count = 0;
+    clearings++;
   }
   return shown;
 }

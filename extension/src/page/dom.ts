@@ -1,6 +1,7 @@
 // The tree as it is drawn: shadow roots in place of their hosts' children, and slots filled.
 
 import { pictureOf, shapeOf } from "./imagemap";
+import { dependOn, dependOnId } from "./kept/watches";
 import { remembered } from "./memo";
 
 const SHADOW_HOSTS = new Set(
@@ -140,14 +141,25 @@ export function isVisible(element: Element): boolean {
   return isRendered(element) && boxesOf(element).length > 0;
 }
 
+/** A document keeps this list until an element comes or goes, where a query would search it each time. */
+export function byTag<Tag extends keyof HTMLElementTagNameMap>(
+  root: Node,
+  tag: Tag,
+): Iterable<HTMLElementTagNameMap[Tag]> & { length: number } {
+  return root instanceof Document ? root.getElementsByTagName(tag) : (root as ParentNode).querySelectorAll(tag);
+}
+
 const labelsIn = remembered((root: Node) =>
-  Map.groupBy((root as ParentNode).querySelectorAll("label"), (label): Element | null => label.control),
+  Map.groupBy(byTag(root, "label"), (label): Element | null => label.control),
 );
 
 /** An element's own list of labels searches the whole document, which is too slow to ask of each. */
 export function labelsOf(element: Element): HTMLLabelElement[] {
   const labelable = "labels" in element && !(element instanceof HTMLFormElement);
-  return (labelable && labelsIn(element.getRootNode()).get(element)) || [];
+  const labels = (labelable && labelsIn(element.getRootNode()).get(element)) || [];
+  if (labelable) dependOnId(element.id);
+  labels.forEach(dependOn);
+  return labels;
 }
 
 /** The labels of a form control that a person can see. */

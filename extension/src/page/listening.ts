@@ -5,7 +5,7 @@ export type Listened = "click" | "hover" | "drop" | "wheel" | "all";
 
 const listening = new WeakMap<Element, Listened[]>();
 
-export function noteListeners(gestures: Listened[][], ...nodes: unknown[]): void {
+export function noteListeners(gestures: Listened[][], nodes: unknown[]): void {
   nodes.forEach((node, i) => {
     if (node instanceof Element) listening.set(node, [...(listening.get(node) ?? []), ...(gestures[i] ?? [])]);
   });

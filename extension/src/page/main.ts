@@ -22,7 +22,8 @@ import { cutsIn } from "./cuts";
 import { abortFetch, fetchOwn } from "./fetch";
 import { clearSecrets, highlight, unhighlight, watchStorage } from "./handover";
 import { frameAddress, identity } from "./identity";
-import { noteListeners } from "./listening";
+import { learnSheets, noteListening, takeWants, type Wants } from "./kept/page";
+import { type Listened, noteListeners } from "./listening";
 import { hideSelectors } from "./masking/found";
 import { forgetNodes, locate, numbering } from "./nodes";
 import { Stopped } from "./obstacle";
@@ -125,10 +126,10 @@ async function call(batchInJson: string, element?: Element): Promise<string> {
   const { calls, selectors, token }: Batch = JSON.parse(batchInJson);
   if (token !== undefined && token !== numbering().document) throw new Error(OTHER_DOCUMENT);
   hideSelectors(selectors);
-  const answers: (PageResult & { report?: DocumentReport })[] = [];
+  const answers: (PageResult & { report?: DocumentReport; wants?: Wants })[] = [];
   for (const [i, one] of calls.entries()) {
     const outcome = await outcomeOf(one, i === 0 ? element : undefined);
-    answers.push({ ...numbering(), ...outcome });
+    answers.push({ ...numbering(), ...outcome, wants: one.function === "capture" ? takeWants() : undefined });
   }
   if (answers[0]) answers[0].report = documentReport();
   return `[${answers.map(withCuts).join()}]`;
@@ -151,11 +152,17 @@ const forWorker = {
   markupReport,
   fetchOwn,
   abortFetch,
+  learnSheets,
 };
 
 async function invoke(name: keyof typeof forWorker, argument: never, selectors?: string[]): Promise<string> {
   if (selectors) hideSelectors(selectors);
   return JSON.stringify((await forWorker[name](argument)) ?? null);
+}
+
+function hear(gestures: Listened[][], ...nodes: unknown[]): void {
+  noteListeners(gestures, nodes);
+  nodes.forEach(noteListening);
 }
 
 // The script is evaluated again whenever the debugger returns, and refs must outlive that.
@@ -164,6 +171,6 @@ if (!Object.hasOwn(globalThis, "bskPage")) {
   watchStorage();
   // A page that comes back from the history cache is a new page to the agent.
   addEventListener("pagehide", (event) => event.isTrusted && forgetNodes());
-  const bskPage = { call, invoke, surveyedFrame, frameAddress, element: locate, noteListeners, noteKeyListener };
+  const bskPage = { call, invoke, surveyedFrame, frameAddress, element: locate, noteListeners: hear, noteKeyListener };
   Object.defineProperty(globalThis, "bskPage", { value: bskPage });
 }

@@ -8,7 +8,7 @@ import { remembered } from "./memo";
 import { Stopped } from "./obstacle";
 import { nameOf } from "./read/names";
 import { roleOf, TEXT_ENTRY } from "./read/roles";
-import { rowContext, rowHolds, rowMarks } from "./read/rows";
+import { rowContext, rowHolds, rowMarks, watchRow } from "./read/rows";
 import { runsIn } from "./read/runs";
 import { notePlace } from "./stillness";
 import { clip } from "./text";
@@ -119,10 +119,12 @@ export function numberOf(element: Element, role: string, name: string, box?: DOM
     const meaning = meanings.get(number);
     if (!meaning || !isSamePin(meaning.pin, pin) || !stillMeans(meaning, element, role, name)) continue;
     meaning.lastRoute = route;
+    watchRow(element, meaning.marks);
     return number;
   }
   const destination = destinationOf(element);
   const marks = destination ? [] : rowMarks(element);
+  watchRow(element, marks);
   const meaning = { element: new WeakRef(element), role, name, destination, marks, pin };
   meanings.set(++count, { ...meaning, firstRoute: route, lastRoute: route });
   book.set(element, [count, ...known.slice(0, MAX_MEANINGS - 1)]);

@@ -2,8 +2,8 @@
 
 import { MAX_SECRETS } from "../batch";
 import { type Identity, identity } from "./identity";
+import { parseMarkup } from "./masking/findings";
 import { invalidSelector, secretsOfPage, takeTyped } from "./masking/found";
-import { parseMarkup } from "./masking/labelled";
 
 /** What the worker is told with each answer, and does not pass on. */
 export interface DocumentReport extends Identity {

@@ -2,7 +2,7 @@
 
 import { labelsOf, shadowOf } from "./dom";
 import { cardsIn, isCardNumber, OTHER_NUMBER } from "./masking/cards";
-import { findings } from "./masking/labelled";
+import { findings } from "./masking/findings";
 import { describes, fits, isLabelledSecret, kindOf, MENTIONS_PASSWORD, wordsOf } from "./masking/labels";
 import { looksChosen, strengthOf } from "./masking/strength";
 
@@ -21,6 +21,10 @@ const known = new WeakSet<Element>();
 
 export function markSensitive(element: Element): void {
   known.add(element);
+}
+
+export function isKnownSensitive(element: Element): boolean {
+  return known.has(element);
 }
 
 let unfinished: Element | undefined;

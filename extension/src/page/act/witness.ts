@@ -1,6 +1,7 @@
 // Sees input arrive. It stops input that would reach the wrong element, and notes what follows.
 
 import type { Delivery, Link, Witnessed } from "../../protocol.gen";
+import { changesElements } from "../mutations";
 import { itemOf } from "../nodes";
 import { forgetRows } from "../read/rows";
 import { afterFrame, later, lull } from "../waits";
@@ -202,10 +203,6 @@ export class Witness {
     this.observer.disconnect();
     clearTimeout(this.dismissal);
   }
-}
-
-function changesElements({ type, addedNodes, removedNodes }: MutationRecord): boolean {
-  return type === "attributes" || [...addedNodes, ...removedNodes].some((node) => !(node instanceof Text));
 }
 
 /** Calls back when the page's own listeners have all had an event, wherever its bubbling stops. */

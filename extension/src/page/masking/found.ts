@@ -1,7 +1,8 @@
 // Gathers a document's secrets: what its sensitive fields hold, what it shows under a label, and what the policy selects.
 
+import { byTag } from "../dom";
 import { isHiddenSecret, isSensitive, markSensitive } from "../sensitive";
-import { findings } from "./labelled";
+import { findings } from "./findings";
 import { strengthOf } from "./strength";
 
 /** A shorter value would mask ordinary words and numbers. */
@@ -87,7 +88,7 @@ export function secretsOfPage(page = document): Record<"secrets" | "tokens" | "w
   const values = Map.groupBy(held, (field) => (isToken(field) ? "tokens" : treatmentOf(field.value)));
   const valuesOf = (key: Parameters<typeof values.get>[0]): string[] =>
     values.get(key)?.map(({ value }) => value) ?? [];
-  const inHead = [...page.querySelectorAll<HTMLMetaElement>("meta[content]")].flatMap((meta) => {
+  const inHead = [...byTag(page, "meta")].flatMap((meta) => {
     const { name, id, content } = meta;
     const names = [name, id, meta.getAttribute("property") ?? ""];
     return isHiddenSecret(names, content) && strengthOf(content) === "strong" ? content : [];

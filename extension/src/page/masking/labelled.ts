@@ -1,9 +1,9 @@
 // Finds the secrets that a page shows under a label: in a cell, a definition, a sentence, or the line after an announcement.
 
-import { knownShadowRoots, shadowOf } from "../dom";
+import { matches, shadowOf } from "../dom";
 import { cardsIn } from "./cards";
 import { closest, labelsAt, type Place } from "./context";
-import { fits, isLabelledSecret, kindOf } from "./labels";
+import { fits, isLabelledSecret, kindOf, mentionsSecret } from "./labels";
 import { RecoveryCodes } from "./recovery";
 import { toldIn } from "./sentences";
 
@@ -17,7 +17,7 @@ const PIECE = /^(?!\p{Lu}?\p{Ll}+$)[\w+/=.~-]*[\w=]$/u;
 /** One word that is not a plain one, or groups of characters. */
 const MAY_BE_SECRET = /^(?=\S*[\d!#$%^&*+@]|\S{16})\S{6,}$|^(\w{4,6} ){3,}\w{2,6}$/;
 /** Where a page keeps the whole of a value that it shows a part of. */
-const COPIES = ["title", "data-clipboard-text", "data-clipboard", "data-copy", "data-copy-text", "data-value"];
+export const COPIES = ["title", "data-clipboard-text", "data-clipboard", "data-copy", "data-copy-text", "data-value"];
 const HAS_COPY = `${COPIES.map((name) => `[${name}]`).join()}, clipboard-copy[value], button[value]`;
 
 type Field = HTMLInputElement | HTMLTextAreaElement;
@@ -40,20 +40,54 @@ function touches(text: Text, next: Text): boolean {
   return before.nextSibling === after && !/\s$/.test(text.data);
 }
 
-class Search implements Findings {
+export class Search implements Findings {
   readonly secrets: string[] = [];
   readonly fields: Findings["fields"] = new Map();
-  private readonly seen = new Set<Root>();
+  readonly roots = new Set<Root>();
   private readonly texts: Text[] = [];
   /** They are judged last, since a label may come after its value. */
   private readonly candidates: { value: string; parts: string[]; place: Place }[] = [];
   private readonly recoveryCodes = new RecoveryCodes();
   private lastField: Field | undefined;
+  private unread: Node | undefined;
   /** The latest texts, if they are groups of four digits, as a drawn card has them. */
   private groups: string[] = [];
 
-  constructor(readonly roots: Set<Root>) {
-    for (const root of roots) if (!this.seen.has(root)) this.visit(root);
+  /** Reads whole roots. */
+  ofRoots(roots: Root[]): this {
+    for (const root of roots) if (!this.roots.has(root)) this.visit(root);
+    return this.judge();
+  }
+
+  /** Reads a part of a document. The nodes before and after it count only as what its values may be labelled by. */
+  ofPart(before: Node[], part: Node[], after: Node[]): this {
+    for (const nodes of [before, part, after]) {
+      const [{ length }, fields] = [this.candidates, [...this.fields.keys()]];
+      for (const node of nodes) this.take(node, node instanceof Element && matches(node, HAS_COPY));
+      if (nodes === part) continue;
+      this.candidates.length = length;
+      for (const field of [...this.fields.keys()].slice(fields.length)) this.fields.delete(field);
+    }
+    return this.judge();
+  }
+
+  /** Whether what it has read has no secret, and can bear on no value that lies further off. */
+  get isOrdinary(): boolean {
+    const texts = this.texts.map(({ data }) => data.trim());
+    const hasLabel = this.hasCodes || mentionsSecret(texts.join(" ")) || texts.some(kindOf);
+    return this.secrets.length === 0 && this.roots.size === 0 && !hasLabel;
+  }
+
+  /** Whether it has come across a list of codes, which may go on for any length. */
+  get hasCodes(): boolean {
+    return this.recoveryCodes.wasLabelled;
+  }
+
+  get size(): number {
+    return this.texts.length;
+  }
+
+  private judge(): this {
     for (const { value, parts, place } of this.candidates) {
       if (!labelsAt(place).some((label) => isLabelledSecret(value, label))) continue;
       const rest = this.restOfWord(place);
@@ -64,6 +98,7 @@ class Search implements Findings {
         ...(rest.length > 0 ? [value + rest.join("")] : []),
       );
     }
+    return this;
   }
 
   /** The texts that go on with a value, where a page has set its parts in elements of their own. */
@@ -82,25 +117,26 @@ class Search implements Findings {
   }
 
   private visit(root: Root): void {
-    this.seen.add(root);
+    this.roots.add(root);
     const withCopies = new Set<Node>(root.querySelectorAll(HAS_COPY));
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
-    let unread: Node | undefined;
-    for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-      if (node instanceof Text) {
-        if (!unread || node.parentNode !== unread) this.read(node);
-        continue;
-      }
-      const element = node as Element;
-      const { localName: tag } = element;
-      if (UNREAD.test(tag)) unread = node;
-      if (tag === "input" || tag === "textarea") this.noteField(node as Field);
-      else if (withCopies.has(node)) this.noteCopies(element);
-      // Asking every element for a closed root would cost more than all the rest.
-      const shadow = typeof tag === "string" && tag.includes("-") ? shadowOf(element) : element.shadowRoot;
-      const inner = tag === "template" ? (element as HTMLTemplateElement).content : shadow;
-      if (inner instanceof DocumentFragment && this.roots.add(inner)) this.visit(inner);
+    for (let node = walker.nextNode(); node; node = walker.nextNode()) this.take(node, withCopies.has(node));
+  }
+
+  private take(node: Node, hasCopies: boolean): void {
+    if (node instanceof Text) {
+      if (!this.unread || node.parentNode !== this.unread) this.read(node);
+      return;
     }
+    const element = node as Element;
+    const { localName: tag } = element;
+    if (UNREAD.test(tag)) this.unread = node;
+    if (tag === "input" || tag === "textarea") this.noteField(node as Field);
+    else if (hasCopies) this.noteCopies(element);
+    // Asking every element for a closed root would cost more than all the rest.
+    const shadow = typeof tag === "string" && tag.includes("-") ? shadowOf(element) : element.shadowRoot;
+    const inner = tag === "template" ? (element as HTMLTemplateElement).content : shadow;
+    if (inner instanceof DocumentFragment && !this.roots.has(inner)) this.visit(inner);
   }
 
   private placeOf(node: Node): Place {
@@ -170,35 +206,4 @@ class Search implements Findings {
     const parts = pieces.filter(isTelling);
     if (whole.length <= MAX_WORD && fits("key", whole)) this.consider(whole, node, parts);
   }
-}
-
-let last: { search: Search; changes: MutationObserver } | undefined;
-
-function forgetSearch(): void {
-  last?.changes.disconnect();
-  last = undefined;
-}
-
-const parsed = new WeakMap<Document, Search>();
-
-/** Makes a document of markup, in which nothing loads or runs. */
-export function parseMarkup(markup: string): Document {
-  const page = new DOMParser().parseFromString(markup, "text/html");
-  parsed.set(page, new Search(new Set([page])));
-  return page;
-}
-
-/** Searches the document, unless it is as it was the last time, or is one from parseMarkup. */
-export function findings(page = document): Findings {
-  const done = parsed.get(page);
-  if (done) return done;
-  const roots = knownShadowRoots();
-  if (last?.changes.takeRecords().length === 0 && roots.every((root) => last?.search.roots.has(root)))
-    return last.search;
-  forgetSearch();
-  const [search, changes] = [new Search(new Set([document, ...roots])), new MutationObserver(forgetSearch)];
-  const watched = { subtree: true, childList: true, characterData: true, attributeFilter: COPIES };
-  for (const root of search.roots) changes.observe(root, watched);
-  last = { search, changes };
-  return search;
 }

@@ -15,6 +15,7 @@ function codesIn(text: string, isAmongCodes: boolean): string[] {
 
 /** Follows a document's texts, in order. */
 export class RecoveryCodes {
+  wasLabelled = false;
   private left = 0;
   private begun = false;
 
@@ -22,7 +23,7 @@ export class RecoveryCodes {
   read(text: string): string[] {
     const codes = this.left > 0 ? codesIn(text, this.begun) : [];
     if (codes.length > 0) [this.left, this.begun] = [1, true];
-    else if (LABEL.test(text)) [this.left, this.begun] = [MAX_DISTANCE, false];
+    else if (LABEL.test(text)) [this.left, this.begun, this.wasLabelled] = [MAX_DISTANCE, false, true];
     else if (this.left > 0 && /\p{L}/u.test(text)) this.left--;
     return codes;
   }

@@ -2,6 +2,7 @@
 // it, or as chips before it.
 
 import { childrenOf, isWithin, labelsOf, lineage, matches, styleOf } from "../dom";
+import { dependOn } from "../kept/watches";
 import { remembered } from "../memo";
 import { lettersOf, tidy } from "../text";
 import { isSeen, seenText } from "./seen";
@@ -48,6 +49,7 @@ function wrappersOf(input: Element): Element[] {
     matches(element, "body, form, tr") ||
     Iterator.from(element.querySelectorAll(FIELDS)).some((field) => field !== input && field.checkVisibility());
   const end = around.findIndex(isShared);
+  dependOn(around.at(end < 0 ? -1 : Math.max(end - 1, 0)));
   return end < 0 ? around : around.slice(0, end);
 }
 

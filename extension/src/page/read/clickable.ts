@@ -1,7 +1,9 @@
 // Whether an element that is no control by its markup answers a click all the same.
 
 import { matches, parentOf, styleOf } from "../dom";
+import { consult } from "../kept/watches";
 import { listensTo } from "../listening";
+import { remembered } from "../memo";
 import { tidy } from "../text";
 import { type Host, isActionIcon, isHighlighted, isItem, isOperated, listedItems, MAX_HOST_LEVELS } from "./items";
 import { nameOf } from "./names";
@@ -18,8 +20,9 @@ export function sizeOf(element: Element): number {
   return width * height;
 }
 
-const isVast = (element: Element): boolean =>
-  matches(element, "html, body") || sizeOf(element) > 0.7 * innerWidth * innerHeight;
+const isVast = remembered(
+  (element: Element): boolean => matches(element, "html, body") || sizeOf(element) > 0.7 * innerWidth * innerHeight,
+);
 
 /** The host for an element's content. */
 export function hostWithin(element: Element, hasCursor: boolean, outer: Host | undefined): Host | undefined {
@@ -41,8 +44,8 @@ function isListed({ element, role, outer, drawn }: Visit): boolean {
   if ((drawn.special || listsChoices) && isOperated(element, role)) return true;
   if (control && isControl(control)) return false;
   if (control && listedItems.has(control) && isActionIcon(element)) return true;
-  if (host && (host.levels <= 2 || !isVast(host.element) || isKeyed(element)) && isItem(element, role, host))
-    return true;
+  const isNear = host && (host.levels <= 2 || !consult(host.element, () => isVast(host.element)) || isKeyed(element));
+  if (host && isNear && isItem(element, role, host)) return true;
   return drawn.special && !control && isHighlighted(element, role);
 }
 

@@ -1,6 +1,7 @@
 // Whether text differs in colour from what lies behind it.
 
 import { lineage, matches, styleOf } from "../dom";
+import { dependOn } from "../kept/watches";
 import { remembered } from "../memo";
 
 type Colour = [red: number, green: number, blue: number, alpha: number];
@@ -99,6 +100,7 @@ const hasDrawnLayer = remembered((element: Element): boolean =>
 /** White text on a white page is often drawn over a picture that is no ancestor of it. */
 function liesOverPicture(element: Element, painter: Element): boolean {
   const { x, y, width, height } = element.getBoundingClientRect();
+  dependOn(painter);
   const [middleX, middleY] = [x + width / 2, y + height / 2];
   const isUnder = (picture: Element): boolean => {
     const { left, right, top, bottom } = picture.getBoundingClientRect();

@@ -2,12 +2,13 @@
 
 import { PAST_CUT } from "../cuts";
 import { childrenOf, matches, parentOf, styleOf } from "../dom";
+import { consult } from "../kept/watches";
 import { listensTo } from "../listening";
 import { remembered } from "../memo";
 import { guessOf } from "./guess";
 import { isControl, roleOf } from "./roles";
 import { seenText, UNDRAWN } from "./seen";
-import { styledIn } from "./sheets";
+import { Styled } from "./sheets";
 import { isInline } from "./sight";
 import { elementsIn, kindOf } from "./tables";
 
@@ -122,29 +123,39 @@ const isPad = remembered((body: Element): boolean => {
 /** One of a run of cards or rows, each with its own listener, is a single thing however it is divided. */
 function isRepeated(host: Element): boolean {
   const isLike = (other: Element | null): boolean => other !== null && kindOf(other) === kindOf(host);
-  return isLike(host.previousElementSibling) || isLike(host.nextElementSibling);
+  return consult(parentOf(host), () => isLike(host.previousElementSibling) || isLike(host.nextElementSibling));
 }
+
+const isAmongLike = (element: Element, list: Element): boolean => consult(list, () => likeChildren(list).has(element));
 
 /** Whether an element is one of several things that its host tells apart by where the pointer is. */
 export function isItem(element: Element, role: string, host: Host): boolean {
   const parent = parentOf(element);
   if (element instanceof SVGGeometryElement) return matches(element, "[aria-label], :has(> title)");
   if (!parent || matches(element, PROSE)) return false;
-  if (host.element === parent && isGallery(parent)) return !isRepeated(parent) || listensTo(parent, "click");
+  if (host.element === parent && consult(parent, () => isGallery(parent)))
+    return !isRepeated(parent) || listensTo(parent, "click");
   const isCell = role === "cell" || role === "gridcell";
   const list = (isCell && parentOf(parent)) || parent;
   if (isCell || role === "row") {
-    if (isPad(list) !== isCell || (isCell && host.element === parent)) return false;
+    if (consult(list, () => isPad(list)) !== isCell || (isCell && host.element === parent)) return false;
   } else if (role !== "listitem") {
-    if ((role !== "" && role !== "article") || !likeChildren(list).has(element)) return false;
-    if (isNumbered(list)) return true;
+    if ((role !== "" && role !== "article") || !isAmongLike(element, list)) return false;
+    if (consult(list, () => isNumbered(list))) return true;
     if (isNumbered(element) || element.getBoundingClientRect().height > MAX_ITEM_PX) return false;
     if (host.element !== list && element.querySelector("a[href], button, [role=button]")) return false;
     const isPart = isRepeated(host.element) && !hasData(element);
-    if (isPart && (element.classList.length === 0 || !isStacked([...likeChildren(list)].slice(0, 2)))) return false;
+    if (
+      isPart &&
+      (element.classList.length === 0 || !consult(list, () => isStacked(likeChildren(list).values().take(2).toArray())))
+    )
+      return false;
   }
   const isBranch = role === "listitem" && listedItems.has(parentOf(list) ?? list);
-  const fills = isBranch || host.element === list || textLength(list) >= 0.6 * textLength(host.element);
+  const fills =
+    isBranch ||
+    host.element === list ||
+    consult(host.element, () => textLength(list) >= 0.6 * textLength(host.element));
   const { cursor, userSelect } = styleOf(element);
   // Text that cannot be selected, or that keeps the arrow, is there to be pressed.
   const handled = role !== "" && cursor !== "pointer" && (userSelect === "none" || cursor === "default");
@@ -165,10 +176,10 @@ export function isActionIcon(element: Element): boolean {
 export function isHighlighted(element: Element, role: string): boolean {
   if ((role !== "" && role !== "listitem" && role !== "row") || !matches(element, KEYED)) return false;
   if (!highlightedIn(element.getRootNode()).has(element) || element.querySelector("a[href]")) return false;
-  return hasOwnText(element) && (role !== "" || likeChildren(parentOf(element) ?? element).has(element));
+  return hasOwnText(element) && (role !== "" || isAmongLike(element, parentOf(element) ?? element));
 }
 
-const highlightedIn = remembered((root: Node) => styledIn(root, "highlighted").hosts);
+const highlightedIn = remembered((root: Node) => new Styled(root, "highlighted"));
 
 const linesOf = remembered((item: Element): string[] => seenText(item, MAX_LINES + PAST_CUT).split("\n"));
 
@@ -182,6 +193,8 @@ const firstLinesIn = remembered((list: Element) => {
 export function titleOf(item: Element): string {
   const [lines, list] = [linesOf(item), parentOf(item)];
   const [first = ""] = lines;
-  const isEnough = lines.length === 1 || (/\p{L}/u.test(first) && list && firstLinesIn(list).get(first)?.length === 1);
+  const isEnough =
+    lines.length === 1 ||
+    (/\p{L}/u.test(first) && list && consult(list, () => firstLinesIn(list).get(first)?.length === 1));
   return isEnough ? first : lines.join(" ");
 }

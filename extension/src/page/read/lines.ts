@@ -21,6 +21,32 @@ function isSaidBy(field: Item, text: string, precedes: boolean): boolean {
   return !(field.node && precedes && isProse(text));
 }
 
+/** An item may take the place of the lines before it, as a field does of its label. */
+const MAX_ABOVE = 3;
+
+/** A place between two lines. */
+export interface Rest {
+  length: number;
+  pushed: number;
+  above: Line[];
+}
+
+/** The lines that were added from one rest to another. They would be again, under lines that say the same. */
+export interface Passage {
+  lines: Line[];
+  depth: number;
+  pushed: number;
+  /** The lines that it took the place of, after the one that it then looked at. */
+  above: Line[];
+  replaced: number;
+}
+
+/** What the item after a line can learn of it. */
+function bearingOf({ depth, items }: Line): string {
+  const [{ node, role, name, value, placeholder, states, options, cells } = {}, second] = items;
+  return second ? "" : JSON.stringify([depth, !node, role, name, value, placeholder, states, !options, cells]);
+}
+
 export class Lines {
   readonly lines: Line[] = [];
   /** The number of a list's item, which goes before whatever comes next. */
@@ -172,6 +198,34 @@ export class Lines {
     // Its only text may have been its name, which is then not said twice.
     const said = this.pushed > pushed;
     if (this.lines.length === count && this.lines.at(-1)?.items[0] === lead && !lead.node && !said) this.lines.pop();
+  }
+
+  get isAtRest(): boolean {
+    return this.text === "" && this.items.length === 0 && this.joined === 0 && this.cells === 0 && this.marker === "";
+  }
+
+  rest(): Rest | undefined {
+    const { lines, pushed } = this;
+    return this.isAtRest ? { length: lines.length, pushed, above: lines.slice(-MAX_ABOVE) } : undefined;
+  }
+
+  since({ length, pushed, above }: Rest): Passage | undefined {
+    const replaced = above.filter((line, i) => this.lines[length - above.length + i] !== line).length;
+    if (!this.isAtRest || replaced === MAX_ABOVE) return undefined;
+    const lines = this.lines.slice(length - replaced);
+    return { lines, depth: this.depth, pushed: this.pushed - pushed, above: above.slice(-replaced - 1), replaced };
+  }
+
+  /** Adds a passage again, if it would come out the same here. */
+  repeat({ lines, depth, pushed, above, replaced }: Passage): boolean {
+    const now = this.lines.slice(-replaced - 1);
+    const isAlike = (line: Line, i: number): boolean =>
+      line === now[i] || bearingOf(line) === bearingOf(now[i] ?? line);
+    if (!this.isAtRest || depth !== this.depth || now.length !== above.length || !above.every(isAlike)) return false;
+    this.lines.length -= replaced;
+    for (const line of lines) this.lines.push(line);
+    this.pushed += pushed;
+    return true;
   }
 
   /** Adds lines that were gathered apart, under a control if there is one. */

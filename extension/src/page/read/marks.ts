@@ -1,6 +1,6 @@
 // Spells out what the look of a text says: that it is struck through, raised or lowered.
 
-import { lineage, parentOf, styleOf } from "../dom";
+import { byTag, lineage, parentOf, styleOf } from "../dom";
 import { remembered } from "../memo";
 import { isCrossedOut } from "./generated";
 import { isInline, shiftOf } from "./sight";
@@ -13,7 +13,7 @@ const MAX_LEVELS = 4;
 
 type Decorated = CSSStyleDeclaration & { webkitTextDecorationsInEffect: string };
 
-const hasDeletions = remembered((root: Node): boolean => (root as ParentNode).querySelector("del") !== null);
+const hasDeletions = remembered((root: Node): boolean => byTag(root, "del").length > 0);
 
 export function isStruck(element: Element): boolean {
   // Unlike text-decoration, this includes the lines that ancestors draw.

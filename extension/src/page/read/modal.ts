@@ -4,6 +4,7 @@ import { childrenOf, elementAt, isWithin, lineage, matches, parentOf } from "../
 import { isControl } from "./roles";
 
 export interface Overlay {
+  backdrop: Element;
   /** What lies on top, in document order: the dialog, and any menu or toast above it. */
   roots: Element[];
   /** The part of the viewport that the overlay's content takes, in percent. */
@@ -63,11 +64,14 @@ function hasOwnContent(element: Element, children: Node[]): boolean {
   return isControl(element) || children.some((child) => child instanceof Text && child.data.trim() !== "");
 }
 
-export function findOverlay(maxElements: number): Overlay | undefined {
+/** An earlier one may be given if nothing has changed outside it. */
+export function findOverlay(maxElements: number, earlier?: Overlay): Overlay | undefined {
   const backdrop = findBackdrop();
   if (!backdrop || !document.body) return undefined;
+  if (earlier?.backdrop === backdrop && earlier.roots.every((root) => root === backdrop || isOnTop(root)))
+    return { ...earlier, cover: coverOf(earlier.roots) };
   const around = new Set(lineage(backdrop));
-  const overlay: Overlay = { roots: [], cover: 0, behind: 0 };
+  const overlay: Overlay = { backdrop, roots: [], cover: 0, behind: 0 };
   let covered = 0;
   let probes = 0;
   let visited = 0;
@@ -98,10 +102,13 @@ export function findOverlay(maxElements: number): Overlay | undefined {
   }
   // An application whose whole layout floats covers nothing.
   if (covered === 0 && !matches(backdrop, "dialog:modal")) return undefined;
-  const boxes = overlay.roots.flatMap((root) =>
+  return { ...overlay, cover: coverOf(overlay.roots) };
+}
+
+function coverOf(roots: Element[]): number {
+  const boxes = roots.flatMap((root) =>
     share(root) >= FULL && root.firstElementChild ? [...root.querySelectorAll(":scope > *")] : [root],
   );
   const panels = boxes.map(share).filter((part) => part < FULL);
-  overlay.cover = Math.ceil(100 * (panels.reduce((a, b) => Math.max(a, b), 0) || 1));
-  return overlay;
+  return Math.ceil(100 * (panels.reduce((a, b) => Math.max(a, b), 0) || 1));
 }

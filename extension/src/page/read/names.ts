@@ -3,6 +3,7 @@
 
 import { childrenOf, labelsOf, lineage, styleOf } from "../dom";
 import { inputOf, isCodeEditor } from "../editors";
+import { dependOn, dependOnId } from "../kept/watches";
 import { clip, tidy } from "../text";
 import { choiceOf, isChooser } from "./choice";
 import { affixesOf, generated } from "./generated";
@@ -91,7 +92,10 @@ class Naming {
     const text = (label: Element): string =>
       this.spoken(label.getAttribute("aria-label")) ||
       (label.checkVisibility() ? this.content(label, 0) : this.spoken(label.textContent));
-    return (element.ariaLabelledByElements ?? []).map(text).join(" ");
+    const labels = element.ariaLabelledByElements ?? [];
+    element.getAttribute("aria-labelledby")?.split(/\s+/).forEach(dependOnId);
+    labels.forEach(dependOn);
+    return labels.map(text).join(" ");
   }
 
   private native(element: Element): string {
@@ -185,7 +189,9 @@ function nearbyText(field: Element, role: string): string {
 /** Returns the nearest text on one side: "" if something else is nearer, undefined if nothing is. */
 function beside(node: Node, side: "previousSibling" | "nextSibling", except: Node[]): string | undefined {
   let sibling = node[side];
+  dependOn(node); // a sibling that comes or goes touches it
   for (let passed = 0; sibling && passed < MAX_SIBLINGS; passed++, sibling = sibling[side]) {
+    dependOn(sibling);
     if (except.includes(sibling)) continue;
     let text = sibling instanceof Text && sibling.data.trim() !== "" && isSeen(sibling) ? tidy(sibling.data) : "";
     if (sibling instanceof Element && sibling.checkVisibility({ visibilityProperty: true, opacityProperty: true })) {

@@ -7,7 +7,7 @@ import { clip, tidy } from "../text";
 import { guessOf } from "./guess";
 import { nameOf } from "./names";
 import { isControl, roleOf } from "./roles";
-import { styledIn } from "./sheets";
+import { Styled } from "./sheets";
 import { isInBounds, isShown, sightWithin } from "./sight";
 import type { Walk } from "./walk";
 
@@ -33,7 +33,7 @@ function iconsIn(part: Element): Element[] {
 }
 
 function candidatesIn(root: Document | ShadowRoot): Element[] {
-  const { hosts, complete } = styledIn(root, "hovered");
+  const { all: hosts, complete } = new Styled(root, "hovered");
   const isRevealed = (control: Element): boolean => {
     for (const around of lineage(control)) {
       if (hosts.has(around) && !isSeen(around)) return true;
@@ -67,7 +67,7 @@ function wordsOf(control: Element): string {
 }
 
 /** Names the concealed controls at a control that is beside them, or else at their host. */
-export function addHoverActions({ controls, out }: Walk): void {
+export function addHoverActions({ tally: { controls }, out }: Walk): void {
   const hosts = concealedActions();
   const carriers = new Map<Element, Item>();
   for (const [item, element] of hosts.size > 0 ? controls : []) {

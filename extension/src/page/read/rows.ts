@@ -2,6 +2,7 @@
 // has reused a button for another record.
 
 import { childrenOf, isWithin, matches, parentOf } from "../dom";
+import { consult } from "../kept/watches";
 import { forget, remembered } from "../memo";
 import { clip, tidy } from "../text";
 import { isSeen } from "./seen";
@@ -24,6 +25,8 @@ const MAX_CONTEXT = 80;
 /** How far into a row its marks, and into a neighbour a control's twin, are looked for. */
 const MAX_NODES = 300;
 const MAX_TWINS = 20;
+const LONG_LIST = 100;
+const MAX_SEARCHES = 60;
 
 /** For code that has let the page run, by sending it an event, and then asks about it again. */
 export function forgetRows(): void {
@@ -134,24 +137,38 @@ class Alike {
   }
 }
 
+const listOf = remembered((list: ParentNode): { rows: Element[]; texts?: string[]; asked: number } => {
+  const rows: Element[] = [];
+  for (let row = list.firstElementChild; row; row = row.nextElementSibling) rows.push(row);
+  return { rows, asked: 0 };
+});
+
 /** Rows, as told apart by the texts that pass a test. */
 class Rows {
   constructor(private readonly counts: (text: Text) => boolean) {}
 
   readonly marksOf = remembered((row: Element) => new Marks(row, this.counts));
 
-  private readonly rowsIn = remembered((list: ParentNode): Alike => {
-    const rows: Marks[] = [];
-    for (let row = list.firstElementChild; row; row = row.nextElementSibling) rows.push(this.marksOf(row));
-    return new Alike(rows);
-  });
+  private readonly rowsIn = remembered((list: ParentNode): Alike => new Alike(listOf(list).rows.map(this.marksOf)));
 
-  rowOf(control: Element): Element | undefined {
+  /** The rows of a list that may begin with a text. Reading how each begins is worth it only if many are asked about. */
+  private rivals(row: Element, first: string): Alike {
+    const parent = row.parentNode ?? row;
+    const list = listOf(parent);
+    if (list.rows.length < LONG_LIST || list.asked++ > MAX_SEARCHES) return this.rowsIn(parent);
+    const words = first.replace(/…$/, "").split(" ");
+    const hasAll = (text: string): boolean => words.every((word) => text.includes(word));
+    if (!hasAll(row.textContent)) return this.rowsIn(parent); // the text is in a shadow root
+    list.texts ??= list.rows.map(({ textContent }) => textContent);
+    return new Alike(list.rows.filter((_, i) => hasAll(list.texts?.[i] ?? "")).map(this.marksOf));
+  }
+
+  readonly rowOf = remembered((control: Element): Element | undefined => {
     if (matches(control, TABLE_ROWS)) return control;
     return around(control).find(
       (element) => isRowLike(element, control) && this.marksOf(element).beside(control, 1).length > 0,
     );
-  }
+  });
 
   /**
    * The fewest texts that tell a control's row from its neighbours, and hold a word. Later texts
@@ -162,7 +179,7 @@ class Rows {
     if (!row) return [];
     const own = this.marksOf(row);
     const marks: string[] = [];
-    let alike: Alike | undefined = this.rowsIn(row.parentNode ?? row);
+    let alike: Alike | undefined = this.rivals(row, own.at(0)?.text ?? "");
     for (let i = 0, mark = own.at(0); mark; mark = own.at(++i)) {
       alike = alike?.followedBy(mark.text);
       if (!isPartOf(mark.node, control)) marks.push(mark.text);
@@ -201,6 +218,17 @@ export function rowOf(control: Element): Element | undefined {
   return rendered.rowOf(control);
 }
 
+/** The row that a control's context comes from. */
+export function seenRowOf(control: Element): Element | undefined {
+  return seen.rowOf(control);
+}
+
+/** The first texts of a row, as many as a context can be made of, or one. */
+export const beginningOf = remembered((row: Element): string =>
+  Array.from({ length: MAX_MARKS }, (_, i) => seen.marksOf(row).at(i)?.text).join("\n"),
+);
+export const firstTextOf = (row: Element): string | undefined => seen.marksOf(row).at(0)?.text;
+
 /** The texts by which a control's row is known again. */
 export function rowMarks(control: Element): string[] {
   return rendered.marks(control);
@@ -215,6 +243,12 @@ export function rowHolds(control: Element, marks: string[]): boolean {
     const texts = rendered.marksOf(candidate).beside(control, marks.length);
     return marks.every((mark, i) => texts[i] === mark);
   });
+}
+
+/** Has a control's line depend on its row, for as long as that is the same row. */
+export function watchRow(control: Element, marks: string[]): void {
+  if (marks.length > 0)
+    consult(rendered.rowOf(control) ?? around(control).at(-1) ?? null, () => rowHolds(control, marks));
 }
 
 /** A few words that tell an agent which row a control is in. */

@@ -1,7 +1,7 @@
 // What the style sheets tell: which elements may show under the pointer, and which may have a ::before
 // or an ::after. Asking each element for those would double the time of a capture.
 
-import { shadowOf } from "../dom";
+import { matches, shadowOf } from "../dom";
 import { remembered } from "../memo";
 
 const PSEUDO = /::(before|after)\b/g;
@@ -9,18 +9,34 @@ const HOVER = /:not\(:hover\)|(?<!\\):hover\b/g;
 const SHOWS = /[{;] (display|visibility|opacity|position|left|right|top|transform|(max-)?(height|width)|clip(-path)?):/;
 /** Where the sheets do not tell, so many elements of each kind are asked. */
 const SAMPLE = 24;
+/** For more elements than this, searching the whole page is quicker. */
+const ASKED_SINGLY = 400;
 
-interface Scan {
-  /** A sheet that has changed has another first rule, or another number of rules. */
-  first: CSSRule | undefined;
+export interface StyleRule {
+  rule: CSSRule;
+  selector: string;
+  /** Undefined where the selector only bounds other rules. */
+  style?: CSSStyleDeclaration;
+}
+
+export interface Scan {
+  sheet: CSSStyleSheet;
+  /** A sheet that has changed has other rules at its ends, or another number of rules. */
+  ends: (CSSRule | undefined)[];
   length: number;
+  rules: StyleRule[];
   selectors: string[];
   /** Those of the rules that may show something under the pointer, as if it were everywhere. */
   hovered: string[];
   /** Those of the elements that change their own look under it. */
   highlighted: string[];
   imports: CSSImportRule[];
+  /** Whether a rule depends on what is around a component. */
+  looksOutside: boolean;
 }
+
+/** Returns what to scan in place of a sheet that cannot be read. */
+type StandIns = (sheet: CSSStyleSheet) => CSSStyleSheet[] | undefined;
 
 const scans = new WeakMap<CSSStyleSheet, Scan>();
 
@@ -31,47 +47,90 @@ function scanRules(rules: CSSRuleList, outer: string, scan: Scan): void {
     } else if (rule instanceof CSSStyleRule) {
       const selector = outer ? rule.selectorText.replaceAll("&", `:is(${outer})`) : rule.selectorText;
       const hosts = selector.replace(PSEUDO, ":is(*)");
+      scan.rules.push({ rule, selector, style: rule.style });
+      scan.looksOutside ||= selector.includes(":host-context");
       if (hosts !== selector && !/^(none|normal|)$/.test(rule.style.content)) scan.selectors.push(hosts);
       if (selector.includes(":hover") && SHOWS.test(rule.cssText)) scan.hovered.push(selector.replace(HOVER, ":is(*)"));
       if (selector.endsWith(":hover")) scan.highlighted.push(selector.replace(HOVER, ":is(*)"));
       scanRules(rule.cssRules, selector, scan);
     } else if (rule instanceof CSSGroupingRule) {
+      const bounds = rule instanceof CSSScopeRule ? [rule.start, rule.end].filter(Boolean).join() : "";
+      if (bounds) scan.rules.push({ rule, selector: bounds });
       scanRules(rule.cssRules, outer, scan);
+    } else if (outer && rule instanceof CSSNestedDeclarations) {
+      scan.rules.push({ rule, selector: outer, style: rule.style });
     }
   }
 }
 
+export function forgetScan({ sheet }: Scan): void {
+  scans.delete(sheet);
+}
+
 /** Adds the scans of a sheet and its imports. Returns false if another site's sheet keeps its rules to itself. */
-function addScans(sheet: CSSStyleSheet, found: Scan[]): boolean {
+function addScans(sheet: CSSStyleSheet, found: Scan[], standIns?: StandIns): boolean {
   let rules: CSSRuleList;
   try {
     rules = sheet.cssRules;
   } catch {
-    return false;
+    return standIns?.(sheet)?.every((standIn) => addScans(standIn, found)) ?? false;
   }
   let scan = scans.get(sheet);
-  if (!scan || scan.length !== rules.length || scan.first !== rules[0]) {
-    scan = { first: rules[0], length: rules.length, selectors: [], hovered: [], highlighted: [], imports: [] };
+  const [{ length }, ends] = [rules, [rules[0], rules[rules.length - 1]]];
+  if (!scan || scan.length !== length || scan.ends.some((rule, i) => rule !== ends[i])) {
+    scan = {
+      sheet,
+      ends,
+      length,
+      rules: [],
+      selectors: [],
+      hovered: [],
+      highlighted: [],
+      imports: [],
+      looksOutside: false,
+    };
     scanRules(rules, "", scan);
     scans.set(sheet, scan);
   }
   found.push(scan);
-  return !scan.imports.map(({ styleSheet }) => !styleSheet || addScans(styleSheet, found)).includes(false);
+  return !scan.imports.map(({ styleSheet }) => !styleSheet || addScans(styleSheet, found, standIns)).includes(false);
+}
+
+/** Those of the sheets that can be read, and whether that is all of them. */
+export function scansOf(root: Node, standIns?: StandIns): { scans: Scan[]; complete: boolean } {
+  const scans: Scan[] = [];
+  const sheets =
+    root instanceof Document || root instanceof ShadowRoot ? [...root.styleSheets, ...root.adoptedStyleSheets] : [];
+  return { scans, complete: !sheets.map((sheet) => addScans(sheet, scans, standIns)).includes(false) };
 }
 
 /** The elements that some of the sheets' selectors match. */
-export function styledIn(
-  root: Node,
-  which: "selectors" | "hovered" | "highlighted",
-): { hosts: Set<Element>; complete: boolean } {
-  if (!(root instanceof Document || root instanceof ShadowRoot)) return { hosts: new Set(), complete: true };
-  const found: Scan[] = [];
-  const read = [...root.styleSheets, ...root.adoptedStyleSheets].map((sheet) => addScans(sheet, found));
-  const all = found.flatMap((scan) => scan[which]).join();
-  return { hosts: new Set(all ? root.querySelectorAll(`:is(${all})`) : []), complete: !read.includes(false) };
+export class Styled {
+  readonly complete: boolean;
+  private readonly selector: string;
+  private found: Set<Element> | undefined;
+  private asked = 0;
+
+  constructor(
+    private readonly root: Node,
+    which: "selectors" | "hovered" | "highlighted",
+  ) {
+    const { scans, complete } = scansOf(root);
+    const all = scans.flatMap((scan) => scan[which]).join();
+    [this.selector, this.complete] = [all && `:is(${all})`, complete];
+  }
+
+  get all(): Set<Element> {
+    this.found ??= new Set(this.selector ? (this.root as ParentNode).querySelectorAll(this.selector) : []);
+    return this.found;
+  }
+
+  has(element: Element): boolean {
+    return this.selector && this.asked++ < ASKED_SINGLY ? matches(element, this.selector) : this.all.has(element);
+  }
 }
 
-const hostsIn = remembered((root: Node) => styledIn(root, "selectors"));
+const hostsIn = remembered((root: Node) => new Styled(root, "selectors"));
 
 const samples = remembered((_kind: string) => ({ left: SAMPLE }));
 
@@ -90,7 +149,7 @@ const sampled = remembered((element: Element): boolean => {
 
 export function mayHavePseudo(element: Element): boolean {
   if (!(element instanceof HTMLElement) || element instanceof HTMLFormElement) return false;
-  const { hosts, complete } = hostsIn(element.getRootNode());
+  const hosts = hostsIn(element.getRootNode());
   // A component may style itself from within.
-  return hosts.has(element) || ((!complete || shadowOf(element) !== null) && sampled(element));
+  return hosts.has(element) || ((!hosts.complete || shadowOf(element) !== null) && sampled(element));
 }

@@ -5,9 +5,10 @@ import type { Excerpt, Item } from "../../protocol.gen";
 import { PAST_CUT } from "../cuts";
 import { lineage, styleOf } from "../dom";
 import { drawnPart, drawnText, isCodeEditor } from "../editors";
+import { ANYTHING, consult } from "../kept/watches";
 import { remembered } from "../memo";
 import { destinationOf } from "../nodes";
-import { isSensitive, isUnfinished } from "../sensitive";
+import { isKnownSensitive, isSensitive, isUnfinished } from "../sensitive";
 import { clip, tidy, withoutInvisible } from "../text";
 import { choiceOf, isChooser } from "./choice";
 import { MAX_LABEL } from "./names";
@@ -86,6 +87,14 @@ export function shownValue(element: Element, value: string, limit = MAX_VALUE): 
 /** How much of its value a field shows, if not all. */
 export type Shortfall = Omit<Excerpt, "of">;
 
+/** What a script or a person can change about a field without any mutation. */
+function heldBy(field: HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement): string {
+  const flags = `${field.matches(":user-invalid")} ${isKnownSensitive(field)} ${isUnfinished(field)}`;
+  if (field instanceof HTMLSelectElement) return `${flags} ${Array.from(field.selectedOptions, ({ index }) => index)}`;
+  const { checked, indeterminate, files, list } = field as Partial<HTMLInputElement>;
+  return `${flags} ${checked} ${indeterminate} ${files?.length} ${Boolean(list)} ${field.value}`;
+}
+
 export function addStates(item: Item, element: Element, maxValue = MAX_VALUE): Shortfall | undefined {
   const states: string[] = [];
   let shortfall: Shortfall | undefined;
@@ -97,6 +106,12 @@ export function addStates(item: Item, element: Element, maxValue = MAX_VALUE): S
   // Most controls are plain links, and two questions then save a dozen.
   if (!isPlainLink(element)) states.push(...flagsOf(item, element));
   if (states.length > 0) item.states = states;
+  if (
+    element instanceof HTMLInputElement ||
+    element instanceof HTMLTextAreaElement ||
+    element instanceof HTMLSelectElement
+  )
+    consult(ANYTHING, () => heldBy(element));
   return shortfall;
 }
 

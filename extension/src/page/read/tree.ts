@@ -2,6 +2,7 @@
 // elements much faster than many questions about each in turn, so they are asked in batches.
 
 import { matches, shadowOf, styleOf } from "../dom";
+import type { Stretch, Stretches } from "../kept/stretches";
 import { SIGNS } from "./excerpts";
 import { KEYED } from "./items";
 import { isStruck } from "./marks";
@@ -13,7 +14,8 @@ import { type Bounds, type BoxStyle, boxOf, type InkStyle, isInline } from "./si
 const BATCH = 512;
 /** A walk often passes over the content of these, so it is asked about only on arrival. */
 const PASSED_OVER = new Set("svg select textarea canvas video audio iframe".split(" "));
-const SPECIAL = `[aria-live], [draggable], [hidden], [tabindex], ${KEYED}, ${SIGNS}`;
+export const MARKED_ZONES = "[dropzone], [aria-dropeffect]";
+const SPECIAL = `[aria-live], [draggable], [hidden], [tabindex], ${KEYED}, ${SIGNS}, ${MARKED_ZONES}`;
 const PHRASES = new Set("span a code em strong b i p li td th div".split(" "));
 
 export class DrawnText {
@@ -27,11 +29,13 @@ export class DrawnText {
   ) {}
 }
 
+export type Child = Drawn | DrawnText | Stretch;
+
 /** An element, with those of its styles that a walk is sure to need. */
 export class Drawn implements BoxStyle, InkStyle {
   readonly tag: string;
   stage: "found" | "queued" | "asked" = "found";
-  children: (Drawn | DrawnText)[] | undefined = undefined;
+  children: Child[] | undefined = undefined;
 
   /** Undefined for a form, whose fields may hide its methods. */
   role: string | undefined = undefined;
@@ -68,6 +72,16 @@ export class Tree {
   /** The next in document order is last. */
   private readonly pending: Drawn[] = [];
 
+  /** Nothing is asked about the nodes of a stretch that has been kept. */
+  constructor(private readonly kept: Stretches | undefined) {}
+
+  /** The nodes of a stretch that turns out not to hold. */
+  open({ nodes }: Stretch, parent: Drawn): Child[] {
+    const children = nodes.map(childOf);
+    askAboutTexts([parent], () => children);
+    return children;
+  }
+
   /** Makes sure that an element has been asked about. Elements must come in document order. */
   reach(drawn: Drawn): void {
     if (drawn.stage === "asked") return;
@@ -77,7 +91,7 @@ export class Tree {
     const batch = this.gather(drawn, pending);
     askAboutMarkup(batch);
     askAboutBoxes(batch);
-    askAboutTexts(batch);
+    askAboutTexts(batch, ({ children }) => children ?? []);
   }
 
   /** Returns the next elements that are displayed. */
@@ -88,7 +102,7 @@ export class Tree {
       drawn.display = drawn.style.display;
       if (drawn.display === "none") continue;
       batch.push(drawn);
-      const children = childrenOf(drawn);
+      const children = childrenOf(drawn, this.kept);
       drawn.children = children;
       if (PASSED_OVER.has(drawn.tag)) continue;
       for (let i = children.length - 1; i >= 0; i--) {
@@ -102,16 +116,23 @@ export class Tree {
   }
 }
 
-function childrenOf({ element, tag }: Drawn): (Drawn | DrawnText)[] {
+const childOf = (node: Node): Child =>
+  node instanceof Text ? new DrawnText(node.data, node) : new Drawn(node as Element);
+
+function childrenOf({ element, tag }: Drawn, kept: Stretches | undefined): Child[] {
   // Most texts are all that their element holds, and are read faster through it.
   if (PHRASES.has(tag) && element.childElementCount === 0 && !shadowOf(element)) {
     const text = element.textContent;
     return text ? [new DrawnText(text, element)] : [];
   }
-  const children: (Drawn | DrawnText)[] = [];
-  for (const child of drawnChildren(element)) {
-    if (child instanceof Text) children.push(new DrawnText(child.data, child));
-    else if (child instanceof Element && !UNDRAWN.has(child.localName)) children.push(new Drawn(child));
+  const nodes = drawnChildren(element).filter(
+    (node) => node instanceof Text || (node instanceof Element && !UNDRAWN.has(node.localName)),
+  );
+  const children: Child[] = [];
+  for (let i = 0; i < nodes.length; ) {
+    const stretch = kept?.at(nodes, i);
+    children.push(stretch ?? childOf(nodes[i] as Node));
+    i += stretch?.nodes.length ?? 1;
   }
   return children;
 }
@@ -134,13 +155,12 @@ function askAboutBoxes(batch: Drawn[]): void {
   for (const drawn of blocks) drawn.overflow = drawn.style.overflow;
 }
 
-function askAboutTexts(batch: Drawn[]): void {
+function askAboutTexts(batch: Drawn[], childrenOf: (drawn: Drawn) => Child[]): void {
   const inked: Drawn[] = [];
   const texts: DrawnText[] = [];
   for (const drawn of batch) {
     const before = texts.length;
-    for (const child of drawn.children ?? [])
-      if (child instanceof DrawnText && /\S/.test(child.text)) texts.push(child);
+    for (const child of childrenOf(drawn)) if (child instanceof DrawnText && /\S/.test(child.text)) texts.push(child);
     if (texts.length > before) inked.push(drawn);
   }
   for (const drawn of inked) drawn.visibility = drawn.style.visibility;

@@ -1,12 +1,16 @@
 // Walks a document as it is drawn, and gathers its texts and controls into lines.
 
-import type { CaptureArgs, Excerpt, Item, Line } from "../../protocol.gen";
-import { boxesOf, focusedElement, parentOf, styleOf, visibleLabels } from "../dom";
+import type { CaptureArgs, Item, Line } from "../../protocol.gen";
+import { boxesOf, focusedElement, matches, parentOf, styleOf, visibleLabels } from "../dom";
 import { areasOn } from "../imagemap";
+import { Keeper, watchUnsignalled } from "../kept/keeper";
+import type { Stretches } from "../kept/stretches";
+import { ANYTHING, consult, dependOn, dependOnId } from "../kept/watches";
 import { cast, itemOf, numberOf } from "../nodes";
 import { clip, spellInvisible, tidy, withoutInvisible } from "../text";
 import { surfaceOf } from "./choice";
 import { clickabilityOf, hostWithin, isTwin, sizeOf } from "./clickable";
+import { SIGNS } from "./excerpts";
 import { affixesOf } from "./generated";
 import { guessOf } from "./guess";
 import { listedItems } from "./items";
@@ -20,17 +24,16 @@ import { UNDRAWN } from "./seen";
 import { isInBounds, isInline, isLegible, isShown, isTransparent, look, MIN_LEGIBLE_PX, sightWithin } from "./sight";
 import { noteSource } from "./sources";
 import { addStates, isField, MAX_VALUE } from "./states";
-import { Drawn, type DrawnText, Tree } from "./tree";
+import { Tally } from "./tally";
+import { type Child, Drawn, DrawnText, Tree } from "./tree";
 import type { Scope, Visit } from "./visit";
-import { dropZonesByLooks, isDropZone, scrollRoom } from "./zones";
+import { isDropZone, scrollRoom } from "./zones";
 
 /** What stands between an element and its neighbours. */
 type Gap = "none" | "space" | "text" | "line";
 
 /** Deeper than this, the walk would exhaust the stack. */
 const MAX_DEPTH = 600;
-/** The text that a capture may hold, for each element that it may read. */
-const CHARS_PER_ELEMENT = 40;
 const MAX_TRANSPARENT_NAME = 40;
 /** A smaller picture without a text is an ornament. One that is marked as such has to be much larger. */
 const MIN_PICTURE_PX = { unmarked: 48, decorative: 120 };
@@ -43,33 +46,21 @@ const MESSAGES = words("alert status tooltip");
 
 export class Walk {
   out = new Lines();
-  readonly controls: [Item, Element][] = [];
-  /** The fields that show only a part of their value. */
-  readonly excerpts: Excerpt[] = [];
-  /** The elements that have a rare attribute. */
-  readonly special: Element[] = [];
-  /** How many texts and controls no person can see. */
-  hidden = 0;
-  tooDeep = false;
-  unreadable = 0;
-
-  private hiddenChars = 0;
-  private elements = 0;
-  private readonly tree = new Tree();
-  private readonly dropZones = dropZonesByLooks();
-  private charsLeft: number;
+  readonly tally: Tally;
+  readonly keeper: Keeper | undefined;
+  private readonly tree: Tree;
   private readonly ordinals = new Ordinals();
 
   /** The target, if there is one, is the element that was asked for, and its value is not cut short. */
   constructor(
     private readonly args: CaptureArgs,
     private readonly target: Element | undefined,
+    private readonly likeLists: Set<Element>,
+    kept?: Stretches,
   ) {
-    this.charsLeft = args.maxElements * CHARS_PER_ELEMENT;
-  }
-
-  get isFull(): boolean {
-    return this.elements > this.args.maxElements || this.charsLeft < 0;
+    this.tally = new Tally(args.maxElements);
+    this.tree = new Tree(kept?.isEmpty ? undefined : kept);
+    this.keeper = kept && new Keeper(kept, this.out, this.tally, this.ordinals);
   }
 
   start(root: Element): void {
@@ -90,9 +81,9 @@ export class Walk {
   }
 
   private visit(drawn: Drawn, outer: Scope): void {
-    this.elements++;
-    if (outer.depth > MAX_DEPTH) this.tooDeep = true;
-    if (this.isFull || outer.depth > MAX_DEPTH) return;
+    this.tally.elements++;
+    if (outer.depth > MAX_DEPTH) this.tally.tooDeep++;
+    if (this.tally.isFull || outer.depth > MAX_DEPTH) return;
     this.tree.reach(drawn);
     if (drawn.tag === "br") this.out.endLine();
     else if (drawn.element instanceof HTMLFormElement) this.visitForm(drawn, outer);
@@ -107,7 +98,7 @@ export class Walk {
     } catch (error) {
       if (!(error instanceof TypeError)) throw error;
       this.out = out;
-      this.unreadable++;
+      this.tally.unreadable++;
     }
   }
 
@@ -120,7 +111,8 @@ export class Walk {
       return;
     }
 
-    if (drawn.special) this.special.push(element);
+    if (drawn.special && matches(element, SIGNS)) this.tally.signs.push(element);
+    if (this.keeper) watchUnsignalled(drawn);
     const inline = isInline(display);
     const [own, sight] = look(element, drawn, inline, outer.sight);
     const pointer = outer.pointer || drawn.cursor === "pointer";
@@ -172,12 +164,34 @@ export class Walk {
     if (drawn.special && element.hasAttribute("hidden") && style.contentVisibility === "hidden") return;
     const [before, after] = scope.labelling || !drawn.hasPseudo ? [] : affixesOf(element);
     if (before) this.out.addText(before, element);
-    for (const child of drawn.children ?? []) {
-      if (this.isFull) return;
-      if (child instanceof Drawn) this.visit(child, scope);
-      else this.visitText(child, visit);
-    }
+    this.visitEach(drawn.children ?? [], visit, scope.depth === 1);
     if (after) this.out.addText(after, element);
+  }
+
+  /** Walks siblings, and keeps them in stretches. A last few are left to their parent's stretch, unless toEnd is set. */
+  private visitEach(children: Child[], visit: Visit, toEnd: boolean): void {
+    // What is gathered apart is worked over afterwards, so only the outline's own lines are kept.
+    const keeper = this.keeper?.out === this.out ? this.keeper : undefined;
+    const [only, second] = children;
+    let draft = second || !(only instanceof DrawnText) ? keeper?.begin(visit, children, 0) : undefined;
+    const last = toEnd ? children.findLastIndex((child) => child instanceof Drawn) : -1;
+    for (let i = 0; i < children.length; i++) {
+      const child = children[i] as Child;
+      if (this.tally.isFull) return;
+      if (child instanceof DrawnText) {
+        this.visitText(child, visit);
+        continue;
+      }
+      if (child instanceof Drawn) {
+        this.visit(child, visit.scope);
+        if (draft && i !== last && !keeper?.isRipe(draft)) continue;
+        keeper?.end(draft, i + 1);
+      } else {
+        keeper?.end(draft, i);
+        if (!keeper?.replay(child, visit)) this.visitEach(this.tree.open(child, visit.drawn), visit, true);
+      }
+      draft = keeper?.begin(visit, children, i + 1);
+    }
   }
 
   private visitText({ text, box }: DrawnText, visit: Visit): void {
@@ -189,6 +203,7 @@ export class Walk {
     }
     const undrawn = box.left === 0 && box.top === 0 && box.right === 0 && box.bottom === 0;
     if (undrawn || drawn.visibility !== "visible") return;
+    this.keeper?.noteBox(box);
     visit.legible ??= isLegible(element, drawn, scope.sight);
     this.addText(text, visit.legible && isInBounds(box, scope.sight), visit);
   }
@@ -199,16 +214,16 @@ export class Walk {
   }
 
   private addText(whole: string, readable: boolean, visit: Visit): void {
-    const text = clip(whole, this.charsLeft);
+    const text = clip(whole, this.tally.charsLeft);
     const plain = withoutInvisible(text);
-    if (readable || this.args.hidden) this.charsLeft -= whole.length;
+    if (readable || this.args.hidden) this.tally.chars += whole.length;
     if (readable)
       this.out.addText(plain, visit.element, plain.includes("\n") && this.keepsLines(visit), visit.drawn.struck);
     // A single zero-width space is typography.
     if (readable && text.length - plain.length < 2) return;
-    this.hidden++;
+    this.tally.hidden++;
     // Invisible characters are never a screen reader's label.
-    this.hiddenChars += readable ? MAX_LABEL + 1 : tidy(text).length;
+    this.tally.hiddenChars += readable ? MAX_LABEL + 1 : tidy(text).length;
     if (this.args.hidden) this.out.addInline({ name: tidy(spellInvisible(text)), states: ["hidden"] });
   }
 
@@ -224,7 +239,7 @@ export class Walk {
   /** A ref for a box that scrolls or takes drops. */
   private zone({ drawn, element, role, style, own, outer }: Visit): Item | undefined {
     const scrolls = scrollRoom(drawn);
-    const drops = !outer.control && isDropZone(element, this.dropZones);
+    const drops = !outer.control && isDropZone(drawn, this.likeLists);
     if ((!scrolls && !drops) || MESSAGES.has(role) || !isShown(element, style, own)) return undefined;
     const item = this.control(element, role || cast(element, "group"), drops ? ["drop zone"] : []);
     item.scrolls = scrolls;
@@ -233,10 +248,10 @@ export class Walk {
 
   /** A drawing without words is a picture, unless it has parts to press. */
   private visitDrawing(visit: Visit): void {
-    const { length } = this.controls;
+    const { length } = this.tally.controls;
     this.visitChildren(visit);
     const { element, style, own } = visit;
-    if (this.controls.length === length && isPicture(visit) && isShown(element, style, own))
+    if (this.tally.controls.length === length && isPicture(visit) && isShown(element, style, own))
       this.out.addInline(this.control(element, cast(element, "img"), ["visual:screenshot"]));
   }
 
@@ -288,14 +303,14 @@ export class Walk {
     const { name, struck } = namingOf(element, role);
     const item: Item = { node: numberOf(element, role, name, box), role, name: name || undefined };
     const whole = element === this.target || this.args.wholeValues;
-    const shortfall = addStates(item, element, whole ? this.charsLeft : MAX_VALUE);
-    if (whole) this.charsLeft -= item.value?.length ?? 0;
+    const shortfall = addStates(item, element, whole ? this.tally.charsLeft : MAX_VALUE);
+    if (whole) this.tally.chars += item.value?.length ?? 0;
     if (shortfall && !extraStates.includes("transparent"))
-      this.excerpts.push({ ...shortfall, of: { node: item.node, role, name: item.name } });
+      this.tally.excerpts.push({ ...shortfall, of: { node: item.node, role, name: item.name } });
     if (struck || extraStates.length > 0)
       item.states = [...(item.states ?? []), ...(struck ? ["struck"] : []), ...extraStates];
     if (SYMBOL.test(name) && !item.placeholder && GUESSED.has(role)) item.guess = guessOf(element);
-    this.controls.push([item, element]);
+    this.tally.controls.push([item, element]);
     return noteSource(item, element);
   }
 
@@ -316,8 +331,8 @@ export class Walk {
     if (sized && style.pointerEvents !== "none" && nameOf(element, role).length <= MAX_TRANSPARENT_NAME)
       return isDrawnByLabel(element) ? [] : ["transparent"];
     // A terminal or an editor that draws its own text takes the keys in such a field.
-    if (element === focusedElement() && isField(element)) return ["transparent"];
-    this.hidden++;
+    if (isField(element) && consult(ANYTHING, () => element === focusedElement())) return ["transparent"];
+    this.tally.hidden++;
     return this.args.hidden ? ["hidden"] : undefined;
   }
 
@@ -348,6 +363,7 @@ export class Walk {
       return;
     }
     const box = element.getBoundingClientRect();
+    this.keeper?.noteBox(box);
     const states = this.judge(visit, box);
     if (!states) return;
     const item = this.control(element, role, states, box);
@@ -358,10 +374,10 @@ export class Walk {
       item.name !== undefined &&
       item.name === element.textContent &&
       !visit.drawn.struck;
-    const [hidden, hiddenChars] = [this.hidden, this.hiddenChars];
+    const [hidden, hiddenChars] = [this.tally.hidden, this.tally.hiddenChars];
     const inner = opaque || simple ? [] : this.inside(visit, undefined);
     if (role === "listbox") item.scrolls = scrollRoom(visit.drawn);
-    if (this.hiddenChars - hiddenChars <= MAX_LABEL) this.hidden = hidden; // a screen reader's label is in the name
+    if (this.tally.hiddenChars - hiddenChars <= MAX_LABEL) this.tally.hidden = hidden; // a screen reader's label is in the name
     this.place(item, inner);
   }
 
@@ -375,11 +391,11 @@ export class Walk {
   private visitClickable(visit: Visit): void {
     const { element, role, scope } = visit;
     const item = this.control(element, role || cast(element, "clickable"), role ? ["clickable"] : []);
-    const first = this.controls.length;
+    const first = this.tally.controls.length;
     // The parts of an item are its own, unless they are a further list.
     const isLeaf = listedItems.has(element) && !element.querySelector("li, [role=listitem]");
     const inner = this.inside(visit, isLeaf ? undefined : scope.host);
-    const parts = this.controls.slice(first).map(([, control]) => control);
+    const parts = this.tally.controls.slice(first).map(([, control]) => control);
     const onlyControls =
       inner.length > 0 && inner.every((line) => line.items.every((part) => part.node || part.role === "img"));
     const isList = parts.some((part) => listedItems.has(part)) && !listedItems.has(element);
@@ -388,11 +404,11 @@ export class Walk {
       onlyControls &&
       (isList || isTrack || parts.reduce((sum, part) => sum + sizeOf(part), 0) > sizeOf(element) / 2)
     ) {
-      this.controls.splice(first - 1, 1); // a mere wrapper
+      this.tally.controls.splice(first - 1, 1); // a mere wrapper
       this.out.adopt(this.zone(visit), inner);
     } else {
       item.scrolls = scrollRoom(visit.drawn);
-      if (!listedItems.has(element) && !element.hasAttribute("draggable") && isDropZone(element, this.dropZones))
+      if (!listedItems.has(element) && !element.hasAttribute("draggable") && isDropZone(visit.drawn, this.likeLists))
         item.states = [...(item.states ?? []), "drop zone"];
       this.place(item, inner);
     }
@@ -433,6 +449,8 @@ function isDrawnByLabel(element: Element): boolean {
 
 function namesItsField(label: HTMLLabelElement): boolean {
   const field = label.control;
+  dependOn(field);
+  dependOnId(label.htmlFor);
   if (!field || field.hasAttribute("aria-label") || field.hasAttribute("aria-labelledby")) return false;
   if (!CONTROLS.has(roleOf(field)) || !(field.checkVisibility({ visibilityProperty: true }) || isDrawnByLabel(field)))
     return false;

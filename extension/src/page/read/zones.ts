@@ -2,9 +2,8 @@
 
 import { matches, parentOf } from "../dom";
 import { listensTo } from "../listening";
-import { remembered } from "../memo";
 import { elementsIn, kindOf } from "./tables";
-import type { Drawn } from "./tree";
+import { type Drawn, MARKED_ZONES } from "./tree";
 
 /** Less than this is a rounding error, or a shadow that sticks out. */
 const MIN_SCROLL_PX = 8;
@@ -13,8 +12,7 @@ const MAX_DRAGGED = 200;
 const MOVED =
   "li:not([role]), [role=listitem], [role=treeitem], [draggable=true]:not([role]), [aria-roledescription=sortable]";
 const CONTROLS = "a[href], button, input, select, textarea, [role], [tabindex]";
-const NAMED_ZONES =
-  '[dropzone], [aria-dropeffect], [class*="droppable" i], [class*="dropzone" i], [class*="drop-zone" i]';
+const NAMED_ZONE = /droppable|drop-?zone/i;
 
 /** Says how far a box can still be scrolled each way, if it is one that scrolls. */
 export function scrollRoom({ element, overflow, style, tag }: Drawn): string | undefined {
@@ -48,9 +46,9 @@ function scriptedRoom(element: Element): [number, number] {
   return [Math.max(box.top - top, 0) + content.scrollTop, Math.max(bottom - box.bottom, 0) + inner];
 }
 
-/** A framework hears drops at its root, so there a zone is known by its name, or by being like one that holds an item. */
-const unheardZones = remembered((root: Document): Set<Element> => {
-  const zones = new Set(root.querySelectorAll(NAMED_ZONES));
+/** The boxes that are like one that holds an item to drag. */
+export function likeLists(root: Document): Set<Element> {
+  const zones = new Set<Element>();
   const dragged = Iterator.from(
     root.querySelectorAll("[draggable=true]:not(a, img, [role]), [aria-roledescription=sortable]"),
   );
@@ -62,7 +60,7 @@ const unheardZones = remembered((root: Document): Set<Element> => {
     if (alike.length > 1 && alike.length <= MAX_DRAGGED) for (const zone of alike) zones.add(zone);
   }
   return zones;
-});
+}
 
 function listOf(item: Element): [kind: string, name: string][] {
   const list = parentOf(item);
@@ -70,24 +68,31 @@ function listOf(item: Element): [kind: string, name: string][] {
   return list && name ? [[kindOf(list), name]] : [];
 }
 
-export const dropZonesByLooks = (): Set<Element> => unheardZones(document);
+/** A framework hears drops at its root, so there a zone is known by its name, or by its like. */
+function looksLikeZone(element: Element, alike: Set<Element>, isSpecial = true): boolean {
+  const { className } = element;
+  if (typeof className === "string" && NAMED_ZONE.test(className)) return true;
+  return (isSpecial && matches(element, MARKED_ZONES)) || alike.has(element);
+}
 
 /**
  * An application takes drops all over: on its toolbars, its panes and the whole page. A zone is worth a ref where it
  * is a list of things to move, or is there for nothing else.
  */
-export function isDropZone(element: Element, byLooks: Set<Element>): boolean {
-  const takesDrops = (part: Element): boolean => listensTo(part, "drop") || byLooks.has(part);
-  if (!takesDrops(element) || matches(element, "form, [role=toolbar], [role=tablist], [role=menubar]")) return false;
+export function isDropZone({ element, special }: Drawn, alike: Set<Element>): boolean {
+  const takesDrops = (part: Element, isSpecial = true): boolean =>
+    listensTo(part, "drop") || looksLikeZone(part, alike, isSpecial);
+  if (!takesDrops(element, special) || matches(element, "form, [role=toolbar], [role=tablist], [role=menubar]"))
+    return false;
   const { width, height } = element.getBoundingClientRect();
   if (Math.min(width, height) < MIN_SCROLL_PX || width * height > 0.5 * innerWidth * innerHeight) return false;
   const children = elementsIn(element);
   if (children.some((child) => matches(child, MOVED))) return true;
-  if (children.some(takesDrops)) return false;
+  if (children.some((child) => takesDrops(child))) return false;
   const controls = element.querySelectorAll(CONTROLS);
   const [only] = controls;
   // One with a sentence around its button is for uploads.
   const invites =
     only?.matches("a, button, input[type=file]") && element.textContent.trim() !== only.textContent.trim();
-  return !only || (controls.length <= 2 && invites === true) || byLooks.has(element);
+  return !only || (controls.length <= 2 && invites === true) || looksLikeZone(element, alike);
 }

@@ -1,11 +1,13 @@
 // One script world of one document, and the page script in it.
 
 import { type Batch, OTHER_DOCUMENT } from "../../batch";
+import type { Wants } from "../../page/kept/page";
 import type { DocumentReport } from "../../page/secrets";
-import type { Locator, PageResult } from "../../protocol.gen";
-import { DocumentGone, messageOf } from "../refusal";
+import type { CaptureArgs, Locator, Outline, PageResult } from "../../protocol.gen";
+import { DocumentGone, ignore, messageOf } from "../refusal";
 import { Context } from "./context";
 import { Listeners } from "./listeners";
+import { provideSheets } from "./sheets";
 
 export type Answer = PageResult & { report?: DocumentReport };
 
@@ -35,12 +37,17 @@ export class World extends Context {
   source: string | null | undefined;
   /** The last recount that had begun when it was announced. */
   count = 0;
+  /** The stamp of the secrets that were masked in its last capture. */
+  maskedFor = "";
   /** The worlds of the same process. */
   neighbours = (): Context[] => [];
   private readonly listeners = new Listeners(this, () => this.neighbours());
   private installed: Promise<unknown> | undefined;
   /** Whether its last capture was so small that repeating one costs little. */
   private small = false;
+  /** Whether its last capture was kept, so that the next reads only what has changed. */
+  private kept = false;
+  private wantsListeners = true;
 
   install(script: Promise<string>): Promise<unknown> {
     this.installed ??= script.then((expression) => this.evaluate({ expression }));
@@ -51,7 +58,10 @@ export class World extends Context {
   async call(batch: Batch): Promise<Answer[]> {
     if (batch.calls.some((call) => call.function === "hoverTitles")) await this.listeners.note(["hover"]);
     if (batch.calls.some((call) => call.function === "beginFill")) await this.listeners.noteKeys();
-    return batch.calls.at(-1)?.function === "capture" ? this.callAndCapture(batch) : this.callAtOnce(batch);
+    const last = batch.calls.at(-1);
+    if (last?.function !== "capture") return this.callAtOnce(batch);
+    const readsChanges = this.kept && (last.args as CaptureArgs).keep === "changes";
+    return readsChanges ? this.callAndCaptureChanges(batch) : this.callAndCapture(batch);
   }
 
   /** Runs one of the page script's entries that are the worker's own, and closed to the daemon. */
@@ -73,8 +83,28 @@ export class World extends Context {
     if (!first) return [];
     const element = first.backendNodeId ? [await this.resolve(first.backendNodeId)] : [];
     const json = (await this.run("call", [{ value: JSON.stringify({ ...batch, calls }) }, ...element])).value as string;
-    if (calls.at(-1)?.function === "capture") this.small = json.length < SMALL_CAPTURE;
-    return JSON.parse(json);
+    const answers: (Answer & { wants?: Wants })[] = JSON.parse(json);
+    const { wants, value } = answers.at(-1) ?? {};
+    if (wants) {
+      const { edition } = (value ?? {}) as Partial<Outline>;
+      if ((calls.at(-1)?.args as CaptureArgs | undefined)?.keep) this.kept = edition !== undefined;
+      this.small = !edition && json.length < SMALL_CAPTURE;
+      this.wantsListeners = wants.listeners;
+      provideSheets(this, wants.sheets).catch(ignore);
+    }
+    return answers.map(({ wants: _, ...answer }) => answer);
+  }
+
+  /** Looking for listeners takes in the whole page, so it waits until elements have changed. */
+  private async callAndCaptureChanges(batch: Batch): Promise<Answer[]> {
+    const answers = await this.callAtOnce(batch);
+    try {
+      if (this.wantsListeners && (await this.listeners.note()))
+        answers.splice(-1, 1, ...(await this.callAtOnce(batch, batch.calls.slice(-1))));
+      return answers;
+    } catch (error) {
+      return [...answers.slice(0, -1), answerIfGone(error)];
+    }
   }
 
   /** A capture must know of every listener. A small page is captured meanwhile, and again if some were new. */

@@ -53,6 +53,8 @@ function decoded(value: string): string {
 export class Cookies {
   /** The values by their first characters. One that has been replaced may still be on a page, and stays. */
   private readonly known = new Map<string, Set<string>>();
+  /** How many values have been new. */
+  learned = 0;
   private loaded: Promise<void> | undefined;
   private unsent: Promise<unknown> | undefined;
   private readonly onChanged = ({ cookie, removed }: chrome.cookies.CookieChangeInfo) => removed || this.learn(cookie);
@@ -66,6 +68,7 @@ export class Cookies {
     const encoded = value.match(RUN)?.filter((run) => tokens.some((token) => decoded(run).includes(token))) ?? [];
     for (const token of [...tokens, ...tokens.map(encodeURIComponent), ...encoded]) {
       const head = token.slice(0, MIN_LENGTH);
+      if (!this.known.get(head)?.has(token)) this.learned++;
       this.known.set(head, (this.known.get(head) ?? new Set<string>()).add(token));
     }
     for (const head of this.known.keys().take(Math.max(this.known.size - MAX_KNOWN, 0))) this.known.delete(head);

@@ -1,9 +1,18 @@
 // Runs the page script on a session's behalf: not on a site that its rules deny, and noting the
 // secrets that it comes across.
 
-import { MAX_SECRETS } from "../../batch";
+import { type Batch, MAX_SECRETS } from "../../batch";
 import type { DocumentReport } from "../../page/secrets";
-import type { DocumentRef, PageCall, PageResult, Script, SecretText, Witnessed } from "../../protocol.gen";
+import type {
+  CaptureArgs,
+  DocumentRef,
+  Outline,
+  PageCall,
+  PageResult,
+  Script,
+  SecretText,
+  Witnessed,
+} from "../../protocol.gen";
 import type { Attachment } from "../debugger/attachment";
 import type { Evaluated } from "../debugger/context";
 import { type Answer, answerIfGone, isGone, refuseIfNotRun, type World } from "../debugger/world";
@@ -35,6 +44,18 @@ async function learnEntered(session: Session, { text, password }: SecretText): P
   else session.secrets.learn([text]);
 }
 
+/** The lines that the daemon has kept were masked for the secrets of their time. With new ones, it gets them all again. */
+async function remaskCapture(session: Session, world: World, batch: Batch, answers: Answer[]): Promise<void> {
+  const [call, outline] = [batch.calls.at(-1) as PageCall, answers.at(-1)?.value as Outline | undefined];
+  if (outline?.reused?.length && world.maskedFor !== session.secrets.stamp) {
+    const args: CaptureArgs = { ...(call.args as CaptureArgs), since: undefined };
+    const [again] = await world.call({ ...batch, calls: [{ ...call, args }] });
+    if (again?.report) checkDocument(session, again.report, world.source ?? null);
+    answers.splice(-1, 1, again as Answer);
+  }
+  if (outline?.edition) world.maskedFor = session.secrets.stamp;
+}
+
 /** Makes calls in one frame: in whatever it shows, or only in the given document. */
 export async function callInFrame(
   session: Session,
@@ -53,6 +74,7 @@ export async function callInFrame(
     // It is made after the last call, since a later answer's secrets may show in an earlier one.
     const report = answers[0]?.report;
     if (report) checkDocument(session, report, await tab.worlds.identify(world, report));
+    if (calls.at(-1)?.function === "capture") await remaskCapture(session, world, batch, answers);
     for (const [i, call] of calls.entries()) {
       const value = answers[i]?.value as { link?: Witnessed["link"] } | null | undefined;
       if (value?.link) session.secrets.link = value.link.url;

@@ -69,6 +69,7 @@ export class Secrets {
   private ordinary: string[] = [];
   private stored: Promise<void> = Promise.resolve();
   private discarded = false;
+  private learned = 0;
 
   /** The key is their place in session storage, which is in memory and closed to pages and content scripts. */
   constructor(
@@ -90,6 +91,7 @@ export class Secrets {
   learn(seen: string[]): void {
     const { known } = this;
     const fresh = seen.filter((secret) => !known.has(secret));
+    this.learned += fresh.length;
     for (const secret of seen) {
       const spellings = known.get(secret) ?? new Spellings(secret);
       known.delete(secret);
@@ -120,6 +122,12 @@ export class Secrets {
 
   private get values(): Spellings[] {
     return [...this.known.values(), ...this.words, ...this.entered()];
+  }
+
+  /** Differs once more is masked, or other things. */
+  get stamp(): string {
+    const passing = [...this.words, ...this.entered()].map(({ secret }) => secret);
+    return JSON.stringify([this.key, this.learned, this.cookies.learned, passing]);
   }
 
   /** Those that were typed or entered, and not only shown. */
