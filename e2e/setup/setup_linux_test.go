@@ -90,6 +90,10 @@ func TestNoObstacleIsPassedOffAsContainment(t *testing.T) {
 		rig.Equal(t, h.read(c.file) == c.text, c.leftAlone)
 	}
 
+	h.write(claude, `{"model": 5}`)
+	h.program("claude", `case $2 in --help) printf 'Usage: claude sandbox\n  status\n';; *) echo '{"enabled": false}';; esac`)
+	rig.Contains(t, fmt.Sprint(h.setup(1, "claude").Harnesses[0].Problems), "not in force")
+
 	// With failIfUnavailable and no bubblewrap, Claude Code would not start.
 	h.write(claude, "{}")
 	h.program("bwrap", "echo no user namespaces; exit 1")
@@ -166,14 +170,18 @@ func TestThePersonIsAskedAndUninstallLeavesOnlyWhatTheyKeep(t *testing.T) {
 	rig.Equal(t, left(), "[d audit/ - policy.toml d profiles/ - secrets.json]")
 	rig.Contains(t, typing("n\ny\ny\nn\ny\n", "uninstall").Exits(0).Stderr, "Also delete the browser profiles")
 	rig.Equal(t, left(), "[- policy.toml d profiles/]")
+	rig.Lacks(t, h.files(".local"), ".bsk")
 	h.bsk("uninstall", "--purge", "--yes").OK()
 	rig.Equal(t, h.files(), before)
 	rig.Contains(t, h.bsk("uninstall").OK(), "nothing to change")
 }
 
-func TestARecordFromANewerReleaseIsLeftAlone(t *testing.T) {
+func TestWhatIsNotKnownInTheStateDirectoryIsLeftAlone(t *testing.T) {
 	h := newHome(t)
 	h.Env = append(h.Env, "BSK_STATE_DIR="+h.at("state"))
+	h.write("state/sessions/notes", "mine")
+	h.bsk("uninstall", "--purge", "--yes").OK()
+	rig.Equal(t, h.read("state/sessions/notes"), "mine")
 	h.write("state/setup.json", `{"version": 2, "harnesses": {}}`)
 	h.bsk("setup", "codex", "--yes", "--json").Fails(client.Local, "setup_record_unreadable")
 }

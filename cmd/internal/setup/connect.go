@@ -192,6 +192,10 @@ func (p *plan) planSettings(t *target) {
 	if t.sandbox != nil {
 		t.problems = append(t.problems, t.sandbox.obstacles(t.layout, file, t.merged)...)
 	}
+	if t.merged.At("sandbox_workspace_write") != nil {
+		p.note("Codex does not use sandbox_workspace_write beside a permission profile. Move what you need of it to [permissions.%s].",
+			codexProfile(t.merged))
+	}
 	if t.lacking = edit.Blocked; len(t.lacking) > 0 {
 		t.problem("%s has other values in the place of these, and bsk changes none of yours; remove yours, or change them to:", file.Path)
 	}

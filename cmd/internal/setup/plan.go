@@ -15,6 +15,7 @@ import (
 
 	"bsk/client"
 	"bsk/client/mailbox"
+	agent "bsk/cmd/internal/harness"
 	"bsk/daemon"
 	"bsk/internal/command"
 	"bsk/internal/dirs"
@@ -79,7 +80,7 @@ func (m Machine) refuseOthers(ctx context.Context) error {
 		return refusal
 	}
 	if endpoint, err := AgentEndpoint(m.Dirs); endpoint != "" || err != nil {
-		return refusal
+		return refusal.WithHint("%s; this one has the variables that %s sets for its agent", refusal.Hint, agent.Name(""))
 	}
 	me, err := client.New(client.Config{Home: m.Dirs.Home, ControlSocket: m.Dirs.ControlSocket(), RestartWait: -1}).WhoAmI(ctx)
 	if err == nil && me.Principal != "host" ||

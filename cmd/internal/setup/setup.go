@@ -51,7 +51,10 @@ func (m Machine) Setup(ctx context.Context, params command.SetupParams) (none co
 		p.report.Harnesses = append(p.report.Harnesses, p.conclude(ctx, t, params.Print))
 	}
 	if p.report.Applied {
-		p.note("Restart your agents, so that they read their new settings. `bsk setup --undo` takes all this back.")
+		p.note("Restart your agents, so that they read their new settings. `bsk setup --undo` restores the old ones.")
+	}
+	if !onPath("bsk") && !onPath("bsk-client") {
+		p.note("Put %s on PATH, where agents look for it.", p.Program)
 	}
 	return p.report, nil
 }

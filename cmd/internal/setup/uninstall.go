@@ -35,7 +35,7 @@ var treasures = []treasure{
 var stateFiles = []string{
 	"control.sock", "daemon.lock", "daemon.log", "daemon.log.1", "daemon.out", "devices.json", "extension", "extension-ids.json",
 	"holds.json", "journal.db", "journal.log", "link.json", "service.log", "sessions", "sidecars", "sidecars.json", "start.lock",
-	recordName, lockName,
+	recordName,
 }
 
 // Uninstall implements `bsk uninstall`.
@@ -81,7 +81,7 @@ func (m Machine) Uninstall(ctx context.Context, params command.UninstallParams) 
 // chooseTreasures returns the names of those that the person lets go.
 func (p *plan) chooseTreasures(ctx context.Context, params command.UninstallParams) (doomed []string, err error) {
 	for _, t := range treasures {
-		names := slices.DeleteFunc(slices.Clone(t.names), func(name string) bool { return !exists(filepath.Join(p.Dirs.State, name)) })
+		names := slices.DeleteFunc(slices.Clone(t.names), func(name string) bool { return !p.inState(name) })
 		if len(names) == 0 {
 			continue
 		}
@@ -165,39 +165,43 @@ func (p *plan) removeSecrets(ctx context.Context) error {
 }
 
 func (p *plan) planDeletion(doomed []string) {
-	endpoints := []string{p.Dirs.Home}
+	daemonWillRun := slices.Contains(doomed, secretsFile) // and so make its files anew
+	var endpoints []string
+	if daemonWillRun || exists(filepath.Dir(p.Dirs.SharedSocket())) {
+		endpoints = append(endpoints, p.Dirs.Home)
+	}
 	for _, s := range p.sidecars {
-		if s.Dir != "" && !dirs.Holds(dirs.Canonical(p.Dirs.State), s.Dir) {
+		if exists(s.Dir) && !dirs.Holds(dirs.Canonical(p.Dirs.State), s.Dir) {
 			endpoints = append(endpoints, s.Dir)
 		}
 	}
 	for _, dir := range endpoints {
-		if exists(filepath.Join(dir, "run")) || dir != p.Dirs.Home && exists(dir) {
-			p.add(forHost, "remove the endpoint "+dir, func(context.Context) error {
-				if removeEndpoint(dir); exists(dir) {
-					p.note("%s stays, with files that are not bsk's.", dir)
-				}
-				return nil
-			})
-		}
+		p.add(forHost, "remove the endpoint "+dir, func(context.Context) error {
+			if removeEndpoint(dir); exists(dir) {
+				p.note("%s stays, with files that are not bsk's.", dir)
+			}
+			return nil
+		})
 	}
-	if len(doomed) == 0 && !slices.ContainsFunc(stateFiles, func(name string) bool { return exists(filepath.Join(p.Dirs.State, name)) }) {
+	parts := slices.Clone(doomed)
+	// Where bsk has never run, files of those names are someone else's.
+	if daemonWillRun || slices.ContainsFunc([]string{"daemon.lock", "start.lock", recordName}, p.inState) {
+		parts = append(parts, "the keys, the sessions and the log")
+		doomed = slices.Concat(doomed, stateFiles, []string{filepath.Base(socket.Proofs(p.Dirs.ControlSocket()))})
+	}
+	if len(parts) == 0 {
 		return
 	}
-	what := "delete the keys, the sessions and the log in " + p.Dirs.State
-	if len(doomed) > 0 {
-		what += ", and for good: " + strings.Join(doomed, ", ")
-	}
-	p.add(forHost, what, func(context.Context) (err error) {
+	p.add(forHost, "delete from "+p.Dirs.State+": "+strings.Join(parts, ", "), func(context.Context) (err error) {
 		p.record.prune()
-		for _, name := range slices.Concat(doomed, stateFiles, []string{filepath.Base(socket.Proofs(p.Dirs.ControlSocket()))}) {
-			if name != lockName { // it is still held
-				err = errors.Join(err, os.RemoveAll(filepath.Join(p.Dirs.State, name)))
-			}
+		for _, name := range doomed {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(p.Dirs.State, name)))
 		}
 		return err
 	})
 }
+
+func (p *plan) inState(name string) bool { return exists(filepath.Join(p.Dirs.State, name)) }
 
 // sweep removes what the plan itself needed, and the directories that are now empty.
 func (p *plan) sweep() {
