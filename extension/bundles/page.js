@@ -2199,6 +2199,7 @@ ${text}`;
       const labels = element.ariaLabelledByElements ?? [];
       element.getAttribute("aria-labelledby")?.split(/\s+/).forEach(dependOnId);
       labels.forEach(dependOn);
+      if (this.seenOnly) dependOn(ANYTHING);
       return labels.map(text).join(" ");
     }
     native(element) {
@@ -2470,8 +2471,11 @@ ${text}`;
     });
   }
   function watchRow(control, marks) {
-    if (marks.length > 0)
-      consult(rendered.rowOf(control) ?? around(control).at(-1) ?? null, () => rowHolds(control, marks));
+    if (marks.length === 0) return;
+    const row = rendered.rowOf(control);
+    const twins = row ? twinsOf(row) : true;
+    for (const subject of [row ?? around(control).at(-1) ?? null, ...twins === true ? [] : twins])
+      consult(subject, () => rowHolds(control, marks));
   }
   function rowContext(control) {
     return clip(seen.marks(control).join(" "), MAX_CONTEXT) || void 0;

@@ -190,6 +190,8 @@ const printed = (value) =>
     part?.constructor === Object ? Object.fromEntries(Object.entries(part).sort()) : part,
   );
 
+const withoutContexts = (line) => printed({ ...line, items: line.items.map(({ context: _, ...item }) => item) });
+
 /** Returns the first difference, or else how many of all lines were reused. */
 globalThis.compareCaptures = async (seed, steps) => {
   state = Math.imul(seed, 2654435761) >>> 0;
@@ -208,12 +210,21 @@ globalThis.compareCaptures = async (seed, steps) => {
       counts.reused += count;
     }
     counts.lines += kept.lines.length;
+    const known = new Set(last.lines.map(withoutContexts));
     last = { edition, lines: kept.lines };
     const whole = await capture({});
-    if (printed(kept) === printed(whole)) continue;
-    const at = whole.lines.findIndex((line, i) => printed(line) !== printed(kept.lines[i]));
-    const near = ({ lines, ...rest }) =>
-      (at < 0 ? [rest, lines.length] : lines.slice(Math.max(at - 1, 0), at + 2)).map(printed).join("\n");
+    // A line that has not changed is in no receipt, and may keep the contexts that the agent was shown.
+    const shown = (line) => (known.has(withoutContexts(line)) ? withoutContexts(line) : printed(line));
+    const at = whole.lines.findIndex((line, i) => shown(line) !== shown(kept.lines[i] ?? { items: [] }));
+    const rest = (outline) => printed({ ...outline, lines: outline.lines.length });
+    if (at < 0 && rest(kept) === rest(whole)) continue;
+    const near = (outline) =>
+      at < 0
+        ? rest(outline)
+        : outline.lines
+            .slice(Math.max(at - 1, 0), at + 2)
+            .map(printed)
+            .join("\n");
     return { difference: `step ${step}, after ${names.join(" and ")}:\n${near(kept)}\nand not\n${near(whole)}` };
   }
   return counts;

@@ -3,7 +3,7 @@
 
 import { childrenOf, labelsOf, lineage, styleOf } from "../dom";
 import { inputOf, isCodeEditor } from "../editors";
-import { dependOn, dependOnId } from "../kept/watches";
+import { ANYTHING, dependOn, dependOnId } from "../kept/watches";
 import { clip, tidy } from "../text";
 import { choiceOf, isChooser } from "./choice";
 import { affixesOf, generated } from "./generated";
@@ -95,6 +95,7 @@ class Naming {
     const labels = element.ariaLabelledByElements ?? [];
     element.getAttribute("aria-labelledby")?.split(/\s+/).forEach(dependOnId);
     labels.forEach(dependOn);
+    if (this.seenOnly) dependOn(ANYTHING); // a label may be scrolled out of sight
     return labels.map(text).join(" ");
   }
 

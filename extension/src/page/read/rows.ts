@@ -247,8 +247,11 @@ export function rowHolds(control: Element, marks: string[]): boolean {
 
 /** Has a control's line depend on its row, for as long as that is the same row. */
 export function watchRow(control: Element, marks: string[]): void {
-  if (marks.length > 0)
-    consult(rendered.rowOf(control) ?? around(control).at(-1) ?? null, () => rowHolds(control, marks));
+  if (marks.length === 0) return;
+  const row = rendered.rowOf(control);
+  const twins = row ? twinsOf(row) : true;
+  for (const subject of [row ?? around(control).at(-1) ?? null, ...(twins === true ? [] : twins)])
+    consult(subject, () => rowHolds(control, marks));
 }
 
 /** A few words that tell an agent which row a control is in. */
