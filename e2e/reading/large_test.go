@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"testing"
 
 	"bsk/client"
@@ -101,4 +102,29 @@ func TestALargePageIsMaskedAsASmallOneIs(t *testing.T) {
 		rig.Contains(t, receipt, client.Mask)
 		rig.Lacks(t, receipt, secret)
 	}
+}
+
+func TestALongPageIsShownBeforeItsRestIsRead(t *testing.T) {
+	a := rig.Visit(t, `<section aria-label=Draft><button onclick="out.textContent = 'First'">Keep</button></section>
+		<section aria-label=Final><button>Keep</button></section><p id=out></p>`+filler(900)+
+		`<section aria-label=Draft><p>Older</p><button>Keep</button></section><p id=last>Last line</p><p style="opacity: 0">Unseen</p>`)
+	observe := func(args ...string) client.Observation {
+		return rig.JSON[client.Observation](a.Run(append([]string{"observe", "--json", "--max-tokens", "2000"}, args...)...))
+	}
+	part := observe()
+	rig.Contains(t, part.Text, "lines left (estimated)", `button "Keep" [ctx: Draft]`)
+	a.Eval(`last.textContent = "Changed"`)
+	text := part.Text
+	for part.Truncated {
+		part = observe("--cursor", part.NextCursor)
+		text += part.Text
+	}
+	rig.Equal(t, strings.Count(text, `"Line `), 900)
+	rig.Contains(t, part.Text, `"Last line"`, "@warning 1 hidden texts")
+
+	observe()
+	a.Eval(`last.textContent = "Again"`)
+	rig.Equal(t, observe("--diff").Text, "@vom 1\n@diff since the last observation\n+ \"Again\"\n- \"Changed\"\n@warning 1 hidden texts left out; --hidden shows them")
+	observe()
+	rig.Contains(t, a.Do("click", `button "Keep" [ctx: Draft]`), `+ "First"`)
 }

@@ -7594,6 +7594,8 @@ ${value}
       this.lines = [];
       /** The number of a list's item, which goes before whatever comes next. */
       this.marker = "";
+      /** About how many characters the items take to print, and no more. */
+      this.size = 0;
       this.depth = 0;
       /** While above zero, everything stays on one line, as in a table row. */
       this.joined = 0;
@@ -7646,6 +7648,7 @@ ${value}
     }
     push(item) {
       this.pushed++;
+      this.size += (item.name?.length ?? 0) + (item.role?.length ?? 0) + (item.node ? 7 : 3);
       if (this.marker) {
         const { marker } = this;
         this.marker = "";
@@ -7818,12 +7821,14 @@ ${value}
       this.hiddenChars = 0;
       this.tooDeep = 0;
       this.unreadable = 0;
+      /** The percentage of the page that a walk has left, since it had enough. */
+      this.unread = 0;
     }
     get charsLeft() {
       return this.maxElements * CHARS_PER_ELEMENT - this.chars;
     }
     get isFull() {
-      return this.elements > this.maxElements || this.charsLeft < 0;
+      return this.elements > this.maxElements || this.charsLeft < 0 || this.unread > 0;
     }
     hasRoomFor(part) {
       return this.elements + part.elements <= this.maxElements && part.chars <= this.charsLeft;
@@ -7851,6 +7856,7 @@ ${value}
 
   // src/page/read/walk.ts
   var MAX_DEPTH2 = 600;
+  var MIN_UNREAD = 3e3;
   var MAX_TRANSPARENT_NAME = 40;
   var MIN_PICTURE_PX = { unmarked: 48, decorative: 120 };
   var SYMBOL = /^[^\p{L}\p{N}]{0,2}$/u;
@@ -7864,6 +7870,8 @@ ${value}
       this.target = target;
       this.likeLists = likeLists2;
       this.out = new Lines();
+      /** How many characters will do. */
+      this.enough = Number.POSITIVE_INFINITY;
       this.ordinals = new Ordinals();
       this.tally = new Tally(args.maxElements);
       this.tree = new Tree(kept2?.isEmpty ? void 0 : kept2);
@@ -7980,6 +7988,7 @@ ${value}
         }
         if (child instanceof Drawn) {
           this.visit(child, visit.scope);
+          if (keeper && this.out.size > this.enough) this.stopIfLong();
           if (draft && i !== last2 && !keeper?.isRipe(draft)) continue;
           keeper?.end(draft, i + 1);
         } else {
@@ -7988,6 +7997,14 @@ ${value}
         }
         draft = keeper?.begin(visit, children, i + 1);
       }
+    }
+    /** Reading the rest apart is worth it only if that is most of a long page. */
+    stopIfLong() {
+      if (!this.out.isAtRest) return;
+      this.enough = Number.POSITIVE_INFINITY;
+      const all2 = document.getElementsByTagName("*").length;
+      const left = all2 - this.tally.elements;
+      if (left > Math.max(MIN_UNREAD, all2 / 2)) this.tally.unread = Math.floor(100 * left / all2);
     }
     visitText({ text, box }, visit) {
       const { element, drawn: drawn2, scope } = visit;
@@ -8242,6 +8259,7 @@ ${value}
     const overlay = target ? void 0 : kept2 ? kept2.overlay(args.maxElements) : findOverlay(args.maxElements);
     const walk = new Walk(args, target, kept2?.zones ?? likeLists(document), kept2?.stretches);
     const { tally, out } = walk;
+    if (args.enough && !overlay) walk.enough = args.enough;
     noteWatches(walk.keeper?.watches, () => {
       for (const root of target ? [target] : overlay?.roots ?? [document.body ?? document.documentElement])
         if (root) walk.start(root);
@@ -8263,7 +8281,8 @@ ${value}
       excerpts: [...target ? excerptsIn(target) : excerptsFrom(tally.signs), ...tally.excerpts],
       around: target && lineAround(target),
       hidden: tally.hidden,
-      cut: tally.isFull,
+      cut: tally.isFull && tally.unread === 0,
+      unread: tally.unread,
       tooDeep: tally.tooDeep > 0,
       unreadable: tally.unreadable
     };

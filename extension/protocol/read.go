@@ -35,6 +35,8 @@ type CaptureArgs struct {
 	URLs bool `json:"urls,omitempty"`
 	// MaxElements ends the walk early, with Cut set.
 	MaxElements int `json:"maxElements"`
+	// Enough ends the walk of a long page once its lines have so many characters, with Unread set.
+	Enough int `json:"enough,omitempty"`
 	// Keep has a large page remember what it is made of. It goes with none of the options above but Sources.
 	Keep Keeping `json:"keep,omitempty"`
 	// Since is the edition whose lines the daemon still has.
@@ -70,6 +72,8 @@ type Outline struct {
 	Lines    []Line    `json:"lines"`
 	Modal    *Modal    `json:"modal,omitempty"`
 	Excerpts []Excerpt `json:"excerpts,omitempty"`
+	// Unread is about how much of the page, in percent, follows what was enough.
+	Unread int `json:"unread,omitempty"`
 	// Edition is set if the page is remembered. Lines then lack those that are Reused.
 	Edition int     `json:"edition,omitempty"`
 	Reused  []Reuse `json:"reused,omitempty"`

@@ -104,6 +104,7 @@ export interface CaptureArgs {
   hover?: boolean;
   urls?: boolean;
   maxElements: number;
+  enough?: number;
   keep?: string;
   since?: number;
 }
@@ -879,6 +880,7 @@ export interface Outline {
   lines: Line[];
   modal?: Modal;
   excerpts?: Excerpt[];
+  unread?: number;
   edition?: number;
   reused?: Reuse[];
   around?: string;

@@ -103,6 +103,7 @@ func changedWhileAsking(what string) error {
 
 // getPermit takes the intent through the gate. doc is the document that it is for, if any.
 func (a *action) getPermit(ctx context.Context, doc *tab.Document) (err error) {
+	a.reader.AwaitRest(ctx)
 	in, page, frames := a.intent, a.tab.URL(), slices.Clone(a.intent.URLs)
 	if doc != nil {
 		in.Document, in.Source = protocol.DocumentRef{FrameID: doc.Frame.ID, Token: doc.Token}, doc.Source()
@@ -123,6 +124,7 @@ func (a *action) getPermit(ctx context.Context, doc *tab.Document) (err error) {
 
 func (a *action) persist(ctx context.Context, target read.Target, check check) error {
 	passing := []string{read.ReasonNoMatch, "element_not_visible", "element_covered", "element_disabled", "element_moving"}
+	a.reader.AwaitRest(ctx) // the page is then known, and only its changes are read
 	var obstacle error
 	for deadline := time.Now().Add(patience); ; {
 		err := a.tab.OnSteadyPage(ctx, func() error { return a.attempt(ctx, target, a.expecting(check)) })

@@ -23,6 +23,9 @@ const (
 type Text struct {
 	header, footer []string
 	body           []row
+	// closing ends the last part. unread is the share of the page, in percent, that the body lacks.
+	closing []string
+	unread  int
 }
 
 type row struct {
@@ -32,7 +35,7 @@ type row struct {
 
 // Render lays a page out. Under a budget, long lines are broken so that any one fits.
 func Render(p Page, maxTokens int) Text {
-	text := Text{header: p.header(), footer: p.footer()}
+	text := Text{header: p.header(), footer: p.footer(), unread: min(p.Unread, 99)}
 	for _, line := range fold(p.Lines) {
 		text.add(line, maxTokens, indented)
 	}
@@ -130,7 +133,7 @@ func (t Text) Part(offset, maxTokens int, cursor string) Part {
 	} else {
 		write(fmt.Sprintf("@continued from line %d of %d", offset+1, len(t.body)))
 	}
-	room := maxTokens*bytesPerToken - moreSize - len(strings.Join(t.footer, "\n"))
+	room := maxTokens*bytesPerToken - moreSize - len(strings.Join(t.footer, "\n")) - len(strings.Join(t.closing, "\n"))
 	var part Part
 	for i := offset; i < len(t.body); i++ {
 		if maxTokens > 0 && i > offset && out.Len()+len(t.body[i].text) >= room {
@@ -143,8 +146,13 @@ func (t Text) Part(offset, maxTokens int, cursor string) Part {
 	if offset == 0 {
 		write(t.footer...)
 	}
-	if part.Next != 0 {
-		write(fmt.Sprintf("@more observe --cursor %s; %d lines left", cursor, len(t.body)-part.Next))
+	switch left := len(t.body)*100/(100-t.unread) - part.Next; {
+	case part.Next == 0:
+		write(t.closing...)
+	case t.unread > 0:
+		write(fmt.Sprintf("@more observe --cursor %s; %d lines left (estimated)", cursor, left))
+	default:
+		write(fmt.Sprintf("@more observe --cursor %s; %d lines left", cursor, left))
 	}
 	part.Text = strings.TrimSuffix(out.String(), "\n")
 	return part

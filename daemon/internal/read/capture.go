@@ -45,6 +45,8 @@ type Options struct {
 	URLs bool
 	// Changes reads of a large document only what may have changed since it was last read.
 	Changes bool
+	// enough lets a long page stop once it has so many characters.
+	enough int
 	// frames counts those read so far, at all depths.
 	frames *atomic.Int32
 }
@@ -69,6 +71,7 @@ func (r *Reader) NewCapture(frame tab.Frame, options Options) *Capturing {
 		Hover:       options.Hover,
 		MaxElements: options.MaxElements,
 		URLs:        options.URLs,
+		Enough:      options.enough,
 	}
 	if options.Root != nil {
 		frame, args.Root = options.Root.split()
@@ -192,7 +195,7 @@ func shortfalls(o protocol.Outline) (warnings []string) {
 func (r *Reader) readFrame(ctx context.Context, owner tab.Handle, line protocol.Line, options Options, depth int) outline.Page {
 	ctx, cancel := context.WithTimeout(ctx, frameTimeout)
 	defer cancel()
-	options.Root = nil
+	options.Root, options.enough = nil, 0
 	frame, err := r.tab.FrameIn(ctx, owner)
 	var page outline.Page
 	if err == nil {

@@ -26,6 +26,8 @@ func init() {
 type cursor struct {
 	text     outline.Text
 	document string
+	// rest is set while the text has only the opening of its page.
+	rest *rest
 	// offsets holds the token that was last handed out, and the one before it, which may be retried.
 	offsets map[string]int
 }
@@ -85,6 +87,15 @@ func (r *Reader) Present(page outline.Page, view client.View, maxTokens int) cli
 	diff := view.Diff
 	view.Diff = false
 	last := r.observed
+	if diff && r.rest != nil {
+		last = nil
+		if whole, err := r.rest.whole(); err == nil {
+			last = &whole
+		}
+	}
+	if r.rest = nil; page.Unread > 0 {
+		r.rest = r.readRest(page, maxTokens)
+	}
 	continues := last != nil && last.Document == page.Document && r.view == view
 	r.observed, r.view, r.observedAt = &page, view, time.Now()
 
@@ -98,7 +109,7 @@ func (r *Reader) Present(page outline.Page, view client.View, maxTokens int) cli
 	default:
 		text = outline.Render(page, maxTokens)
 	}
-	r.cursor = &cursor{text: text, document: page.Document}
+	r.cursor = &cursor{text: text, document: page.Document, rest: r.rest}
 	result := r.nextPart("", maxTokens)
 	result.Truncated = result.Truncated || page.IsPartial() || len(page.Lines) < whole
 	return result
@@ -136,9 +147,7 @@ func (r *Reader) resume(ctx context.Context, p client.ObserveParams) (none clien
 	if p.Format, p.URLs = "", false; p.View != (client.View{}) || p.ProbeHover || p.DebugSurfaces {
 		return none, client.Errorf(client.InvalidParams, "--cursor continues an observation as it was, and takes only --max-tokens")
 	}
-	stale := client.Errorf(client.InvalidParams, "the cursor is not that of the latest observation of this page").
-		WithReason("cursor_stale").WithHint("run `bsk observe` again")
-	c := r.cursor
+	stale, c := errStaleCursor(), r.cursor
 	if c == nil || c.offsets[p.Cursor] == 0 {
 		return none, stale
 	}
@@ -149,7 +158,19 @@ func (r *Reader) resume(ctx context.Context, p client.ObserveParams) (none clien
 	if doc == nil || doc.Token != r.tab.Refs.TopOf(c.document) {
 		return none, stale
 	}
+	if c.rest != nil {
+		whole, err := c.rest.whole()
+		if err != nil {
+			return none, stale
+		}
+		c.text, c.rest, *r.observed = c.text.WithRest(outline.Render(whole, c.rest.maxTokens)), nil, whole
+	}
 	return r.nextPart(p.Cursor, *p.MaxTokens), nil
+}
+
+func errStaleCursor() error {
+	return client.Errorf(client.InvalidParams, "the cursor is not that of the latest observation of this page").
+		WithReason("cursor_stale").WithHint("run `bsk observe` again")
 }
 
 // Observe returns the page within a budget, or the next part of the last such observation.
@@ -160,7 +181,7 @@ func (r *Reader) Observe(ctx context.Context, p client.ObserveParams) (client.Ob
 	if IsMarkdown(p.View) {
 		return r.markdown(ctx, p)
 	}
-	page, err := r.Look(ctx, p.View)
+	page, err := r.lookWithin(ctx, p.View, *p.MaxTokens)
 	if err != nil {
 		return client.Observation{}, err
 	}
@@ -199,7 +220,7 @@ func (r *Reader) Sync(ctx context.Context, p client.SyncParams) (none client.Pag
 			warnings = append(warnings, fmt.Sprintf("%s was not %s within %d ms", outline.Bare(string(target)), state, p.WaitLimit))
 		}
 	}
-	page, err := r.lookOnceStarted(ctx, max(p.WaitLimit-client.Millis(time.Since(began).Milliseconds()), 0))
+	page, err := r.lookOnceStarted(ctx, *p.MaxTokens, max(p.WaitLimit-client.Millis(time.Since(began).Milliseconds()), 0))
 	if err != nil {
 		return none, err
 	}

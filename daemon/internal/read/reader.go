@@ -37,10 +37,12 @@ type Reader struct {
 	observed   *outline.Page
 	view       client.View
 	observedAt time.Time
-	cursor     *cursor
-	canvas     *canvasCapture
-	pictures   []keptPicture
-	editions   editions
+	// rest is set if that has only the opening of its page.
+	rest     *rest
+	cursor   *cursor
+	canvas   *canvasCapture
+	pictures []keptPicture
+	editions editions
 }
 
 // New returns the reader of a tab.

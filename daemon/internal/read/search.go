@@ -23,7 +23,10 @@ func (t Target) NeedsSources() bool { return t.Role != "" && !slices.Contains(co
 // Search returns all that a role and a name, or a text, mean on a page. Each has a ref.
 func (r *Reader) Search(ctx context.Context, target Target, page outline.Page) ([]protocol.Item, error) {
 	if !target.NeedsSources() {
-		return target.Matches(page), nil
+		if found := target.Matches(page); len(found) > 0 {
+			return found, nil
+		}
+		return r.shownAs(target, page), nil
 	}
 	if target.Role != textRole {
 		if found, err := r.searchStructures(ctx, target, page); err != nil || len(found) > 0 {

@@ -37,8 +37,8 @@ func showsOnly(page outline.Page, saysNothing func(text string) bool) bool {
 }
 
 // lookOnceStarted is Look, after waiting up to a limit for an application that starts with an empty page.
-func (r *Reader) lookOnceStarted(ctx context.Context, limit client.Millis) (outline.Page, error) {
-	page, err := r.Look(ctx, client.View{})
+func (r *Reader) lookOnceStarted(ctx context.Context, maxTokens int, limit client.Millis) (outline.Page, error) {
+	page, err := r.lookWithin(ctx, client.View{}, maxTokens)
 	if err != nil || !showsOnlyItsName(page) {
 		return page, err
 	}

@@ -43,6 +43,7 @@ export function capture(args: CaptureArgs): Outline {
   const overlay = target ? undefined : kept ? kept.overlay(args.maxElements) : findOverlay(args.maxElements);
   const walk = new Walk(args, target, kept?.zones ?? likeLists(document), kept?.stretches);
   const { tally, out } = walk;
+  if (args.enough && !overlay) walk.enough = args.enough;
   noteWatches(walk.keeper?.watches, () => {
     for (const root of target ? [target] : (overlay?.roots ?? [document.body ?? document.documentElement]))
       if (root) walk.start(root);
@@ -64,7 +65,8 @@ export function capture(args: CaptureArgs): Outline {
     excerpts: [...(target ? excerptsIn(target) : excerptsFrom(tally.signs)), ...tally.excerpts],
     around: target && lineAround(target),
     hidden: tally.hidden,
-    cut: tally.isFull,
+    cut: tally.isFull && tally.unread === 0,
+    unread: tally.unread,
     tooDeep: tally.tooDeep > 0,
     unreadable: tally.unreadable,
   };

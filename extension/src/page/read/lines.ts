@@ -51,6 +51,8 @@ export class Lines {
   readonly lines: Line[] = [];
   /** The number of a list's item, which goes before whatever comes next. */
   marker = "";
+  /** About how many characters the items take to print, and no more. */
+  size = 0;
   private depth = 0;
   /** While above zero, everything stays on one line, as in a table row. */
   private joined = 0;
@@ -110,6 +112,7 @@ export class Lines {
 
   private push(item: Item): void {
     this.pushed++;
+    this.size += (item.name?.length ?? 0) + (item.role?.length ?? 0) + (item.node ? 7 : 3);
     if (this.marker) {
       const { marker } = this;
       this.marker = "";

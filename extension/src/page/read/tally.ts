@@ -23,6 +23,8 @@ export class Tally {
   hiddenChars = 0;
   tooDeep = 0;
   unreadable = 0;
+  /** The percentage of the page that a walk has left, since it had enough. */
+  unread = 0;
 
   constructor(private readonly maxElements: number) {}
 
@@ -31,7 +33,7 @@ export class Tally {
   }
 
   get isFull(): boolean {
-    return this.elements > this.maxElements || this.charsLeft < 0;
+    return this.elements > this.maxElements || this.charsLeft < 0 || this.unread > 0;
   }
 
   hasRoomFor(part: Tally): boolean {

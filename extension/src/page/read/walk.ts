@@ -34,6 +34,7 @@ type Gap = "none" | "space" | "text" | "line";
 
 /** Deeper than this, the walk would exhaust the stack. */
 const MAX_DEPTH = 600;
+const MIN_UNREAD = 3000;
 const MAX_TRANSPARENT_NAME = 40;
 /** A smaller picture without a text is an ornament. One that is marked as such has to be much larger. */
 const MIN_PICTURE_PX = { unmarked: 48, decorative: 120 };
@@ -48,6 +49,8 @@ export class Walk {
   out = new Lines();
   readonly tally: Tally;
   readonly keeper: Keeper | undefined;
+  /** How many characters will do. */
+  enough = Number.POSITIVE_INFINITY;
   private readonly tree: Tree;
   private readonly ordinals = new Ordinals();
 
@@ -184,6 +187,7 @@ export class Walk {
       }
       if (child instanceof Drawn) {
         this.visit(child, visit.scope);
+        if (keeper && this.out.size > this.enough) this.stopIfLong();
         if (draft && i !== last && !keeper?.isRipe(draft)) continue;
         keeper?.end(draft, i + 1);
       } else {
@@ -192,6 +196,15 @@ export class Walk {
       }
       draft = keeper?.begin(visit, children, i + 1);
     }
+  }
+
+  /** Reading the rest apart is worth it only if that is most of a long page. */
+  private stopIfLong(): void {
+    if (!this.out.isAtRest) return;
+    this.enough = Number.POSITIVE_INFINITY;
+    const all = document.getElementsByTagName("*").length;
+    const left = all - this.tally.elements;
+    if (left > Math.max(MIN_UNREAD, all / 2)) this.tally.unread = Math.floor((100 * left) / all);
   }
 
   private visitText({ text, box }: DrawnText, visit: Visit): void {
