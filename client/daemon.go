@@ -40,6 +40,8 @@ type Browser struct {
 	ConnectedAtMS            int64     `json:"connected_at_ms"`
 	VersionSkew              bool      `json:"version_skew"`
 	ExtensionProtocolVersion string    `json:"extension_protocol_version"`
+	// VersionHint says how to end a version skew.
+	VersionHint string `json:"version_hint,omitempty"`
 	// Profile is set for a browser that `bsk browser launch` started.
 	Profile string `json:"profile,omitempty"`
 	// Remote is set for a browser that was paired with a daemon in server mode.

@@ -12,6 +12,7 @@ import (
 	"hash/crc32"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -26,6 +27,7 @@ var files embed.FS
 const (
 	configVersion = 1
 	workerFile    = "worker.js"
+	manifestFile  = "manifest.json"
 )
 
 // Install writes the extension to dir, with the file that tells it how to reach the daemon. It
@@ -42,34 +44,46 @@ func Install(dir string, config protocol.Config) error {
 	if err := update(filepath.Join(dir, "config.json"), content); err != nil {
 		return err
 	}
-	worker, _ := files.ReadFile("bundles/" + workerFile)
-	build := crc32.ChecksumIEEE(worker)
-	err = fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+	contents, build := embedded()
+	manifest := stamp(contents[manifestFile], build)
+	contents[workerOf(build)] = contents[workerFile]
+	delete(contents, workerFile)
+	delete(contents, manifestFile)
+	for name, content := range contents {
+		if err := update(filepath.Join(dir, name), content); err != nil {
 			return err
 		}
-		content, err := files.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		name := entry.Name()
-		switch name {
-		case "manifest.json":
-			content = stamp(content, build)
-		case workerFile:
-			name = workerOf(build)
-		}
-		return update(filepath.Join(dir, name), content)
-	})
-	if err != nil {
+	}
+	// The manifest comes last, since a running extension reloads itself once that has changed.
+	if err := update(filepath.Join(dir, manifestFile), manifest); err != nil {
 		return err
 	}
 	return removeOtherWorkers(dir, build)
 }
 
+// AllowReload says whether the extension in dir may reload itself after an upgrade. It may unless it is told otherwise.
+func AllowReload(dir string, allowed bool) error {
+	marker := filepath.Join(dir, "no-reload")
+	if allowed {
+		return os.RemoveAll(marker)
+	}
+	return os.WriteFile(marker, nil, 0o600)
+}
+
+// embedded returns the extension's files by name, and a checksum of them all.
+func embedded() (contents map[string][]byte, build uint32) {
+	contents = map[string][]byte{}
+	paths, _ := fs.Glob(files, "*/*")
+	for _, name := range paths {
+		content, _ := files.ReadFile(name)
+		contents[path.Base(name)], build = content, crc32.Update(build, crc32.IEEETable, content)
+	}
+	return contents, build
+}
+
 func workerOf(build uint32) string { return fmt.Sprintf("worker-%08x.js", build) }
 
-// stamp marks a manifest with the worker's checksum. A browser runs its cached worker until both the
+// stamp marks a manifest with the build's checksum. A browser runs its cached worker until both the
 // version and the worker's address have changed, and two builds of one release may differ.
 func stamp(manifest []byte, build uint32) []byte {
 	version := `"version": "` + wire.Version
@@ -87,9 +101,9 @@ func removeOtherWorkers(dir string, build uint32) error {
 	return err
 }
 
-func update(path string, content []byte) error {
-	if existing, err := os.ReadFile(path); err == nil && bytes.Equal(existing, content) {
+func update(file string, content []byte) error {
+	if existing, err := os.ReadFile(file); err == nil && bytes.Equal(existing, content) {
 		return nil
 	}
-	return atomicfile.Write(path, content)
+	return atomicfile.Write(file, content)
 }

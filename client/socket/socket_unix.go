@@ -13,7 +13,7 @@ import (
 	"syscall"
 )
 
-// maxPath is the longest socket path that every supported system accepts. Linux takes a longer one if /proc is mounted.
+// maxPath is the longest socket path that every supported system accepts. A longer one needs /proc or a temporary directory.
 //
 //bsk:limit quota
 const maxPath = 103
@@ -84,8 +84,27 @@ func withShortPath[T any](path string, use func(string) (T, error)) (none T, _ e
 	defer dir.Close()
 	alias := fmt.Sprintf("/proc/self/fd/%d", dir.Fd())
 	if _, err := os.Stat(alias); err != nil || runtime.GOOS != "linux" {
-		return none, fmt.Errorf("the socket path %s has %d bytes and the limit is %d: choose a shorter directory",
-			path, len(path), maxPath)
+		return throughLink(path, use)
 	}
 	return use(filepath.Join(alias, filepath.Base(path)))
+}
+
+// throughLink reaches it through a link in a private temporary directory, where there is no /proc.
+func throughLink[T any](path string, use func(string) (T, error)) (none T, _ error) {
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return none, err
+	}
+	for _, base := range []string{os.TempDir(), "/tmp"} {
+		private, err := os.MkdirTemp(base, "bsk")
+		if err != nil {
+			continue
+		}
+		defer os.RemoveAll(private)
+		short := filepath.Join(private, "d", filepath.Base(path))
+		if len(short) <= maxPath && os.Symlink(dir, filepath.Dir(short)) == nil {
+			return use(short)
+		}
+	}
+	return none, fmt.Errorf("the socket path %s has %d bytes and the limit is %d: choose a shorter directory", path, len(path), maxPath)
 }

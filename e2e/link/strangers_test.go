@@ -159,7 +159,7 @@ func TestTheDaemonGivesNoWorkToAnExtensionOfAnotherVersion(t *testing.T) {
 	rig.Eventually(t, "the status shows the skew", func() bool { return len(h.Status(t).VersionSkewBrowsers) == 1 })
 	rig.Contains(t, h.Bsk(t, "status").Stderr, "browser 0123abcd has extension 9.9.9")
 	failure := h.Client(t, "session", "start", "--browser", "0123abcd", "--json").Fails(client.VersionTooOld, "")
-	rig.Contains(t, failure.Hint, "bsk extension install")
+	rig.Contains(t, failure.Hint, "bsk daemon restart")
 }
 
 func TestTheExtensionDoesNoWorkForADaemonOfAnotherVersion(t *testing.T) {

@@ -11,8 +11,11 @@ import (
 	"testing"
 
 	"bsk/client"
+	"bsk/client/wire"
+	"bsk/daemon"
 	"bsk/e2e/rig"
 	"bsk/internal/command"
+	"bsk/internal/dirs"
 )
 
 func TestADedicatedBrowserOutlivesTheDaemonAndKeepsItsCookies(t *testing.T) {
@@ -51,15 +54,20 @@ func TestADedicatedBrowserOutlivesTheDaemonAndKeepsItsCookies(t *testing.T) {
 	rig.Equal(t, site.Requests("GET", "/again")[0].Header.Get("Cookie"), "user=known")
 }
 
+// makeEarlierBuild gives an extension another version, whose worker is worker.js.
+func makeEarlierBuild(t *testing.T, dir string) {
+	path := filepath.Join(dir, "manifest.json")
+	manifest, err := os.ReadFile(path)
+	rig.Must(t, err)
+	manifest = regexp.MustCompile(`"version": ".*?"`).ReplaceAll(manifest, []byte(`"version": "0.0.1"`))
+	manifest = regexp.MustCompile(`"worker.*?js"`).ReplaceAll(manifest, []byte(`"worker.js"`))
+	rig.Must(t, os.WriteFile(path, manifest, 0o600))
+}
+
 func TestADedicatedBrowserRunsTheNewWorkerAfterAnUpgrade(t *testing.T) {
 	h := rig.NewHost(t)
 	person := h.LaunchUnpaired(t, func(dir string) {
-		path := filepath.Join(dir, "manifest.json")
-		manifest, err := os.ReadFile(path)
-		rig.Must(t, err)
-		manifest = regexp.MustCompile(`"version": ".*?"`).ReplaceAll(manifest, []byte(`"version": "0.0.1"`))
-		manifest = regexp.MustCompile(`"worker.*?js"`).ReplaceAll(manifest, []byte(`"worker.js"`))
-		rig.Must(t, os.WriteFile(path, manifest, 0o600))
+		makeEarlierBuild(t, dir)
 		rig.Must(t, os.WriteFile(filepath.Join(dir, "worker.js"), []byte("// An earlier build, which never connects."), 0o600))
 	})
 	person.Worker().Await(rig.WorkerHasStarted)
@@ -77,14 +85,61 @@ func script(t *testing.T, body string) string {
 	return path
 }
 
-func TestABrowserThatIgnoresLoadExtensionGetsItOverThePipe(t *testing.T) {
-	h := rig.NewHost(t)
+func TestChromeIsNotMarkedAsAutomatedAndStartsWithoutTakingTheFocus(t *testing.T) {
+	h, site := rig.NewHost(t), rig.NewSite(t)
+	desktop := rig.NewDesktop(t, h)
+	// Like branded Chrome, it takes no extension on its command line.
 	h.Env = append(h.Env, "BSK_BROWSER_ARGS="+rig.QuietBrowser, "BSK_BROWSER="+script(t, fmt.Sprintf(`
 		case "$*" in --version) echo "Google Chrome 156.0.0.0"; exit ;; *--load-extension*) exit 1 ;; esac
 		exec %q "$@"`, rig.Browser(t))))
+	page := site.Page("/", `<script>document.title = "automated: " + navigator.webdriver</script>
+		<button onclick="document.cookie = 'a=a session cookie'">Go</button><script>document.write(document.cookie)</script>`)
+	focused := func() string {
+		name, _ := desktop.Command("xdotool", "getactivewindow", "getwindowname").Output()
+		return string(name)
+	}
 	h.StartDaemon(t)
-	h.Launch(t, "--headless")
-	rig.Contains(t, h.Client(t, "doctor").OK(), "session works")
+	h.Launch(t, page)
+	rig.Eventually(t, "the person's page has the focus", func() bool { return strings.Contains(focused(), "automated:") })
+	rig.Contains(t, focused(), "automated: false")
+	desktop.Do("key", "ctrl+shift+w")
+	h.AwaitBrowserEnd(t)
+
+	rig.Contains(t, h.Client(t, "open", page).OK(), "automated: false")
+	h.Client(t, "click", "button").OK()
+	h.Client(t, "close").OK()
+	rig.Contains(t, h.Client(t, "open", page).OK(), "a session cookie")
+	rig.Equal(t, focused(), "")
+	rig.Contains(t, h.Bsk(t, "browser", "launch").OK(), "already running")
+	rig.Eventually(t, "the person has a window again", func() bool { return focused() != "" })
+}
+
+func TestAnUpgradeReachesARunningExtensionWhichFirstReturnsABorrowedTab(t *testing.T) {
+	h, site := rig.NewHost(t), rig.NewSite(t)
+	h.StartDaemon(t)
+	person := h.LaunchUnpaired(t, func(dir string) {
+		_, err := daemon.InstallExtension(dirs.Dirs{State: h.State}, "default")
+		rig.Must(t, err)
+		workers, _ := filepath.Glob(filepath.Join(dir, "worker-*.js"))
+		rig.Must(t, os.Rename(workers[0], filepath.Join(dir, "worker.js")))
+		makeEarlierBuild(t, dir)
+	})
+	page := site.Page("/", "<input>")
+	own := person.Open(page)
+	own.Eval(`document.querySelector("input").value = "a draft"`)
+	place := fmt.Sprintf("chrome.tabs.get(%s).then((tab) => [tab.url, tab.pinned, tab.windowId])", person.TabID(page))
+	person.Worker().Eval(place + `.then(([, , windowId]) => chrome.tabs.create({windowId, url: "about:blank"}))`)
+	before := person.Worker().Eval(place)
+	a := h.NewAgent(t)
+	rig.Equal(t, h.Status(t).Browsers[0].ExtensionVersion, "0.0.1")
+	a.Borrow(person, person.TabID(page))
+
+	h.Bsk(t, "daemon", "restart", "--port", "0").OK()
+	rig.Contains(t, a.Fails(client.NotFound, "session_not_found", "observe").Message, "upgraded")
+	rig.Equal(t, h.Status(t).Browsers[0].ExtensionVersion, wire.Version)
+	rig.Equal(t, person.Find(rig.ExtensionOrigin+"/worker-").Eval(place), before)
+	rig.Equal(t, own.Eval(`document.querySelector("input").value`), "a draft")
+	h.NewAgent(t).Do("observe")
 }
 
 func TestLaunchFailuresSayWhatToDo(t *testing.T) {

@@ -43,9 +43,24 @@
     const message = error instanceof Error ? error.message : String(error);
     return /^\{"code":-?\d+,"message":"([^"]*)"/.exec(message)?.[1] ?? message;
   }
+  function byPolicy(message) {
+    if (/^(Cannot attach to this target|Not allowed$)/.test(message)) {
+      const hint2 = "ask the person whether chrome://policy blocks this site for extensions, or bars the developer tools";
+      return new Refused("cdp_failed", "browser_refused", "the browser does not let bsk into this page", hint2);
+    }
+    if (!/is restricted (by policy|on this target)|ExtensionsSettings policy/.test(message)) return;
+    const hint = "do not retry; tell the person, whose administrator can change what chrome://policy lists";
+    return new Refused(
+      "permission_denied",
+      "browser_managed",
+      `the browser's own policy keeps bsk out: ${message}`,
+      hint
+    );
+  }
   function refusalOf(error, dispatch2) {
-    const { code = "cdp_failed", reason, hint } = error instanceof Refused ? error : {};
-    return { code, reason, message: messageOf(error), hint, dispatch: dispatch2 };
+    const known = error instanceof Refused ? error : byPolicy(messageOf(error));
+    const { code = "cdp_failed", reason, hint } = known ?? {};
+    return { code, reason, message: messageOf(known ?? error), hint, dispatch: dispatch2 };
   }
   function noSuchTab(tabId) {
     return new Refused("not_found", "tab_not_found", `there is no tab ${tabId}`, "see `bsk tab list`");
@@ -307,6 +322,22 @@
     return text.length * 3 <= limit || text.length <= limit && new Blob([text]).size <= limit;
   }
 
+  // src/worker/link/upgrade.ts
+  function buildOf({ version, background }) {
+    return JSON.stringify([version, background]);
+  }
+  async function isOutdated() {
+    const onDisk = await fetch("manifest.json", { cache: "no-store" }).then((response) => response.json()).catch(ignore);
+    return onDisk !== void 0 && buildOf(onDisk) !== buildOf(chrome.runtime.getManifest());
+  }
+  async function reloadIfOutdated({ sessions, tabs }) {
+    if (!await isOutdated() || (await fetch("no-reload", { cache: "no-store" }).catch(ignore))?.ok) return;
+    for (const session of sessions.all()) await tabs.closeSession(session, { leaked: true });
+    if (sessions.all().length > 0) throw new Error("a session is still open");
+    chrome.runtime.reload();
+    await new Promise(ignore);
+  }
+
   // src/worker/link/local.ts
   var PROBE_TIMEOUT_MS = 5e3;
   var NO_CONFIG = { port: 0, key: "" };
@@ -333,6 +364,7 @@
       const address = `127.0.0.1:${this.config.port}`;
       const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
       await fetch(`http://${address}/`, { method: "HEAD", credentials: "omit", signal });
+      await reloadIfOutdated(this.parts);
       return new WebSocket(`ws://${address}${LINK_PATH}`);
     }
     /** Proves the key in both directions. Nothing about this browser is sent until the daemon has. */
@@ -2082,6 +2114,39 @@
     if (!open && session.tabs[tabId]) await tidyPage(tabId, "unhighlight");
   }
 
+  // src/worker/person/welcome.ts
+  async function welcome(settings2) {
+    if (HEADLESS || (await settings2.value).welcomed) return;
+    if (!(await writtenConfig())?.profile) return;
+    const blank = (await chrome.tabs.query({})).find((tab) => (tab.url || tab.pendingUrl) === "chrome://newtab/");
+    const page = { url: "welcome.html" };
+    await (blank?.id === void 0 ? chrome.tabs.create(page) : chrome.tabs.update(blank.id, page));
+    await settings2.save({ welcomed: true });
+  }
+  var opening = Promise.resolve();
+  function keepOpen() {
+    const open = async () => {
+      if (HEADLESS || (await chrome.windows.getAll()).length > 0 || !(await writtenConfig())?.profile) return;
+      if ((await chrome.runtime.getPlatformInfo()).os === "mac") return;
+      await chrome.windows.create({ url: "welcome.html", state: "minimized" });
+    };
+    opening = opening.then(open).catch(ignore);
+    return opening;
+  }
+
+  // src/worker/person/windows.ts
+  async function wouldTakeFocus() {
+    if (HEADLESS || (await chrome.runtime.getPlatformInfo()).os !== "mac") return false;
+    return !(await chrome.windows.getLastFocused().catch(ignore))?.focused;
+  }
+  async function openUnfocused(data) {
+    if (!await wouldTakeFocus()) return chrome.windows.create({ ...data, focused: false });
+    const { width, height, ...rest } = data;
+    const window = await chrome.windows.create({ ...rest, state: "minimized" });
+    if (window?.id !== void 0 && width) await chrome.windows.update(window.id, { width, height }).catch(ignore);
+    return window;
+  }
+
   // src/worker/session/tabs.ts
   function isDisposable(kind) {
     return kind === "own" || kind === "opened";
@@ -2129,8 +2194,9 @@
     async openSession(link, id, request) {
       if (this.sessions.get(id)) throw new Refused("invalid_params", "session_exists", `session ${id} is already open`);
       const { focus: focused = false, width, height } = request;
+      await keepOpen();
       const url = `front.html?session=${encodeURIComponent(id)}`;
-      const window = await chrome.windows.create({ url, focused, width, height });
+      const window = await (focused ? chrome.windows.create({ url, width, height }) : openUnfocused({ url, width, height }));
       const [windowId, frontTabId] = [window?.id, window?.tabs?.[0]?.id];
       if (windowId === void 0 || frontTabId === void 0) throw new Error("the browser opened no window");
       const caller = request.principal;
@@ -2179,6 +2245,7 @@
       const own = all.filter((tab) => !this.sessions.inWindow(tab.windowId));
       const [first] = own;
       if (!first) return void await chrome.windows.create(urls.length > 0 ? { url: urls } : {});
+      if (!HEADLESS) await chrome.windows.update(first.windowId, { focused: true });
       if (urls.length === 0) return;
       for (const url of urls) await chrome.tabs.create({ windowId: first.windowId, url });
       if (own.length === 1 && ["about:blank", "chrome://newtab/"].includes(first.url || (first.pendingUrl ?? "")))
@@ -4135,8 +4202,8 @@
     }
     async openWindow(id, prompt) {
       const { asker, title, site = "" } = prompt.view;
-      const page = { url: `prompt.html?id=${id}`, type: "popup", focused: false, width: 560, height: 360 };
-      prompt.windowId = (await chrome.windows.create(page).catch(ignore))?.id;
+      const page = { url: `prompt.html?id=${id}`, type: "popup", width: 560, height: 360 };
+      prompt.windowId = (await openUnfocused(page).catch(ignore))?.id;
       if (prompt.windowId === void 0) throw nobodyToAsk("the browser could not open a window");
       void chrome.windows.update(prompt.windowId, { drawAttention: true }).catch(ignore);
       void this.notify(id, title, `${asker.principal}, session ${asker.id}
@@ -4708,8 +4775,18 @@ ${site}`);
   var REMEMBERED = 50;
   var SIGN_LASTS_MS = 5e3;
   var NAME_WAIT_MS = 1e3;
+  var ASKING_MS = 1e4;
   function failed(message) {
     return new Refused("cdp_failed", "download_capture_failed", message);
+  }
+  function askingWhere(id) {
+    const hint = `ask them to answer, or to turn off \u201CAsk where to save each file\u201D; then run \`bsk download --id ${id} --out FILE\``;
+    return new Refused(
+      "cdp_failed",
+      "download_needs_person",
+      "the browser is asking the person where to save the file",
+      hint
+    );
   }
   async function isWatched2(tabId) {
     const tab = await chrome.tabs.get(tabId).catch(ignore);
@@ -4822,7 +4899,9 @@ ${site}`);
         if (item.state === "interrupted") return { path: "", mime: item.mime, error: item.error };
         if (danger && danger !== "accepted")
           throw failed(`the browser holds the download back as "${danger}", for the person to decide`);
-        await unlessAborted(changed, signal);
+        const left = Date.parse(item.startTime) + ASKING_MS - Date.now();
+        if (!item.filename && left <= 0) throw askingWhere(id);
+        await unlessAborted(item.filename ? changed : within(left, changed), signal);
       }
     }
     async remove(session, id) {
@@ -4848,7 +4927,7 @@ ${site}`);
     return (restored?.tab ?? restored?.window?.tabs?.[0])?.id;
   }
   async function openAnew(url, windowId) {
-    if (windowId === void 0) return (await chrome.windows.create({ url, focused: false }))?.tabs?.[0]?.id ?? 0;
+    if (windowId === void 0) return (await openUnfocused({ url }))?.tabs?.[0]?.id ?? 0;
     return (await chrome.tabs.create({ windowId, url, active: false })).id ?? 0;
   }
 
@@ -4982,7 +5061,7 @@ ${site}`);
       const tab = await chrome.tabs.get(tabId);
       const windowId = await this.windowFor(origin, tab.incognito);
       const index = windowId === origin.windowId ? origin.index : -1;
-      if (windowId === void 0) await chrome.windows.create({ tabId, focused: false });
+      if (windowId === void 0) await openUnfocused({ tabId });
       else if (windowId !== tab.windowId) await chrome.tabs.move(tabId, { windowId, index: -1 });
       await chrome.tabs.update(tabId, { pinned: origin.pinned });
       if (origin.group) await regroup(tabId, origin.group).catch(ignore);
@@ -5953,16 +6032,6 @@ ${site}`);
       void this.tell([port]);
     }
   };
-
-  // src/worker/person/welcome.ts
-  async function welcome(settings2) {
-    if (HEADLESS || (await settings2.value).welcomed) return;
-    if (!(await writtenConfig())?.profile) return;
-    const blank = (await chrome.tabs.query({})).find((tab) => (tab.url || tab.pendingUrl) === "chrome://newtab/");
-    const page = { url: "welcome.html" };
-    await (blank?.id === void 0 ? chrome.tabs.create(page) : chrome.tabs.update(blank.id, page));
-    await settings2.save({ welcomed: true });
-  }
 
   // src/worker/main.ts
   var parts2 = makeParts();

@@ -51,7 +51,7 @@ var ExtensionInstall = define(onHost("extension install", "Write out the extensi
 		out.Line("  1. Open chrome://extensions (edge://extensions, brave://extensions).")
 		out.Line("  2. Turn on Developer mode.")
 		out.Line("  3. Choose \"Load unpacked\" and pick the folder above.")
-		out.Line("Then run `bsk doctor`. After an upgrade of bsk, press the extension's reload button there.")
+		out.Line("Leave Developer mode on, and run `bsk doctor`. The extension follows upgrades of bsk by itself.")
 	})
 
 // ProfileParams name a dedicated browser profile.

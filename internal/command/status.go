@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"strconv"
@@ -42,12 +43,21 @@ var Status = define(Spec{
 	}
 	out.Table(rows)
 	for _, browser := range r.VersionSkewBrowsers {
-		out.Note("warning: browser %s has extension %s; run `bsk extension install` and reload it",
-			browser.InstanceID, browser.ExtensionVersion)
+		failure := client.AsError(CheckVersion(browser))
+		out.Note("warning: %s; %s", failure.Message, failure.Hint)
 	}
 }).Runs(func(ctx context.Context, env *Env, _ client.BrowserWait) (client.Status, error) {
 	return env.Client.Status(ctx, BrowserWait())
 })
+
+// CheckVersion fails, with the cure, if a browser's extension and the daemon cannot work together.
+func CheckVersion(b client.Browser) error {
+	if !b.VersionSkew {
+		return nil
+	}
+	return client.Errorf(client.VersionTooOld, "browser %s has extension %s (protocol %s), which does not match the daemon",
+		b.InstanceID, b.ExtensionVersion, b.ExtensionProtocolVersion).WithHint("%s", cmp.Or(b.VersionHint, "run `bsk daemon restart` on the host"))
+}
 
 // Browsers lists browsers.
 var Browsers = define(Spec{

@@ -125,9 +125,7 @@ func connected(status client.Status) (string, error) {
 
 func compatible(status client.Status) (string, error) {
 	if len(status.VersionSkewBrowsers) > 0 {
-		browser := status.VersionSkewBrowsers[0]
-		return "", client.Errorf(client.VersionTooOld, "browser %s has extension %s, which does not match the daemon",
-			browser.InstanceID, browser.ExtensionVersion).WithHint("on the host, run `bsk extension install` and reload the extension")
+		return "", command.CheckVersion(status.VersionSkewBrowsers[0])
 	}
 	if len(status.Browsers) == 0 {
 		return "it starts with this release's extension", nil

@@ -15,6 +15,9 @@ func installExtension(ctx context.Context, env *command.Env, d dirs.Dirs, _ clie
 	if _, err := env.Client.Status(ctx, client.BrowserWait{}); err != nil { // starts the daemon, which picks the port
 		return none, err
 	}
+	if err := launch.ConfinedBrowser(d.Extension()); err != nil {
+		env.Out.Note("warning: %v; %s", err, client.AsError(err).Hint)
+	}
 	path, err := daemon.InstallExtension(d, "")
 	return command.InstalledExtension{Path: path, ExtensionID: protocol.ExtensionID}, err
 }
@@ -28,8 +31,7 @@ func launchBrowser(ctx context.Context, env *command.Env, d dirs.Dirs, p command
 		return none, err
 	}
 	browser, started, err := profile.Launch(ctx, env.Client, p.Headless, env.Out.Note)
-	// One that the daemon started has no window for the person yet.
-	if err == nil && (len(p.URLs) > 0 || !started && !p.Headless) {
+	if err == nil && (len(p.URLs) > 0 || !started && !p.Headless && profile.MayLackWindow()) {
 		_, err = command.BrowserOpen.Call(ctx, env, command.OpenPagesParams{Browser: browser.InstanceID, URLs: p.URLs})
 	}
 	return command.Launched{InstanceID: browser.InstanceID, Profile: p.Profile, ProfileDir: profile.Dir, AlreadyRunning: !started}, err

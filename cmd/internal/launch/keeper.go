@@ -1,12 +1,9 @@
 package launch
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -19,25 +16,6 @@ import (
 
 // quitTimeout is how long the browser has to save its cookies and leave before it is killed.
 const quitTimeout = 15 * time.Second
-
-func (p Profile) arguments(recipe Recipe, unasked bool) []string {
-	args := []string{"--user-data-dir=" + p.Dir, "--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble"}
-	// The debugging bar would be in every prompt, where its Cancel is the boldest button.
-	args = append(args, "--silent-debugger-extension-api")
-	if isRoot() {
-		args = append(args, "--no-sandbox")
-	}
-	if recipe.Headless {
-		args = append(args, "--headless", "--disable-gpu", "--window-size=1280,900", "--screen-info={1920x1080}",
-			"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic", "about:blank",
-			// Each window would load two hidden pages for an address bar that nobody sees.
-			"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI")
-	} else if unasked && runtime.GOOS != "windows" { // which lets no program in the background take the focus
-		// A first window would take the focus. Without any, the browser stays only if it is told to.
-		args = append(args, "--no-startup-window", "--keep-alive-for-test")
-	}
-	return append(args, recipe.Args...)
-}
 
 // Keep runs the browser until it ends, ctx ends, or [Profile.Close] is called.
 func (p Profile) Keep(ctx context.Context, how command.KeepParams) error {
@@ -73,15 +51,15 @@ func (p Profile) Keep(ctx context.Context, how command.KeepParams) error {
 	if err := p.setPreferences(); err != nil {
 		return fmt.Errorf("set the profile's preferences: %w", err)
 	}
-	cmd := exec.CommandContext(ctx, recipe.Program, p.arguments(recipe, how.Recorded)...)
-	cmd.Env = recipe.Env.over(os.Environ())
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = os.Stdout, os.Stderr, quitTimeout
+	return logExit(p.run(ctx, recipe, how.Recorded))
+}
+
+// command prepares the browser, which is asked to quit when ctx ends.
+func (p Profile) command(ctx context.Context, recipe Recipe, unasked bool) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, recipe.Program, p.arguments(recipe, situation{runtime.GOOS, isElevated(), unasked})...)
+	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = recipe.Env.over(os.Environ()), os.Stdout, os.Stderr, quitTimeout
 	cmd.Cancel = func() error { return askToQuit(cmd.Process) }
-	if isBrandedChrome(ctx, recipe.Program) {
-		return p.runWithPipe(cmd)
-	}
-	cmd.Args = append(cmd.Args, "--load-extension="+p.Extension)
-	return logExit(cmd.Run())
+	return cmd
 }
 
 // logExit adds the browser's exit status to its output. That is no failure of the keeper's.
@@ -97,48 +75,4 @@ func (p Profile) recipeFor(how command.KeepParams) (Recipe, error) {
 		return p.recorded()
 	}
 	return p.recipe(how.Headless)
-}
-
-// runWithPipe loads the extension over a private debugging pipe. The browser ends when that closes.
-func (p Profile) runWithPipe(cmd *exec.Cmd) error {
-	browserReads, requests, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer requests.Close()
-	replies, browserWrites, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer replies.Close()
-	cmd.Args = append(cmd.Args, "--remote-debugging-pipe", "--enable-unsafe-extension-debugging")
-	if err = passPipe(cmd, browserReads, browserWrites); err == nil {
-		err = cmd.Start()
-	}
-	_, _ = browserReads.Close(), browserWrites.Close()
-	if err != nil {
-		return err
-	}
-	if err := loadExtension(requests, replies, p.Extension); err != nil {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-		return fmt.Errorf("load the extension: %w", err)
-	}
-	return logExit(cmd.Wait())
-}
-
-func loadExtension(requests io.Writer, replies io.Reader, path string) error {
-	request, _ := json.Marshal(map[string]any{"id": 1, "method": "Extensions.loadUnpacked", "params": map[string]string{"path": path}})
-	if _, err := requests.Write(append(request, 0)); err != nil {
-		return err
-	}
-	line, err := bufio.NewReader(replies).ReadBytes(0)
-	if err != nil {
-		return err
-	}
-	var reply struct{ Error *struct{ Message string } }
-	if err := json.Unmarshal(line[:len(line)-1], &reply); err != nil || reply.Error == nil {
-		return err
-	}
-	return fmt.Errorf("the browser says: %s", reply.Error.Message)
 }

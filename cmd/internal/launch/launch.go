@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"runtime"
@@ -27,29 +28,37 @@ func (p Profile) Launch(
 	if _, err := daemon.InstallExtension(p.Host, p.Name); err != nil {
 		return browser, false, err
 	}
-	starting, err := p.lockStart(ctx)
-	if err != nil {
-		return browser, false, err
+	ctx, cancel := context.WithTimeoutCause(ctx, connectTimeout,
+		client.Errorf(client.Timeout, "the browser runs, but its extension did not connect within %s", connectTimeout).
+			WithHint("a policy may bar unpacked extensions; end it with `%s`, and see `bsk logs`", command.ForProfile("close", p.Name)))
+	defer cancel()
+	var unreachable error
+	connected := func() bool {
+		var all []client.Browser
+		all, unreachable = c.Browsers(ctx, client.BrowserWait{})
+		if i := slices.IndexFunc(all, func(b client.Browser) bool { return b.Profile == p.Name }); i >= 0 {
+			browser = all[i]
+		}
+		return browser.Profile != "" || unreachable != nil
 	}
-	defer starting.Close()
-	if running, err := p.running(); err != nil {
-		return browser, false, err
-	} else if running {
-		browser, err = p.awaitConnection(ctx, c, nil)
-		return browser, false, err
+	starting, err := p.awaitTurn(ctx, connected)
+	var recipe Recipe
+	if starting != nil {
+		defer starting.Close()
+		if recipe, err = p.recipe(headless); err == nil {
+			err = p.start(ctx, recipe, warn, connected)
+		}
 	}
-	recipe, err := p.recipe(headless)
-	if err != nil {
-		return browser, false, err
-	}
-	keeper, err := p.startKeeper(recipe, warn)
-	if err == nil {
-		browser, err = p.awaitConnection(ctx, c, keeper)
-	}
-	if err == nil {
+	if err = cmp.Or(context.Cause(ctx), err, unreachable); err == nil && starting != nil {
 		err = p.write(Record{Recipe: recipe, ID: browser.InstanceID, Label: browser.Label})
 	}
-	return browser, true, err
+	return browser, starting != nil, cmp.Or(err, command.CheckVersion(browser))
+}
+
+// MayLackWindow reports whether the daemon may have started the browser, which then has no window for the person.
+func (p Profile) MayLackWindow() bool {
+	record, _ := p.record()
+	return record != nil && !record.Headless
 }
 
 // CheckBrowser fails if there is no browser that Launch could start.
@@ -62,43 +71,28 @@ func (p Profile) keeperArgs() []string {
 	return []string{"browser", "keep", "--json", "--profile", p.Name}
 }
 
-func (p Profile) startKeeper(recipe Recipe, warn func(string, ...any)) (*detach.Process, error) {
+// start starts a keeper, and waits for done.
+func (p Profile) start(ctx context.Context, recipe Recipe, warn func(string, ...any), done func() bool) error {
 	args := p.keeperArgs()
 	if recipe.Headless {
 		args = append(args, "--headless")
 	} else if runtime.GOOS == "linux" && recipe.Env["DISPLAY"]+recipe.Env["WAYLAND_DISPLAY"] == "" {
-		return nil, client.Errorf(client.Local, "there is no display to show a browser on").WithHint("add --headless, or set DISPLAY")
+		return client.Errorf(client.Local, "there is no display to show a browser on").WithHint("add --headless, or set DISPLAY")
 	}
-	if isRoot() {
-		warn("warning: as root the browser runs with --no-sandbox, without its own protection against pages")
+	if isElevated() {
+		warn("warning: %s", elevatedWarning)
 	}
-	return detach.Self(args, append(p.Host.Environment(), "BSK_BROWSER="+recipe.Program), p.logPath())
-}
-
-// awaitConnection waits for the profile's extension. keeper is nil if the browser was running already.
-func (p Profile) awaitConnection(ctx context.Context, c *client.Client, keeper *detach.Process) (none client.Browser, _ error) {
-	var exited <-chan struct{}
-	if keeper != nil {
-		exited = keeper.Exited
-	}
-	timeout := time.After(connectTimeout)
-	for {
-		connected, err := c.Browsers(ctx, client.BrowserWait{})
-		if err != nil {
-			return none, err
-		}
-		if i := slices.IndexFunc(connected, func(b client.Browser) bool { return b.Profile == p.Name }); i >= 0 {
-			return connected[i], nil
-		}
+	keeper, err := detach.Self(args, append(p.Host.Environment(), "BSK_BROWSER="+recipe.Program), p.logPath())
+	for err == nil && !done() {
 		select {
 		case <-time.After(connectPoll):
-		case <-exited:
-			return none, failure(keeper)
-		case <-timeout:
-			return none, client.Errorf(client.Timeout, "the browser runs, but its extension did not connect within %s", connectTimeout).
-				WithHint("a policy may bar unpacked extensions; end it with `%s`, and see `bsk logs`", command.ForProfile("close", p.Name))
+		case <-keeper.Exited:
+			err = failure(keeper)
+		case <-ctx.Done():
+			err = context.Cause(ctx)
 		}
 	}
+	return err
 }
 
 // failure says why a keeper has ended: its own error if it has one, or else the browser's last words.

@@ -32,36 +32,31 @@ func (o OnDemand) Profiles() (profiles []daemon.DedicatedProfile) {
 	return profiles
 }
 
-// Start starts a profile's browser as recorded, unless it runs. The channel tells why it ended, if it does before ctx.
-func (o OnDemand) Start(ctx context.Context, name string) (<-chan error, error) {
+// Run starts a profile's browser as recorded, and says why it ended. If ctx ends first, the browser runs on.
+func (o OnDemand) Run(ctx context.Context, name string) error {
 	profile, err := ProfileOf(o.Host, name)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	starting, err := profile.lockStart(ctx)
+	// One that runs is about to connect, or to end.
+	starting, err := profile.awaitTurn(ctx, func() bool { return false })
 	if err != nil {
-		return nil, err
+		return err
 	}
-	context.AfterFunc(ctx, func() { _ = starting.Close() })
-	if running, err := profile.running(); running || err != nil {
-		return nil, err
-	}
+	defer starting.Close()
 	if _, err := daemon.InstallExtension(o.Host, name); err != nil {
-		return nil, err
+		return err
 	}
 	keeper, err := o.startKeeper(ctx, profile)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	ended := make(chan error, 1)
-	go func() {
-		select {
-		case <-keeper.Exited:
-			ended <- failure(keeper)
-		case <-ctx.Done():
-		}
-	}()
-	return ended, nil
+	select {
+	case <-keeper.Exited:
+		return failure(keeper)
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
 func (o OnDemand) startKeeper(ctx context.Context, profile Profile) (*detach.Process, error) {

@@ -11,6 +11,10 @@ import (
 // askToQuit interrupts, on which the browser shuts down in order. SIGTERM makes it hurry.
 func askToQuit(browser *os.Process) error { return browser.Signal(os.Interrupt) }
 
+const elevatedWarning = "as root the browser runs with --no-sandbox, without its own protection against pages"
+
+func isElevated() bool { return os.Geteuid() == 0 }
+
 // isOwnSocket reports whether the path is a socket of this user's or of root's.
 func isOwnSocket(path string) bool {
 	var file syscall.Stat_t

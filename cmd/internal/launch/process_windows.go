@@ -15,6 +15,10 @@ func askToQuit(browser *os.Process) error {
 	return exec.Command("taskkill", "/PID", strconv.Itoa(browser.Pid)).Run()
 }
 
+const elevatedWarning = "from an administrator's shell the browser runs with an administrator's rights; an ordinary shell is safer"
+
+func isElevated() bool { return windows.GetCurrentProcessToken().IsElevated() }
+
 func isOwnSocket(string) bool { return false }
 
 // hasDesktop is false in the session of services, whose windows nobody sees.

@@ -1,8 +1,7 @@
 // Package launch runs a browser on a dedicated profile.
 //
 // The browser's parent is a small detached process, the keeper. It ends the browser on request, so
-// that nobody has to signal a process id read from a file, and it holds the pipe that branded
-// Chrome needs to load an extension.
+// that nobody has to signal a process id read from a file, and it gives branded Chrome the extension.
 package launch
 
 import (
@@ -10,7 +9,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"time"
@@ -56,9 +54,30 @@ func (p Profile) running() (bool, error) {
 	}
 }
 
-// lockStart keeps others from starting the browser until the result is closed.
-func (p Profile) lockStart(ctx context.Context) (io.Closer, error) {
-	return filelock.Wait(ctx, filepath.Join(p.Dir, "bsk-start.lock"))
+// awaitTurn waits until no browser runs, and then keeps others from starting one until the result is closed. It returns nil
+// as soon as a browser that runs will do.
+func (p Profile) awaitTurn(ctx context.Context, willDo func() bool) (io.Closer, error) {
+	for {
+		starting, err := filelock.Try(filepath.Join(p.Dir, "bsk-start.lock"))
+		if err == nil {
+			var running bool
+			if running, err = p.running(); !running && err == nil {
+				return starting, nil
+			}
+			_ = starting.Close()
+		}
+		if err != nil && !errors.Is(err, filelock.ErrHeld) {
+			return nil, err
+		}
+		if willDo() {
+			return nil, nil
+		}
+		select {
+		case <-time.After(connectPoll):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
 }
 
 // Close ends the browser, and reports whether there was one. The daemon will not start it again.
@@ -83,5 +102,3 @@ func (p Profile) Close(ctx context.Context) (bool, error) {
 	}
 	return true, lock.Close()
 }
-
-func isRoot() bool { return os.Geteuid() == 0 }

@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +20,21 @@ const reasonAmbiguousFile = "download_ambiguous"
 
 func captureFailed(format string, args ...any) *client.Error {
 	return client.Errorf(client.CDPFailed, format, args...).WithReason("download_capture_failed")
+}
+
+const stays = "the file is in the browser's download folder"
+
+// unreadable gives the cause without the path, which is the person's.
+func unreadable(err error, again string) error {
+	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = onPath.Err
+	}
+	failure := captureFailed("the daemon cannot read the downloaded file: %v", err)
+	if !errors.Is(err, fs.ErrPermission) {
+		return failure.WithHint(stays)
+	}
+	return failure.WithHint("ask the person to let bsk read the browser's download folder "+
+		"(on a Mac: System Settings, Privacy & Security, Files & Folders), then %s; a dedicated profile needs no such step", again)
 }
 
 // downloadEarlier fetches a file without a click: the one with an id, or else the only one that can be meant.
@@ -92,17 +109,19 @@ func (actor *Actor) saveFile(ctx context.Context, file download.File, linkType s
 		return err
 	}
 	file.Name = cmp.Or(file.Name, filepath.Base(done.Path))
-	const stays = "the file is in the browser's download folder"
 	info, err := os.Lstat(done.Path)
-	if err != nil || !info.Mode().IsRegular() {
-		return captureFailed("the daemon cannot read the downloaded file").WithHint(stays)
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("it is no ordinary file")
+	}
+	if err != nil {
+		return unreadable(err, again)
 	}
 	if info.Size() > client.MaxTransfer {
 		return captureFailed("the file has %d bytes, over the limit of %d MiB", info.Size(), client.MaxTransfer>>20).WithHint(stays)
 	}
 	opened, err := os.Open(done.Path)
 	if err != nil {
-		return captureFailed("the daemon cannot read the downloaded file").WithHint(stays)
+		return unreadable(err, again)
 	}
 	content := bufio.NewReaderSize(io.LimitReader(opened, client.MaxTransfer), tab.PieceSize)
 	head, _ := content.Peek(download.HeadSize)

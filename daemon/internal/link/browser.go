@@ -13,6 +13,7 @@ import (
 
 	"bsk/client"
 	"bsk/extension/protocol"
+	"bsk/internal/command"
 	"bsk/internal/printable"
 )
 
@@ -68,7 +69,22 @@ func (b *Browser) Info() client.Browser {
 		InstanceID: b.ID, BrowserName: b.hello.BrowserName, BrowserVersion: b.hello.BrowserVersion,
 		ExtensionVersion: b.hello.ExtensionVersion, ExtensionProtocolVersion: strconv.Itoa(b.hello.Protocol),
 		Label: b.label, Profile: b.hello.Profile, Remote: b.remote, ConnectedAtMS: b.connectedAt.UnixMilli(),
-		VersionSkew: b.hello.Protocol != protocol.Version,
+		VersionSkew: b.hello.Protocol != protocol.Version, VersionHint: b.versionHint(),
+	}
+}
+
+func (b *Browser) versionHint() string {
+	switch profile := b.hello.Profile; {
+	case b.hello.Protocol == protocol.Version:
+		return ""
+	case b.hello.Protocol > protocol.Version:
+		return "the daemon is the older: upgrade bsk on the host if need be, then run `bsk daemon restart` there"
+	case b.remote:
+		return "the extension is the older: ask its person to load the one from the release that this server runs"
+	case profile != "":
+		return fmt.Sprintf("on the host, run `%s`, then `%s`", command.ForProfile("close", profile), command.ForProfile("launch", profile))
+	default:
+		return "on the host, run `bsk extension install`, then press the extension's reload button at chrome://extensions"
 	}
 }
 
@@ -79,8 +95,7 @@ func (b *Browser) checkVersion() error {
 	if b.hello.Protocol == protocol.Version {
 		return nil
 	}
-	return client.Errorf(client.VersionTooOld, "browser %s has extension %s, which does not match the daemon", b.ID, b.hello.ExtensionVersion).
-		WithHint("on the host, run `bsk extension install` and reload the extension")
+	return command.CheckVersion(b.Info())
 }
 
 func (b *Browser) read(onEvent func(protocol.Message)) error {

@@ -36,8 +36,8 @@ type Profile struct {
 // Launcher starts dedicated browsers.
 type Launcher interface {
 	Profiles() []Profile
-	// Start starts a profile's browser, unless it runs. The channel tells why it ended, if it does before ctx.
-	Start(ctx context.Context, name string) (<-chan error, error)
+	// Run starts a profile's browser, and says why it ended. If ctx ends first, the browser runs on.
+	Run(ctx context.Context, name string) error
 }
 
 // Dedicated starts a dedicated browser when an agent needs it.
@@ -170,20 +170,11 @@ func (h *Hub) start(profile string) error {
 	ctx, cancel := context.WithTimeoutCause(context.Background(), startLimit,
 		client.Errorf(client.Timeout, "its extension did not connect within %s", startLimit))
 	defer cancel()
-	ended, err := h.Dedicated.Launcher.Start(ctx, profile)
-	if err == nil {
-		waiting, stop := context.WithCancelCause(ctx)
-		defer stop(nil)
-		go func() {
-			select {
-			case cause := <-ended:
-				stop(cause)
-			case <-waiting.Done():
-			}
-		}()
-		err = h.mu.Until(waiting, func() bool { return h.hasLocked(profile) })
-	}
-	h.Log.Info("browser needed", "profile", profile, "started", ended != nil, "error", err)
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() { stop(h.Dedicated.Launcher.Run(running, profile)) }()
+	err := h.mu.Until(running, func() bool { return h.hasLocked(profile) })
+	h.Log.Info("browser start", "profile", profile, "error", err)
 	return err
 }
 
@@ -192,6 +183,10 @@ func (s *start) error(profile string) error {
 	if s.failure == nil {
 		return nil
 	}
+	cure := command.ForProfile("launch", profile)
+	if client.AsError(s.failure).Code == client.Timeout { // it runs
+		cure = command.ForProfile("close", profile) + "`, then `" + cure
+	}
 	return client.Errorf(client.NoBrowserConnected, "the dedicated browser could not be started: %v", s.failure).
-		WithReason("browser_start_failed").WithHint("ask the person to run `%s` on the host", command.ForProfile("launch", profile))
+		WithReason("browser_start_failed").WithHint("ask the person to run `%s` on the host", cure)
 }

@@ -18,7 +18,7 @@ func (m *Manager) Connected(browser client.BrowserID, hello protocol.Hello) {
 	ours := m.where(func(s *Session) bool { return s.Channel.Browser == browser })
 	for _, s := range ours {
 		if !slices.Contains(hello.Sessions, string(s.ID())) {
-			m.finish(s, audit.Leaked, "its browser was restarted, or its Agent Window was closed")
+			m.finish(s, audit.Leaked, "its browser was restarted, or its Agent Window was closed, or bsk was upgraded")
 			continue
 		}
 		for _, tab := range s.openTabs() {

@@ -32,9 +32,26 @@ export function messageOf(error: unknown): string {
   return /^\{"code":-?\d+,"message":"([^"]*)"/.exec(message)?.[1] ?? message;
 }
 
+/** Recognises the browser's words for what its administrator has barred. */
+function byPolicy(message: string): Refused | undefined {
+  if (/^(Cannot attach to this target|Not allowed$)/.test(message)) {
+    const hint = "ask the person whether chrome://policy blocks this site for extensions, or bars the developer tools";
+    return new Refused("cdp_failed", "browser_refused", "the browser does not let bsk into this page", hint);
+  }
+  if (!/is restricted (by policy|on this target)|ExtensionsSettings policy/.test(message)) return;
+  const hint = "do not retry; tell the person, whose administrator can change what chrome://policy lists";
+  return new Refused(
+    "permission_denied",
+    "browser_managed",
+    `the browser's own policy keeps bsk out: ${message}`,
+    hint,
+  );
+}
+
 export function refusalOf(error: unknown, dispatch: Dispatch): Refusal {
-  const { code = "cdp_failed", reason, hint }: Partial<Refused> = error instanceof Refused ? error : {};
-  return { code, reason, message: messageOf(error), hint, dispatch };
+  const known = error instanceof Refused ? error : byPolicy(messageOf(error));
+  const { code = "cdp_failed", reason, hint }: Partial<Refused> = known ?? {};
+  return { code, reason, message: messageOf(known ?? error), hint, dispatch };
 }
 
 export function noSuchTab(tabId: number): Refused {

@@ -4,6 +4,7 @@ import { type Challenge, type Config, LINK_PATH, type Proof, type Welcome } from
 import { hex, randomHex, writtenConfig } from "../settings";
 import { exchange, hello, next } from "./handshake";
 import { Link, LinkFailure } from "./link";
+import { reloadIfOutdated } from "./upgrade";
 
 const PROBE_TIMEOUT_MS = 5000;
 const NO_CONFIG: Omit<Config, "version"> = { port: 0, key: "" };
@@ -32,6 +33,8 @@ export class LocalLink extends Link {
     // Chrome delays WebSockets more after each failure, so look for a listener first.
     const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
     await fetch(`http://${address}/`, { method: "HEAD", credentials: "omit", signal });
+    // A daemon that answers has written out its own build.
+    await reloadIfOutdated(this.parts);
     return new WebSocket(`ws://${address}${LINK_PATH}`);
   }
 

@@ -9,6 +9,7 @@ import type { Session, Sessions } from "../session/sessions";
 import { randomHex } from "../settings";
 import { Topic } from "../topic";
 import { askerOf, Patience } from "./patience";
+import { openUnfocused } from "./windows";
 
 const MAX_TIMEOUT_MS = 3_600_000;
 /** How long a question can be answered after its command has given up. The daemon waits a little longer. */
@@ -135,8 +136,8 @@ export class Prompts {
   private async openWindow(id: string, prompt: Prompt): Promise<void> {
     const { asker, title, site = "" } = prompt.view;
     // Not focused: a key that was meant for something else must not answer. The page sets its own height.
-    const page = { url: `prompt.html?id=${id}`, type: "popup", focused: false, width: 560, height: 360 } as const;
-    prompt.windowId = (await chrome.windows.create(page).catch(ignore))?.id;
+    const page = { url: `prompt.html?id=${id}`, type: "popup", width: 560, height: 360 } as const;
+    prompt.windowId = (await openUnfocused(page).catch(ignore))?.id;
     if (prompt.windowId === undefined) throw nobodyToAsk("the browser could not open a window");
     void chrome.windows.update(prompt.windowId, { drawAttention: true }).catch(ignore);
     void this.notify(id, title, `${asker.principal}, session ${asker.id}\n${site}`);

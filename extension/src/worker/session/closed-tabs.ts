@@ -1,5 +1,6 @@
 // The browser's list of recently closed tabs, which keeps a tab's history and what was typed in its forms.
 
+import { openUnfocused } from "../person/windows";
 import { ignore } from "../refusal";
 import type { Origin, Session } from "./sessions";
 
@@ -26,6 +27,6 @@ export async function revive(closed: chrome.tabs.Tab[], { url, lentIndex }: Orig
 }
 
 export async function openAnew(url: string, windowId: number | undefined): Promise<number> {
-  if (windowId === undefined) return (await chrome.windows.create({ url, focused: false }))?.tabs?.[0]?.id ?? 0;
+  if (windowId === undefined) return (await openUnfocused({ url }))?.tabs?.[0]?.id ?? 0;
   return (await chrome.tabs.create({ windowId, url, active: false })).id ?? 0;
 }

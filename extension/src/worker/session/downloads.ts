@@ -30,9 +30,21 @@ const REMEMBERED = 50;
 const SIGN_LASTS_MS = 5000;
 /** The browser may be asking the person where to save a file. */
 const NAME_WAIT_MS = 1000;
+/** After so long without a name, it is. */
+const ASKING_MS = 10_000;
 
 function failed(message: string): Refused {
   return new Refused("cdp_failed", "download_capture_failed", message);
+}
+
+function askingWhere(id: number): Refused {
+  const hint = `ask them to answer, or to turn off “Ask where to save each file”; then run \`bsk download --id ${id} --out FILE\``;
+  return new Refused(
+    "cdp_failed",
+    "download_needs_person",
+    "the browser is asking the person where to save the file",
+    hint,
+  );
 }
 
 /** Whether the person is looking at a page in the tab, and so may have clicked there. */
@@ -162,7 +174,9 @@ export class Downloads {
       if (item.state === "interrupted") return { path: "", mime: item.mime, error: item.error };
       if (danger && danger !== "accepted")
         throw failed(`the browser holds the download back as "${danger}", for the person to decide`);
-      await unlessAborted(changed, signal);
+      const left = Date.parse(item.startTime) + ASKING_MS - Date.now();
+      if (!item.filename && left <= 0) throw askingWhere(id);
+      await unlessAborted(item.filename ? changed : within(left, changed), signal);
     }
   }
 

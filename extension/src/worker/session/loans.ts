@@ -5,6 +5,7 @@ import type { Attachments } from "../debugger/attachments";
 import { isWebPage, knownTab, restrictedUrl } from "../guard/access";
 import { showFittingTab } from "../person/focus";
 import type { Prompts } from "../person/prompts";
+import { openUnfocused } from "../person/windows";
 import { ignore, messageOf, noSuchTab, Refused } from "../refusal";
 import type { Settings } from "../settings";
 import { closedTabsOf, openAnew, revive } from "./closed-tabs";
@@ -166,7 +167,7 @@ export class Loans {
     const tab = await chrome.tabs.get(tabId);
     const windowId = await this.windowFor(origin, tab.incognito);
     const index = windowId === origin.windowId ? origin.index : -1;
-    if (windowId === undefined) await chrome.windows.create({ tabId, focused: false });
+    if (windowId === undefined) await openUnfocused({ tabId });
     else if (windowId !== tab.windowId) await chrome.tabs.move(tabId, { windowId, index: -1 });
     await chrome.tabs.update(tabId, { pinned: origin.pinned });
     if (origin.group) await regroup(tabId, origin.group).catch(ignore);

@@ -1,11 +1,14 @@
 // A session's Agent Window and its tabs.
 
+import { HEADLESS } from "../../headless";
 import type * as protocol from "../../protocol.gen";
 import type { Attachments } from "../debugger/attachments";
 import { clearSecrets } from "../debugger/without-debugger";
 import { checkAccess, isWebPage, kindOf, knownTab, restrictedUrl } from "../guard/access";
 import { remotePrincipal } from "../guard/remote-rules";
 import { type Focus, showFittingTab } from "../person/focus";
+import { keepOpen } from "../person/welcome";
+import { openUnfocused } from "../person/windows";
 import { ignore, noSuchTab, Refused } from "../refusal";
 import { LOCAL_LINK, type Settings } from "../settings";
 import type { Loans } from "./loans";
@@ -67,8 +70,11 @@ export class Tabs {
   async openSession(link: string, id: string, request: protocol.OpenSession): Promise<protocol.OpenedSession> {
     if (this.sessions.get(id)) throw new Refused("invalid_params", "session_exists", `session ${id} is already open`);
     const { focus: focused = false, width, height } = request;
+    await keepOpen();
     const url = `front.html?session=${encodeURIComponent(id)}`;
-    const window = await chrome.windows.create({ url, focused, width, height });
+    const window = await (focused
+      ? chrome.windows.create({ url, width, height })
+      : openUnfocused({ url, width, height }));
     const [windowId, frontTabId] = [window?.id, window?.tabs?.[0]?.id];
     if (windowId === undefined || frontTabId === undefined) throw new Error("the browser opened no window");
     const caller = request.principal;
@@ -123,6 +129,8 @@ export class Tabs {
     const own = all.filter((tab) => !this.sessions.inWindow(tab.windowId));
     const [first] = own;
     if (!first) return void (await chrome.windows.create(urls.length > 0 ? { url: urls } : {}));
+    // It may be one that the person has never seen.
+    if (!HEADLESS) await chrome.windows.update(first.windowId, { focused: true });
     if (urls.length === 0) return;
     for (const url of urls) await chrome.tabs.create({ windowId: first.windowId, url });
     // The browser started with a blank tab, for want of anything else.
