@@ -13,7 +13,7 @@ type TargetParams struct {
 
 // Held are the keys held down during an action.
 type Held struct {
-	Modifiers Modifiers `json:"modifiers,omitempty" help:"keys to hold: alt, ctrl, meta, shift"`
+	Modifiers Modifiers `json:"modifiers,omitempty" help:"keys to hold: alt, ctrl, meta, shift, mod"`
 }
 
 // ClickParams are the parameters of [Session.Click].
@@ -99,7 +99,7 @@ func (s Session) Type(ctx context.Context, p TypeParams) (FillResult, error) {
 
 // PressParams are the parameters of [Session.Press].
 type PressParams struct {
-	Key    string `json:"key" arg:"KEY" required:"true" help:"such as Enter, Ctrl+A or a"`
+	Key    string `json:"key" arg:"KEY" required:"true" help:"such as Enter, a or Mod+A; Mod is Cmd or Ctrl"`
 	Target Target `json:"target,omitempty" help:"focus this element first"`
 	Held
 	HoldMS int `json:"hold_ms,omitempty" min:"0" max:"60000" help:"how long to hold the key down"`

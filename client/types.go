@@ -25,7 +25,7 @@ func (m Millis) Duration() time.Duration { return time.Duration(m) * time.Millis
 // its [Screenshot.PictureID]), or else a CSS selector. The prefix `css=` forces a selector.
 type Target string
 
-// Modifiers are held keys: alt, ctrl, meta and shift, or their usual other names.
+// Modifiers are held keys: alt, ctrl, meta and shift, or their usual other names. mod is meta on a Mac, and ctrl elsewhere.
 type Modifiers []string
 
 // Report is part of the result of every command that uses a tab.

@@ -8,13 +8,23 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"bsk/launchd"
 )
 
-// exitNoSuchService is launchctl's status for a job that is not loaded.
-const exitNoSuchService = 113
+// The statuses of launchctl.
+const (
+	exitNoSuchProcess = 3   // bootout: the job has gone meanwhile
+	exitInProgress    = 36  // bootout: the job is still ending
+	exitNoSuchService = 113 // the job is not loaded
+)
+
+func exitedWith(err error, statuses ...int) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && slices.Contains(statuses, exit.ExitCode())
+}
 
 type launchdManager struct {
 	definitionFile
@@ -58,10 +68,6 @@ func (m launchdManager) available(ctx context.Context) error {
 }
 
 func (m launchdManager) install(_ context.Context, plist string) error {
-	// launchd opens the log before the daemon can create its directory.
-	if _, err := os.Stat(m.config.StateDir); err != nil {
-		return fmt.Errorf("the state directory must exist: %w", err)
-	}
 	return m.replace(plist)
 }
 
@@ -69,6 +75,10 @@ func (m launchdManager) start(ctx context.Context) error {
 	// A loaded job is kept alive, and loading it again is an error.
 	if state, err := m.state(ctx); err != nil || state != Stopped {
 		return err
+	}
+	// launchd opens the log before the daemon can create its directory. A system job's user makes that after the install.
+	if _, err := os.Stat(m.config.StateDir); m.config.StateDir != "" && err != nil {
+		return fmt.Errorf("the state directory must exist: %w", err)
 	}
 	_, err := command(ctx, "launchctl", "bootstrap", m.domain, m.path)
 	return err
@@ -78,7 +88,8 @@ func (m launchdManager) stop(ctx context.Context) error {
 	if state, err := m.state(ctx); err != nil || state == Stopped {
 		return err
 	}
-	if _, err := command(ctx, "launchctl", "bootout", m.target()); err != nil {
+	_, err := command(ctx, "launchctl", "bootout", m.target())
+	if err != nil && !exitedWith(err, exitNoSuchProcess, exitInProgress, exitNoSuchService) {
 		return err
 	}
 	// bootout returns early, and bootstrap fails until the job has gone.
@@ -87,7 +98,7 @@ func (m launchdManager) stop(ctx context.Context) error {
 
 func (m launchdManager) state(ctx context.Context) (State, error) {
 	out, err := command(ctx, "launchctl", "print", m.target())
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == exitNoSuchService {
+	if exitedWith(err, exitNoSuchService) {
 		return Stopped, nil
 	}
 	switch {

@@ -185,8 +185,22 @@ func TestPress(t *testing.T) {
 	a.Do("press", "Tab")
 	rig.Equal(t, a.Eval("[first.value, document.activeElement.id]"), `["","second"]`)
 	a.Fails(client.InvalidParams, "", "press", "Entr")
-	for _, keys := range [][]string{{"Ctrl+V"}, {"Ctrl+C"}, {"x", "--modifiers", "meta"}, {"Shift+Delete"}} {
+	for _, keys := range [][]string{{"Ctrl+V"}, {"Ctrl+C"}, {"Mod+V"}, {"x", "--modifiers", "meta"}, {"Shift+Delete"}} {
 		a.Fails(client.PermissionDenied, "clipboard_off_limits", append([]string{"press"}, keys...)...)
+	}
+}
+
+func TestTheEditingKeysOfAMacEdit(t *testing.T) {
+	a := rig.Visit(t, "<textarea id=note>ab\ncd\nef</textarea>")
+	for _, step := range [][2]string{
+		{"Meta+ArrowDown", "ab cd ef 8 8"}, {"Meta+Shift+ArrowLeft", "ab cd ef 6 8"}, {"Meta+ArrowUp", "ab cd ef 0 0"},
+		{"Meta+ArrowRight", "ab cd ef 2 2"}, {"Meta+Backspace", " cd ef 0 0"}, {"Meta+Z", "ab cd ef"}, {"Meta+Shift+Z", " cd ef 0 0"},
+		{"Mod+A", " cd ef 0 6"},
+	} {
+		a.Do("press", step[0], "--selector", "#note")
+		if got := a.Eval(`[...note.value.split("\n"), note.selectionStart, note.selectionEnd].join(" ")`); !strings.HasPrefix(got, step[1]) {
+			t.Fatalf("after %s: got %q, want %q", step[0], got, step[1])
+		}
 	}
 }
 

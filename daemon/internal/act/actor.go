@@ -31,6 +31,8 @@ type Gate interface {
 type Window interface {
 	// OpenBeside makes a tab for a link that wanted a new one, and lets load start it.
 	OpenBeside(ctx context.Context, load func(*tab.Tab) error) (client.TabID, error)
+	// System names the browser's operating system.
+	System(ctx context.Context) (string, error)
 }
 
 // Actor acts on one tab.

@@ -44,16 +44,15 @@ func stroke(chord keys.Chord) []protocol.Command {
 	if chord.Text != "" {
 		down.Type = "keyDown"
 	}
-	// On macOS these belong to the menu bar, which synthesized keys do not reach.
-	if name := map[string]string{"KeyA": "selectAll", "KeyZ": "undo"}[chord.Code]; name != "" && chord.Held == keys.Meta {
-		down.Commands = []string{name}
+	if chord.Edit != "" {
+		down.Commands = []string{chord.Edit}
 	}
 	return []protocol.Command{{Method: input.CommandDispatchKeyEvent, Params: down}, {Method: input.CommandDispatchKeyEvent, Params: up}}
 }
 
 // strokeOf is stroke for a key that this package names itself.
 func strokeOf(name string) []protocol.Command {
-	chord, err := keys.Parse(name, nil)
+	chord, err := keys.PC.Parse(name, nil)
 	if err != nil {
 		panic(err)
 	}
@@ -77,9 +76,19 @@ func (a *action) focusing(args protocol.FocusArgs, focused *protocol.Focused) ch
 	}
 }
 
+// keyboard is that of the browser's machine, which in remote mode is not the daemon's.
+func (actor *Actor) keyboard(ctx context.Context) (keys.Keyboard, error) {
+	system, err := actor.window.System(ctx)
+	return keys.KeyboardOf(system), err
+}
+
 // press presses a key.
 func (actor *Actor) press(ctx context.Context, p client.PressParams) (none client.PressResult, _ error) {
-	chord, err := keys.Parse(p.Key, p.Modifiers)
+	keyboard, err := actor.keyboard(ctx)
+	if err != nil {
+		return none, err
+	}
+	chord, err := keyboard.Parse(p.Key, p.Modifiers)
 	if err != nil {
 		return none, err
 	}

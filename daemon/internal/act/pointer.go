@@ -86,7 +86,11 @@ func (a *action) aiming(args protocol.AimArgs, aimed *protocol.Aimed) check {
 
 // point readies pointer input on a target, and returns the pointer there.
 func (a *action) point(ctx context.Context, target client.Target, args protocol.AimArgs, held client.Held) (mouse, error) {
-	modifiers, err := keys.ParseModifiers(held.Modifiers)
+	keyboard, err := a.keyboard(ctx)
+	if err != nil {
+		return mouse{}, err
+	}
+	modifiers, err := keyboard.ParseModifiers(held.Modifiers)
 	if err != nil {
 		return mouse{}, err
 	}

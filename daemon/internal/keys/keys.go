@@ -23,7 +23,7 @@ const (
 )
 
 // ParseModifiers reads modifiers by any of their usual names.
-func ParseModifiers(names []string) (Modifiers, error) {
+func (k Keyboard) ParseModifiers(names []string) (Modifiers, error) {
 	var set Modifiers
 	for _, name := range names {
 		switch strings.ToLower(strings.TrimSpace(name)) {
@@ -33,11 +33,13 @@ func ParseModifiers(names []string) (Modifiers, error) {
 			set |= Ctrl
 		case "meta", "cmd", "command", "super":
 			set |= Meta
+		case "mod", "controlormeta":
+			set |= k.shortcut()
 		case "shift":
 			set |= Shift
 		case "":
 		default:
-			return 0, client.Errorf(client.InvalidParams, "%q is not a modifier", name).WithHint("use alt, ctrl, meta or shift")
+			return 0, client.Errorf(client.InvalidParams, "%q is not a modifier", name).WithHint("use alt, ctrl, meta, shift, or mod for meta on a Mac and ctrl elsewhere")
 		}
 	}
 	return set, nil
@@ -63,6 +65,8 @@ type Chord struct {
 	// Held are the modifiers that were asked for, and Shifted says that the character needs Shift.
 	Held    Modifiers
 	Shifted bool
+	// Edit is the editing command that the system would send with the key, if any.
+	Edit string
 }
 
 // Modifiers are all that are down with the key.
@@ -85,12 +89,12 @@ func (c Chord) Copies() bool {
 }
 
 // Parse reads a key such as "Enter", "Ctrl+A", "+" or "é".
-func Parse(chord string, held []string) (Chord, error) {
+func (k Keyboard) Parse(chord string, held []string) (Chord, error) {
 	name := chord
 	if plus := strings.LastIndex(chord[:max(len(chord)-1, 0)], "+"); plus > 0 { // a last + is the key itself
 		name, held = chord[plus+1:], append(strings.Split(chord[:plus], "+"), held...)
 	}
-	modifiers, err := ParseModifiers(held)
+	modifiers, err := k.ParseModifiers(held)
 	if err != nil {
 		return Chord{}, err
 	}
@@ -102,7 +106,7 @@ func Parse(chord string, held []string) (Chord, error) {
 		return Chord{}, client.Errorf(client.InvalidParams, "%q is not a key", name).
 			WithHint("use one character, or a name such as Enter, Tab, Escape or ArrowDown; `bsk fill` types text")
 	}
-	key.Held = modifiers
+	key.Held, key.Edit = modifiers, k.edit(key.Code, modifiers)
 	if modifiers&^Shift != 0 {
 		key.Text = ""
 	}

@@ -123,6 +123,15 @@ func (s *Session) CreateTab(ctx context.Context, index *int) (*Tab, error) {
 	return s.Tab(ctx, client.TabID(tab.TabID), false)
 }
 
+// System names the browser's operating system, as the extension does.
+func (s *Session) System(ctx context.Context) (string, error) {
+	browser, err := s.Channel.Hub.Await(ctx, s.Channel.Browser)
+	if err != nil {
+		return "", link.Unsent(err)
+	}
+	return browser.OS(), nil
+}
+
 // OpenBeside makes a tab for a link that wanted a new one, and lets load start it. Like any tab
 // that a page opens, it is then not claimed.
 func (s *Session) OpenBeside(ctx context.Context, load func(*tab.Tab) error) (client.TabID, error) {

@@ -164,7 +164,7 @@ func (a *Action) prepare(saved bool) error {
 			return fmt.Errorf("was on an element that role, name and row did not single out: %s %q", target.Role, target.Name)
 		}
 	}
-	if _, err := keys.ParseModifiers(a.Modifiers); err != nil {
+	if _, err := keys.PC.ParseModifiers(a.Modifiers); err != nil {
 		return fmt.Errorf("is not valid: %w", err)
 	}
 	if err := command.Normalize(a.Params("e1")); err != nil {
