@@ -37,7 +37,10 @@ func (p *page) limits(src *source) error {
 		}
 		all = append(all, found...)
 	}
-	p.section("Limits", "None of these can be changed. A command that exceeds a quota is refused, with a reason and a hint. Ki is 1,024, and Mi is 1,048,576.")
+	p.section(
+		"Limits",
+		"None of these can be changed. A command that exceeds a quota is refused, with a reason and a hint. Ki is 1,024, and Mi is 1,048,576.",
+	)
 	for _, group := range limitGroups {
 		p.table(group.heading, "Limit")
 		for _, l := range all {
