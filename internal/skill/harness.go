@@ -46,6 +46,11 @@ var Harnesses = []Harness{
 	{ID: "dsh", home: ".dsh", variable: "DSH_HOME"},
 }
 
+// Place says where the harness's skills are, and which variable moves its directory, for the reference.
+func (h Harness) Place() (dir, variable string) {
+	return "~/" + cmp.Or(h.shared, h.home) + "/skills", h.variable
+}
+
 // Find returns the harness with an id or alias, in any case.
 func Find(name string) (Harness, error) {
 	lower := strings.ToLower(strings.TrimSpace(name))

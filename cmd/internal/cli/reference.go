@@ -19,7 +19,7 @@ const referenceHead = `<!-- Generated from the source by go generate. Do not edi
 
 Every command is here. After them come [results in JSON](#results-in-json), [error codes](#error-codes) and
 [reasons](#error-reasons), the formats of [traces](#trace-format) and of [the audit trail](#audit-format),
-[MCP's tools](#mcp-tools) and [limits](#limits).
+[MCP's tools](#mcp-tools), [harnesses](#harnesses) and [limits](#limits).
 
 [Using bsk](usage.md) explains targets, sessions, receipts, errors and variables. Every command
 takes ` + "`--json`, `--quiet`, `-v` and `--scope`" + `. These flags are listed by name alone where they apply:

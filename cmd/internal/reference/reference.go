@@ -4,6 +4,7 @@ package reference
 
 import (
 	"fmt"
+	"go/ast"
 	"io/fs"
 	"maps"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"bsk/client"
 	"bsk/cmd/internal/mcpserver"
 	"bsk/internal/command"
+	"bsk/internal/skill"
 )
 
 // formats are the types that programs read or write, each with the section that shows it.
@@ -46,6 +48,7 @@ func Tables(root fs.FS) (string, error) {
 		}
 	}
 	p.mcpTools()
+	p.harnesses(src)
 	if err := p.limits(src); err != nil {
 		return "", err
 	}
@@ -105,6 +108,27 @@ func (p *page) mcpTools() {
 	for name, actions := range mcpserver.Actions() {
 		p.row(code(name), code(actions...))
 	}
+}
+
+func (p *page) harnesses(src *source) {
+	p.section("Harnesses", "`bsk install-skill` writes `browser-skill/` in these directories.")
+	p.table("Harness", "Skills", "Variable for the harness's own directory")
+	for _, h := range skill.Harnesses {
+		dir, variable := h.Place()
+		if variable != "" {
+			variable = code(variable)
+		}
+		p.row(code(h.ID), code(dir), variable)
+	}
+	var variables []string
+	each(src, func(_ string, spec *ast.ValueSpec) {
+		if spec.Names[0].Name == "scopeVariables" {
+			for _, name := range spec.Values[0].(*ast.CompositeLit).Elts {
+				variables = append(variables, literal(name))
+			}
+		}
+	})
+	p.paragraph("Without `--scope`, the first of these variables that is set gives the scope: " + code(variables...) + ".")
 }
 
 func (p *page) lacking() {

@@ -25,6 +25,12 @@ func TestEachWayOfGivingAReasonIsListed(t *testing.T) {
 	}
 }
 
+func TestTheScopesVariablesAreListed(t *testing.T) {
+	if text, err := Tables(repository); err != nil || !strings.Contains(text, "`CODEX_THREAD_ID`") {
+		t.Errorf("CODEX_THREAD_ID is missing: %v", err)
+	}
+}
+
 func TestLimitsAreReadWithTheirComments(t *testing.T) {
 	got, err := limitsIn(strings.Join([]string{
 		"// other is not listed.", "const other = 1",
