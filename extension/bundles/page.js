@@ -4435,9 +4435,12 @@ ${text}`;
 
   // src/page/act/rich.ts
   var SELECTION_TRIES = 3;
+  var WORDS_AND_SPACES = /([ \t\n]+)|[^ \t\n\ufeff\u200b]+/g;
+  var AS_WRITTEN = /[^\ufeff\u200b]+/g;
   var Flattened = class {
-    constructor(host) {
-      this.text = "";
+    constructor(host, placed) {
+      this.placed = placed;
+      this.parts = [];
       this.starts = [];
       this.ends = [];
       /** An empty editor may hold a placeholder, which cannot be edited. */
@@ -4445,10 +4448,12 @@ ${text}`;
       /** How many line breaks have come since the last character. */
       this.breaks = 0;
       for (const child of host.childNodes) this.visit(child);
-      this.text = this.text.replace(/\n$/, "");
+    }
+    get text() {
+      return this.parts.join("").replace(/\n$/, "");
     }
     get inLine() {
-      return this.text !== "" && !this.text.endsWith("\n");
+      return this.parts.at(-1)?.endsWith("\n") === false;
     }
     visit(node) {
       if (node instanceof Text && node.parentElement) this.addText(node, node.parentElement);
@@ -4468,29 +4473,33 @@ ${text}`;
     addText(node, parent) {
       const collapses = styleOf(parent).whiteSpaceCollapse === "collapse";
       this.isWritten ||= parent.isContentEditable && withoutSpaces(node.data) !== "";
-      for (const [i, char] of node.data.split("").entries()) {
-        if (collapses && /[ \t\n]/.test(char)) {
-          if (this.inLine) this.space ??= [node, i];
-        } else if (!/[\ufeff\u200b]/.test(char)) {
-          if (this.space) this.add(" ", this.space, [node, i]);
-          if (this.breaks > 0) this.ends[this.ends.length - 1] = [node, i];
-          [this.space, this.breaks] = [void 0, 0];
-          this.add(char === "\xA0" ? " " : char, [node, i], [node, i + 1]);
+      for (const { 0: run, 1: spaces, index } of node.data.matchAll(collapses ? WORDS_AND_SPACES : AS_WRITTEN)) {
+        if (spaces) {
+          if (this.inLine) this.space ??= [node, index];
+          continue;
         }
+        if (this.space) this.add(" ", this.space, [node, index]);
+        if (this.breaks > 0 && this.placed) this.ends[this.ends.length - 1] = [node, index];
+        [this.space, this.breaks] = [void 0, 0];
+        this.parts.push(run.replaceAll("\xA0", " "));
+        for (let i = index; this.placed && i < index + run.length; i++) this.place([node, i], [node, i + 1]);
       }
     }
     add(char, start, end) {
-      this.text += char;
+      this.parts.push(char);
+      if (this.placed) this.place(start, end);
+    }
+    place(start, end) {
       this.starts.push(start);
       this.ends.push(end);
     }
   };
   function richText2(host) {
-    const { text, isWritten } = new Flattened(host);
+    const { text, isWritten } = new Flattened(host, false);
     return isWritten ? text : "";
   }
   function selectRichPart(host, from, to) {
-    const { starts, ends } = new Flattened(host);
+    const { starts, ends } = new Flattened(host, true);
     const [start, end] = [starts[from], ends[to - 1]];
     if (start && end) getSelection()?.setBaseAndExtent(...start, ...end);
   }
@@ -4585,6 +4594,44 @@ ${text}`;
     return reading();
   }
 
+  // src/page/act/bulk.ts
+  var FEW_LINES = 20;
+  function insertInBulk(event) {
+    const [field, text] = [focusedElement(), event.data ?? ""];
+    if (event.defaultPrevented || event.inputType !== "insertText") return;
+    if (text.split("\n", FEW_LINES + 1).length <= FEW_LINES) return;
+    const inserted = field instanceof HTMLTextAreaElement ? intoTextArea(field, text) : field instanceof HTMLElement && field.isContentEditable && intoEditor(field, text);
+    if (inserted) event.preventDefault();
+  }
+  function intoTextArea(field, text) {
+    const { selectionStart: start, selectionEnd: end, maxLength } = field;
+    if (field.readOnly) return false;
+    const room = maxLength < 0 ? text.length : Math.max(maxLength - field.textLength + end - start, 0);
+    const fitting = room < text.length ? text.slice(0, room).replace(/[\ud800-\udbff]$/, "") : text;
+    const last2 = [...fitting.slice(-2)].at(-1) ?? "";
+    field.setRangeText(fitting.slice(0, fitting.length - last2.length), start, end, "end");
+    document.execCommand("insertText", false, last2);
+    return true;
+  }
+  function intoEditor(host, text) {
+    const range2 = getSelection()?.getRangeAt(0);
+    const anchor = range2?.startContainer === host ? host.childNodes[range2.startOffset] : range2?.startContainer;
+    const around2 = anchor instanceof Element ? anchor : anchor?.parentElement;
+    const inside = around2 && around2 !== host && host.contains(around2) ? [...lineage(around2)] : [host];
+    const name = inside.slice(0, inside.indexOf(host)).find((one) => one.matches("p, li, div"))?.localName ?? "div";
+    const escaped = text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+    const kept2 = styleOf(host).whiteSpaceCollapse === "collapse" ? withSpacesKept(escaped) : escaped;
+    const blocks = kept2.split("\n").map((line) => `<${name}>${line || "<br>"}</${name}>`);
+    try {
+      return document.execCommand("insertHTML", false, blocks.join(""));
+    } catch {
+      return false;
+    }
+  }
+  function withSpacesKept(markup) {
+    return markup.replace(/^ | $| (?= )/gm, "\xA0").replace(/\t+/g, '<span style="white-space:pre">$&</span>');
+  }
+
   // src/page/act/strokes.ts
   var SILENCE_MS = 5e3;
   var Strokes = class {
@@ -4613,18 +4660,21 @@ ${text}`;
       this.watching.abort();
     }
     see(event) {
-      const silence = performance.now() - this.lastAt;
-      this.lastAt += silence;
+      const silence = event.timeStamp - this.lastAt;
+      this.lastAt = Math.max(this.lastAt, event.timeStamp);
       if (silence > SILENCE_MS) this.stop();
       else if (event.type === "keyup") this.release(event);
       else this.press(event);
     }
     press(event) {
       if (event.type !== "beforeinput") this.presses.push(event);
-      if (this.typist.isInPlace()) return;
-      this.strayed = true;
-      event.preventDefault();
-      event.stopImmediatePropagation();
+      if (!this.typist.isInPlace()) {
+        this.strayed = true;
+        event.preventDefault();
+        event.stopImmediatePropagation();
+      } else if (event instanceof InputEvent && event.data?.includes("\n")) {
+        afterPage(event, () => this.typist.isInPlace() && insertInBulk(event));
+      }
     }
     release(event) {
       if (this.strayed) event.stopImmediatePropagation();

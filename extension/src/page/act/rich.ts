@@ -7,12 +7,15 @@ import { afterFrame } from "../waits";
 import { paste } from "./clipboard";
 
 const SELECTION_TRIES = 3;
+/** The runs of a text, where spaces collapse and where they do not. Neither has the characters without width. */
+const WORDS_AND_SPACES = /([ \t\n]+)|[^ \t\n\ufeff\u200b]+/g;
+const AS_WRITTEN = /[^\ufeff\u200b]+/g;
 
 type Position = [Node, number];
 
-/** An editor's text, and where each of its characters begins and ends. */
+/** An editor's text and, if that is wanted, where each of its characters begins and ends. */
 class Flattened {
-  text = "";
+  private readonly parts: string[] = [];
   readonly starts: Position[] = [];
   readonly ends: Position[] = [];
   /** An empty editor may hold a placeholder, which cannot be edited. */
@@ -22,13 +25,19 @@ class Flattened {
   /** How many line breaks have come since the last character. */
   private breaks = 0;
 
-  constructor(host: Element) {
+  constructor(
+    host: Element,
+    private readonly placed: boolean,
+  ) {
     for (const child of host.childNodes) this.visit(child);
-    this.text = this.text.replace(/\n$/, "");
+  }
+
+  get text(): string {
+    return this.parts.join("").replace(/\n$/, "");
   }
 
   private get inLine(): boolean {
-    return this.text !== "" && !this.text.endsWith("\n");
+    return this.parts.at(-1)?.endsWith("\n") === false;
   }
 
   private visit(node: Node): void {
@@ -51,33 +60,38 @@ class Flattened {
   private addText(node: Text, parent: HTMLElement): void {
     const collapses = styleOf(parent).whiteSpaceCollapse === "collapse";
     this.isWritten ||= parent.isContentEditable && withoutSpaces(node.data) !== "";
-    for (const [i, char] of node.data.split("").entries()) {
-      if (collapses && /[ \t\n]/.test(char)) {
-        if (this.inLine) this.space ??= [node, i];
-      } else if (!/[\ufeff\u200b]/.test(char)) {
-        if (this.space) this.add(" ", this.space, [node, i]);
-        if (this.breaks > 0) this.ends[this.ends.length - 1] = [node, i];
-        [this.space, this.breaks] = [undefined, 0];
-        this.add(char === "\u00a0" ? " " : char, [node, i], [node, i + 1]);
+    for (const { 0: run, 1: spaces, index } of node.data.matchAll(collapses ? WORDS_AND_SPACES : AS_WRITTEN)) {
+      if (spaces) {
+        if (this.inLine) this.space ??= [node, index];
+        continue;
       }
+      if (this.space) this.add(" ", this.space, [node, index]);
+      if (this.breaks > 0 && this.placed) this.ends[this.ends.length - 1] = [node, index];
+      [this.space, this.breaks] = [undefined, 0];
+      this.parts.push(run.replaceAll("\u00a0", " "));
+      for (let i = index; this.placed && i < index + run.length; i++) this.place([node, i], [node, i + 1]);
     }
   }
 
   private add(char: string, start: Position, end: Position): void {
-    this.text += char;
+    this.parts.push(char);
+    if (this.placed) this.place(start, end);
+  }
+
+  private place(start: Position, end: Position): void {
     this.starts.push(start);
     this.ends.push(end);
   }
 }
 
 export function richText(host: Element): string {
-  const { text, isWritten } = new Flattened(host);
+  const { text, isWritten } = new Flattened(host, false);
   return isWritten ? text : "";
 }
 
 /** Selects the characters of [richText] from one index up to another. */
 export function selectRichPart(host: Element, from: number, to: number): void {
-  const { starts, ends } = new Flattened(host);
+  const { starts, ends } = new Flattened(host, true);
   const [start, end] = [starts[from], ends[to - 1]];
   if (start && end) getSelection()?.setBaseAndExtent(...start, ...end);
 }

@@ -1,6 +1,7 @@
 // Watches the keys of one text arrive. They are all sent at once, so only here can the later ones be
 // kept from whatever the page has given the focus to in answer to the first.
 
+import { insertInBulk } from "./bulk";
 import { afterPage } from "./witness";
 
 /** Keys that never came must not leave the person's to be stopped. */
@@ -45,8 +46,9 @@ export class Strokes {
   }
 
   private see(event: Event): void {
-    const silence = performance.now() - this.lastAt;
-    this.lastAt += silence;
+    // By when it was made, since the page may take seconds over a long text while the last keys wait.
+    const silence = event.timeStamp - this.lastAt;
+    this.lastAt = Math.max(this.lastAt, event.timeStamp);
     if (silence > SILENCE_MS) this.stop();
     else if (event.type === "keyup") this.release(event);
     else this.press(event);
@@ -54,10 +56,13 @@ export class Strokes {
 
   private press(event: Event): void {
     if (event.type !== "beforeinput") this.presses.push(event);
-    if (this.typist.isInPlace()) return;
-    this.strayed = true;
-    event.preventDefault();
-    event.stopImmediatePropagation();
+    if (!this.typist.isInPlace()) {
+      this.strayed = true;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    } else if (event instanceof InputEvent && event.data?.includes("\n")) {
+      afterPage(event, () => this.typist.isInPlace() && insertInBulk(event));
+    }
   }
 
   private release(event: Event): void {
