@@ -25,9 +25,9 @@
     if (!image) return void 0;
     const frame = image.getBoundingClientRect();
     if (/^default$/i.test(area.shape)) return frame;
-    const numbers2 = area.coords.match(/-?[\d.]+/g)?.map(Number) ?? [];
-    const [x = 0, y = 0, radius = 0] = numbers2;
-    const corners = /^circ/i.test(area.shape) ? [x - radius, y - radius, x + radius, y + radius] : numbers2;
+    const numbers3 = area.coords.match(/-?[\d.]+/g)?.map(Number) ?? [];
+    const [x = 0, y = 0, radius = 0] = numbers3;
+    const corners = /^circ/i.test(area.shape) ? [x - radius, y - radius, x + radius, y + radius] : numbers3;
     if (corners.length < 4) return void 0;
     const scale = frame.width / image.offsetWidth;
     const extent = (axis, start, end) => {
@@ -245,10 +245,10 @@
     return lines.sort((a, b) => a.box.top - b.box.top);
   }
   function numberedTops(editor) {
-    const numbers2 = [...editor.querySelectorAll(".line-numbers")].filter((number) => number.textContent !== "");
-    const values = numbers2.map((number) => Number(number.textContent));
+    const numbers3 = [...editor.querySelectorAll(".line-numbers")].filter((number) => number.textContent !== "");
+    const values = numbers3.map((number) => Number(number.textContent));
     const consecutive = Math.max(...values) - Math.min(...values) === values.length - 1;
-    return consecutive ? new Set(numbers2.map((number) => Math.round(number.getBoundingClientRect().top))) : void 0;
+    return consecutive ? new Set(numbers3.map((number) => Math.round(number.getBoundingClientRect().top))) : void 0;
   }
   function drawnText(editor) {
     const starts = numberedTops(editor);
@@ -3989,15 +3989,15 @@ ${text}`;
   var isDateOrTime = (text) => text !== "" && ISO.test(text);
   function numbersOf(text, parts) {
     const given2 = ISO.exec(text)?.slice(1) ?? [];
-    const numbers2 = new Map(
+    const numbers3 = new Map(
       UNITS.flatMap((unit, i) => given2[i] === void 0 ? [] : [[unit, Number(given2[i])]])
     );
-    const [year = 2e3, month = 1, day = 1, hour = 0, minute = 0, second = 0] = UNITS.map((unit) => numbers2.get(unit));
+    const [year = 2e3, month = 1, day = 1, hour = 0, minute = 0, second = 0] = UNITS.map((unit) => numbers3.get(unit));
     const exists = new Date(year, month - 1, day).getMonth() === month - 1 && hour < 24 && minute < 60 && second < 60;
-    if (parts.has("second")) numbers2.set("second", second);
-    if (parts.has("period")) numbers2.set("period", hour < 12 ? 0 : 1);
-    if (parts.has("period") && numbers2.has("hour")) numbers2.set("hour", hour % 12 || 12);
-    if (exists && numbers2.size === parts.size && parts.keys().every((unit) => numbers2.has(unit))) return numbers2;
+    if (parts.has("second")) numbers3.set("second", second);
+    if (parts.has("period")) numbers3.set("period", hour < 12 ? 0 : 1);
+    if (parts.has("period") && numbers3.has("hour")) numbers3.set("hour", hour % 12 || 12);
+    if (exists && numbers3.size === parts.size && parts.keys().every((unit) => numbers3.has(unit))) return numbers3;
     const joined = (forms, gap) => UNITS.flatMap((unit) => parts.has(unit) && forms[unit] || []).join(gap);
     const format = [
       joined({ year: "YYYY", month: "MM", day: "DD" }, "-"),
@@ -4040,11 +4040,11 @@ ${text}`;
     if (isFirst && target) holder = splitDateOf(target);
     const parts = holder?.isConnected ? partsIn(holder) : void 0;
     if (!target || !parts) throw new Stopped("ref_not_found", "is no longer on the page");
-    const numbers2 = numbersOf(args.text, parts);
+    const numbers3 = numbersOf(args.text, parts);
     if (isFirst) checkUsable(parts.values().next().value ?? target);
     const described2 = UNITS.flatMap((unit) => {
       const field = parts.get(unit);
-      return field ? describePart(field, unit, numbers2.get(unit) ?? 0) : [];
+      return field ? describePart(field, unit, numbers3.get(unit) ?? 0) : [];
     });
     return { element: describe(target), parts: described2 };
   }
@@ -6109,6 +6109,43 @@ ${text}`) return "exact";
     };
   }
 
+  // src/page/frames.ts
+  var MARGIN = 100;
+  var numbers2 = /* @__PURE__ */ new WeakMap();
+  var lastNumber = 0;
+  function numberOfFrame(owner) {
+    if (!numbers2.has(owner)) numbers2.set(owner, ++lastNumber);
+    return numbers2.get(owner);
+  }
+  function withWorld(owner) {
+    void owner?.contentWindow;
+    return owner;
+  }
+  function isInArea(owner, area) {
+    if (area === "all") return true;
+    const { x, y, width, height } = area === "viewport" ? { x: 0, y: 0, width: innerWidth, height: innerHeight } : area;
+    const { left, right, top: top2, bottom } = owner.getBoundingClientRect();
+    return right > x - MARGIN && left < x + width + MARGIN && bottom > y - MARGIN && top2 < y + height + MARGIN;
+  }
+
+  // src/page/glance.ts
+  var MAX_ELEMENTS3 = 200;
+  var OPAQUE = "form, input, textarea, select, iframe, frame, object, embed";
+  function hasShadow(element) {
+    return element.namespaceURI === "http://www.w3.org/1999/xhtml" && chrome.dom.openOrClosedShadowRoot(element) !== null;
+  }
+  function copyOfFrame(owner) {
+    try {
+      const { contentDocument: page, contentWindow } = owner;
+      if (page?.contentType !== "text/html" || contentWindow?.origin !== origin || origin === "null") return void 0;
+      const elements = page.querySelectorAll("*");
+      if (elements.length > MAX_ELEMENTS3 || page.querySelector(OPAQUE) || [...elements].some(hasShadow)) return void 0;
+      return parseMarkup(page.documentElement.outerHTML);
+    } catch {
+      return void 0;
+    }
+  }
+
   // src/page/masking/qr.ts
   var MIN_SIDE = 80;
   var SETS_UP = /authenticat(?:or|ion app)|authentifi[ck]at(?:eur|or)|autenti(?:cador|catore)|two.(?:factor|step)|zwei.faktor|deux facteurs|\b(?:2fa|mfa|totp)\b|аутентификатор|двухфактор|验证器|驗證器|认证器|認証アプリ|인증 앱/i;
@@ -6164,15 +6201,16 @@ ${text}`) return "exact";
   var GREY = { filter: "contrast(0)", backgroundColor: "#000", boxShadow: "inset 0 0 0 9999px #000" };
   var LEFT_OUT = { visibility: "hidden" };
   var LONGEST_MS2 = 12e4;
+  var FEW_FRAMES = 20;
   var Reading = class {
-    constructor() {
+    constructor(page = document) {
       this.text = "";
       this.pieces = [];
       /** Elements that are secret whatever they hold. */
       this.secret = [];
       this.frames = [];
       this.squares = [];
-      const pending = document.documentElement ? [document.documentElement] : [];
+      const pending = page.documentElement ? [page.documentElement] : [];
       for (let node = pending.pop(); node; node = pending.pop()) {
         if (node === "\n") this.text += node;
         else if (node instanceof Text) this.add(node, node.data);
@@ -6210,20 +6248,37 @@ ${value}
     return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.value : void 0;
   }
   var isDrawnText = (element) => element instanceof SVGTextContentElement;
-  var frames = [];
+  var frames = /* @__PURE__ */ new Map();
+  var outside = [];
   var undo = [];
-  function survey() {
-    const reading3 = new Reading();
-    frames = reading3.frames;
-    return { report: documentReport(), text: reading3.text, frames: frames.length };
+  function glance(owner) {
+    const copy2 = copyOfFrame(owner);
+    if (!copy2 || Object.values(secretsOfPage(copy2)).some((found) => found.length > 0)) return void 0;
+    const { text, secret } = new Reading(copy2);
+    return secret.length > 0 || asksToScanSeed(text) ? void 0 : text;
   }
-  function surveyedFrame(index) {
-    return frames[index];
+  function survey(area) {
+    const intruded = hasIntruder(area);
+    const { text, secret, squares, frames: all2 } = new Reading();
+    const { inside = [], beyond = [] } = Object.groupBy(all2, (owner) => isInArea(owner, area) ? "inside" : "beyond");
+    [frames, outside] = [new Map(inside.map((owner) => [numberOfFrame(owner), owner])), beyond];
+    const onlyText = secret.length + squares.length + inside.length === 0;
+    const glanced = Object.fromEntries(
+      frames.size > FEW_FRAMES ? [...frames].map(([n, owner]) => [n, glance(owner)]) : []
+    );
+    const hasOutside = beyond.length > 0;
+    return { report: documentReport(), text, frames: [...frames.keys()], glanced, hasOutside, intruded, onlyText };
+  }
+  function surveyedFrame(number) {
+    return frames.get(number);
+  }
+  function hasIntruder(area) {
+    return outside.some((owner) => isVisible(owner) && isInArea(owner, area));
   }
   async function cover(covers) {
     const reading3 = new Reading();
     const seeds = reading3.squares.length > 0 && asksToScanSeed(reading3.text) ? reading3.squares : [];
-    const elements = /* @__PURE__ */ new Set([...reading3.secret, ...seeds, ...covers.frames.flatMap((index) => frames[index] ?? [])]);
+    const elements = /* @__PURE__ */ new Set([...reading3.secret, ...seeds, ...covers.frames.flatMap((one) => frames.get(one) ?? [])]);
     const ranges = [];
     for (const [start, end] of occurrences2(reading3.text, covers.texts)) {
       for (const piece of reading3.pieces.filter((piece2) => piece2.start < end && start < piece2.end)) {
@@ -6258,7 +6313,8 @@ ${value}
   function highlight2(ranges) {
     const sheet = new CSSStyleSheet();
     sheet.replaceSync(`::highlight(${HIGHLIGHT}) { color: #808080; background-color: #808080; text-shadow: none }`);
-    for (const root of new Set(ranges.map((range2) => range2.startContainer.getRootNode()))) {
+    const styled = ranges.flatMap(({ startContainer: text }) => [text, parentOf(text) ?? text]);
+    for (const root of new Set(styled.map((node) => node.getRootNode()))) {
       root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
       undo.push(() => {
         root.adoptedStyleSheets = root.adoptedStyleSheets.filter((other) => other !== sheet);
@@ -6603,9 +6659,9 @@ ${value}
         if (this.byNode.has(node)) this.outdate(node);
         this.byNode.set(node, stretch);
       }
-      for (const watch of stretch.watches) {
-        const watchers = this.watchers.get(watch.subject) ?? /* @__PURE__ */ new Map();
-        this.watchers.set(watch.subject, watchers.set(watch, stretch));
+      for (const watch2 of stretch.watches) {
+        const watchers = this.watchers.get(watch2.subject) ?? /* @__PURE__ */ new Map();
+        this.watchers.set(watch2.subject, watchers.set(watch2, stretch));
       }
     }
     /** Drops the stretches that hold a node. */
@@ -6621,9 +6677,9 @@ ${value}
       if (!stretch) return;
       stretch.isStale = true;
       for (const node of stretch.nodes) this.byNode.delete(node);
-      for (const watch of stretch.watches) {
-        const watchers = this.watchers.get(watch.subject);
-        if (watchers?.delete(watch) && watchers.size === 0) this.watchers.delete(watch.subject);
+      for (const watch2 of stretch.watches) {
+        const watchers = this.watchers.get(watch2.subject);
+        if (watchers?.delete(watch2) && watchers.size === 0) this.watchers.delete(watch2.subject);
       }
     }
     /** Reports a change to a node that its content does not inherit. It is also one to each element around it. */
@@ -8428,7 +8484,7 @@ ${value}
 
   // src/page/read/hover.ts
   var MENU_ITEMS = "a[href], button, [role=menuitem], [role=button], [role=option]";
-  var MAX_ELEMENTS3 = 2e4;
+  var MAX_ELEMENTS4 = 2e4;
   var MAX_HEIGHT = 120;
   function isConcealed(element) {
     const { display, visibility, opacity, overflowY } = getComputedStyle(element);
@@ -8448,7 +8504,7 @@ ${value}
   function hoverTitles() {
     const titles = /* @__PURE__ */ new Set();
     const pending = document.body ? [document.body] : [];
-    for (let visited = 0; pending.length > 0 && visited < MAX_ELEMENTS3; visited++) {
+    for (let visited = 0; pending.length > 0 && visited < MAX_ELEMENTS4; visited++) {
       const element = pending.pop();
       const declared = (element.getAttribute("aria-haspopup") ?? "false") !== "false";
       if (declared && element.ariaExpanded !== "true" || listensTo(element, "hover")) titles.add(element);
@@ -9065,7 +9121,7 @@ ${value}
   }
 
   // src/page/record/subject.ts
-  var MAX_ELEMENTS4 = 1e5;
+  var MAX_ELEMENTS5 = 1e5;
   var MAX_LEVELS12 = 12;
   var MAX_TEXT5 = 60;
   function isChecked(element) {
@@ -9079,7 +9135,7 @@ ${value}
   function describeAround(start) {
     forgetRows();
     try {
-      const controls = capture({ maxElements: MAX_ELEMENTS4 }).lines.flatMap((line) => line.items).filter((item) => item.node);
+      const controls = capture({ maxElements: MAX_ELEMENTS5 }).lines.flatMap((line) => line.items).filter((item) => item.node);
       for (const inner of lineage(start).take(MAX_LEVELS12)) {
         if (inner.localName === "body" && !inner.isContentEditable) break;
         const element = inner instanceof HTMLLabelElement && inner.control || inner;
@@ -9255,9 +9311,46 @@ ${value}
     }
   }
 
+  // src/page/stirring.ts
+  var SILENT = "input, textarea, select, iframe, frame, object, embed, :not(:defined)";
+  var EVENTS2 = `message storage resize scroll hashchange popstate pagehide focus blur pointerover pointerout pointerdown
+  keydown toggle animationstart transitionrun fullscreenchange`.split(/\s+/);
+  var LONGEST_MS3 = 12e4;
+  var watch;
+  function begin() {
+    const { promise: ended, resolve } = Promise.withResolvers();
+    const listening3 = new AbortController();
+    const end = () => {
+      listening3.abort();
+      observer.disconnect();
+      clearTimeout(timer);
+      watch = void 0;
+      resolve();
+    };
+    const [observer, timer] = [new MutationObserver(end), later(end, LONGEST_MS3)];
+    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+    const options = { capture: true, passive: true, signal: listening3.signal };
+    for (const type of EVENTS2) addEventListener(type, end, options);
+    for (const type of ["load", "error"]) document.addEventListener(type, end, options);
+    return { id: Math.ceil(Math.random() * 2 ** 48), ended, end };
+  }
+  function canTell() {
+    if (document.readyState !== "complete" || document.querySelector(SILENT)) return false;
+    return knownShadowRoots().length + document.getAnimations().length === 0;
+  }
+  function withWatch(outline, { keep: keep2 }) {
+    if (!keep2 || window === top) return outline;
+    if (canTell()) watch ??= begin();
+    else watch?.end();
+    return { ...outline, watch: watch?.id };
+  }
+  async function untilStirred(id) {
+    if (watch?.id === id) await watch.ended;
+  }
+
   // src/page/main.ts
   var functions = {
-    capture: (args) => withWorkerState(args.sources ? withSources(() => capture(args)) : capture(args)),
+    capture: (args) => withWorkerState(withWatch(args.sources ? withSources(() => capture(args)) : capture(args), args)),
     probe,
     pinpoint,
     notePicture,
@@ -9346,6 +9439,8 @@ ${value}
     documentReport,
     identity,
     survey,
+    hasIntruder,
+    untilStirred,
     cover,
     uncover,
     unhighlight,
@@ -9363,11 +9458,14 @@ ${value}
     noteListeners(gestures, nodes);
     nodes.forEach(noteListening);
   }
+  function frameOwner(owner) {
+    return withWorld(typeof owner === "number" ? surveyedFrame(owner) : locate(owner));
+  }
   if (!Object.hasOwn(globalThis, "bskPage")) {
     forgetNodes();
     watchStorage();
     addEventListener("pagehide", (event) => event.isTrusted && forgetNodes());
-    const bskPage = { call, invoke, surveyedFrame, frameAddress, element: locate, noteListeners: hear, noteKeyListener };
+    const bskPage = { call, invoke, frameOwner, frameAddress, noteListeners: hear, noteKeyListener };
     Object.defineProperty(globalThis, "bskPage", { value: bskPage });
   }
 })();

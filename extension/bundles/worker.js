@@ -1258,6 +1258,8 @@
       this.maskedFor = "";
       /** The worlds of the same process. */
       this.neighbours = () => [];
+      /** The frames that its iframe elements were last found to hold. */
+      this.innerFrames = /* @__PURE__ */ new Map();
       this.listeners = new Listeners(this, () => this.neighbours());
       /** Whether its last capture was so small that repeating one costs little. */
       this.small = false;
@@ -1283,9 +1285,9 @@
       const { value } = await this.run("invoke", [{ value: entry }, { value: argument }, { value: selectors }]);
       return JSON.parse(value);
     }
-    /** Returns the id of the frame inside an iframe element, which a number finds among those surveyed. */
+    /** Asks for the id of the frame inside an iframe element, which a number finds among those surveyed. */
     async frameOf(owner) {
-      const { objectId } = await this.run(typeof owner === "number" ? "surveyedFrame" : "element", [{ value: owner }]);
+      const { objectId } = await this.run("frameOwner", [{ value: owner }]);
       const { node } = await this.send("DOM.describeNode", { objectId });
       this.release({ objectId });
       return node.frameId ?? "";
@@ -1485,12 +1487,16 @@
     try {
       const world = await (document2 ? enterDocument(session, tab, document2) : tab.worlds.enter(calls[0]?.frameId));
       if (calls.some(({ frameId }) => (frameId || tab.frameId) !== world.frameId)) throw new DocumentGone();
-      if (calls.some((call) => needOfFunction(call.function) === "act")) await tab.worlds.revealTimers(world.frameId);
+      if (calls.some((call) => needOfFunction(call.function) === "act")) {
+        tab.guardFileChooserIn(world.sessionId);
+        await tab.worlds.revealTimers(world.frameId);
+      }
       for (const call of calls) if (call.function === "enterSecret") await learnEntered(session, call.args);
       const answers = await send2(() => document2 ? world.call(batch).catch(refuseIfNotRun) : world.call(batch));
       const report = answers[0]?.report;
       if (report) checkDocument(session, report, await tab.worlds.identify(world, report));
       if (calls.at(-1)?.function === "capture") await remaskCapture(session, world, batch, answers);
+      tab.stillFrames.note(world, answers.at(-1)?.value?.watch, session.secrets.stamp);
       for (const [i, call] of calls.entries()) {
         const value = answers[i]?.value;
         if (value?.link) session.secrets.link = value.link.url;
@@ -1507,6 +1513,9 @@
     } catch (error) {
       return { results: calls.map(() => answerIfGone(error)) };
     }
+  }
+  function stillFrames(session, tab) {
+    return tab.stillFrames.list(session.secrets.stamp, (world) => !denies(session, world.source ?? null));
   }
   async function enterDocument(session, tab, document2) {
     const world = await tab.worlds.of(document2);
@@ -1533,41 +1542,69 @@
 
   // src/worker/masking/covers.ts
   var FRAME_WAIT_MS = 5e3;
+  var TURN_MS = 50;
   var MAX_DEPTH = 8;
-  async function walk(session, tab, visit, frameId, depth = 0) {
+  var isPrint = ({ method }) => method === "Page.printToPDF";
+  function isPicture(command) {
+    return isPrint(command) || command.method === "Page.captureScreenshot";
+  }
+  async function areaOf(tab, [picture, ...others]) {
+    const { clip, captureBeyondViewport } = picture?.params ?? {};
+    if (!picture || others.length > 0 || isPrint(picture) || captureBeyondViewport) return "all";
+    if (!clip) return "viewport";
+    const { cssVisualViewport: view } = await tab.send("Page.getLayoutMetrics");
+    const [x, y] = [clip.x / view.zoom - view.pageX + view.offsetX, clip.y / view.zoom - view.pageY + view.offsetY];
+    const box = { x, y, width: clip.width / view.zoom, height: clip.height / view.zoom };
+    return Object.values(box).every(Number.isFinite) ? box : "all";
+  }
+  async function walk(session, tab, visitor, area, frameId, depth = 0) {
     const world = await tab.worlds.enter(frameId);
-    const { report, text, frames } = await world.invoke("survey", void 0, session.selectors);
-    checkDocument(session, report, await tab.worlds.identify(world, report));
-    const inner = async (index) => {
-      const id = await world.frameOf(index);
+    const survey = await world.invoke("survey", area, session.selectors);
+    checkDocument(session, survey.report, await tab.worlds.identify(world, survey.report));
+    const inner = async (number) => {
+      const id = await tab.worlds.frameIn(world, number);
       if (!id || depth === MAX_DEPTH) throw new Error("the frame cannot be read");
-      return walk(session, tab, visit, id, depth + 1);
+      return walk(session, tab, visitor, area === "all" ? area : "viewport", id, depth + 1);
     };
-    const indexes = [...Array(frames).keys()];
-    const read2 = await Promise.all(indexes.map((index) => within(FRAME_WAIT_MS, inner(index))));
-    const unread = indexes.filter((index) => !read2[index]);
-    await visit(world, text, unread);
+    const frames = survey.frames.filter((number) => {
+      const text = session.selectors.length === 0 ? survey.glanced[number] : void 0;
+      return text === void 0 || !visitor.glance(text);
+    });
+    const wait = FRAME_WAIT_MS + frames.length * TURN_MS;
+    const read2 = await Promise.all(frames.map((number) => within(wait, inner(number))));
+    const unread = frames.filter((_, i) => !read2[i]);
+    await visitor.visit(world, survey, unread, area);
     return true;
   }
-  async function frameTexts(session, tab) {
+  async function frameTexts(session, tab, picture) {
     const texts = [];
-    await walk(session, tab, async (_, text) => texts.push(text));
+    const glance = (text) => texts.push(text) > 0;
+    await walk(session, tab, { glance, visit: async (_, { text }) => texts.push(text) }, await areaOf(tab, [picture]));
     return texts;
   }
-  async function whileCovered(session, tab, { texts, print }, capture) {
+  async function whileCovered(session, tab, commands, secrets, capture) {
+    const print = commands.some(isPrint);
     const covered = [];
-    let over = false;
-    await session.sessions.cookies.load(true);
+    const partlyRead = /* @__PURE__ */ new Map();
+    let [over, moved] = [false, false];
+    const shownIn = (text) => [...session.secrets.foundIn(text), ...secrets.filter((one) => text.includes(one))];
+    const visit = async (world, { text, hasOutside, intruded, onlyText }, frames, area2) => {
+      if (over) return;
+      moved ||= intruded;
+      if (hasOutside) partlyRead.set(world, area2);
+      const texts = shownIn(text);
+      if (onlyText && texts.length === 0) return;
+      covered.push(world);
+      await world.invoke("cover", { texts, frames, print });
+    };
+    const [area] = await Promise.all([areaOf(tab, commands), session.sessions.cookies.load(true)]);
     const { navigations } = tab.worlds;
     try {
-      await walk(session, tab, async (world, text, frames) => {
-        if (over) return;
-        covered.push(world);
-        const shown = [...session.secrets.foundIn(text), ...texts.filter((secret) => text.includes(secret))];
-        await world.invoke("cover", { texts: shown, frames, print });
-      });
+      await walk(session, tab, { glance: (text) => shownIn(text).length === 0, visit }, area);
       const picture = await capture();
-      if (session.selectors.length === 0 || tab.worlds.navigations === navigations) return picture;
+      const intruders = [...partlyRead].map(([world, area2]) => within(FRAME_WAIT_MS, world.invoke("hasIntruder", area2)));
+      moved ||= (await Promise.all(intruders)).some((found) => found !== false);
+      if (!moved && (session.selectors.length === 0 || tab.worlds.navigations === navigations)) return picture;
       throw new Refused("not_found", "document_gone", "a frame changed while the picture was taken", "take it again");
     } finally {
       over = true;
@@ -2316,8 +2353,9 @@
         const { frameId, url, dialog } = tab;
         return { frameId, url, dialog: dialog && outgoing(tab, "Page.javascriptDialogOpening", dialog) };
       }),
-      "page.texts": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, (tab) => frameTexts(session, tab)),
-      "page.frame": (session, { tabId, frameId, ...owner }, job) => relay.inTab(session, tabId, [], job, async (tab) => (await tab.worlds.enter(frameId)).frameOf(owner)),
+      "page.texts": (session, { tabId, picture }, job) => relay.inTab(session, tabId, [], job, (tab) => frameTexts(session, tab, picture)),
+      "page.frame": (session, { tabId, frameId, ...owner }, job) => relay.inTab(session, tabId, [], job, async ({ worlds }) => worlds.frameIn(await worlds.enter(frameId), owner)),
+      "page.still": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, (tab) => stillFrames(session, tab)),
       "events.flush": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, (tab) => events.flush(tab)),
       cdp: (...request) => relay.sendCommands(...request),
       page: (...request) => relay.callPage(...request),
@@ -2379,10 +2417,91 @@
     setInterval(checkAll, CHECK_MS);
   }
 
+  // src/worker/debugger/still-frames.ts
+  var PROCESS_WAIT_MS = 500;
+  var StillFrames = class {
+    constructor(tab) {
+      this.tab = tab;
+      this.watches = /* @__PURE__ */ new Map();
+    }
+    /** Follows each call of a frame's page script. Only a capture has a watch. */
+    note(world, id, masks) {
+      const known = this.watches.get(world);
+      if (!id) this.watches.delete(world);
+      else if (known?.id === id) known.masks = masks;
+      else {
+        const watch = { id, masks, process: known?.process ?? this.processOf(world) };
+        this.watches.set(world, watch);
+        const end = () => this.watches.get(world) === watch && this.watches.delete(world);
+        void world.invoke("untilStirred", id).then(end, end);
+      }
+    }
+    async processOf({ sessionId }) {
+      if (!sessionId) return "the tab's";
+      return (await this.tab.send("Runtime.getIsolateId", {}, sessionId).catch(ignore))?.id;
+    }
+    /** The watches that still hold. Each process is asked one question, since it answers after what it had been sent before. */
+    async list(masks, mayRead) {
+      const asked = /* @__PURE__ */ new Map();
+      const isUpToDate = async (world, watch) => {
+        const process = await watch.process;
+        if (!process) return false;
+        if (!asked.has(process)) asked.set(process, world.evaluate({ expression: "0" }));
+        await asked.get(process);
+        return true;
+      };
+      const watches = [...this.watches].filter(([world, watch]) => watch.masks === masks && mayRead(world));
+      const heard = await Promise.all(watches.map((one) => within(PROCESS_WAIT_MS, isUpToDate(...one))));
+      return watches.flatMap(([world, watch], i) => heard[i] && this.watches.get(world) === watch ? watch.id : []);
+    }
+  };
+
+  // src/worker/debugger/injections.ts
+  var FRAME_WAIT_MS2 = 1e3;
+  var FEW_FRAMES = 20;
+  function injectInto(target) {
+    return chrome.scripting.executeScript({ target, injectImmediately: true, func: () => {
+    } });
+  }
+  var Injections = class {
+    constructor(tabId, frames) {
+      this.tabId = tabId;
+      this.frames = frames;
+      this.wanted = /* @__PURE__ */ new Set();
+      this.latest = Promise.resolve();
+    }
+    /** Frames that are asked for while one injection runs share the next. */
+    into(frameId) {
+      this.wanted.add(frameId);
+      this.unsent ??= this.latest.then(() => {
+        const lacking = new Set([...this.wanted].filter((id) => !this.frames.isEntered(id)));
+        this.wanted.clear();
+        this.unsent = void 0;
+        this.latest = lacking.size > 0 ? within(FRAME_WAIT_MS2, this.inject(lacking)) : Promise.resolve();
+        return this.latest;
+      });
+      return this.unsent;
+    }
+    async inject(lacking) {
+      const { tabId } = this;
+      const pages = this.frames.pages();
+      const intoAll = () => injectInto({ tabId, allFrames: true });
+      if (pages.length <= FEW_FRAMES) return intoAll();
+      const addressOf = async (page) => (await page.evaluate({ expression: "location.href" })).result.value;
+      const [frames, ...addresses] = await Promise.all([
+        chrome.webNavigation.getAllFrames({ tabId }),
+        ...pages.filter(({ frameId }) => lacking.has(frameId)).map((page) => addressOf(page).catch(ignore))
+      ]);
+      const chosen = frames?.filter(({ url }) => addresses.includes(url)) ?? [];
+      if (!addresses.every((address) => chosen.some(({ url }) => url === address))) return intoAll();
+      return injectInto({ tabId, frameIds: chosen.map(({ frameId }) => frameId) }).catch(intoAll);
+    }
+  };
+
   // src/worker/debugger/worlds.ts
   var FALLBACK_WORLD = "bsk fallback";
-  var FRAME_WAIT_MS2 = 1e3;
   var MAX_TOKENS = 256;
+  var MAX_INNER_FRAMES = 2048;
   var Worlds = class {
     constructor(tab, scripts, refresh) {
       this.tab = tab;
@@ -2488,7 +2607,7 @@
       await this.announced;
       for (let tries = 0; tries < 3; tries++) {
         const began = Date.now();
-        if (this.find(frameId, "fallback") ?? this.find(frameId, "content") ?? await this.inject(frameId)) return true;
+        if (this.isEntered(frameId) || await this.inject(frameId)) return true;
         if (Date.now() - began < FRAME_WAIT_MS2) break;
       }
       return false;
@@ -2509,6 +2628,19 @@
     }
     find(frameId, kind) {
       return this.worlds.findLast((world) => world.frameId === frameId && world.kind === kind);
+    }
+    isEntered(frameId) {
+      return this.worlds.some((world) => world.frameId === frameId && world.kind !== "page");
+    }
+    /** Returns the id of the frame inside an iframe element. An element keeps its frame for as long as that lasts. */
+    async frameIn(parent, owner) {
+      const key = JSON.stringify(owner);
+      const known = parent.innerFrames.get(key);
+      if (known && this.isEntered(known)) return known;
+      const id = await parent.frameOf(owner);
+      if (parent.innerFrames.size >= MAX_INNER_FRAMES) parent.innerFrames.clear();
+      if (typeof owner === "number" || owner.node) parent.innerFrames.set(key, id);
+      return id;
     }
     async enter(frame) {
       await this.announced;
@@ -2534,10 +2666,8 @@
     }
     async inject(frameId) {
       const { tabId } = this.tab;
-      const target = frameId === this.tab.frameId ? { tabId } : { tabId, allFrames: true };
-      const injected = chrome.scripting.executeScript({ target, injectImmediately: true, func: () => {
-      } });
-      await within(FRAME_WAIT_MS2, injected);
+      this.injections ??= new Injections(tabId, this);
+      await (frameId === this.tab.frameId ? within(FRAME_WAIT_MS2, injectInto({ tabId })) : this.injections.into(frameId));
       const sessionId = this.find(frameId, "page")?.sessionId;
       if (!this.find(frameId, "content")) await this.tab.send("Runtime.getIsolateId", {}, sessionId);
       await this.refresh();
@@ -2549,6 +2679,7 @@
   var BUSY_MS = 5e3;
   var IDLE_MS = 12e4;
   var ENABLE_WAIT_MS = 5e3;
+  var FEW_CHILDREN = 20;
   var KEEP_BODIES = [
     "Network.configureDurableMessages",
     { ...NETWORK_OPTIONS, maxPostDataSize: void 0 }
@@ -2564,6 +2695,7 @@
       this.owner = owner;
       this.tabId = tabId;
       this.claimed = claimed;
+      this.stillFrames = new StillFrames(this);
       this.frameId = "";
       this.url = "";
       this.busy = false;
@@ -2580,6 +2712,8 @@
       this.users = 0;
       /** DevTools sessions of out-of-process frames. */
       this.children = /* @__PURE__ */ new Set();
+      /** The DevTools sessions in which a file chooser does not open. */
+      this.guarded = /* @__PURE__ */ new Set();
       this.worlds = new Worlds(this, owner, () => this.floods.announceWorlds());
       this.floods = new Floods(this, () => this.detach("flooded"));
       this.ready = this.attach(previous);
@@ -2630,13 +2764,14 @@
           ["Network.enable", NETWORK_OPTIONS],
           ["Log.enable"],
           // An inactive tab is otherwise hidden: input is acknowledged late and frames never come.
-          ["Emulation.setFocusEmulationEnabled", { enabled: true }],
-          ["Page.setInterceptFileChooserDialog", { enabled: this.busy && !this.recorded }]
+          ["Emulation.setFocusEmulationEnabled", { enabled: true }]
         );
       }
       if (this.isCaptured) commands.push(KEEP_BODIES);
       if (this.bypassingWorkers) commands.push(BYPASS_WORKERS);
-      await Promise.all(commands.map(([method, params]) => this.send(method, params, sessionId).catch(ignore)));
+      const sent = commands.map(([method, params]) => this.send(method, params, sessionId).catch(ignore));
+      if (this.children.size <= FEW_CHILDREN) this.guardFileChooserIn(sessionId);
+      await Promise.all(sent);
     }
     get isCaptured() {
       return this.session !== void 0 && this.owner.isCaptured(this.session, this.tabId);
@@ -2702,14 +2837,18 @@
       this.busy = busy;
       const screencast = { format: "jpeg", quality: 1, maxWidth: 1, maxHeight: 1 };
       void this.send(busy ? "Page.startScreencast" : "Page.stopScreencast", busy ? screencast : {}).catch(ignore);
-      if (this.claimed) this.guardFileChooser();
+      this.guardFileChooser();
     }
     /** A native file chooser would take the keyboard. At rest, the person may open one. */
     guardFileChooser() {
-      const enabled = this.busy && !this.recorded;
-      for (const sessionId of [void 0, ...this.children]) {
-        void this.send("Page.setInterceptFileChooserDialog", { enabled }, sessionId).catch(ignore);
-      }
+      const children = this.children.size <= FEW_CHILDREN ? this.children : [];
+      for (const sessionId of [void 0, ...children, ...this.guarded]) this.guardFileChooserIn(sessionId);
+    }
+    guardFileChooserIn(sessionId) {
+      const enabled = this.claimed && this.busy && !this.recorded;
+      if (enabled === this.guarded.has(sessionId)) return;
+      this.guarded[enabled ? "add" : "delete"](sessionId);
+      void this.send("Page.setInterceptFileChooserDialog", { enabled }, sessionId).catch(ignore);
     }
     setRecorded(recorded) {
       this.recorded = recorded;
@@ -3273,7 +3412,6 @@
     }
     sendCommands(session, request, job) {
       const { tabId, commands, document: document2, cover = [] } = request;
-      const has = (method) => commands.some((command) => command.method === method);
       const leaves = commands.every(({ method }) => /^Page\.(navigate|reload|handleJavaScriptDialog)/.test(method));
       return this.inTab(session, tabId, checkCommands(request), job, (tab) => {
         const sendAll = async (send2) => {
@@ -3285,8 +3423,7 @@
         };
         const dispatchAll = () => unlessAborted(dispatch(session, { ...request, leaves }, job, sendAll), job.signal);
         const run = commands.some(mayOpenPopup) ? () => this.rules.expectingPopups(session, dispatchAll) : dispatchAll;
-        const print = has("Page.printToPDF");
-        return print || has("Page.captureScreenshot") ? whileCovered(session, tab, { texts: cover, print }, run) : run();
+        return commands.some(isPicture) ? whileCovered(session, tab, commands, cover, run) : run();
       });
     }
     evaluate(session, script, job) {
@@ -4250,6 +4387,7 @@ ${site}`);
 
   // src/worker/debugger/channels.ts
   var WORKER_WAIT_MS = 3e3;
+  var MAX_FRAMES = 100;
   var GROUP = "bsk channels";
   var STUCK_WORKER = { channel: "a worker whose sockets cannot be closed" };
   var PROTOTYPES = ["EventTarget", "WebTransport", "WebSocketStream"];
@@ -4296,6 +4434,7 @@ ${site}`);
   async function closeInPages(tab, chosen) {
     const sender = (sessionId) => (method, params) => tab.send(method, params, sessionId);
     const pages = tab.worlds.pages().filter(({ announced }) => chosen(announced.origin));
+    if (pages.length > MAX_FRAMES) return { channel: `over ${MAX_FRAMES} frames, too many to search for open sockets` };
     const workers = [...tab.workers].filter(([, url]) => chosen(URL.parse(url)?.origin ?? "")).map(([id]) => id);
     const results = await Promise.all([
       ...pages.map(({ sessionId, announced }) => closeIn(sender(sessionId), announced.uniqueId)),

@@ -15,6 +15,8 @@ var (
 	OpenLink = tabOp[LinkToOpen, Empty]("link.open")
 	// PageFrame returns the id of the frame inside an iframe element.
 	PageFrame = op[FrameOwner, string]("page.frame")
+	// PageStill returns the watches of the frames whose last capture still holds.
+	PageStill = op[TabRef, []int]("page.still")
 	// DownloadAwait waits for a download of the session's to end, and DownloadRemove deletes its file.
 	DownloadAwait  = op[DownloadRef, Download]("download.await")
 	DownloadRemove = op[DownloadRef, Empty]("download.remove")

@@ -52,9 +52,15 @@ const (
 // Values lists the situations, for the generator.
 func (Situation) Values() []Situation { return []Situation{Untouched, Confined, Screened, Worker} }
 
-// PageTexts returns the text of each frame of a tab, so that the daemon can name what a picture
+// PageTexts returns the text of each frame in a picture, so that the daemon can name what that
 // must not show.
-var PageTexts = op[TabRef, []string]("page.texts")
+var PageTexts = op[Pictured, []string]("page.texts")
+
+// Pictured is a tab, and the command that will make a picture or a PDF of it.
+type Pictured struct {
+	TabID   int     `json:"tabId"`
+	Picture Command `json:"picture"`
+}
 
 // FlushEvents returns once the events that a tab has had so far have been sent. Console messages are
 // otherwise held back for a moment, until the secrets of their document are known.

@@ -77,6 +77,8 @@ type Outline struct {
 	// Edition is set if the page is remembered. Lines then lack those that are Reused.
 	Edition int     `json:"edition,omitempty"`
 	Reused  []Reuse `json:"reused,omitempty"`
+	// Watch is set for a frame that will tell of its next change: see [PageStill].
+	Watch int `json:"watch,omitempty"`
 	// Around is the line that a root is a part of, where the name of a secret in it may be.
 	Around string `json:"around,omitempty"`
 	// Hidden counts the texts and controls that no person can see.

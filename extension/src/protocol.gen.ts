@@ -813,6 +813,7 @@ export interface Operations {
   "evaluate": { args: Script; result: unknown };
   "link.open": { args: LinkToOpen; result: Record<string, never> };
   "page.frame": { args: FrameOwner; result: string };
+  "page.still": { args: TabRef; result: number[] };
   "download.await": { args: DownloadRef; result: Download };
   "download.remove": { args: DownloadRef; result: Record<string, never> };
   "help.request": { args: Help; result: HelpReply };
@@ -824,7 +825,7 @@ export interface Operations {
   "tab.borrow": { args: BorrowRequest; result: Loan };
   "tab.return": { args: TabRef; result: Returned };
   "session.rules": { args: Rules; result: Record<string, never> };
-  "page.texts": { args: TabRef; result: string[] };
+  "page.texts": { args: Pictured; result: string[] };
   "events.flush": { args: TabRef; result: Record<string, never> };
   "record.next": { args: RecordArgs; result: RecordedSteps };
   "record.stop": { args: Record<string, never>; result: RecordedSteps };
@@ -883,6 +884,7 @@ export interface Outline {
   unread?: number;
   edition?: number;
   reused?: Reuse[];
+  watch?: number;
   around?: string;
   hidden?: number;
   cut?: boolean;
@@ -998,6 +1000,11 @@ export interface Picture {
   document: string;
   number: number;
   view: Box;
+}
+
+export interface Pictured {
+  tabId: number;
+  picture: Command;
 }
 
 export interface PinpointArgs {

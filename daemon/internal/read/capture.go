@@ -28,6 +28,8 @@ const (
 	//bsk:limit page
 	maxFrames    = 50
 	frameTimeout = 3 * time.Second
+	// frameTurn is added to that for each frame that is read with it, since they wait for one another.
+	frameTurn = 100 * time.Millisecond
 )
 
 // Options choose what a capture holds.
@@ -49,6 +51,8 @@ type Options struct {
 	enough int
 	// frames counts those read so far, at all depths.
 	frames *atomic.Int32
+	// watches asks, once for all frames, which of them are still.
+	watches func() []int
 }
 
 // Capturing is a capture of one frame, which may share a round trip with other calls.
@@ -132,6 +136,7 @@ func (r *Reader) assemble(ctx context.Context, c *Capturing, depth int) (outline
 	}
 	if c.options.frames == nil {
 		c.options.frames = new(atomic.Int32)
+		c.options.watches = sync.OnceValue(func() []int { return r.tab.StillWatches(ctx) })
 	}
 
 	inner := make(map[int]*outline.Page)
@@ -145,8 +150,10 @@ func (r *Reader) assemble(ctx context.Context, c *Capturing, depth int) (outline
 			skipped++
 			continue
 		}
-		content := new(outline.Page)
-		inner[i] = content
+		inner[i] = new(outline.Page)
+	}
+	for i, content := range inner {
+		line := page.Lines[i]
 		reading.Go(func() {
 			*content = r.readFrame(ctx, tab.Handle{Doc: c.Call.Doc, Node: line.Frame}, line, c.options, depth+1)
 		})
@@ -193,14 +200,10 @@ func shortfalls(o protocol.Outline) (warnings []string) {
 
 // readFrame returns a frame's content or, since one frame must not cost the whole page, a warning.
 func (r *Reader) readFrame(ctx context.Context, owner tab.Handle, line protocol.Line, options Options, depth int) outline.Page {
-	ctx, cancel := context.WithTimeout(ctx, frameTimeout)
+	ctx, cancel := context.WithTimeout(ctx, frameTimeout+time.Duration(min(options.frames.Load(), maxFrames))*frameTurn)
 	defer cancel()
 	options.Root, options.enough = nil, 0
-	frame, err := r.tab.FrameIn(ctx, owner)
-	var page outline.Page
-	if err == nil {
-		page, err = r.captureFrame(ctx, frame, options, depth)
-	}
+	page, err := r.framePage(ctx, owner, options, depth)
 	switch {
 	case err != nil:
 		return outline.Page{Warnings: []string{"not read: " + outline.Brief(line) + ", which is loading or does not answer"}}

@@ -43,6 +43,8 @@ type Reader struct {
 	canvas   *canvasCapture
 	pictures []keptPicture
 	editions editions
+
+	stillFrames stillFrames
 }
 
 // New returns the reader of a tab.

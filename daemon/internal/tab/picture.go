@@ -57,7 +57,7 @@ func (t *Tab) sendCovered(ctx context.Context, picture protocol.Command) ([]json
 	}
 	ctx, cancel := t.unless(ctx, t.blockedLocked)
 	defer cancel()
-	texts, err := link.Ask(ctx, t.browser, protocol.PageTexts, t.ref())
+	texts, err := link.Ask(ctx, t.browser, protocol.PageTexts, protocol.Pictured{TabID: int(t.ID), Picture: picture})
 	if err != nil {
 		return nil, err
 	}

@@ -177,6 +177,14 @@ func (t *Tab) FrameIn(ctx context.Context, owner Handle) (Frame, error) {
 	return Frame{ID: id, Owner: &owner}, err
 }
 
+// StillWatches returns the watches of the frames that have not stirred since they were captured. If that cannot be told, there are none.
+func (t *Tab) StillWatches(ctx context.Context) []int {
+	ctx, cancel := t.unless(ctx, t.blockedLocked)
+	defer cancel()
+	watches, _ := link.Ask(ctx, t.browser, protocol.PageStill, t.ref())
+	return watches
+}
+
 // OnSteadyPage runs read, again if the page changes under it, and first waits a while for a page
 // that is on its way.
 func (t *Tab) OnSteadyPage(ctx context.Context, read func() error) error {

@@ -2,7 +2,9 @@
 // page is drawn but not its DOM, so an editor has nothing to save and a framework nothing to undo.
 
 import { childrenOf, isFrame, isVisible, parentOf } from "./dom";
-import { isSelected } from "./masking/found";
+import { type Area, isInArea, numberOfFrame } from "./frames";
+import { copyOfFrame } from "./glance";
+import { isSelected, secretsOfPage } from "./masking/found";
 import { asksToScanSeed, mayBeQRCode } from "./masking/qr";
 import { type DocumentReport, documentReport } from "./secrets";
 import { isSensitive } from "./sensitive";
@@ -15,6 +17,8 @@ const GREY = { filter: "contrast(0)", backgroundColor: "#000", boxShadow: "inset
 const LEFT_OUT = { visibility: "hidden" };
 /** The covers lift by themselves if the worker dies before it says so. */
 const LONGEST_MS = 120_000;
+/** With no more frames than this in a picture, each is visited. */
+const FEW_FRAMES = 20;
 
 /** A stretch of the page's text, and the text node or the field that shows it. */
 interface Piece {
@@ -31,8 +35,8 @@ class Reading {
   readonly frames: Element[] = [];
   readonly squares: Element[] = [];
 
-  constructor() {
-    const pending: (Node | "\n")[] = document.documentElement ? [document.documentElement] : [];
+  constructor(page = document) {
+    const pending: (Node | "\n")[] = page.documentElement ? [page.documentElement] : [];
     for (let node = pending.pop(); node; node = pending.pop()) {
       if (node === "\n") this.text += node;
       else if (node instanceof Text) this.add(node, node.data);
@@ -74,24 +78,52 @@ function shownValue(element: Element): string | undefined {
 /** Text in a drawing keeps its colour under a highlight, and has no box to fill. */
 const isDrawnText = (element: Element | null): boolean => element instanceof SVGTextContentElement;
 
-let frames: Element[] = [];
+/** The frames that the last survey found in the picture, by their numbers, and the others. */
+let frames = new Map<number, Element>();
+let outside: Element[] = [];
 let undo: (() => void)[] = [];
 
 export interface Survey {
   report: DocumentReport;
   text: string;
-  frames: number;
+  frames: number[];
+  /** The texts of those in which, seen from here, nothing but a text could need a cover. */
+  glanced: Record<number, string | undefined>;
+  /** Some frames are not in the picture, and so are not read. */
+  hasOutside: boolean;
+  /** One that was not at the last survey is now. */
+  intruded: boolean;
+  /** Nothing but a text could need a cover. */
+  onlyText: boolean;
 }
 
-export function survey(): Survey {
-  const reading = new Reading();
-  frames = reading.frames;
-  return { report: documentReport(), text: reading.text, frames: frames.length };
+function glance(owner: Element): string | undefined {
+  const copy = copyOfFrame(owner);
+  if (!copy || Object.values(secretsOfPage(copy)).some((found) => found.length > 0)) return undefined;
+  const { text, secret } = new Reading(copy);
+  return secret.length > 0 || asksToScanSeed(text) ? undefined : text;
 }
 
-/** One of the frames that the last survey counted. */
-export function surveyedFrame(index: number): Element | undefined {
-  return frames[index];
+export function survey(area: Area): Survey {
+  const intruded = hasIntruder(area);
+  const { text, secret, squares, frames: all } = new Reading();
+  const { inside = [], beyond = [] } = Object.groupBy(all, (owner) => (isInArea(owner, area) ? "inside" : "beyond"));
+  [frames, outside] = [new Map(inside.map((owner) => [numberOfFrame(owner), owner])), beyond];
+  const onlyText = secret.length + squares.length + inside.length === 0;
+  const glanced = Object.fromEntries(
+    frames.size > FEW_FRAMES ? [...frames].map(([n, owner]) => [n, glance(owner)]) : [],
+  );
+  const hasOutside = beyond.length > 0;
+  return { report: documentReport(), text, frames: [...frames.keys()], glanced, hasOutside, intruded, onlyText };
+}
+
+export function surveyedFrame(number: number): Element | undefined {
+  return frames.get(number);
+}
+
+/** Whether a frame that the last survey left out has moved into the picture. */
+export function hasIntruder(area: Area): boolean {
+  return outside.some((owner) => isVisible(owner) && isInArea(owner, area));
 }
 
 export interface Covers {
@@ -104,7 +136,7 @@ export interface Covers {
 export async function cover(covers: Covers): Promise<void> {
   const reading = new Reading();
   const seeds = reading.squares.length > 0 && asksToScanSeed(reading.text) ? reading.squares : [];
-  const elements = new Set([...reading.secret, ...seeds, ...covers.frames.flatMap((index) => frames[index] ?? [])]);
+  const elements = new Set([...reading.secret, ...seeds, ...covers.frames.flatMap((one) => frames.get(one) ?? [])]);
   const ranges: Range[] = [];
   for (const [start, end] of occurrences(reading.text, covers.texts)) {
     for (const piece of reading.pieces.filter((piece) => piece.start < end && start < piece.end)) {
@@ -142,7 +174,9 @@ function* occurrences(text: string, sought: string[]): Generator<[start: number,
 function highlight(ranges: Range[]): void {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(`::highlight(${HIGHLIGHT}) { color: #808080; background-color: #808080; text-shadow: none }`);
-  for (const root of new Set(ranges.map((range) => range.startContainer.getRootNode() as Document | ShadowRoot))) {
+  // A text right under a shadow root is styled as its host is, from the tree outside.
+  const styled = ranges.flatMap(({ startContainer: text }) => [text, parentOf(text) ?? text]);
+  for (const root of new Set(styled.map((node) => node.getRootNode() as Document | ShadowRoot))) {
     root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
     undo.push(() => {
       root.adoptedStyleSheets = root.adoptedStyleSheets.filter((other) => other !== sheet);

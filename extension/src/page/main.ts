@@ -1,7 +1,7 @@
 // The page script. It runs in an isolated world of each frame, and the daemon calls it by name.
 
 import { type Batch, OTHER_DOCUMENT } from "../batch";
-import type { PageCall, PageFunctions, PageResult } from "../protocol.gen";
+import type { Locator, PageCall, PageFunctions, PageResult } from "../protocol.gen";
 import { aim, aimThrough } from "./act/aim";
 import { dateParts } from "./act/date";
 import { checkDrop } from "./act/destination";
@@ -17,9 +17,10 @@ import { beginSlider, readSlider } from "./act/slider";
 import { submission } from "./act/submission";
 import { readCode } from "./act/wholecode";
 import { arm } from "./act/witness";
-import { cover, survey, surveyedFrame, uncover } from "./cover";
+import { cover, hasIntruder, survey, surveyedFrame, uncover } from "./cover";
 import { cutsIn } from "./cuts";
 import { abortFetch, fetchOwn } from "./fetch";
+import { withWorld } from "./frames";
 import { clearSecrets, highlight, unhighlight, watchStorage } from "./handover";
 import { frameAddress, identity } from "./identity";
 import { learnSheets, noteListening, takeWants, type Wants } from "./kept/page";
@@ -41,6 +42,7 @@ import { withSources } from "./read/sources";
 import { record } from "./record/listen";
 import { whereabouts } from "./record/subject";
 import { type DocumentReport, documentReport, markupReport } from "./secrets";
+import { untilStirred, withWatch } from "./stirring";
 
 type Functions = {
   [Name in keyof PageFunctions]: (
@@ -50,7 +52,7 @@ type Functions = {
 };
 
 const functions: Functions = {
-  capture: (args) => withWorkerState(args.sources ? withSources(() => capture(args)) : capture(args)),
+  capture: (args) => withWorkerState(withWatch(args.sources ? withSources(() => capture(args)) : capture(args), args)),
   probe,
   pinpoint,
   notePicture,
@@ -145,6 +147,8 @@ const forWorker = {
   documentReport,
   identity,
   survey,
+  hasIntruder,
+  untilStirred,
   cover,
   uncover,
   unhighlight,
@@ -165,12 +169,16 @@ function hear(gestures: Listened[][], ...nodes: unknown[]): void {
   nodes.forEach(noteListening);
 }
 
+function frameOwner(owner: Locator | number): Element | undefined {
+  return withWorld(typeof owner === "number" ? surveyedFrame(owner) : locate(owner));
+}
+
 // The script is evaluated again whenever the debugger returns, and refs must outlive that.
 if (!Object.hasOwn(globalThis, "bskPage")) {
   forgetNodes();
   watchStorage();
   // A page that comes back from the history cache is a new page to the agent.
   addEventListener("pagehide", (event) => event.isTrusted && forgetNodes());
-  const bskPage = { call, invoke, surveyedFrame, frameAddress, element: locate, noteListeners: hear, noteKeyListener };
+  const bskPage = { call, invoke, frameOwner, frameAddress, noteListeners: hear, noteKeyListener };
   Object.defineProperty(globalThis, "bskPage", { value: bskPage });
 }

@@ -7,6 +7,7 @@ import type { Session, Sessions } from "../session/sessions";
 import type { Topic } from "../topic";
 import type { EventParams } from "./context";
 import { Floods, NETWORK_OPTIONS } from "./floods";
+import { StillFrames } from "./still-frames";
 import { despiteForeignFrames } from "./without-debugger";
 import { Worlds } from "./worlds";
 
@@ -15,6 +16,8 @@ const BUSY_MS = 5000;
 /** The debugger, and Chrome's bar about it, leave a claimed tab that has been idle this long. */
 const IDLE_MS = 120_000;
 const ENABLE_WAIT_MS = 5000;
+/** With more frames of other processes than this, the file chooser is guarded only in those that are acted in. */
+const FEW_CHILDREN = 20;
 
 /** Has the browser keep bodies outside the page's process: also those that the page does not read, or leaves behind. */
 const KEEP_BODIES: [string, object] = [
@@ -43,6 +46,7 @@ interface Owner {
 export class Attachment {
   readonly worlds: Worlds;
   readonly floods: Floods;
+  readonly stillFrames = new StillFrames(this);
   frameId = "";
   url = "";
   /** The opening event of a dialog that is still open. */
@@ -67,6 +71,8 @@ export class Attachment {
   private timer: ReturnType<typeof setTimeout> | undefined;
   /** DevTools sessions of out-of-process frames. */
   private readonly children = new Set<string>();
+  /** The DevTools sessions in which a file chooser does not open. */
+  private readonly guarded = new Set<string | undefined>();
 
   constructor(
     private readonly owner: Owner,
@@ -136,12 +142,13 @@ export class Attachment {
         ["Log.enable"],
         // An inactive tab is otherwise hidden: input is acknowledged late and frames never come.
         ["Emulation.setFocusEmulationEnabled", { enabled: true }],
-        ["Page.setInterceptFileChooserDialog", { enabled: this.busy && !this.recorded }],
       );
     }
     if (this.isCaptured) commands.push(KEEP_BODIES);
     if (this.bypassingWorkers) commands.push(BYPASS_WORKERS);
-    await Promise.all(commands.map(([method, params]) => this.send(method, params, sessionId).catch(ignore)));
+    const sent = commands.map(([method, params]) => this.send(method, params, sessionId).catch(ignore));
+    if (this.children.size <= FEW_CHILDREN) this.guardFileChooserIn(sessionId);
+    await Promise.all(sent);
   }
 
   private get isCaptured(): boolean {
@@ -215,15 +222,20 @@ export class Attachment {
     // Without a screencast, an inactive tab draws once a second and screenshots hang.
     const screencast = { format: "jpeg", quality: 1, maxWidth: 1, maxHeight: 1 };
     void this.send(busy ? "Page.startScreencast" : "Page.stopScreencast", busy ? screencast : {}).catch(ignore);
-    if (this.claimed) this.guardFileChooser();
+    this.guardFileChooser();
   }
 
   /** A native file chooser would take the keyboard. At rest, the person may open one. */
   private guardFileChooser(): void {
-    const enabled = this.busy && !this.recorded;
-    for (const sessionId of [undefined, ...this.children]) {
-      void this.send("Page.setInterceptFileChooserDialog", { enabled }, sessionId).catch(ignore);
-    }
+    const children = this.children.size <= FEW_CHILDREN ? this.children : [];
+    for (const sessionId of [undefined, ...children, ...this.guarded]) this.guardFileChooserIn(sessionId);
+  }
+
+  guardFileChooserIn(sessionId: string | undefined): void {
+    const enabled = this.claimed && this.busy && !this.recorded;
+    if (enabled === this.guarded.has(sessionId)) return;
+    this.guarded[enabled ? "add" : "delete"](sessionId);
+    void this.send("Page.setInterceptFileChooserDialog", { enabled }, sessionId).catch(ignore);
   }
 
   setRecorded(recorded: boolean): void {

@@ -12,6 +12,9 @@ import { isGone } from "./world";
 type Send = <Result>(method: string, params: object) => Promise<Result>;
 
 const WORKER_WAIT_MS = 3000;
+/** In so many frames of sites that may only be read, a tab's sockets are closed. Each takes three searches of the heap. */
+//bsk:limit page
+const MAX_FRAMES = 100;
 const GROUP = "bsk channels";
 const STUCK_WORKER = { channel: "a worker whose sockets cannot be closed" };
 
@@ -70,6 +73,7 @@ export async function closeInPages(tab: Attachment, chosen: (origin: string) => 
     (method, params) =>
       tab.send(method, params, sessionId);
   const pages = tab.worlds.pages().filter(({ announced }) => chosen(announced.origin));
+  if (pages.length > MAX_FRAMES) return { channel: `over ${MAX_FRAMES} frames, too many to search for open sockets` };
   const workers = [...tab.workers].filter(([, url]) => chosen(URL.parse(url)?.origin ?? "")).map(([id]) => id);
   const results = await Promise.all([
     ...pages.map(({ sessionId, announced }) => closeIn(sender(sessionId), announced.uniqueId)),

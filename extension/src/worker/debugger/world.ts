@@ -41,6 +41,8 @@ export class World extends Context {
   maskedFor = "";
   /** The worlds of the same process. */
   neighbours = (): Context[] => [];
+  /** The frames that its iframe elements were last found to hold. */
+  readonly innerFrames = new Map<string, string>();
   private readonly listeners = new Listeners(this, () => this.neighbours());
   private installed: Promise<unknown> | undefined;
   /** Whether its last capture was so small that repeating one costs little. */
@@ -70,9 +72,9 @@ export class World extends Context {
     return JSON.parse(value as string);
   }
 
-  /** Returns the id of the frame inside an iframe element, which a number finds among those surveyed. */
+  /** Asks for the id of the frame inside an iframe element, which a number finds among those surveyed. */
   async frameOf(owner: Locator | number): Promise<string> {
-    const { objectId } = await this.run(typeof owner === "number" ? "surveyedFrame" : "element", [{ value: owner }]);
+    const { objectId } = await this.run("frameOwner", [{ value: owner }]);
     const { node } = await this.send<{ node: { frameId?: string } }>("DOM.describeNode", { objectId });
     this.release({ objectId });
     return node.frameId ?? "";

@@ -1,16 +1,17 @@
 // Knows a tab's script worlds, and finds or makes for each frame one that the page cannot see into.
 
 import type { Identity } from "../../page/identity";
-import type { DocumentRef } from "../../protocol.gen";
+import type { DocumentRef, Locator } from "../../protocol.gen";
 import { within } from "../../time";
 import { DocumentGone, ignore } from "../refusal";
 import type { Debuggee, EventParams } from "./context";
+import { FRAME_WAIT_MS, Injections, injectInto } from "./injections";
 import { openersSource, ownSource, parentOf, requestedSource } from "./source";
 import { isGone, World } from "./world";
 
 const FALLBACK_WORLD = "bsk fallback";
-const FRAME_WAIT_MS = 1000;
 const MAX_TOKENS = 256;
+const MAX_INNER_FRAMES = 2048;
 
 export class Worlds {
   /** Resolves once the main frame's process has told of the worlds that it already had. */
@@ -21,6 +22,7 @@ export class Worlds {
   /** The latest documents to answer, by their tokens, also those that have gone. */
   private readonly answered = new Map<string, World>();
   private counts = 0;
+  private injections: Injections | undefined;
 
   constructor(
     private readonly tab: Debuggee,
@@ -134,7 +136,7 @@ export class Worlds {
     await this.announced;
     for (let tries = 0; tries < 3; tries++) {
       const began = Date.now();
-      if (this.find(frameId, "fallback") ?? this.find(frameId, "content") ?? (await this.inject(frameId))) return true;
+      if (this.isEntered(frameId) || (await this.inject(frameId))) return true;
       if (Date.now() - began < FRAME_WAIT_MS) break; // it was not slow: the document takes no script
     }
     return false;
@@ -160,6 +162,21 @@ export class Worlds {
 
   private find(frameId: string, kind: World["kind"]): World | undefined {
     return this.worlds.findLast((world) => world.frameId === frameId && world.kind === kind);
+  }
+
+  isEntered(frameId: string): boolean {
+    return this.worlds.some((world) => world.frameId === frameId && world.kind !== "page");
+  }
+
+  /** Returns the id of the frame inside an iframe element. An element keeps its frame for as long as that lasts. */
+  async frameIn(parent: World, owner: Locator | number): Promise<string> {
+    const key = JSON.stringify(owner);
+    const known = parent.innerFrames.get(key);
+    if (known && this.isEntered(known)) return known;
+    const id = await parent.frameOf(owner);
+    if (parent.innerFrames.size >= MAX_INNER_FRAMES) parent.innerFrames.clear();
+    if (typeof owner === "number" || owner.node) parent.innerFrames.set(key, id);
+    return id;
   }
 
   async enter(frame: string | undefined): Promise<World> {
@@ -190,10 +207,8 @@ export class Worlds {
 
   private async inject(frameId: string): Promise<World | undefined> {
     const { tabId } = this.tab;
-    const target = frameId === this.tab.frameId ? { tabId } : { tabId, allFrames: true };
-    const injected = chrome.scripting.executeScript({ target, injectImmediately: true, func: () => {} });
-    // Any one frame that is stuck holds up an injection into all of them.
-    await within(FRAME_WAIT_MS, injected);
+    this.injections ??= new Injections(tabId, this);
+    await (frameId === this.tab.frameId ? within(FRAME_WAIT_MS, injectInto({ tabId })) : this.injections.into(frameId));
     const sessionId = this.find(frameId, "page")?.sessionId;
     // The world's event may still be on its way, and comes before any later reply.
     if (!this.find(frameId, "content")) await this.tab.send("Runtime.getIsolateId", {}, sessionId);

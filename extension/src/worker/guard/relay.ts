@@ -4,7 +4,7 @@ import type * as protocol from "../../protocol.gen";
 import { unlessAborted } from "../../time";
 import type { Attachment } from "../debugger/attachment";
 import type { Attachments } from "../debugger/attachments";
-import { whileCovered } from "../masking/covers";
+import { isPicture, whileCovered } from "../masking/covers";
 import type { TabEvents } from "../masking/events";
 import { callInFrame, enterDocument, runScript } from "../masking/page-calls";
 import type { Job } from "../refusal";
@@ -55,7 +55,6 @@ export class Relay {
 
   sendCommands(session: Session, request: protocol.Commands, job: Job): Promise<unknown[]> {
     const { tabId, commands, document, cover = [] } = request;
-    const has = (method: string): boolean => commands.some((command) => command.method === method);
     const leaves = commands.every(({ method }) => /^Page\.(navigate|reload|handleJavaScriptDialog)/.test(method));
     return this.inTab(session, tabId, checkCommands(request), job, (tab) => {
       const sendAll = async (send: Send): Promise<unknown[]> => {
@@ -68,8 +67,7 @@ export class Relay {
       };
       const dispatchAll = () => unlessAborted(dispatch(session, { ...request, leaves }, job, sendAll), job.signal);
       const run = commands.some(mayOpenPopup) ? () => this.rules.expectingPopups(session, dispatchAll) : dispatchAll;
-      const print = has("Page.printToPDF");
-      return print || has("Page.captureScreenshot") ? whileCovered(session, tab, { texts: cover, print }, run) : run();
+      return commands.some(isPicture) ? whileCovered(session, tab, commands, cover, run) : run();
     });
   }
 

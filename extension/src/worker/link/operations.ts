@@ -8,6 +8,7 @@ import { admit, checkNotHeld } from "../guard/hold";
 import { noteObserved } from "../guard/sign-in";
 import { frameTexts } from "../masking/covers";
 import { outgoing } from "../masking/events";
+import { stillFrames } from "../masking/page-calls";
 import type { Parts } from "../parts";
 import { checkHelp, endHelp, requestHelp } from "../person/help";
 import { type Job, noSuchSession, Refused } from "../refusal";
@@ -56,9 +57,11 @@ export function router(parts: Parts): LinkParts["serve"] {
         const { frameId, url, dialog } = tab;
         return { frameId, url, dialog: dialog && outgoing(tab, "Page.javascriptDialogOpening", dialog) };
       }),
-    "page.texts": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, (tab) => frameTexts(session, tab)),
+    "page.texts": (session, { tabId, picture }, job) =>
+      relay.inTab(session, tabId, [], job, (tab) => frameTexts(session, tab, picture)),
     "page.frame": (session, { tabId, frameId, ...owner }, job) =>
-      relay.inTab(session, tabId, [], job, async (tab) => (await tab.worlds.enter(frameId)).frameOf(owner)),
+      relay.inTab(session, tabId, [], job, async ({ worlds }) => worlds.frameIn(await worlds.enter(frameId), owner)),
+    "page.still": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, (tab) => stillFrames(session, tab)),
     "events.flush": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, (tab) => events.flush(tab)),
     cdp: (...request) => relay.sendCommands(...request),
     page: (...request) => relay.callPage(...request),

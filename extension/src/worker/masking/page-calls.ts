@@ -68,13 +68,17 @@ export async function callInFrame(
   try {
     const world = await (document ? enterDocument(session, tab, document) : tab.worlds.enter(calls[0]?.frameId));
     if (calls.some(({ frameId }) => (frameId || tab.frameId) !== world.frameId)) throw new DocumentGone();
-    if (calls.some((call) => needOfFunction(call.function) === "act")) await tab.worlds.revealTimers(world.frameId);
+    if (calls.some((call) => needOfFunction(call.function) === "act")) {
+      tab.guardFileChooserIn(world.sessionId);
+      await tab.worlds.revealTimers(world.frameId);
+    }
     for (const call of calls) if (call.function === "enterSecret") await learnEntered(session, call.args as SecretText);
     const answers = await send(() => (document ? world.call(batch).catch(refuseIfNotRun) : world.call(batch)));
     // It is made after the last call, since a later answer's secrets may show in an earlier one.
     const report = answers[0]?.report;
     if (report) checkDocument(session, report, await tab.worlds.identify(world, report));
     if (calls.at(-1)?.function === "capture") await remaskCapture(session, world, batch, answers);
+    tab.stillFrames.note(world, (answers.at(-1)?.value as Outline | undefined)?.watch, session.secrets.stamp);
     for (const [i, call] of calls.entries()) {
       const value = answers[i]?.value as { link?: Witnessed["link"] } | null | undefined;
       if (value?.link) session.secrets.link = value.link.url;
@@ -91,6 +95,11 @@ export async function callInFrame(
   } catch (error) {
     return { results: calls.map(() => answerIfGone(error)) };
   }
+}
+
+/** The watches of the frames that a new capture would give as the last one did. */
+export function stillFrames(session: Session, tab: Attachment): Promise<number[]> {
+  return tab.stillFrames.list(session.secrets.stamp, (world) => !denies(session, world.source ?? null));
 }
 
 /** Returns a document's world, unless it has gone or the session is kept off its site. */
