@@ -18,7 +18,8 @@ const (
 // pollDelay keeps the latency that polling adds to a small share of the time
 // already waited: a busy stream runs at full speed and an idle one is cheap.
 func pollDelay(idle time.Duration) time.Duration {
-	return min(max(idle/8, 100*time.Microsecond), 25*time.Millisecond)
+	// Most commands end within seconds, and should not end later for it.
+	return min(max(min(idle/16, 4*time.Millisecond), idle/1000, 100*time.Microsecond), 25*time.Millisecond)
 }
 
 // await repeats step, under c.mu, until it moves bytes or fails.

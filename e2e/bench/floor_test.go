@@ -2,7 +2,12 @@ package bench
 
 import (
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"testing"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
 
 	"bsk/e2e/rig"
 )
@@ -69,4 +74,68 @@ func BenchmarkTimelineOfACapture(b *testing.B) {
 		rig.Contains(b, times, " | ") // a script that throws gives null
 		fmt.Printf("| %s | %s |\n", page, times)
 	}
+}
+
+// bareCalls runs in the extension's worker. It times the browser's part of each command, with nothing of bsk's around it.
+const bareCalls = `(async (url) => {
+	const [{ id: tabId }] = await chrome.tabs.query({ url });
+	const send = (method, params) => chrome.debugger.sendCommand({ tabId }, method, params);
+	const run = (expression) => send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
+	const at = (await run("add.getBoundingClientRect().toJSON()")).result.value;
+	const mouse = (type) => send("Input.dispatchMouseEvent", { type, x: at.x + 5, y: at.y + 5, button: "left", clickCount: 1 });
+	const key = (type) => send("Input.dispatchKeyEvent", { type, key: "Unidentified" });
+	const idle = () => run("scheduler.postTask(() => {}, { priority: 'background' })");
+	const works = [
+		(i) => chrome.storage.session.set({ floor: i }),
+		() => run("0"),
+		() => Promise.all(["mouseMoved", "mousePressed", "mouseReleased"].map(mouse)).then(idle),
+		(i) => Promise.all([key("rawKeyDown"), send("Input.insertText", { text: "Name " + i }), key("keyUp")]).then(idle),
+	];
+	const times = works.map(() => []);
+	for (let round = 0; round < 33; round++) {
+		for (const [i, work] of works.entries()) {
+			await run("who.select(), new Promise((resolve) => setTimeout(resolve, 20 + 17 * Math.random()))");
+			const began = performance.now();
+			await work(round);
+			times[i].push(performance.now() - began);
+		}
+	}
+	return times.map((all) => all.sort((a, b) => a - b)[16].toFixed(1)).join(" | ");
+})(%q)`
+
+// BenchmarkTimelineOfTheFloor prints the parts that no small command can do without.
+func BenchmarkTimelineOfTheFloor(b *testing.B) {
+	site, agent, peer := benchSite(b), rig.Shared(b).NewAgent(b), agentBrowser(b)
+	peer.do(b, "navigate", site.URL("/form"))
+	agent.Do("navigate", site.URL("/form?floor"))
+	saying := func(text string, start func() *exec.Cmd) side {
+		return side{1, func(int) *exec.Cmd { return start() }, func(_ int, output string) { rig.Contains(b, output, text) }}
+	}
+	runs, _ := takeTurns(b, 64,
+		saying("sandbox", func() *exec.Cmd { return agent.Command("whoami") }),
+		saying("42", func() *exec.Cmd { return agent.Command("evaluate", "6 * 7") }),
+		saying("42", func() *exec.Cmd { return peer.prepare("evaluate", "6 * 7") }))
+	worker := agent.Host.Person(b).Worker()
+	defer worker.Leave()
+	inBrowser := worker.Eval(fmt.Sprintf(bareCalls, site.URL("/form?floor")))
+	rig.Equal(b, agent.Eval("count.textContent + who.value"), "33Name 32")
+	fmt.Print("\n| A command that needs no browser | Two commits' waits for the disk | The extension's note of input | One DevTools call |",
+		" A click's events, until idle | A fill's events, until idle | bsk's evaluate | agent-browser's |\n|---|---|---|---|---|---|---|---|\n")
+	fmt.Printf("| %.1f | %.1f | %s | %.1f | %.1f |\n", medianTime(runs[0]), twoCommits(b), inBrowser, medianTime(runs[1]), medianTime(runs[2]))
+}
+
+// twoCommits times an action's two writes to a store like the journal's.
+func twoCommits(b *testing.B) float64 {
+	db, err := bolt.Open(filepath.Join(b.TempDir(), "db"), 0o600, nil)
+	rig.Must(b, err)
+	defer db.Close()
+	var runs []run
+	for range 64 {
+		began := time.Now()
+		for range 2 {
+			rig.Must(b, db.Update(func(*bolt.Tx) error { return nil }))
+		}
+		runs = append(runs, run{began, time.Now()})
+	}
+	return medianTime(runs)
 }

@@ -71,8 +71,7 @@ func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (m *meter) noteRequest(request protocol.Request) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	// The popup's line on what the agent did is sent in the background, once the command is over.
-	if m.counting && request.ID != 0 && request.Op != protocol.SessionActivity.Name {
+	if m.counting && request.ID != 0 { // one without an id gets no reply
 		m.steps[request.ID] = m.answered + 1
 		m.trace = append(m.trace, fmt.Sprintf("%d:%s", m.answered+1, request.Op))
 	}

@@ -40,7 +40,7 @@ func (p *Pipeline) journal(ctx context.Context, call *Call, next Handler) (resul
 		err = p.settle(ctx, call, err)
 	}
 	if err == nil && call.Tab != nil {
-		p.noteObserved(ctx, call)
+		p.noteObserved(call)
 	}
 	return result, err
 }
@@ -125,14 +125,12 @@ func (p *Pipeline) reconcileOne(ctx context.Context, s *session.Session, entry j
 }
 
 // noteObserved tells the gate and the extension if the call has shown the agent the page.
-func (p *Pipeline) noteObserved(ctx context.Context, call *Call) {
+func (p *Pipeline) noteObserved(call *Call) {
 	if _, at := call.Tab.Reader.Observed(); at.Before(call.Started) {
 		return
 	}
 	call.Gate.NoteObserved()
 	seen := protocol.Observed{TabID: int(call.Tab.ID), AgoMS: time.Since(call.Started).Milliseconds()}
-	// The agent hears only afterwards, so that no later change counts as seen.
-	ctx, cancel := context.WithTimeout(ctx, reconcileLimit)
-	defer cancel()
-	_, _ = link.Ask(ctx, call.Session.Channel, protocol.TabObserved, seen) // if lost, the agent is asked to observe again
+	// It leaves before the agent hears, and so arrives before the next command.
+	link.Tell(call.Session.Channel, protocol.TabObserved, seen) // if lost, the agent is asked to observe again
 }

@@ -10,7 +10,6 @@ import (
 	"bsk/client"
 	"bsk/daemon/internal/gate"
 	"bsk/daemon/internal/link"
-	"bsk/extension/protocol"
 	"bsk/internal/command"
 	"bsk/sidecar"
 )
@@ -199,7 +198,7 @@ func (p *Pipeline) bindTab(ctx context.Context, call *Call, next Handler) (any, 
 func (p *Pipeline) report(ctx context.Context, call *Call, next Handler) (any, error) {
 	result, err := next(ctx, call)
 	if call.Tab != nil {
-		go link.Tell(call.Session.Channel, protocol.SessionActivity, protocol.Activity{Text: call.Gate.Activity()})
+		call.Session.NoteActivity(call.Gate.Activity())
 	}
 	reporter, reports := result.(client.Reporter)
 	if err != nil || !reports {

@@ -111,13 +111,17 @@ func (s *Store) Close() error {
 func (s *Store) watch() {
 	defer close(s.stopped)
 	var settled <-chan time.Time
+	target := filepath.Base(s.target())
 	for {
 		select {
 		case event, open := <-s.watcher.Events:
 			if !open {
 				return
 			}
-			if name := filepath.Base(event.Name); name == FileName || name == filepath.Base(s.target()) {
+			if !event.Has(fsnotify.Write) { // the journal's every page is one, and none of them can move a link
+				target = filepath.Base(s.target())
+			}
+			if name := filepath.Base(event.Name); name == FileName || name == target {
 				settled = time.After(settleTime)
 			}
 		case <-s.watcher.Errors: //nolint:errcheck // events may have been lost, so look again

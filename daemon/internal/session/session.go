@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"bsk/client"
@@ -41,7 +42,10 @@ type Session struct {
 	Masked  redact.Memory
 	Secrets gate.SecretUse
 	Screen  *screen.Screen
-	Steps   trace.Log
+
+	// activity is what the person is yet to be told.
+	activity atomic.Pointer[string]
+	Steps    trace.Log
 
 	manager *Manager
 	// rests says that it has the default lease, and so gives up what is the person's long before it ends.

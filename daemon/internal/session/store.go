@@ -57,8 +57,8 @@ func (s *Session) Save() error {
 		r.Current, r.Observations, r.Lost = s.current, s.observations, s.lost
 		s.mu.Unlock()
 	}
-	summary := fmt.Sprint(r)
-	if summary == s.saved {
+	summary, _ := json.Marshal(r) // a failure shows below
+	if summary != nil && string(summary) == s.saved {
 		return nil
 	}
 	if r.Ended == nil {
@@ -69,7 +69,7 @@ func (s *Session) Save() error {
 		return client.Errorf(client.ProtocolError, "the session could not be stored: %v", err).
 			WithReason("store_unavailable").WithHint("ask the host's owner to free some disk space, then try again")
 	}
-	s.saved = summary
+	s.saved = string(summary)
 	return nil
 }
 

@@ -7,22 +7,18 @@ const MAX_ELEMENTS = 200;
 /** What these show is not in their markup. */
 const OPAQUE = "form, input, textarea, select, iframe, frame, object, embed";
 
-function hasShadow(element: Element): boolean {
-  return (
-    element.namespaceURI === "http://www.w3.org/1999/xhtml" &&
-    chrome.dom.openOrClosedShadowRoot(element as HTMLElement) !== null
-  );
-}
-
 /** Returns a copy of a small frame of this origin, if its markup says all that it shows. */
 export function copyOfFrame(owner: Element): Document | undefined {
   try {
-    const { contentDocument: page, contentWindow } = owner as HTMLIFrameElement;
-    if (page?.contentType !== "text/html" || contentWindow?.origin !== origin || origin === "null") return undefined;
-    const elements = page.querySelectorAll("*");
-    if (elements.length > MAX_ELEMENTS || page.querySelector(OPAQUE) || [...elements].some(hasShadow)) return undefined;
-    return parseMarkup(page.documentElement.outerHTML);
+    // Everything is asked of the frame's own objects. A node that this world's functions return takes its classes for good.
+    const frame = (owner as HTMLIFrameElement).contentWindow as typeof globalThis | null;
+    if (frame?.origin !== origin || origin === "null" || frame.document.contentType !== "text/html") return undefined;
+    const elements = frame.document.querySelectorAll("*");
+    const isHost = (one: Element) => one instanceof frame.HTMLElement && frame.chrome.dom.openOrClosedShadowRoot(one);
+    if (elements.length > MAX_ELEMENTS || frame.document.querySelector(OPAQUE) || [...elements].some(isHost))
+      return undefined;
+    return parseMarkup(frame.document.documentElement.outerHTML);
   } catch {
-    return undefined; // a world from the debugger cannot look for shadow roots
+    return undefined; // it is another origin's, or this world is from the debugger and cannot look for shadow roots
   }
 }

@@ -13,6 +13,8 @@ interface Listener {
   backendNodeId?: number;
 }
 
+type Found = { objectId?: string; listeners: Listener[] };
+
 const EVENTS: Record<Gesture, string[]> = {
   click: ["click", "dblclick", "mousedown", "pointerdown", "mouseup", "pointerup"],
   drop: ["drop", "dragover"],
@@ -34,6 +36,7 @@ function listenedBy(listeners: Listener[], gestures: Gesture[]): Listened[] {
 
 export class Listeners {
   private readonly roots: Partial<Record<Root, Promise<Evaluated>>> = {};
+  private readonly unsent: Partial<Record<Root, Promise<Found>>> = {};
   private hearsKeys = false;
   /** What the page script has been told of each node. */
   private readonly noted = new Map<number, Listened[]>();
@@ -63,17 +66,26 @@ export class Listeners {
     return true;
   }
 
-  /** Tells the page script if anything in the document listens for keys. If nothing does, a text can go in at once. */
-  async noteKeys(): Promise<void> {
-    if (this.hearsKeys) return;
+  /** Says whether the page script had to be told that something listens for keys. If nothing does, a text can go in at once. */
+  async noteKeys(): Promise<boolean> {
+    if (this.hearsKeys) return false;
     const found = await Promise.all([this.listenersOf("document"), this.listenersOf("window")]);
-    if (!found.some(({ listeners }) => listeners.some(({ type }) => type.startsWith("key")))) return;
+    if (!found.some(({ listeners }) => listeners.some(({ type }) => type.startsWith("key")))) return false;
     await this.world.run("noteKeyListener", []);
     this.hearsKeys = true;
+    return true;
   }
 
-  /** Those of the document include those of all that is in it. */
-  private async listenersOf(root: Root): Promise<{ objectId?: string; listeners: Listener[] }> {
+  /** Those of the document include those of all that is in it. Callers share the question until it is sent. */
+  private listenersOf(root: Root): Promise<Found> {
+    this.unsent[root] ??= Promise.resolve().then(() => {
+      this.unsent[root] = undefined;
+      return this.ask(root);
+    });
+    return this.unsent[root];
+  }
+
+  private async ask(root: Root): Promise<Found> {
     const { world } = this;
     // Asked about the document as an isolated world sees it, the renderer later crashes.
     const page = this.neighbours().findLast(({ kind, frameId }) => kind === "page" && frameId === world.frameId);

@@ -59,7 +59,13 @@ export class World extends Context {
   /** Only the first call may pass an element along, and only the last be a capture. */
   async call(batch: Batch): Promise<Answer[]> {
     if (batch.calls.some((call) => call.function === "hoverTitles")) await this.listeners.note(["hover"]);
-    if (batch.calls.some((call) => call.function === "beginFill")) await this.listeners.noteKeys();
+    if (batch.calls[0]?.function !== "beginFill") return this.callAll(batch);
+    // A fill must know whether the page hears keys. It is begun meanwhile, and again if that was news.
+    const [answers, isNews] = await Promise.all([this.callAll(batch), this.listeners.noteKeys()]);
+    return isNews ? [...(await this.callAtOnce(batch, batch.calls.slice(0, 1))), ...answers.slice(1)] : answers;
+  }
+
+  private callAll(batch: Batch): Promise<Answer[]> {
     const last = batch.calls.at(-1);
     if (last?.function !== "capture") return this.callAtOnce(batch);
     const readsChanges = this.kept && (last.args as CaptureArgs).keep === "changes";

@@ -40,7 +40,9 @@ async function forget(session: Session, gone: (change: SignInChange) => boolean)
 
 export function noteObserved(session: Session, { tabId, agoMs }: Observed): Promise<void> {
   session.unstored.scriptsUntil = 0;
-  return forget(session, (change) => change.tabId === tabId && change.at <= Date.now() - agoMs);
+  // However late this comes, the agent has seen nothing since the last answer.
+  const seenAt = Math.min(Date.now() - agoMs, session.unstored.answeredAt);
+  return forget(session, (change) => change.tabId === tabId && change.at <= seenAt);
 }
 
 /** The setting behind each change of a cookie. It has the value, and so is not stored. */

@@ -160,6 +160,7 @@ export abstract class Link {
         (error) => ({ id, error: refusalOf(error, job.dispatch) }),
       );
       running.delete(id);
+      if (session) session.unstored.answeredAt = Date.now();
       this.post(socket, session, reply, op, job);
     };
 

@@ -27,6 +27,9 @@ const STRUCTURE = new Set(
     " ",
   ),
 );
+/** The browser's ids and names. They look like tokens, and would have each request's event wait for the newest cookies. */
+const BROWSERS_IDS =
+  /"(?:requestId|loaderId|frameId|parentId|id)":"[\dA-F]{32}"|"method":"(?:Page|Network)\.[A-Za-z]+"/g;
 const ORIGIN = /^https?:\/\/[^/@\s]*\//;
 
 type Masker = (text: string) => string;
@@ -150,8 +153,8 @@ export class Secrets {
   async maskMessage(message: object, scripted: boolean): Promise<string> {
     const text = JSON.stringify(maskData(message, this.values, false));
     if ("event" in message) this.sent.note(text);
-    if (!this.discarded)
-      await Promise.all([this.cookies.load(scripted && mayHoldCookie(text)), this.stored.catch(() => this.store())]);
+    const fresh = scripted && mayHoldCookie("event" in message ? text.replace(BROWSERS_IDS, "") : text);
+    if (!this.discarded) await Promise.all([this.cookies.load(fresh), this.stored.catch(() => this.store())]);
     return this.cookies.mask(text);
   }
 

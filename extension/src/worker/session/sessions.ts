@@ -42,6 +42,8 @@ class Unstored {
   closedTabs?: Promise<chrome.tabs.Tab[]>;
   /** Input that the page has not yet acknowledged, by operation. */
   readonly sending = new Map<string, Promise<unknown>>();
+  /** When a request of its daemon was last answered. */
+  answeredAt = 0;
   /** What its own tabs have lately done, which is no change of sign-in by the person. */
   inputAt = 0;
   inputTabId = 0;
