@@ -12,6 +12,9 @@ type Rules struct {
 	Strict bool `json:"strict,omitempty"`
 	// Screens has requests paused for the daemon to judge: see RequestPaused.
 	Screens bool `json:"screens,omitempty"`
+	// LastsMS is how long from now the first grant to write that has an end still holds. If no daemon is there to send
+	// other rules by then, the tabs that have had input are held to reading.
+	LastsMS int64 `json:"lastsMs,omitempty"`
 	// Selectors find more elements to mask.
 	Selectors []string `json:"selectors,omitempty"`
 }

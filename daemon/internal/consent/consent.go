@@ -83,6 +83,9 @@ func (s *Store) Granted(principal string, session client.SessionID) (granted pol
 			granted.Reading = append(granted.Reading, g.Request)
 		case g.Level == policy.MayWrite:
 			granted.Write = append(granted.Write, g.Site)
+			if end := g.Until.UnixMilli(); !g.Until.IsZero() && (granted.WritesUntilMS == 0 || end < granted.WritesUntilMS) {
+				granted.WritesUntilMS = end
+			}
 		default:
 			granted.Read = append(granted.Read, g.Site)
 		}

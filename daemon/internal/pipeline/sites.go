@@ -11,6 +11,7 @@ import (
 	"bsk/daemon/internal/audit"
 	"bsk/daemon/internal/consent"
 	"bsk/daemon/internal/gate"
+	"bsk/daemon/internal/link"
 	"bsk/daemon/internal/policy"
 	"bsk/daemon/internal/tab"
 	"bsk/internal/command"
@@ -18,7 +19,7 @@ import (
 )
 
 const (
-	// spreadTimeout bounds the wait for one browser. One that misses it gets the rules with its next command.
+	// spreadTimeout bounds the wait for one browser. One that misses it gets the rules when it is back.
 	spreadTimeout = 5 * time.Second
 )
 
@@ -29,7 +30,11 @@ func (p *Pipeline) SpreadRules() {
 	var sending sync.WaitGroup
 	for _, s := range p.Sessions.Visible(sidecar.Host) {
 		sending.Go(func() {
-			if err := s.SendRules(ctx); err != nil {
+			err := s.SendRules(ctx)
+			for client.ReasonOf(err) == link.ReasonLost && ctx.Err() == nil { // a worker that was stopped is back in a moment
+				err = s.SendRules(ctx)
+			}
+			if err != nil {
 				p.Log.Warn("a session's browser has not taken the new policy yet", "session", s.ID(), "error", err)
 			}
 		})

@@ -42,6 +42,8 @@ type Granted struct {
 	Reading []Endpoint
 	// Screened are requests that may leave if the daemon agrees to each.
 	Screened []Endpoint
+	// WritesUntilMS is the first end of a grant to write, in Unix milliseconds, or zero if none has one.
+	WritesUntilMS int64
 }
 
 // Endpoint is a method and an address without a query. Without a method it is any write under that address.

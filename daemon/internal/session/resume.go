@@ -50,7 +50,11 @@ func (m *Manager) Wake(ctx context.Context, who sidecar.Principal, scope string)
 func (m *Manager) resume(s *Session) {
 	ctx, cancel := context.WithTimeout(s.life, browserTimeout)
 	defer cancel()
-	if s.CatchUp(ctx) == nil && m.Resumed != nil {
+	if s.CatchUp(ctx) != nil {
+		return
+	}
+	s.refreshRules() // a grant may have ended meanwhile
+	if m.Resumed != nil {
 		m.Resumed(ctx, s)
 	}
 }

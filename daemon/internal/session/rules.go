@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"time"
 
 	"bsk/client"
 	"bsk/daemon/internal/link"
@@ -28,14 +29,18 @@ func (s *Session) SendRules(ctx context.Context) error {
 		return nil
 	}
 	s.rules = sentRules{}
-	_, err := link.Ask(ctx, s.Channel, protocol.SessionRules, current.policy.BrowserRules(string(s.Principal), current.granted))
+	rules := current.policy.BrowserRules(string(s.Principal), current.granted)
+	if end := current.granted.WritesUntilMS; end != 0 && rules.Screens {
+		rules.LastsMS = max(end-time.Now().UnixMilli(), 1) // a remote browser has another clock
+	}
+	_, err := link.Ask(ctx, s.Channel, protocol.SessionRules, rules)
 	if err == nil {
 		s.rules = current
 	}
 	return err
 }
 
-// refreshRules is for a change that no command waits for. If it fails, the next command sends them.
+// refreshRules is for a change that no command waits for. If it fails, they go with the next connection or command.
 func (s *Session) refreshRules() {
 	ctx, cancel := context.WithTimeout(s.life, browserTimeout)
 	defer cancel()

@@ -161,6 +161,7 @@ export class SiteRules {
       await checkRules(rules);
       checkShare(session, rules);
       session.rules = rules;
+      session.writesUntil = rules.lastsMs ? Date.now() + rules.lastsMs : undefined;
       await session.save();
       await this.latest;
     } catch (error) {

@@ -75,6 +75,8 @@ export class Session {
   currentTabId = 0;
   tabs: Record<number, Exclude<TabKind, "user">> = {};
   loans: Record<number, Origin> = {};
+  /** When the first grant to write ends, of those that its rules were made from. */
+  writesUntil?: number;
   /** Since when its daemon has been away. */
   awaySince?: number;
   /** How far the input of its latest actions got. */
