@@ -66,7 +66,8 @@ const (
 	EffectFocus      EffectKind = "focus"     // the control that the focus has moved to
 	EffectAdded      EffectKind = "added"     // a line that is new or changed
 	EffectRemoved    EffectKind = "removed"
-	EffectMore       EffectKind = "more" // how many changed lines were left out
+	EffectMore       EffectKind = "more"  // how many changed lines were left out
+	EffectNames      EffectKind = "names" // controls of one role on the lines that were left out
 	EffectNote       EffectKind = "note"
 	EffectNoChange   EffectKind = "no_change"
 	EffectLoading    EffectKind = "loading"
@@ -87,6 +88,10 @@ type Effect struct {
 	TabID   TabID  `json:"tab_id,omitempty"`
 	// DownloadID names a download for [Session.FetchDownload].
 	DownloadID int `json:"download_id,omitempty"`
+	// Incidental marks a line that tells only of controls other than the action's own.
+	Incidental bool `json:"incidental,omitempty"`
+	// Outdated marks such a line in a plan, if a later step has taken those controls away.
+	Outdated bool `json:"outdated,omitempty"`
 }
 
 // Dialog is a JavaScript dialog.

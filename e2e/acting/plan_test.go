@@ -3,6 +3,8 @@ package acting
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"bsk/client"
@@ -29,4 +31,28 @@ func TestAPlanPassesNumbersAsWritten(t *testing.T) {
 	)
 	rig.Must(t, err)
 	rig.Equal(t, a.Eval("amount.value"), "2.50")
+}
+
+func TestAPlanLeavesOutOnlyWhatALaterStepHasOutdated(t *testing.T) {
+	a := rig.Visit(t, `<title>Start - Shop</title><button onclick="more.hidden = false">More</button>
+		<div id=more hidden><p>Two items are sold out</p><label><input type=checkbox>Gift</label><br><a href=/cart>Cart</a></div>`)
+	a.Site.Page("/cart", `<title>Cart - Shop</title><h1>Your cart</h1><input aria-label=Coupon required><ul>`+
+		strings.Repeat(`<li><button>Remove</button>`, 12)+`</ul><button onclick="this.textContent = 'Kept'">Keep for later</button>
+		<footer><a href=/legal>Legal</a></footer>`)
+	steps := `[{"action": "click", "target": "button \"More\""}, {"action": "click", "target": "checkbox \"Gift\""},
+		{"action": "click", "target": "link \"Cart\""}, {"action": "find", "text": "legal"}]`
+	output := a.Do("plan", "--steps", steps)
+	before, after, _ := strings.Cut(output, "step 4 (find):\n")
+	rig.Contains(t, before, `+ "Two items are sold out"`, `checkbox "Gift" [checked]`, `navigated to /cart "Cart …"`, `+ heading "Your cart"`,
+		`textbox "Coupon"`, "more lines changed\nalso button: Keep for later\n")
+	rig.Lacks(t, before, `link "Cart"`, "Legal", "Remove")
+	rig.Contains(t, after, `link "Legal"`, "outdated lines left out")
+	rig.Contains(t, a.Do("click", `button "Keep for later"`), `button "Kept"`)
+
+	a.Do("navigate", a.Site.URL("/"))
+	var first client.PointerResult
+	rig.Must(t, json.Unmarshal(rig.JSON[client.PlanResult](a.Run("plan", "--steps", steps, "--json")).Steps[0].Result, &first))
+	if !slices.ContainsFunc(first.Effects, func(e client.Effect) bool { return e.Outdated && strings.Contains(e.Text, `link "Cart"`) }) {
+		t.Errorf("JSON lacks the outdated line: %+v", first.Effects)
+	}
 }

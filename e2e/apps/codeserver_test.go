@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"bsk/e2e/rig"
+	"bsk/e2e/rig/scripted"
 )
 
 // Left on, port forwarding would offer whatever else listens on the machine.
@@ -28,73 +29,69 @@ func TestCodeServer(t *testing.T) {
 	a := newAgent(t, address, nil)
 	workbench := "http://" + address + "/?folder=" + project.dir
 	edit := func(file string) string {
-		a.click(a.await(fmt.Sprintf("treeitem %q", file)))
-		return a.find(file, `textbox "`+file)
+		entry := fmt.Sprintf("treeitem %q", file)
+		a.Plan(scripted.Await(entry), scripted.Click(entry))
+		return a.Seek(file, `textbox "`+file)
 	}
 
 	a.task("fix and save a file", func() {
-		a.run("open", workbench)
-		a.fill(edit("calc.py"), "a + b", "--replace", "a - b")
-		a.run("press", "Control+s")
+		a.Open(workbench)
+		a.Plan(scripted.Fill(edit("calc.py"), "a + b").With("replace", "a - b"), scripted.Press("Control+s"))
 		rig.Equal(t, project.comesToHold("calc.py", "a + b"), "def add(a, b):\n    return a + b\n")
 	})
 	a.task("insert text at line 250 of 300, and read that line", func() {
 		edit("long.txt")
-		a.run("press", "Control+g")
-		a.run("type", "--value", "250\n")
-		a.run("type", "--value", "checked: ")
-		a.run("press", "Control+s")
-		rig.Contains(t, a.run("find", "checked:"), "checked: entry 250")
+		found := a.Plan(scripted.Press("Control+g"), scripted.Type("250\n"), scripted.Type("checked: "), scripted.Press("Control+s"), scripted.Find("checked:"))
+		rig.Contains(t, found[strings.Index(found, "(find)"):], "checked: entry 250")
 		rig.Equal(t, project.comesToHold("long.txt", "checked"), strings.Replace(long.String(), "entry 250", "checked: entry 250", 1))
 	})
 	a.task("rename by the context menu", func() {
-		a.clickFound("two.txt", `treeitem "two.txt"`, "--button", "right")
-		a.clickFound("Rename", `menuitem "Rename`)
-		a.fill(a.find("two.txt", `textbox "Type file name`), "last.txt", "--submit")
+		a.ClickSought("two.txt", `treeitem "two.txt"`, "--button", "right")
+		a.ClickSought("Rename", `menuitem "Rename`)
+		a.Run("fill", a.Seek("two.txt", `textbox "Type file name`), "--value", "last.txt", "--submit")
 		project.comesToHold("last.txt", "second colour")
 		project.lacks("two.txt")
 	})
 	a.task("replace in all files", func() {
-		a.clickFound("Search", `tab "Search`)
-		a.fill(a.find("Search", `textbox "Search`), "colour", "--submit")
-		a.await(`text "2 results in 2 files"`)
-		a.fill(a.find("Replace", `textbox "Replace`), "hue")
-		a.clickFound("Replace All", `button "Replace All \(Ctrl`)
-		a.click(a.await(`button "Replace"`))
+		a.ClickSought("Search", `tab "Search`)
+		a.Plan(scripted.Fill(a.Seek("Search", `textbox "Search`), "colour").Submit(), scripted.Await(`text "2 results in 2 files"`), scripted.Find("Replace"))
+		a.Plan(scripted.Fill(a.Seek("Replace", `textbox "Replace`), "hue"), scripted.Find("Replace All"))
+		a.ClickSought("Replace All", `button "Replace All \(Ctrl`)
+		a.Plan(scripted.Await(`button "Replace"`), scripted.Click(`button "Replace"`))
 		rig.Equal(t, project.comesToHold("one.txt", "hue")+project.comesToHold("last.txt", "hue"), "hue first\nsecond hue\n")
 	})
 	a.task("run a terminal command", func() {
-		a.run("press", "Control+`")
-		a.find("Terminal 1", `textbox "Terminal 1.*\[focused\]`)
-		a.run("type", "--value", "wc -l < long.txt > count.txt\n")
+		a.Run("press", "Control+`")
+		a.Seek("Terminal 1", `textbox "Terminal 1.*\[focused\]`)
+		a.Run("type", "--value", "wc -l < long.txt > count.txt\n")
 		rig.Equal(t, project.comesToHold("count.txt", "\n"), "300\n")
 	})
 	a.task("change three settings", func() {
-		a.clickFound("Manage", `button "Manage"`)
-		a.clickFound("Settings", `menuitem "Settings`)
-		setting := func(role, key string) string {
-			a.fill(a.find("Search settings", `textbox "Search settings`), "@id:"+key)
-			a.await(`textbox "Search settings. 1 Setting Found"`)
-			return a.await(fmt.Sprintf("%s %q", role, key))
+		a.ClickSought("Manage", `button "Manage"`)
+		a.ClickSought("Settings", `menuitem "Settings`)
+		search := a.Seek("Search settings", `textbox "Search settings`)
+		var steps []scripted.Step
+		for _, change := range []scripted.Step{
+			scripted.Fill(`spinbutton "editor.fontSize"`, "17").Submit(), scripted.Select(`combobox "editor.wordWrap"`, "bounded"),
+			scripted.Click(`checkbox "files.trimTrailingWhitespace"`),
+		} {
+			setting := change["target"].(string)
+			key := strings.Split(setting, `"`)[1]
+			steps = append(steps, scripted.Fill(search, "@id:"+key), scripted.Await(`textbox "Search settings. 1 Setting Found"`), scripted.Await(setting), change)
 		}
-		a.fill(setting("spinbutton", "editor.fontSize"), "17", "--submit")
-		a.on("select", setting("combobox", "editor.wordWrap"), "--label", "bounded")
-		a.click(setting("checkbox", "files.trimTrailingWhitespace"))
+		a.Plan(steps...)
 		data.comesToHold("User/settings.json", `"editor.fontSize": 17`, `"editor.wordWrap": "bounded"`, `"files.trimTrailingWhitespace": true`)
 	})
-	a.run("close")
+	a.Run("close")
 
 	// The preview is served by a service worker, which is off in a session under site rules. The host's has none.
-	a.program = rig.Bsk
+	a.Program = rig.Bsk
 	a.task("read a Markdown preview (as the host)", func() {
-		a.run("open", workbench)
-		a.await(`tab "Explorer (Ctrl+Shift+E)"`)
-		a.run("press", "Control+p")
-		a.run("type", "--value", "README.md")
-		a.clickFound("README.md", `option "README.md`)
-		a.clickFound("Open Preview", `button "Open Preview`)
-		a.await(`heading "Guide"`)
-		rig.Contains(t, a.run("find", "opens at"), `"The harbour opens at nine."`)
+		a.Open(workbench)
+		a.Plan(scripted.Await(`tab "Explorer (Ctrl+Shift+E)"`), scripted.Press("Control+p"), scripted.Type("README.md"))
+		a.ClickSought("README.md", `option "README.md`)
+		a.ClickSought("Open Preview", `button "Open Preview`)
+		rig.Contains(t, a.Plan(scripted.Await(`heading "Guide"`), scripted.Find("opens at")), `"The harbour opens at nine."`)
 	})
-	a.run("close")
+	a.Run("close")
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"bsk/e2e/rig"
+	"bsk/e2e/rig/scripted"
 )
 
 func startJupyter(t *testing.T, root folder) (address string) {
@@ -24,67 +25,60 @@ func TestJupyterLab(t *testing.T) {
 	root := newFolder(t, map[string]string{"notes.txt": "Call the harbour.\n"})
 	address := startJupyter(t, root)
 	a := newAgent(t, address, map[string]string{"cities.csv": cities})
-	runCell := func(code string) {
-		a.fill(a.ref(`textbox.* \[focused\]`), code)
-		a.run("press", "Shift+Enter")
-	}
 
 	a.task("make a notebook, run a cell, read its output, rename and save it", func() {
-		a.run("open", "http://"+address+"/lab?token=open-sesame")
-		a.click(a.await(`button "No"`)) // to news
-		a.run("observe")
-		a.click(a.ref(`button "Python 3.*\[ctx: Notebook\]`))
-		a.await(`button "Python 3 (ipykernel) | Idle"`)
-		a.run("observe", "--interactive")
-		runCell("print(1234 * 5)")
-		a.await(`text "6170"`)
-		a.click(`listitem "Untitled.ipynb"`, "--button", "right")
-		a.click(a.find("Rename", `menuitem "Rename`))
-		a.fill(a.ref(`textbox.*="Untitled.ipynb"`), "answer.ipynb", "--submit")
-		a.await(`listitem "answer.ipynb"`)
-		a.run("press", "Control+s")
+		a.Open("http://" + address + "/lab?token=open-sesame")
+		a.Plan(scripted.Await(`button "No"`), scripted.Click(`button "No"`), scripted.Observe()) // to news
+		a.Plan(scripted.Click(a.Control(`button "Python 3.*\[ctx: Notebook\]`)), scripted.Await(`button "Python 3 (ipykernel) | Idle"`), scripted.Observe())
+		a.Plan(
+			scripted.Fill(a.Control(`textbox.* \[focused\]`), "print(1234 * 5)"), scripted.Press("Shift+Enter"), scripted.Await(`text "6170"`),
+			scripted.Click(`listitem "Untitled.ipynb"`).With("button", "right"),
+		)
+		a.Run("click", a.Seek("Rename", `menuitem "Rename`))
+		a.Plan(scripted.Fill(a.Control(`textbox.*="Untitled.ipynb"`), "answer.ipynb").Submit(), scripted.Await(`listitem "answer.ipynb"`), scripted.Press("Control+s"))
 		root.comesToHold("answer.ipynb", "print(1234 * 5)", `"6170\n"`)
 		root.lacks("Untitled.ipynb")
 	})
 	a.task("download it", func() {
-		a.click(`menuitem "File"`)
-		a.on("download", a.find("Download", `menuitem "Download"`), "--out", "answer.ipynb")
+		a.Plan(scripted.Click(`menuitem "File"`), scripted.Find("Download"))
+		a.Run("download", a.Seek("Download", `menuitem "Download"`), "--out", "answer.ipynb")
 		rig.Equal(t, a.files.comesToHold("answer.ipynb", "6170"), root.comesToHold("answer.ipynb", "6170"))
 	})
 	a.task("export it as HTML", func() {
-		a.click(`menuitem "File"`)
-		a.click(a.find("Export", `listitem "Save and Export Notebook As"`))
-		a.click(a.find("HTML", `menuitem "HTML"`))
-		a.on("download", a.await(`button "Ok"`), "--out", "answer.html")
+		a.Plan(scripted.Click(`menuitem "File"`), scripted.Find("Export"))
+		a.Run("click", a.Seek("Export", `listitem "Save and Export Notebook`))
+		a.Plan(scripted.Click(a.Seek("HTML", `menuitem "HTML"`)), scripted.Await(`button "Ok"`))
+		a.Run("download", `button "Ok"`, "--out", "answer.html")
 		a.files.comesToHold("answer.html", "<html", "6170")
 	})
 	a.task("wait for a slow cell and read its traceback", func() {
-		a.run("observe", "--interactive")
-		a.fill(a.ref(`textbox.* \[empty\]`), "import time\ntime.sleep(5)\nraise ValueError(f'berth {6 * 7} is taken')")
-		a.run("press", "Shift+Enter")
-		a.await(`text "berth 42 is taken"`)
-		rig.Contains(t, a.run("find", "berth 42"), "ValueError: berth 42 is taken")
-		a.run("press", "Control+s")
+		a.Run("observe", "--interactive")
+		rig.Contains(t, a.Plan(
+			scripted.Fill(a.Control(`textbox.* \[empty\]`), "import time\ntime.sleep(5)\nraise ValueError(f'berth {6 * 7} is taken')"),
+			scripted.Press("Shift+Enter"), scripted.Await(`text "berth 42 is taken"`), scripted.Find("berth 42"), scripted.Press("Control+s"),
+		), "ValueError: berth 42 is taken")
 		root.comesToHold("answer.ipynb", `"evalue": "berth 42 is taken"`)
 	})
 	a.task("upload a CSV", func() {
-		a.on("upload", `button "Upload Files"`, "--file", "cities.csv")
-		a.await(`listitem "cities.csv"`)
+		a.Run("upload", `button "Upload Files"`, "--file", "cities.csv")
+		a.Plan(scripted.Await(`listitem "cities.csv"`))
 		rig.Equal(t, root.comesToHold("cities.csv", "Oslo"), cities)
 	})
 	a.task("move a file into a new folder", func() {
-		a.click(`button "New Folder"`)
-		a.fill(a.find("Untitled Folder", `textbox`), "data", "--submit")
-		a.on("drag", `listitem "notes.txt"`, "--to", a.await(`listitem "data"`))
+		a.Run("click", `button "New Folder"`)
+		a.Plan(
+			scripted.Fill(a.Seek("Untitled Folder", `textbox.*="Untitled Folder"`), "data").Submit(), scripted.Await(`listitem "data"`),
+			scripted.Step{"action": "drag", "source": `listitem "notes.txt"`, "to": `listitem "data"`},
+		)
 		root.comesToHold("data/notes.txt", "Call the harbour.")
 		root.lacks("notes.txt")
 	})
 	a.task("run a terminal command", func() {
-		a.click(`button "New Launcher"`)
-		a.click(`button "Terminal"`)
-		a.await(`textbox "Terminal input"`)
-		a.run("type", "--value", "wc -l < cities.csv > count.txt\n")
+		a.Plan(
+			scripted.Click(`button "New Launcher"`), scripted.Click(`button "Terminal"`), scripted.Await(`textbox "Terminal input"`),
+			scripted.Type("wc -l < cities.csv > count.txt\n"),
+		)
 		rig.Equal(t, root.comesToHold("count.txt", "\n"), "2\n")
 	})
-	a.run("close")
+	a.Run("close")
 }

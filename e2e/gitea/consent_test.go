@@ -15,15 +15,16 @@ func TestConsentForTheNineTasks(t *testing.T) {
 	host.KeepDefaultPolicy(t)
 	host.StartDaemon(t)
 	host.Launch(t, "--headless")
-	w := tasks{&agent{t: t, host: host, dir: t.TempDir(), person: host.Present(t), answer: "task"}, startServer(t)}
-	w.run("access", "request", "--write", w.gitea.URL, "--reason", "Tidy the notes")
-	w.answer = "once"
+	w := newTasks(t, host)
+	w.Person, w.Answer = host.Present(t), "task"
+	w.Run("access", "request", "--write", w.gitea.URL, "--reason", "Tidy the notes")
+	w.Answer = "once"
 	w.doAll()
-	if len(w.questions) != 2 {
-		t.Fatalf("want a question for the task and one for the deletion, got %q", w.questions)
+	if len(w.Questions) != 2 {
+		t.Fatalf("want a question for the task and one for the deletion, got %q", w.Questions)
 	}
-	rig.Contains(t, w.questions[0], "Tidy the notes")
-	rig.Contains(t, w.questions[1], "Delete This Repository")
+	rig.Contains(t, w.Questions[0], "Tidy the notes")
+	rig.Contains(t, w.Questions[1], "Delete This Repository")
 }
 
 const browsing = `

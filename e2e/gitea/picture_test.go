@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"bsk/e2e/rig"
+	"bsk/e2e/rig/scripted"
 )
 
 // `make picture` runs this. It takes the README's picture, and logs the exchange that the README quotes.
@@ -26,10 +27,11 @@ func TestTakeTheReadmesPicture(t *testing.T) {
 	_ = desktop.Command("gm", "display", "-window", "root", "-size", "8x8", "xc:#c9d3e0").Run()
 	sandbox := h.Through(h.AddSidecar(t, "codex").Dir)
 	sandbox.Env = append(sandbox.Env, "BSK_HARNESS=Codex")
-	a := &agent{t: t, host: sandbox, dir: t.TempDir(), person: person, answer: "task"}
+	a := scripted.New(t, sandbox)
+	a.Person, a.Answer = person, "task"
 	issue := gitea.URL + "/alice/seed/issues/17"
-	a.run("access", "request", "--read", gitea.URL, "--reason", "Look into the invoice bug")
-	a.run("open", issue)
+	a.Run("access", "request", "--read", gitea.URL, "--reason", "Look into the invoice bug")
+	a.Open(issue)
 
 	window := desktop.Window("Agent Window")
 	desktop.Do("windowsize", "--sync", window, "760", "600", "windowmove", "--sync", window, "16", "16")
@@ -42,7 +44,7 @@ func TestTakeTheReadmesPicture(t *testing.T) {
 	person.Answer("task")
 	asking.Wait().OK()
 
-	a.run("find", "Close Issue")
-	a.run("click", a.ref(`button "Close Issue"`)[1:])
+	a.Run("find", "Close Issue")
+	a.Run("click", a.Control(`button "Close Issue"`)[1:])
 	rig.Equal(t, get[struct{ State string }](gitea, "repos/alice/seed/issues/17").State, "closed")
 }

@@ -16,8 +16,8 @@ func TestAReceiptSaysWhatANewPageIsFor(t *testing.T) {
 	a.Site.Page("/new", numbered(`<p><a href=/%d>Section %[1]d</a>`, 20)+`<h1>New order</h1><input aria-label=Item>`+
 		numbered(`<button>Tool %d</button>`, 10)+`<button>Place order</button><script>new SharedWorker("/worker.js")</script>`)
 	receipt := a.Do("click", `link "New"`)
-	rig.Contains(t, receipt, `heading "New order"`, `textbox "Item"`, `button "Place order"`, "more lines changed")
-	rig.Lacks(t, receipt, "Section", "still loading")
+	rig.Contains(t, receipt, `heading "New order"`, `textbox "Item"`, "more lines changed", "also button: Place order")
+	rig.Lacks(t, receipt, `link "Section`, "Tool", "still loading")
 }
 
 func TestAReceiptSaysThatRowsWereSorted(t *testing.T) {

@@ -56,7 +56,7 @@ func TestAnAgentSignsInWithTwoFactorsAndNoOutputOrFileHoldsEither(t *testing.T) 
 	agent("open", site.Page("/{$}", carelessPage)).OK()
 	rig.Contains(t, agent("fill", `textbox "Password"`, "--from-secret", name, "--submit", "--idempotency-key", "one").OK(), "length=hidden")
 	steps := fmt.Sprintf(`[{"action": "fill", "target": "textbox \"Number\"", "from_secret": %q, "submit": true}]`, code)
-	rig.Contains(t, agent("plan", "--steps", steps, "--observe", "--idempotency-key", "two").OK(), "length=hidden", `heading "Welcome"`)
+	rig.Contains(t, agent("plan", "--steps", steps, "--observe", "--idempotency-key", "two").OK(), "fill ok", `heading "Welcome"`)
 	for _, args := range []string{"console", "network", "tab list", "ledger status", "get-html --out page.html", "observe --json"} {
 		agent(strings.Fields(args)...).OK()
 	}

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -139,13 +140,9 @@ func (p *Printer) report(report *client.Report) {
 }
 
 // used is the part of an action's first line that names its tab and element.
-func used(u client.Used) string {
-	target := u.UsedSelector
-	if target == "" {
-		target = "@" + u.UsedRef
-	}
-	return fmt.Sprintf("tab=%d target=%s", u.TabID, target)
-}
+func used(u client.Used) string { return fmt.Sprintf("tab=%d target=%s", u.TabID, targetOf(u)) }
+
+func targetOf(u client.Used) string { return cmp.Or(u.UsedSelector, "@"+u.UsedRef) }
 
 func numbers(values ...float64) string {
 	texts := make([]string, len(values))

@@ -18,16 +18,23 @@ func reader(name, summary, example string) Spec {
 	return Spec{Name: name, Summary: summary, Example: example, Group: Reading, Access: ReadTab, Timeout: 30 * time.Second}
 }
 
+// looker is a reader that may be a step of a plan.
+func looker(name, summary, example string) Spec {
+	spec := reader(name, summary, example)
+	spec.Step = true
+	return spec
+}
+
 // The commands that print a page.
 var (
-	Observe  = define(reader("observe", "Print the page with refs, within a budget", "observe"), printPage[client.ObserveParams])
+	Observe  = define(looker("observe", "Print the page with refs, within a budget", "observe"), printPage[client.ObserveParams])
 	Snapshot = define(reader("snapshot", "Print the whole page with refs", "snapshot"), printPage[client.SnapshotParams])
 )
 
 func printPage[P any](out *Printer, _ P, r client.Observation) { out.Text(r.Text) }
 
 // Find searches the page.
-var Find = define(reader("find", "Print the lines of the page that hold a text", "find Save"),
+var Find = define(looker("find", "Print the lines of the page that hold a text", "find Save"),
 	func(out *Printer, _ client.FindParams, r client.Found) {
 		for _, hit := range r.Hits {
 			out.Line("%s", hit)

@@ -41,10 +41,11 @@ type PlanParams struct {
 var Plan = define(Spec{
 	Name: "plan", Group: Acting, Access: DriveTab, Timeout: 2 * time.Minute, Batch: true, Expects: true,
 	Summary: "Run up to 20 actions in one call, and stop at the first that fails",
-	Detail: `Each step is an object: "action" names a command that navigates, waits or sends input, and the other ` +
+	Detail: `Each step is an object: "action" names a command that navigates, waits or sends input, or is find or observe, and the other ` +
 		`keys are its arguments and flags, with _ for -. A fill or a type may have "env" in place of "value", and a fill "from_secret". ` +
 		`A step may have an "expect"; --expect belongs to the first that can check it. ` +
-		`A step also fails if a write that it set off fails, or if a form refuses it as invalid.`,
+		`A step also fails if a write that it set off fails, or if a form refuses it as invalid. ` +
+		`Each step prints a short line and its receipt, without the lines about controls that a later step took away; --json has all.`,
 	Example: `plan --steps "[{'action':'fill','target':'textbox \'Name\'','value':'Dune'},{'action':'press','key':'Tab'}]"`,
 }, printPlan).Runs(func(ctx context.Context, env *Env, p PlanParams) (client.PlanResult, error) {
 	var err error
@@ -97,46 +98,4 @@ func resolveVariable(step client.Step) error {
 	delete(step, "env")
 	step["value"], step["secret"] = value, true
 	return err
-}
-
-// PrintSteps prints each finished step as its own command would, then the step that failed.
-func PrintSteps(out *Printer, steps []client.StepResult, stopped *client.StepResult) {
-	for _, step := range steps {
-		spec := Lookup(step.Action)
-		if spec == nil {
-			out.Line("%s ok", step.Action) // from a newer daemon
-			continue
-		}
-		if step.Note != "" {
-			out.Line("%s: %s", step.Action, step.Note)
-			continue
-		}
-		params, result := spec.NewParams(), spec.NewResult()
-		_ = json.Unmarshal(step.Params, params)
-		_ = json.Unmarshal(step.Result, result)
-		if spec.Group == Reading { // what it prints does not say where it begins
-			out.Line("step %d (%s):", step.Index, step.Action)
-		}
-		spec.Print(out, params, result)
-		out.raw = false
-	}
-	if stopped != nil {
-		out.Problem("error: step %d (%s): %s", stopped.Index, stopped.Action, stopped.Error.Message)
-		var receipt client.Report
-		if json.Unmarshal(stopped.Result, &receipt) == nil {
-			out.report(&receipt)
-		}
-		out.Advise(stopped.Error)
-	}
-}
-
-func printPlan(out *Printer, _ PlanParams, r client.PlanResult) { printBatch(out, "plan", r) }
-
-func printBatch(out *Printer, name string, r client.PlanResult) {
-	if r.OK {
-		out.Line("%s ok completed=%d/%d", name, r.Completed, r.Total)
-	} else {
-		out.Line("%s stopped completed=%d/%d not_run=%s", name, r.Completed, r.Total, bracketed(r.NotRun))
-	}
-	PrintSteps(out, r.Steps, r.Stopped)
 }

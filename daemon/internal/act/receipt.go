@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,12 @@ const (
 	removedLines = 3
 	alertLines   = 4
 	passingLines = 2
+)
+
+// The notes that tell of a dialog in the page.
+const (
+	DialogOpened = "a dialog now covers the page"
+	DialogClosed = "the dialog has closed"
 )
 
 // receipt gathers what an action caused.
@@ -59,7 +66,7 @@ func (a *action) effects(r *receipt) []client.Effect {
 	effects := a.tab.TakeEffects(a.began)
 	for i, effect := range slices.Backward(effects) {
 		if effect.Kind == client.EffectNavigation && r.after != nil && r.after.Title != "" {
-			effects[i].Text += " " + printable.Quote(printable.Clip(r.after.Title, 60))
+			effects[i].Text += " " + outline.BriefTitle(r.after.Title, cmp.Or(a.before, new(outline.Page)).Title)
 			break
 		}
 	}
@@ -145,10 +152,10 @@ func (a *action) noteChanges(r *receipt) {
 	sameDocument := before.Document == after.Document
 	switch under := a.memory.underModal; {
 	case before.Modal == nil && after.Modal != nil:
-		r.note(client.EffectNote, "a dialog now covers the page")
+		r.note(client.EffectNote, DialogOpened)
 	case before.Modal != nil && after.Modal == nil:
 		if sameDocument {
-			r.note(client.EffectNote, "the dialog has closed")
+			r.note(client.EffectNote, DialogClosed)
 		}
 		if under == nil || under.Document != before.Document {
 			return
@@ -159,15 +166,13 @@ func (a *action) noteChanges(r *receipt) {
 	if !sameDocument || before.Modal == nil && after.Modal != nil {
 		change.Removed = nil // that is all of it, as the agent expects
 	}
-	added := outline.TextsFirst(change.Added, change.Renumbered, addedLines)
-	if !sameDocument || after.Modal != nil {
-		added = outline.Salient(slices.Concat(change.Added, change.Renumbered), addedLines)
-	}
+	added, names := chooseAdded(change, *after, sameDocument)
 	left := len(change.Added) + len(change.Renumbered) - len(added)
 	list := func(kind client.EffectKind, mark string, lines, others []protocol.Line, limit int) {
 		for _, line := range lines[:min(len(lines), limit)] {
 			line = r.withFocus(line, kind != client.EffectRemoved)
 			r.note(kind, "%s %s", mark, outline.BriefChange(line, others))
+			r.notes[len(r.notes)-1].Incidental = kind != client.EffectAlert && outline.IsIncidental(line, a.element.Item.Node)
 		}
 		left += max(len(lines)-limit, 0)
 	}
@@ -181,6 +186,24 @@ func (a *action) noteChanges(r *receipt) {
 	if left > 0 {
 		r.note(client.EffectMore, "… %d more lines changed", left)
 	}
+	for _, line := range names {
+		r.notes = append(r.notes, client.Effect{Kind: client.EffectNames, Text: "also " + line, Incidental: true})
+	}
+}
+
+// chooseAdded returns the new lines to print, and the names of controls on the others.
+func chooseAdded(change outline.Change, after outline.Page, sameDocument bool) (added []protocol.Line, names []string) {
+	fresh := slices.Concat(change.Added, change.Renumbered)
+	switch {
+	case after.Modal != nil:
+		added = outline.Salient(fresh, addedLines)
+	case sameDocument:
+		added, fresh = outline.TextsFirst(change.Added, change.Renumbered, addedLines), change.Added
+	default:
+		fresh = outline.OutsideFooter(fresh, after)
+		added = outline.Introduction(fresh, addedLines)
+	}
+	return added, outline.Names(fresh, added)
 }
 
 // withFocus marks the control that the focus has moved to, if it is on a line that is still there, and no other.

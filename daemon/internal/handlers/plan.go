@@ -43,12 +43,15 @@ func runPlan(ctx context.Context, call *pipeline.Call, plan command.PlanParams) 
 	} else if len(call.Expect) > 0 {
 		return result, command.CannotCheck("a plan that only waits")
 	}
+	var values []any
+	var told receipts
 	for i, s := range steps {
 		if result.Stopped != nil {
 			result.NotRun = append(result.NotRun, i+1)
 			continue
 		}
 		value, failure := call.Step(ctx, s.spec.Name, s.params, s.Timeout, s.expect...)
+		told.add(trace.EffectsOf(value), call.Tab.Loader())
 		if failure == nil {
 			failure = unmetWait(value)
 		}
@@ -63,8 +66,11 @@ func runPlan(ctx context.Context, call *pipeline.Call, plan command.PlanParams) 
 			result.Stopped = &outcome
 			continue
 		}
-		result.Steps = append(result.Steps, outcome)
+		result.Steps, values = append(result.Steps, outcome), append(values, value)
 		result.Completed++
+	}
+	for i, value := range values { // again, now that it is known what is outdated
+		result.Steps[i].Result, _ = json.Marshal(value)
 	}
 	result.OK = result.Stopped == nil
 	return result, nil

@@ -24,7 +24,7 @@ func (s *steps) run(ctx context.Context, name string, params any) error {
 		return failure
 	}
 	expected := []client.EffectKind{
-		client.EffectNavigation, client.EffectAdded, client.EffectRemoved, client.EffectMore,
+		client.EffectNavigation, client.EffectAdded, client.EffectRemoved, client.EffectMore, client.EffectNames,
 		client.EffectNote, client.EffectNoChange, client.EffectLoading, client.EffectFocus,
 	}
 	report := result.(client.Reporter).TabReport()

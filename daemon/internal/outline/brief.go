@@ -11,6 +11,7 @@ import (
 const (
 	briefItems = 8
 	briefText  = 100
+	briefTitle = 60
 	// leadingText is how much of a long text stays before the place where it has changed.
 	leadingText = 20
 )
@@ -95,4 +96,26 @@ func fromChange(text, was string, limit int) string {
 		return text
 	}
 	return "…" + string([]rune(text)[len(same)-leadingText:])
+}
+
+// titleSeparators stand between the parts of a title, which sites end with their own name.
+var titleSeparators = []string{" - ", " | ", " – ", " — ", " · ", " :: "}
+
+// BriefTitle renders a page's title, with an ellipsis for the last parts if the title before it had them too.
+func BriefTitle(title, was string) string {
+	for at := range title {
+		isSeparator := func(separator string) bool { return strings.HasPrefix(title[at:], separator) }
+		if at > 0 && slices.ContainsFunc(titleSeparators, isSeparator) && strings.HasSuffix(was, title[at:]) {
+			title = title[:at] + " …"
+			break
+		}
+	}
+	return printable.Quote(printable.Clip(title, briefTitle))
+}
+
+// IsIncidental reports whether a line has only controls, none of which is the given one or is invalid.
+func IsIncidental(line protocol.Line, node int) bool {
+	return !hasText(line) && !slices.ContainsFunc(line.Items, func(item protocol.Item) bool {
+		return item.Node == node && node != 0 || slices.Contains(item.States, "invalid")
+	})
 }

@@ -24,6 +24,11 @@ type Arrival struct {
 	Arrived bool
 }
 
+// Loader names the document that the tab shows. A navigation within it changes nothing.
+func (t *Tab) Loader() string {
+	return watch.Read(&t.mu, func() string { return string(t.load.loader) })
+}
+
 // Arrival returns where the tab is.
 func (t *Tab) Arrival() Arrival {
 	t.mu.Lock()
