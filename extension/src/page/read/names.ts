@@ -3,7 +3,7 @@
 
 import { childrenOf, labelsOf, lineage, styleOf } from "../dom";
 import { inputOf, isCodeEditor } from "../editors";
-import { ANYTHING, dependOn, dependOnId } from "../kept/watches";
+import { ANYTHING, consult, dependOn, dependOnId } from "../kept/watches";
 import { clip, tidy } from "../text";
 import { choiceOf, isChooser } from "./choice";
 import { affixesOf, generated } from "./generated";
@@ -11,6 +11,7 @@ import { titleOf } from "./items";
 import { Pen, spelled, whollyStruck } from "./marks";
 import { isControl, isOpener, roleOf, words } from "./roles";
 import { isSeen, UNDRAWN, writtenText } from "./seen";
+import { mayHavePseudo } from "./sheets";
 import { isInline } from "./sight";
 
 const FROM_CONTENT = words(
@@ -126,6 +127,9 @@ class Naming {
   /** The text of an element's content, leaving out the element that is being named. */
   private content(element: Element, depth: number): string {
     const [before, after] = element.localName === "label" ? [] : affixesOf(element);
+    // Whether those are seen depends on what is around them, which for a label is not what is around its field.
+    if (mayHavePseudo(element) && !Node.prototype.contains.call(this.element, element))
+      consult(ANYTHING, () => affixesOf(element).join());
     let text = "";
     for (const child of childrenOf(element)) {
       if (++this.nodes > MAX_NODES) break;
