@@ -1,4 +1,4 @@
-.PHONY: bench bench-timeline bench-scale
+.PHONY: bench bench-apps bench-timeline bench-scale
 
 BENCH = go test ./e2e/bench -run '^$$' -benchtime 1x -timeout 30m -bench
 
@@ -9,6 +9,10 @@ bench: e2e/bench/peers/node_modules .tools/python-docs
 bench-timeline: e2e/bench/peers/node_modules .tools/python-docs
 	scripts/need demo
 	$(BENCH) Timeline
+
+bench-apps: e2e/bench/peers/node_modules .tools/gitea .tools/jupyterlab .tools/code-server
+	scripts/need demo figures
+	$(BENCH) Applications
 
 bench-scale:
 	scripts/need demo

@@ -9,9 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -24,37 +22,6 @@ const (
 	// needle is the title of the issue with needleNumber, on the third page of the list.
 	needle, needleNumber = "Invoice total is wrong in leap years", 17
 )
-
-const settings = `WORK_PATH = %[1]s
-[server]
-HTTP_ADDR = 127.0.0.1
-HTTP_PORT = %[2]d
-ROOT_URL = http://127.0.0.1:%[2]d/
-OFFLINE_MODE = true
-DISABLE_SSH = true
-[database]
-DB_TYPE = sqlite3
-PATH = %[1]s/gitea.db
-SQLITE_JOURNAL_MODE = WAL
-[security]
-INSTALL_LOCK = true
-PASSWORD_HASH_ALGO = pbkdf2_v1
-[service]
-DISABLE_REGISTRATION = true
-[openid]
-ENABLE_OPENID_SIGNIN = false
-[cron.update_checker]
-ENABLED = false
-[actions]
-ENABLED = false
-[log]
-LEVEL = Warn
-logger.access.MODE = access
-[log.access]
-MODE = file
-LEVEL = Info
-FILE_NAME = access.log
-`
 
 // server is an offline Gitea with one user, and her repository "seed".
 type server struct {
@@ -69,7 +36,7 @@ func startServer(t *testing.T, userFlags ...string) server {
 	rig.Must(t, err)
 	port := listener.Addr().(*net.TCPAddr).Port
 	rig.Must(t, listener.Close())
-	s := server{URL: fmt.Sprintf("http://127.0.0.1:%d", port), t: t, gitea: prepare(t, port)}
+	s := server{URL: fmt.Sprintf("http://127.0.0.1:%d", port), t: t, gitea: rig.Gitea(t, port)}
 
 	rig.Run(t, s.gitea("migrate")).OK()
 	s.addUser(user, userFlags...)
@@ -93,31 +60,6 @@ func (s server) addUser(name string, flags ...string) {
 	s.t.Helper()
 	rig.Run(s.t, s.gitea(append([]string{"admin", "user", "create", "--username", name, "--password", password,
 		"--email", name + "@example.test", "--must-change-password=false"}, flags...)...)).OK()
-}
-
-// prepare makes Gitea's directory, and returns how to run it there.
-func prepare(t *testing.T, port int) func(args ...string) *exec.Cmd {
-	t.Helper()
-	dir, err := os.MkdirTemp("", "gitea")
-	rig.Must(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	config := filepath.Join(dir, "app.ini")
-	rig.Must(t, os.WriteFile(config, fmt.Appendf(nil, settings, dir, port), 0o600))
-	program := rig.Installed(t, "gitea/bin/gitea")
-	line := []string{program, "--config", config}
-	if os.Geteuid() == 0 { // Gitea refuses to run as root
-		const nobody = 65534
-		rig.Must(t, os.Chown(dir, nobody, nobody))
-		rig.Must(t, os.Chown(config, nobody, nobody))
-		line = append(
-			[]string{rig.Tool(t, "setpriv"), fmt.Sprint("--reuid=", nobody), fmt.Sprint("--regid=", nobody), "--clear-groups"},
-			line...)
-	}
-	return func(args ...string) *exec.Cmd {
-		cmd := exec.Command(line[0], append(line[1:len(line):len(line)], args...)...)
-		cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "USER=gitea", "PATH=" + filepath.Dir(program) + ":" + os.Getenv("PATH")}
-		return cmd
-	}
 }
 
 // request returns status 0 if there is no answer.

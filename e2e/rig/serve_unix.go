@@ -4,8 +4,10 @@ package rig
 
 import (
 	"net"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -27,4 +29,28 @@ func Serve(t testing.TB, program, address, dir string, args ...string) {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
+}
+
+// ServeJupyter starts JupyterLab on a directory. Its token is "open-sesame".
+func ServeJupyter(t testing.TB, dir string) (address string) {
+	t.Helper()
+	address = FreeAddress(t)
+	host, port, _ := strings.Cut(address, ":")
+	Serve(t, "jupyterlab/bin/jupyter-lab", address, dir, "--allow-root", "--no-browser", "--ip", host, "--port", port,
+		"--IdentityProvider.token=open-sesame", "--LabApp.extension_manager=readonly", "--LabApp.news_url=",
+		"--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate")
+	return address
+}
+
+// ServeCodeServer starts code-server in a directory, with its own data in another.
+func ServeCodeServer(t testing.TB, dir, data string) (address string) {
+	t.Helper()
+	// Left on, port forwarding would offer whatever else listens on the machine.
+	const settings = `{"security.workspace.trust.enabled": false, "remote.autoForwardPorts": false}`
+	Must(t, os.MkdirAll(filepath.Join(data, "User"), 0o700))
+	Must(t, os.WriteFile(filepath.Join(data, "User", "settings.json"), []byte(settings), 0o600))
+	address = FreeAddress(t)
+	Serve(t, "code-server/bin/code-server", address, dir, "--auth", "none", "--bind-addr", address, "--disable-telemetry",
+		"--disable-update-check", "--user-data-dir", data, "--extensions-dir", filepath.Join(data, "extensions"))
+	return address
 }
