@@ -11,9 +11,6 @@ import (
 	"bsk/e2e/rig/scripted"
 )
 
-// Left on, port forwarding would offer whatever else listens on the machine.
-const editorSettings = `{"security.workspace.trust.enabled": false, "remote.autoForwardPorts": false}`
-
 func TestCodeServer(t *testing.T) {
 	var long strings.Builder
 	for n := 1; n <= 300; n++ {
@@ -23,9 +20,8 @@ func TestCodeServer(t *testing.T) {
 		"calc.py": "def add(a, b):\n    return a - b\n", "long.txt": long.String(),
 		"one.txt": "colour first\n", "two.txt": "second colour\n", "README.md": "# Guide\n\nThe **harbour** opens at nine.\n",
 	})
-	data, address := newFolder(t, map[string]string{"User/settings.json": editorSettings}), rig.FreeAddress(t)
-	rig.Serve(t, "code-server/bin/code-server", address, project.dir, "--auth", "none", "--bind-addr", address, "--disable-telemetry",
-		"--disable-update-check", "--user-data-dir", data.dir, "--extensions-dir", data.path("extensions"))
+	data := newFolder(t, nil)
+	address := rig.ServeCodeServer(t, project.dir, data.dir)
 	a := newAgent(t, address, nil)
 	workbench := "http://" + address + "/?folder=" + project.dir
 	edit := func(file string) string {

@@ -3,27 +3,16 @@
 package apps
 
 import (
-	"strings"
 	"testing"
 
 	"bsk/e2e/rig"
 	"bsk/e2e/rig/scripted"
 )
 
-func startJupyter(t *testing.T, root folder) (address string) {
-	t.Helper()
-	address = rig.FreeAddress(t)
-	host, port, _ := strings.Cut(address, ":")
-	rig.Serve(t, "jupyterlab/bin/jupyter-lab", address, root.dir, "--allow-root", "--no-browser", "--ip", host, "--port", port,
-		"--IdentityProvider.token=open-sesame", "--LabApp.extension_manager=readonly", "--LabApp.news_url=",
-		"--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate")
-	return address
-}
-
 func TestJupyterLab(t *testing.T) {
 	const cities = "city,people\nOslo,717710\n"
 	root := newFolder(t, map[string]string{"notes.txt": "Call the harbour.\n"})
-	address := startJupyter(t, root)
+	address := rig.ServeJupyter(t, root.dir)
 	a := newAgent(t, address, map[string]string{"cities.csv": cities})
 
 	a.task("make a notebook, run a cell, read its output, rename and save it", func() {
