@@ -2226,6 +2226,8 @@ ${text}`;
     /** The text of an element's content, leaving out the element that is being named. */
     content(element, depth) {
       const [before, after] = element.localName === "label" ? [] : affixesOf(element);
+      if (mayHavePseudo(element) && !Node.prototype.contains.call(this.element, element))
+        consult(ANYTHING, () => affixesOf(element).join());
       let text = "";
       for (const child of childrenOf(element)) {
         if (++this.nodes > MAX_NODES2) break;
@@ -6131,16 +6133,15 @@ ${text}`) return "exact";
   // src/page/glance.ts
   var MAX_ELEMENTS3 = 200;
   var OPAQUE = "form, input, textarea, select, iframe, frame, object, embed";
-  function hasShadow(element) {
-    return element.namespaceURI === "http://www.w3.org/1999/xhtml" && chrome.dom.openOrClosedShadowRoot(element) !== null;
-  }
   function copyOfFrame(owner) {
     try {
-      const { contentDocument: page, contentWindow } = owner;
-      if (page?.contentType !== "text/html" || contentWindow?.origin !== origin || origin === "null") return void 0;
-      const elements = page.querySelectorAll("*");
-      if (elements.length > MAX_ELEMENTS3 || page.querySelector(OPAQUE) || [...elements].some(hasShadow)) return void 0;
-      return parseMarkup(page.documentElement.outerHTML);
+      const frame = owner.contentWindow;
+      if (frame?.origin !== origin || origin === "null" || frame.document.contentType !== "text/html") return void 0;
+      const elements = frame.document.querySelectorAll("*");
+      const isHost = (one) => one instanceof frame.HTMLElement && frame.chrome.dom.openOrClosedShadowRoot(one);
+      if (elements.length > MAX_ELEMENTS3 || frame.document.querySelector(OPAQUE) || [...elements].some(isHost))
+        return void 0;
+      return parseMarkup(frame.document.documentElement.outerHTML);
     } catch {
       return void 0;
     }

@@ -289,6 +289,7 @@
           (error) => ({ id, error: refusalOf(error, job.dispatch) })
         );
         running.delete(id);
+        if (session) session.unstored.answeredAt = Date.now();
         this.post(socket, session, reply, op, job);
       };
       return new Promise((resolve) => {
@@ -892,7 +893,8 @@
   }
   function noteObserved(session, { tabId, agoMs }) {
     session.unstored.scriptsUntil = 0;
-    return forget(session, (change) => change.tabId === tabId && change.at <= Date.now() - agoMs);
+    const seenAt = Math.min(Date.now() - agoMs, session.unstored.answeredAt);
+    return forget(session, (change) => change.tabId === tabId && change.at <= seenAt);
   }
   var settings = /* @__PURE__ */ new WeakMap();
   function settingOf(name, value, removed) {
@@ -1154,6 +1156,7 @@
       this.world = world;
       this.neighbours = neighbours;
       this.roots = {};
+      this.unsent = {};
       this.hearsKeys = false;
       /** What the page script has been told of each node. */
       this.noted = /* @__PURE__ */ new Map();
@@ -1177,16 +1180,24 @@
       for (const element of elements) world.release(element);
       return true;
     }
-    /** Tells the page script if anything in the document listens for keys. If nothing does, a text can go in at once. */
+    /** Says whether the page script had to be told that something listens for keys. If nothing does, a text can go in at once. */
     async noteKeys() {
-      if (this.hearsKeys) return;
+      if (this.hearsKeys) return false;
       const found = await Promise.all([this.listenersOf("document"), this.listenersOf("window")]);
-      if (!found.some(({ listeners }) => listeners.some(({ type }) => type.startsWith("key")))) return;
+      if (!found.some(({ listeners }) => listeners.some(({ type }) => type.startsWith("key")))) return false;
       await this.world.run("noteKeyListener", []);
       this.hearsKeys = true;
+      return true;
     }
-    /** Those of the document include those of all that is in it. */
-    async listenersOf(root) {
+    /** Those of the document include those of all that is in it. Callers share the question until it is sent. */
+    listenersOf(root) {
+      this.unsent[root] ??= Promise.resolve().then(() => {
+        this.unsent[root] = void 0;
+        return this.ask(root);
+      });
+      return this.unsent[root];
+    }
+    async ask(root) {
       const { world } = this;
       const page = this.neighbours().findLast(({ kind, frameId }) => kind === "page" && frameId === world.frameId);
       if (!page) return { listeners: [] };
@@ -1274,7 +1285,11 @@
     /** Only the first call may pass an element along, and only the last be a capture. */
     async call(batch) {
       if (batch.calls.some((call) => call.function === "hoverTitles")) await this.listeners.note(["hover"]);
-      if (batch.calls.some((call) => call.function === "beginFill")) await this.listeners.noteKeys();
+      if (batch.calls[0]?.function !== "beginFill") return this.callAll(batch);
+      const [answers, isNews] = await Promise.all([this.callAll(batch), this.listeners.noteKeys()]);
+      return isNews ? [...await this.callAtOnce(batch, batch.calls.slice(0, 1)), ...answers.slice(1)] : answers;
+    }
+    callAll(batch) {
       const last = batch.calls.at(-1);
       if (last?.function !== "capture") return this.callAtOnce(batch);
       const readsChanges = this.kept && last.args.keep === "changes";
@@ -2400,6 +2415,11 @@
   // src/worker/link/watchdog.ts
   var AWAY_LIMIT_MS = 12e4;
   var CHECK_MS = 5e3;
+  async function endWrites(session) {
+    session.writesUntil = void 0;
+    session.rules?.requests.unshift({ writes: true, when: ["confined", "screened", "worker"] });
+    await session.save();
+  }
   function watchDaemons({ sessions, loans }, links2) {
     const check = async (session) => {
       const away = links2.of(session)?.status.state !== "connected";
@@ -2407,6 +2427,9 @@
         session.awaySince = away ? Date.now() : void 0;
         await session.save();
       }
+      const left = away && session.writesUntil ? session.writesUntil - Date.now() : Number.POSITIVE_INFINITY;
+      if (left <= 0) await endWrites(session);
+      else if (left < CHECK_MS) setTimeout(() => check(session), left);
       const overdue = away && Date.now() - (session.awaySince ?? 0) >= AWAY_LIMIT_MS;
       if (!overdue || !Object.values(session.tabs).includes("borrowed")) return;
       await clearSecrets(session);
@@ -3331,6 +3354,7 @@
         await checkRules(rules);
         checkShare(session, rules);
         session.rules = rules;
+        session.writesUntil = rules.lastsMs ? Date.now() + rules.lastsMs : void 0;
         await session.save();
         await this.latest;
       } catch (error) {
@@ -5605,6 +5629,7 @@ ${site}`);
       " "
     )
   );
+  var BROWSERS_IDS = /"(?:requestId|loaderId|frameId|parentId|id)":"[\dA-F]{32}"|"method":"(?:Page|Network)\.[A-Za-z]+"/g;
   var ORIGIN = /^https?:\/\/[^/@\s]*\//;
   function maskText(text, secrets) {
     const origin = ORIGIN.exec(text)?.[0] ?? "";
@@ -5707,8 +5732,8 @@ ${site}`);
     async maskMessage(message, scripted) {
       const text = JSON.stringify(maskData(message, this.values, false));
       if ("event" in message) this.sent.note(text);
-      if (!this.discarded)
-        await Promise.all([this.cookies.load(scripted && mayHoldCookie(text)), this.stored.catch(() => this.store())]);
+      const fresh = scripted && mayHoldCookie("event" in message ? text.replace(BROWSERS_IDS, "") : text);
+      if (!this.discarded) await Promise.all([this.cookies.load(fresh), this.stored.catch(() => this.store())]);
       return this.cookies.mask(text);
     }
     /** Masks a value that a page's script made, whose keys are not ours. */
@@ -5770,6 +5795,8 @@ ${site}`);
       this.interrupter = new AbortController();
       /** Input that the page has not yet acknowledged, by operation. */
       this.sending = /* @__PURE__ */ new Map();
+      /** When a request of its daemon was last answered. */
+      this.answeredAt = 0;
       /** What its own tabs have lately done, which is no change of sign-in by the person. */
       this.inputAt = 0;
       this.inputTabId = 0;

@@ -1199,6 +1199,7 @@ export interface Rules {
   requests: RequestRule[];
   strict?: boolean;
   screens?: boolean;
+  lastsMs?: number;
   selectors?: string[];
 }
 
