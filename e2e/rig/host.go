@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -58,13 +59,16 @@ func newHost(t testing.TB) *Host {
 		"BSK_BROWSER_ARGS=--remote-debugging-port=0 " + QuietBrowser,
 		"GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(dir, "race"),
 	}
+	if runtime.GOOS == "windows" { // where programs need many variables, and the browser is found by some
+		h.Env = append(os.Environ(), h.Env...)
+	}
 	h.WritePolicy(t, openPolicy)
 	return h
 }
 
 // QuietBrowser are the arguments that keep a test's browser off the network and the keyring.
 const QuietBrowser = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update " +
-	"--disable-sync --password-store=basic"
+	"--disable-sync --password-store=basic --use-mock-keychain"
 
 func (h *Host) close() error {
 	var problems []error

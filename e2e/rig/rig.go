@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -61,7 +62,8 @@ func build() error {
 	info, _ := debug.ReadBuildInfo()
 	Race = slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	dir := filepath.Join(Root, ".tools", map[bool]string{false: "e2e", true: "e2e-race"}[Race])
-	Bsk, Client = filepath.Join(dir, "bsk"), filepath.Join(dir, "bsk-client")
+	suffix := map[string]string{"windows": ".exe"}[runtime.GOOS]
+	Bsk, Client = filepath.Join(dir, "bsk"+suffix), filepath.Join(dir, "bsk-client"+suffix)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"runtime"
@@ -36,12 +37,7 @@ func (p Profile) Keep(ctx context.Context, how command.KeepParams) error {
 		return err
 	}
 	defer requests.Close()
-	go func() {
-		if conn, err := requests.Accept(); err == nil {
-			_ = conn.Close()
-			end()
-		}
-	}()
+	go p.awaitClose(requests, end)
 
 	// The record is read only now, so that a request to close either finds a listener or is found here.
 	recipe, err := p.recipeFor(how)
@@ -52,6 +48,20 @@ func (p Profile) Keep(ctx context.Context, how command.KeepParams) error {
 		return fmt.Errorf("set the profile's preferences: %w", err)
 	}
 	return logExit(p.run(ctx, recipe, how.Recorded))
+}
+
+// awaitClose calls end when the person asks. On macOS and Windows a sandbox may be able to connect, but cannot leave the request.
+func (p Profile) awaitClose(requests net.Listener, end func()) {
+	for {
+		conn, err := requests.Accept()
+		if err != nil {
+			return
+		}
+		if _, err := os.Lstat(p.closePath()); err == nil {
+			end()
+		}
+		_ = conn.Close()
+	}
 }
 
 // command prepares the browser, which is asked to quit when ctx ends.

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"time"
@@ -39,6 +40,7 @@ func ProfileOf(d dirs.Dirs, name string) (Profile, error) {
 func (p Profile) logPath() string    { return filepath.Join(p.Dir, "bsk-browser.log") }
 func (p Profile) lockPath() string   { return filepath.Join(p.Dir, "bsk-keeper.lock") }
 func (p Profile) socketPath() string { return filepath.Join(p.Dir, "bsk.sock") }
+func (p Profile) closePath() string  { return filepath.Join(p.Dir, "bsk-close") }
 
 func (p Profile) running() (bool, error) {
 	lock, err := filelock.Try(p.lockPath())
@@ -90,7 +92,11 @@ func (p Profile) Close(ctx context.Context) (bool, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, closeTimeout)
 	defer cancel()
-	// To connect is to ask. A keeper that is ending anyway no longer listens.
+	if err := os.WriteFile(p.closePath(), nil, 0o600); err != nil {
+		return false, err
+	}
+	defer os.Remove(p.closePath())
+	// A connection makes the keeper look for that file. A keeper that is ending anyway no longer listens.
 	if conn, err := socket.Dial(ctx, p.socketPath()); err == nil {
 		defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 		_, _ = io.Copy(io.Discard, conn)
