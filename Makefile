@@ -1,15 +1,17 @@
 # With -trimpath everywhere, the tests, the linters and the releases share what they compile.
 export GOFLAGS += -buildvcs=false -trimpath
+# Only the race detector needs cgo, and with it much would be compiled a second time.
+export CGO_ENABLED := 0
 
 GOLANGCI_LINT := .tools/golangci-lint-2.15.0/golangci-lint
 # For what is compiled only to see that it compiles. It saves about a third of the time.
 UNOPTIMISED := -gcflags="all=-N -l -dwarf=false"
-PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 .PHONY: build demo quick quick-extension test lint generate fresh cross
 
 build:
-	CGO_ENABLED=0 go build -ldflags='-s -w' -o bin/ ./cmd/...
+	go build -ldflags='-s -w' -o bin/ ./cmd/...
 
 demo: build
 	scripts/need demo
@@ -18,7 +20,7 @@ demo: build
 test:
 	scripts/need demo test
 	$(MAKE) node_modules quick-extension
-	go test -race -count=1 -timeout 20m ./...
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off -count=1 -timeout 20m ./...
 
 # The unit tests, which need no browser and no root.
 quick: quick-extension
@@ -32,8 +34,8 @@ quick-extension:
 		--sourcemap=inline --inject:./extension/test/globals.ts --outdir=.tools/extension-tests
 	node --enable-source-maps --test --test-reporter=spec .tools/extension-tests/*.js
 
+# golangci-lint runs the checks of go vet, so neither this nor the tests run them again.
 lint: $(GOLANGCI_LINT) node_modules
-	go vet ./...
 	$(GOLANGCI_LINT) run
 	npx biome ci --error-on-warnings .
 	npx tsc --noEmit
@@ -45,16 +47,16 @@ generate:
 fresh:
 	scripts/check-generated
 
-# Vetting is slow, so it runs once for each other system: no code here depends on the processor.
+# The tests build for this machine. Vetting is slow, so it runs once for each other system: no code here depends on the processor.
 cross:
-	set -e; for platform in $(PLATFORMS); do \
+	set -e; for platform in $(filter-out $(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH),$(PLATFORMS)); do \
 		echo "build $$platform"; \
-		GOOS=$${platform%/*} GOARCH=$${platform#*/} CGO_ENABLED=0 go build $(UNOPTIMISED) ./cmd/...; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build $(UNOPTIMISED) ./cmd/...; \
 	done
 	set -e; for system in darwin windows; do \
 		echo "vet $$system"; \
-		export GOOS=$$system GOARCH=amd64 CGO_ENABLED=0; \
-		go vet $(UNOPTIMISED) $$(go list -deps ./cmd/... | grep '^bsk/'); \
+		export GOOS=$$system GOARCH=amd64; \
+		go vet $(UNOPTIMISED) $$(go list -deps ./cmd/... | grep '^bsk/') ./e2e/core; \
 	done
 
 node_modules: package-lock.json

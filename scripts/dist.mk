@@ -10,7 +10,7 @@ dist: $(NFPM)
 
 # The images hold Linux binaries for this machine's processor, whatever system builds them.
 images:
-	CGO_ENABLED=0 GOOS=linux go build -ldflags='-s -w' -o .tools/images/ ./cmd/...
+	GOOS=linux go build -ldflags='-s -w' -o .tools/images/ ./cmd/...
 	cp packaging/images/browser-sidecar .tools/images/
 	set -e; for image in client relay browser; do \
 		$(ENGINE) build -t bsk-$$image -f packaging/images/$$image.Containerfile .tools/images; \

@@ -25,9 +25,18 @@ func released(t *testing.T, name string) string {
 	dist := filepath.Join(rig.Root, ".tools", "e2e-dist")
 	buildRelease.Do(func() {
 		rig.Must(t, os.RemoveAll(dist))
-		run(t, "make", "-C", rig.Root, "dist", "DIST="+dist, "PLATFORMS=linux/"+runtime.GOARCH)
+		run(t, "env", "PLATFORMS=linux/"+runtime.GOARCH, "make", "-C", rig.Root, "dist", "DIST="+dist)
 	})
 	return filepath.Join(dist, name)
+}
+
+func TestPlatformsAreChosenByVariableOrByArgument(t *testing.T) {
+	planned := func(words ...string) string {
+		return run(t, "env", slices.Concat([]string{"-u", "MAKEFLAGS", "-u", "PLATFORMS"}, words, []string{"-nC", rig.Root, "dist"})...) + "\n"
+	}
+	rig.Contains(t, planned("make"), "dist.sh dist linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64\n")
+	rig.Contains(t, planned("PLATFORMS=linux/arm64 darwin/arm64", "make"), "dist.sh dist linux/arm64 darwin/arm64\n")
+	rig.Contains(t, planned("make", "PLATFORMS=windows/amd64"), "dist.sh dist windows/amd64\n")
 }
 
 func TestTheDebsInstallAndDoTheMainJob(t *testing.T) {
