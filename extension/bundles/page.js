@@ -938,12 +938,15 @@ ${text}`;
     if (search.size < MIN_TEXTS || search.hasCodes || search.secrets.length > MAX_SECRETS2) return false;
     if (records.length > MAX_RECORDS || search.roots.values().some((root) => root instanceof ShadowRoot && !root.isConnected))
       return false;
+    const searched = /* @__PURE__ */ new Set();
     for (const record2 of records) {
       if (!record2.target.isConnected) {
         if (record2.target.ownerDocument !== document) return false;
         continue;
       }
       const changed = record2.target.getRootNode() === document ? nodesOf(record2) : void 0;
+      if (changed?.length === 1 && searched.has(changed[0])) continue;
+      searched.add(changed?.[0]);
       const near = changed && changed.length > 0 ? searchAround(changed) : void 0;
       if (!changed || near?.isOrdinary === false) return false;
       for (const [field, labels] of near?.fields ?? []) search.fields.set(field, labels);
@@ -2038,6 +2041,11 @@ ${text}`;
     return false;
   }
   var textLength = remembered((element) => element.textContent.replace(/\s/g, "").length);
+  function isBlank(element) {
+    const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) if (/\S/.test(texts.currentNode.data)) return false;
+    return true;
+  }
   var hasData = (element) => element.getAttributeNames().some((name) => /^data-(?!v-)/.test(name));
   function isStacked([first, second]) {
     return !first || !second || second.getBoundingClientRect().top >= first.getBoundingClientRect().bottom - 1;
@@ -2051,7 +2059,7 @@ ${text}`;
     return alike.reduce((sum, chip) => sum + textLength(chip), 0) === textLength(list) && alike.every(isSetOff);
   }
   var likeChildren = remembered((list) => {
-    const children = elementsIn2(list).filter((child) => !matches(child, PROSE) && textLength(child) > 0);
+    const children = elementsIn2(list).filter((child) => !matches(child, PROSE) && !isBlank(child));
     const looksOf2 = (child) => {
       const { fontSize, fontWeight, color } = styleOf(child);
       return kindOf3(child) + fontSize + (child.classList.length > 0 || hasData(child) ? "" : fontWeight + color);
@@ -2077,7 +2085,7 @@ ${text}`;
       const { width, height } = child.getBoundingClientRect();
       return kindOf3(child) === kindOf3(children[0] ?? child) && Math.min(width, height) >= MIN_TILE_PX;
     };
-    return children.length >= 3 && textLength(list) === 0 && !(list instanceof SVGElement) && children.every(isTile);
+    return children.length >= 3 && isBlank(list) && !(list instanceof SVGElement) && children.every(isTile);
   });
   var isPad = remembered((body) => {
     const cells = Iterator.from(body.querySelectorAll("td, [role=gridcell], [role=cell]")).take(MAX_NODES).toArray();
@@ -2117,7 +2125,7 @@ ${text}`;
   }
   function isActionIcon(element) {
     if (element.childElementCount > 0 && element.localName !== "svg") return false;
-    if (textLength(element) > 0 || element.parentElement instanceof SVGElement) return false;
+    if (!isBlank(element) || element.parentElement instanceof SVGElement) return false;
     const { width, height } = element.getBoundingClientRect();
     return Math.max(width, height) <= MAX_ICON_PX && ACTIONS.test(guessOf(element) ?? "");
   }
@@ -2686,13 +2694,13 @@ ${text}`;
   function fieldText(element) {
     if (isTextInput(element)) return element.value;
     if (isCodeEditor(element)) return drawnText(element);
-    return isEditingHost(element) ? isBlank(element) ? "" : element.innerText.replace(/\n$/, "") : void 0;
+    return isEditingHost(element) ? isBlank2(element) ? "" : element.innerText.replace(/\n$/, "") : void 0;
   }
   function isPlaceholder(element) {
     if (element.getAttribute("contenteditable") !== "false") return false;
     return element.ariaHidden === "true" || styleOf(element).pointerEvents === "none";
   }
-  function isBlank(editor) {
+  function isBlank2(editor) {
     const texts = document.createTreeWalker(editor, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, (node) => {
       if (node instanceof Element) return isPlaceholder(node) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_SKIP;
       return /[^\s\u200B-\u200D\u2060]/.test(node.nodeValue ?? "") ? NodeFilter.FILTER_ACCEPT : NodeFilter.FILTER_SKIP;
@@ -2700,7 +2708,7 @@ ${text}`;
     return !texts.nextNode();
   }
   function richText(editor, limit) {
-    return isBlank(editor) ? "" : seenText(editor, limit + PAST_CUT, (part) => isPlaceholder(part) ? "" : void 0);
+    return isBlank2(editor) ? "" : seenText(editor, limit + PAST_CUT, (part) => isPlaceholder(part) ? "" : void 0);
   }
   var holdsPicture = (editor) => Iterator.from(editor.querySelectorAll("img, video, iframe")).some((picture) => picture.clientWidth > 1);
   var firstTexts = /* @__PURE__ */ new WeakMap();
@@ -3441,7 +3449,7 @@ ${text}`;
           this.stir();
         });
       }
-      for (const type of ["wheel", "keydown", "pointerdown"])
+      for (const type of expected?.first === "wheel" ? ["wheel"] : ["keydown", "pointerdown"])
         this.listen(window, type, (event) => this.state.noteOffsets(event));
       if (expected) this.expect(expected);
       for (const type of ["click", "auxclick"])
@@ -4953,7 +4961,7 @@ ${text}`) return "exact";
     filling?.stop();
     const begun = new Filling(field, kindOf4(field) === "value" ? { ...args, place: "all" } : args);
     filling = begun;
-    const { kind, keys, isBlank: isBlank3 } = begun;
+    const { kind, keys, isBlank: isBlank4 } = begun;
     const keystrokes = {
       first: "keydown",
       rest: ["keypress", "beforeinput", "keyup"],
@@ -4961,7 +4969,7 @@ ${text}`) return "exact";
     };
     arm(kind === "value" ? void 0 : keystrokes, field);
     const singleLine = field instanceof HTMLInputElement;
-    return { element: describe(field), kind, sensitive: isSensitive(field), singleLine, blank: isBlank3, keys };
+    return { element: describe(field), kind, sensitive: isSensitive(field), singleLine, blank: isBlank4, keys };
   }
   function heldText() {
     return current().readWhole();
@@ -5440,11 +5448,11 @@ ${text}`) return "exact";
   }
   var boxOf3 = (row) => row.getBoundingClientRect();
   var isWaiting = (row) => WAITING.test(tidy(row.textContent));
-  var isBlank2 = (row) => row.textContent.trim() === "" && !row.querySelector("img");
+  var isBlank3 = (row) => row.textContent.trim() === "" && !row.querySelector("img");
   function flowing(rows, scroller) {
     const { view, element } = scroller;
     const isStuck = (row) => element.scrollTop > 0 && styleOf(row).position === "sticky" && boxOf3(row).top <= view.top + (Number.parseFloat(styleOf(row).top) || 0) + 1;
-    const isSpacer = (row) => row.childElementCount === 0 && isBlank2(row) && boxOf3(row).height > view.height / 2;
+    const isSpacer = (row) => row.childElementCount === 0 && isBlank3(row) && boxOf3(row).height > view.height / 2;
     const placed = rows.filter((row) => isWithin(row, element) && !isStuck(row) && !isSpacer(row)).map((row) => ({ row, box: boxOf3(row) }));
     placed.sort((a, b) => Math.round(a.box.top - b.box.top) || a.box.left - b.box.left);
     const isFar = (a, b) => !!a && !!b && b.box.top - a.box.bottom > view.height;
@@ -5465,7 +5473,7 @@ ${text}`) return "exact";
     const last2 = shown.at(-1);
     const atEnd = element.scrollTop + element.clientHeight >= element.scrollHeight - 1;
     const stopsShort = !last2 || !atEnd && boxOf3(last2).bottom + boxOf3(last2).height < view.bottom;
-    return stopsShort || shown.some((row) => isWaiting(row) || isBlank2(row));
+    return stopsShort || shown.some((row) => isWaiting(row) || isBlank3(row));
   }
   async function scrollRows({ toStart = false }) {
     if (!reading2?.scroller.element.isConnected) throw new Stopped("ref_not_found", "the list is no longer on the page");
@@ -6123,11 +6131,14 @@ ${text}`) return "exact";
     void owner?.contentWindow;
     return owner;
   }
-  function isInArea(owner, area) {
-    if (area === "all") return true;
+  function seenIn(area, owners) {
+    if (area === "all" || owners.length === 0) return owners.filter(isVisible);
     const { x, y, width, height } = area === "viewport" ? { x: 0, y: 0, width: innerWidth, height: innerHeight } : area;
-    const { left, right, top: top2, bottom } = owner.getBoundingClientRect();
-    return right > x - MARGIN && left < x + width + MARGIN && bottom > y - MARGIN && top2 < y + height + MARGIN;
+    return owners.filter((owner) => {
+      const { left, right, top: top2, bottom } = owner.getBoundingClientRect();
+      const overlaps = right > x - MARGIN && left < x + width + MARGIN && bottom > y - MARGIN && top2 < y + height + MARGIN;
+      return overlaps && isVisible(owner);
+    });
   }
 
   // src/page/glance.ts
@@ -6236,7 +6247,7 @@ ${text}`) return "exact";
       else if (value !== void 0) this.add(element, `
 ${value}
 `);
-      else if (isFrame(element) && isVisible(element)) this.frames.push(element);
+      else if (isFrame(element)) this.frames.push(element);
       else return !/^(head|script|style|noscript|template)$/.test(element.localName);
       return false;
     }
@@ -6250,7 +6261,7 @@ ${value}
   }
   var isDrawnText = (element) => element instanceof SVGTextContentElement;
   var frames = /* @__PURE__ */ new Map();
-  var outside = [];
+  var outside = /* @__PURE__ */ new Set();
   var undo = [];
   function glance(owner) {
     const copy2 = copyOfFrame(owner);
@@ -6259,22 +6270,23 @@ ${value}
     return secret.length > 0 || asksToScanSeed(text) ? void 0 : text;
   }
   function survey(area) {
-    const intruded = hasIntruder(area);
     const { text, secret, squares, frames: all2 } = new Reading();
-    const { inside = [], beyond = [] } = Object.groupBy(all2, (owner) => isInArea(owner, area) ? "inside" : "beyond");
-    [frames, outside] = [new Map(inside.map((owner) => [numberOfFrame(owner), owner])), beyond];
+    const inside = seenIn(area, all2);
+    const intruded = inside.some((owner) => outside.has(owner));
+    frames = new Map(inside.map((owner) => [numberOfFrame(owner), owner]));
+    outside = new Set(all2).difference(new Set(inside));
     const onlyText = secret.length + squares.length + inside.length === 0;
     const glanced = Object.fromEntries(
       frames.size > FEW_FRAMES ? [...frames].map(([n, owner]) => [n, glance(owner)]) : []
     );
-    const hasOutside = beyond.length > 0;
+    const hasOutside = outside.size > 0;
     return { report: documentReport(), text, frames: [...frames.keys()], glanced, hasOutside, intruded, onlyText };
   }
   function surveyedFrame(number) {
     return frames.get(number);
   }
   function hasIntruder(area) {
-    return outside.some((owner) => isVisible(owner) && isInArea(owner, area));
+    return seenIn(area, [...outside]).length > 0;
   }
   async function cover(covers) {
     const reading3 = new Reading();
@@ -7627,9 +7639,10 @@ ${value}
     return Iterator.from(element.querySelectorAll("*")).every((part) => styleOf(part).pointerEvents === "none");
   }
   function holdsControl(element) {
-    if (!element.querySelector(ANY_CONTROL)) return false;
-    const controls = element.querySelectorAll(ANY_CONTROL);
     const isReachable = (control) => !matches(control, "a, button") || isInBounds(control.getBoundingClientRect(), sightWithin(control));
+    const first = element.querySelector(ANY_CONTROL);
+    if (!first || isReachable(first)) return first !== null;
+    const controls = element.querySelectorAll(ANY_CONTROL);
     return controls.length > MAX_UNSEEN || [...controls].some(isReachable);
   }
   function isHandle({ element, cursor, role }) {

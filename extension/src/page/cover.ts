@@ -1,8 +1,8 @@
 // Hides secrets for the moment of a screenshot or a print. Highlights and animations change how the
 // page is drawn but not its DOM, so an editor has nothing to save and a framework nothing to undo.
 
-import { childrenOf, isFrame, isVisible, parentOf } from "./dom";
-import { type Area, isInArea, numberOfFrame } from "./frames";
+import { childrenOf, isFrame, parentOf } from "./dom";
+import { type Area, numberOfFrame, seenIn } from "./frames";
 import { copyOfFrame } from "./glance";
 import { isSelected, secretsOfPage } from "./masking/found";
 import { asksToScanSeed, mayBeQRCode } from "./masking/qr";
@@ -61,7 +61,7 @@ class Reading {
     if (mayBeQRCode(element)) this.squares.push(element);
     if (isSelected(element) || (value !== "" && isSensitive(element))) this.secret.push(element);
     else if (value !== undefined) this.add(element, `\n${value}\n`);
-    else if (isFrame(element) && isVisible(element)) this.frames.push(element);
+    else if (isFrame(element)) this.frames.push(element);
     else return !/^(head|script|style|noscript|template)$/.test(element.localName);
     return false;
   }
@@ -80,7 +80,7 @@ const isDrawnText = (element: Element | null): boolean => element instanceof SVG
 
 /** The frames that the last survey found in the picture, by their numbers, and the others. */
 let frames = new Map<number, Element>();
-let outside: Element[] = [];
+let outside = new Set<Element>();
 let undo: (() => void)[] = [];
 
 export interface Survey {
@@ -105,15 +105,16 @@ function glance(owner: Element): string | undefined {
 }
 
 export function survey(area: Area): Survey {
-  const intruded = hasIntruder(area);
   const { text, secret, squares, frames: all } = new Reading();
-  const { inside = [], beyond = [] } = Object.groupBy(all, (owner) => (isInArea(owner, area) ? "inside" : "beyond"));
-  [frames, outside] = [new Map(inside.map((owner) => [numberOfFrame(owner), owner])), beyond];
+  const inside = seenIn(area, all);
+  const intruded = inside.some((owner) => outside.has(owner));
+  frames = new Map(inside.map((owner) => [numberOfFrame(owner), owner]));
+  outside = new Set(all).difference(new Set(inside));
   const onlyText = secret.length + squares.length + inside.length === 0;
   const glanced = Object.fromEntries(
     frames.size > FEW_FRAMES ? [...frames].map(([n, owner]) => [n, glance(owner)]) : [],
   );
-  const hasOutside = beyond.length > 0;
+  const hasOutside = outside.size > 0;
   return { report: documentReport(), text, frames: [...frames.keys()], glanced, hasOutside, intruded, onlyText };
 }
 
@@ -123,7 +124,7 @@ export function surveyedFrame(number: number): Element | undefined {
 
 /** Whether a frame that the last survey left out has moved into the picture. */
 export function hasIntruder(area: Area): boolean {
-  return outside.some((owner) => isVisible(owner) && isInArea(owner, area));
+  return seenIn(area, [...outside]).length > 0;
 }
 
 export interface Covers {

@@ -1,6 +1,7 @@
 // The frames of a document, as the worker asks for them.
 
 import type { Box } from "../protocol.gen";
+import { isVisible } from "./dom";
 
 /** A frame's shadow or blur reaches beyond its box. */
 const MARGIN = 100;
@@ -23,9 +24,14 @@ export function withWorld(owner: Element | undefined): Element | undefined {
 /** What a picture shows of a document: a part of the viewport's plane, the viewport, or everything. */
 export type Area = Box | "viewport" | "all";
 
-export function isInArea(owner: Element, area: Area): boolean {
-  if (area === "all") return true;
+/** Those of the frames that can be seen in an area. Among very many, each question about the layout is slow. */
+export function seenIn(area: Area, owners: Element[]): Element[] {
+  if (area === "all" || owners.length === 0) return owners.filter(isVisible);
   const { x, y, width, height } = area === "viewport" ? { x: 0, y: 0, width: innerWidth, height: innerHeight } : area;
-  const { left, right, top, bottom } = owner.getBoundingClientRect();
-  return right > x - MARGIN && left < x + width + MARGIN && bottom > y - MARGIN && top < y + height + MARGIN;
+  return owners.filter((owner) => {
+    const { left, right, top, bottom } = owner.getBoundingClientRect();
+    const overlaps =
+      right > x - MARGIN && left < x + width + MARGIN && bottom > y - MARGIN && top < y + height + MARGIN;
+    return overlaps && isVisible(owner);
+  });
 }

@@ -75,7 +75,8 @@ export class Witness {
         this.stir();
       });
     }
-    for (const type of ["wheel", "keydown", "pointerdown"])
+    // A listener for the wheel makes the browser paint the whole page anew, as it comes and as it goes.
+    for (const type of expected?.first === "wheel" ? ["wheel"] : ["keydown", "pointerdown"])
       this.listen(window, type, (event) => this.state.noteOffsets(event));
     if (expected) this.expect(expected);
     for (const type of ["click", "auxclick"])

@@ -76,12 +76,16 @@ function update(search: Search, records: MutationRecord[]): boolean {
     search.roots.values().some((root) => root instanceof ShadowRoot && !root.isConnected)
   )
     return false;
+  // Typing changes one place many times.
+  const searched = new Set<Node | undefined>();
   for (const record of records) {
     if (!record.target.isConnected) {
       if (record.target.ownerDocument !== document) return false; // a template's content
       continue;
     }
     const changed = record.target.getRootNode() === document ? nodesOf(record) : undefined;
+    if (changed?.length === 1 && searched.has(changed[0])) continue;
+    searched.add(changed?.[0]);
     const near = changed && changed.length > 0 ? searchAround(changed) : undefined;
     if (!changed || near?.isOrdinary === false) return false;
     for (const [field, labels] of near?.fields ?? []) search.fields.set(field, labels);

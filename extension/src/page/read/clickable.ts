@@ -80,10 +80,11 @@ function letsPointerThrough(element: Element, style: CSSStyleDeclaration): boole
 
 /** A control that is there only for screen readers leaves the click to the card around it. */
 function holdsControl(element: Element): boolean {
-  if (!element.querySelector(ANY_CONTROL)) return false;
-  const controls = element.querySelectorAll(ANY_CONTROL);
   const isReachable = (control: Element): boolean =>
     !matches(control, "a, button") || isInBounds(control.getBoundingClientRect(), sightWithin(control));
+  const first = element.querySelector(ANY_CONTROL);
+  if (!first || isReachable(first)) return first !== null;
+  const controls = element.querySelectorAll(ANY_CONTROL);
   return controls.length > MAX_UNSEEN || [...controls].some(isReachable);
 }
 

@@ -58,6 +58,14 @@ function hasOwnText(element: Element): boolean {
 }
 
 const textLength = remembered((element: Element): number => element.textContent.replace(/\s/g, "").length);
+
+/** It stops at the first text, since the element may hold most of the page. */
+function isBlank(element: Element): boolean {
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) if (/\S/.test((texts.currentNode as Text).data)) return false;
+  return true;
+}
+
 const hasData = (element: Element): boolean => element.getAttributeNames().some((name) => /^data-(?!v-)/.test(name));
 
 function isStacked([first, second]: Element[]): boolean {
@@ -79,7 +87,7 @@ function areChips(alike: Element[], list: Element): boolean {
 
 /** The children that look alike, if they are most of what an element holds. The parts of a card differ in their type. */
 const likeChildren = remembered((list: Element): Set<Element> => {
-  const children = elementsIn(list).filter((child) => !matches(child, PROSE) && textLength(child) > 0);
+  const children = elementsIn(list).filter((child) => !matches(child, PROSE) && !isBlank(child));
   const looksOf = (child: Element): string => {
     const { fontSize, fontWeight, color } = styleOf(child);
     return kindOf(child) + fontSize + (child.classList.length > 0 || hasData(child) ? "" : fontWeight + color);
@@ -111,7 +119,7 @@ const isGallery = remembered((list: Element): boolean => {
     const { width, height } = child.getBoundingClientRect();
     return kindOf(child) === kindOf(children[0] ?? child) && Math.min(width, height) >= MIN_TILE_PX;
   };
-  return children.length >= 3 && textLength(list) === 0 && !(list instanceof SVGElement) && children.every(isTile);
+  return children.length >= 3 && isBlank(list) && !(list instanceof SVGElement) && children.every(isTile);
 });
 
 /** The cells of a month or of a keypad are used one by one, and those of other tables by the row. */
@@ -167,7 +175,7 @@ export function isItem(element: Element, role: string, host: Host): boolean {
 /** An icon in an item that names an action is told apart from the item by the same listener. */
 export function isActionIcon(element: Element): boolean {
   if (element.childElementCount > 0 && element.localName !== "svg") return false;
-  if (textLength(element) > 0 || element.parentElement instanceof SVGElement) return false;
+  if (!isBlank(element) || element.parentElement instanceof SVGElement) return false;
   const { width, height } = element.getBoundingClientRect();
   return Math.max(width, height) <= MAX_ICON_PX && ACTIONS.test(guessOf(element) ?? "");
 }

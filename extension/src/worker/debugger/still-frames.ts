@@ -33,14 +33,17 @@ export class StillFrames {
   }
 
   private async processOf({ sessionId }: World): Promise<string | undefined> {
-    if (!sessionId) return "the tab's";
-    return (await this.tab.send<{ id: string }>("Runtime.getIsolateId", {}, sessionId).catch(ignore))?.id;
+    return sessionId && (await this.tab.send<{ id: string }>("Runtime.getIsolateId", {}, sessionId).catch(ignore))?.id;
   }
 
-  /** The watches that still hold. Each process is asked one question, since it answers after what it had been sent before. */
+  /**
+   * The watches that still hold. A process answers after what it had been sent before, so each is asked one question.
+   * The tab's own has just answered with the capture that these frames are part of.
+   */
   async list(masks: string, mayRead: (world: World) => boolean): Promise<number[]> {
     const asked = new Map<string, Promise<unknown>>();
     const isUpToDate = async (world: World, watch: Watch): Promise<boolean> => {
+      if (!world.sessionId) return true;
       const process = await watch.process;
       if (!process) return false;
       if (!asked.has(process)) asked.set(process, world.evaluate({ expression: "0" }));
