@@ -1,9 +1,12 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -76,52 +79,58 @@ func BenchmarkTimelineOfACapture(b *testing.B) {
 	}
 }
 
-// bareCalls runs in the extension's worker. It times the browser's part of each command, with nothing of bsk's around it.
-const bareCalls = `(async (url) => {
-	const [{ id: tabId }] = await chrome.tabs.query({ url });
+// bareCalls runs in the extension's worker. It times the browser's part of a command, with nothing of bsk's around it.
+const bareCalls = `(async (url, kind) => {
+	const { id: tabId } = (await chrome.tabs.query({})).find((tab) => tab.url === url);
 	const send = (method, params) => chrome.debugger.sendCommand({ tabId }, method, params);
 	const run = (expression) => send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
 	const at = (await run("add.getBoundingClientRect().toJSON()")).result.value;
 	const mouse = (type) => send("Input.dispatchMouseEvent", { type, x: at.x + 5, y: at.y + 5, button: "left", clickCount: 1 });
 	const key = (type) => send("Input.dispatchKeyEvent", { type, key: "Unidentified" });
 	const idle = () => run("scheduler.postTask(() => {}, { priority: 'background' })");
-	const works = [
-		(i) => chrome.storage.session.set({ floor: i }),
-		() => run("0"),
-		() => Promise.all(["mouseMoved", "mousePressed", "mouseReleased"].map(mouse)).then(idle),
-		(i) => Promise.all([key("rawKeyDown"), send("Input.insertText", { text: "Name " + i }), key("keyUp")]).then(idle),
-	];
-	const times = works.map(() => []);
+	const note = (i) => chrome.storage.session.set({ floor: i });
+	// The policy must see the target before the input leaves, and a receipt comes after the page's reaction.
+	const act = (i, events) => run("document.elementFromPoint(9, 9), 0").then(() => note(i)).then(() => Promise.all(events())).then(idle);
+	const work = {
+		snapshot: () => run("0"),
+		evaluate: (i) => note(i).then(() => run("0")),
+		click: (i) => act(i, () => ["mouseMoved", "mousePressed", "mouseReleased"].map(mouse)),
+		fill: (i) => act(i, () => [key("rawKeyDown"), send("Input.insertText", { text: "Name " + i }), key("keyUp")]),
+	}[kind];
+	const times = [];
 	for (let round = 0; round < 33; round++) {
-		for (const [i, work] of works.entries()) {
-			await run("who.select(), new Promise((resolve) => setTimeout(resolve, 20 + 17 * Math.random()))");
-			const began = performance.now();
-			await work(round);
-			times[i].push(performance.now() - began);
-		}
+		await run("who.select(), new Promise((resolve) => setTimeout(resolve, 50 + 17 * Math.random()))");
+		const began = performance.now();
+		await work(round);
+		times.push(performance.now() - began);
 	}
-	return times.map((all) => all.sort((a, b) => a - b)[16].toFixed(1)).join(" | ");
-})(%q)`
+	return String(times.sort((a, b) => a - b)[16]);
+})(%q, %q)`
 
-// BenchmarkTimelineOfTheFloor prints the parts that no small command can do without.
+// BenchmarkTimelineOfTheFloor adds up the parts that a command cannot do without. It reads nothing and has no receipt.
 func BenchmarkTimelineOfTheFloor(b *testing.B) {
 	site, agent, peer := benchSite(b), rig.Shared(b).NewAgent(b), agentBrowser(b)
-	peer.do(b, "navigate", site.URL("/form"))
-	agent.Do("navigate", site.URL("/form?floor"))
-	saying := func(text string, start func() *exec.Cmd) side {
-		return side{1, func(int) *exec.Cmd { return start() }, func(_ int, output string) { rig.Contains(b, output, text) }}
-	}
-	runs, _ := takeTurns(b, 64,
-		saying("sandbox", func() *exec.Cmd { return agent.Command("whoami") }),
-		saying("42", func() *exec.Cmd { return agent.Command("evaluate", "6 * 7") }),
-		saying("42", func() *exec.Cmd { return peer.prepare("evaluate", "6 * 7") }))
 	worker := agent.Host.Person(b).Worker()
 	defer worker.Leave()
-	inBrowser := worker.Eval(fmt.Sprintf(bareCalls, site.URL("/form?floor")))
-	rig.Equal(b, agent.Eval("count.textContent + who.value"), "33Name 32")
-	fmt.Print("\n| A command that needs no browser | Two commits' waits for the disk | The extension's note of input | One DevTools call |",
-		" A click's events, until idle | A fill's events, until idle | bsk's evaluate | agent-browser's |\n|---|---|---|---|---|---|---|---|\n")
-	fmt.Printf("| %.1f | %.1f | %s | %.1f | %.1f |\n", medianTime(runs[0]), twoCommits(b), inBrowser, medianTime(runs[1]), medianTime(runs[2]))
+	whoami := side{1, func(int) *exec.Cmd { return agent.Command("whoami") }, func(_ int, output string) { rig.Contains(b, output, "sandbox") }}
+	fmt.Print("\n| Work | A command without a browser | The journal | The browser's part | agent-browser | Least ratio |\n|---|---|---|---|---|---|\n")
+	for _, w := range chosenWorks(b, site) {
+		isRead := w.kind == "snapshot" && w.page == "/form"
+		if !isRead && !slices.Contains([]string{"evaluate", "click", "fill"}, w.kind) {
+			continue
+		}
+		runs, _ := takeTurns(b, w.rounds, whoami, peer.at(b, site, w.page, w.name))
+		url := site.URL(w.page)
+		agent.Do("navigate", url)
+		inBrowser, err := strconv.ParseFloat(worker.Eval(fmt.Sprintf(bareCalls, url, w.kind)), 64)
+		rig.Must(b, err)
+		rig.Equal(b, agent.Eval("count.textContent + who.value"), cmp.Or(map[string]string{"click": "33", "fill": "0Name 32"}[w.kind], "0"))
+		process, journal, peers := medianTime(runs[0]), 0.0, medianTime(runs[1])
+		if !isRead {
+			journal = twoCommits(b)
+		}
+		fmt.Printf("| %s | %.1f | %.1f | %.1f | %.1f | %.2f |\n", w.name, process, journal, inBrowser, peers, (process+journal+inBrowser)/peers)
+	}
 }
 
 // twoCommits times an action's two writes to a store like the journal's.

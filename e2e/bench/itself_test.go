@@ -28,8 +28,8 @@ var costs = []cost{
 	{"navigate, 200 requests, under a read grant", "the preset `open`", "1.15", 16, underReadGrant},
 	{"fill, 2,000 lines", "a script", "10", 7, longFill(2000)},
 	{"fill, 1 MB", "a script", "10", 3, longFill(25_000)},
-	{"click, 1,000 frames", "no frames", "", 7, amongFrames("click, small page")},
-	{"screenshot, 1,000 frames", "no frames", "", 7, amongFrames("screenshot")},
+	{"click, 1,000 frames", "a script's, until it is drawn", "", 7, clickAmongFrames},
+	{"screenshot, 1,000 frames", "no frames", "", 7, pictureAmongFrames},
 }
 
 // at opens a page, and returns the tool's side of a row of [works] there.
@@ -119,16 +119,39 @@ func longFill(lines int) func(*testing.B, *rig.Site) (with, without side) {
 	}
 }
 
-// amongFrames puts the frames below the form, out of the picture.
-func amongFrames(row string) func(*testing.B, *rig.Site) (with, without side) {
-	return func(b *testing.B, site *rig.Site) (with, without side) {
-		below := form + `<div style="height: 100vh"></div>`
-		site.Page("/none", below)
-		site.Page("/frames", below+strings.Repeat(`<iframe width="60" height="30" srcdoc="<button>In a frame</button>"></iframe>`, 1000))
-		framed := bsk(b)
-		framed.words["navigate"] = []string{"navigate", "$1", "--timeout", "3m"}
-		return framed.at(b, site, "/frames", row), bsk(b).at(b, site, "/none", row)
+const aboveFrames = form + `<div style="height: 100vh"></div>`
+
+// amongFrames opens the form with frames below it, out of the picture.
+func amongFrames(b *testing.B, site *rig.Site, row string) (tool, side) {
+	site.Page("/frames", aboveFrames+strings.Repeat(`<iframe width="60" height="30" srcdoc="<button>In a frame</button>"></iframe>`, 1000))
+	t := bsk(b)
+	t.words["navigate"] = []string{"navigate", "$1", "--timeout", "3m"}
+	return t, t.at(b, site, "/frames", row)
+}
+
+// clickAmongFrames compares with the same page, since the browser is slow to draw any change to it.
+func clickAmongFrames(b *testing.B, site *rig.Site) (with, without side) {
+	const drawn = `new Promise((resolve) => requestAnimationFrame(() => setTimeout(() => resolve(+count.textContent))))`
+	t, click := amongFrames(b, site, "click, small page")
+	atRest := func(cmd *exec.Cmd) *exec.Cmd {
+		t.do(b, "evaluate", drawn)
+		return cmd
 	}
+	with = side{every: 1, check: click.check, start: func(i int) *exec.Cmd { return atRest(click.start(i)) }}
+	without = side{
+		every: 1,
+		start: func(i int) *exec.Cmd {
+			return atRest(t.prepare("evaluate", fmt.Sprintf("count.textContent = %d; add.click(); %s", i, drawn)))
+		},
+		check: func(i int, output string) { rig.Equal(b, output, strconv.Itoa(i+1)) },
+	}
+	return with, without
+}
+
+func pictureAmongFrames(b *testing.B, site *rig.Site) (with, without side) {
+	site.Page("/none", aboveFrames)
+	_, with = amongFrames(b, site, "screenshot")
+	return with, bsk(b).at(b, site, "/none", "screenshot")
 }
 
 // BenchmarkItself prints the second table of docs/performance.md.
