@@ -41,5 +41,6 @@ func TestALabelFromThePopupChoosesTheBrowserAndLasts(t *testing.T) {
 	h.Bsk(t, "daemon", "restart", "--port", "0").OK()
 	rig.Eventually(t, "a new daemon knows it too", labelled)
 	h.NewAgent(t, "--browser", label)
-	h.Client(t, "session", "start", "--browser", "default", "--json").Fails(client.NotFound, "browser_not_found")
+	h.NewAgent(t, "--browser", "default") // no longer its label, but still its profile
+	h.Client(t, "session", "start", "--browser", "工作", "--json").Fails(client.NotFound, "browser_not_found")
 }
