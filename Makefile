@@ -8,7 +8,7 @@ GOLANGCI_LINT := .tools/golangci-lint-2.15.0/golangci-lint
 UNOPTIMISED := -gcflags="all=-N -l -dwarf=false"
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build demo quick quick-extension test lint generate fresh cross
+.PHONY: build demo quick quick-extension test race lint generate fresh cross
 
 build:
 	go build -ldflags='-s -w' -o bin/ ./cmd/...
@@ -17,14 +17,25 @@ demo: build
 	scripts/need demo
 	go run ./e2e/demo bin
 
+# The race detector makes the daemon several times slower. It watches the unit tests, and these, in which much happens at once.
+CONCURRENT := link|recovery|remote|soak
+UNIT = $$(go list ./... | grep -v /e2e/)
+TEST := go test -vet=off -count=1 -timeout 30m
+RACE := CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(TEST) -race
+
 test:
 	scripts/need demo test
 	$(MAKE) node_modules quick-extension
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off -count=1 -timeout 20m ./...
+	$(RACE) $$(go list ./e2e/... | grep -E '/($(CONCURRENT))$$') $(UNIT)
+	$(TEST) -p 3 $$(go list ./e2e/... | grep -vE '/($(CONCURRENT))$$')
+
+race: node_modules
+	scripts/need demo test
+	$(RACE) ./...
 
 # The unit tests, which need no browser and no root.
 quick: quick-extension
-	go test -count=1 $$(go list ./... | grep -v /e2e/)
+	go test -count=1 $(UNIT)
 
 # Node 20 cannot run TypeScript, so the tests are bundled as the extension is.
 quick-extension:

@@ -37,7 +37,13 @@ func TestCodeServer(t *testing.T) {
 	})
 	a.task("insert text at line 250 of 300, and read that line", func() {
 		edit("long.txt")
-		found := a.Plan(scripted.Press("Control+g"), scripted.Type("250\n"), scripted.Type("checked: "), scripted.Press("Control+s"), scripted.Find("checked:"))
+		found := a.Plan(
+			scripted.Press("Control+g"),
+			scripted.Type("250\n"),
+			scripted.Type("checked: "),
+			scripted.Press("Control+s"),
+			scripted.Find("checked:"),
+		)
 		rig.Contains(t, found[strings.Index(found, "(find)"):], "checked: entry 250")
 		rig.Equal(t, project.comesToHold("long.txt", "checked"), strings.Replace(long.String(), "entry 250", "checked: entry 250", 1))
 	})
@@ -50,7 +56,11 @@ func TestCodeServer(t *testing.T) {
 	})
 	a.task("replace in all files", func() {
 		a.ClickSought("Search", `tab "Search`)
-		a.Plan(scripted.Fill(a.Seek("Search", `textbox "Search`), "colour").Submit(), scripted.Await(`text "2 results in 2 files"`), scripted.Find("Replace"))
+		a.Plan(
+			scripted.Fill(a.Seek("Search", `textbox "Search`), "colour").Submit(),
+			scripted.Await(`text "2 results in 2 files"`),
+			scripted.Find("Replace"),
+		)
 		a.Plan(scripted.Fill(a.Seek("Replace", `textbox "Replace`), "hue"), scripted.Find("Replace All"))
 		a.ClickSought("Replace All", `button "Replace All \(Ctrl`)
 		a.Plan(scripted.Await(`button "Replace"`), scripted.Click(`button "Replace"`))
@@ -66,6 +76,7 @@ func TestCodeServer(t *testing.T) {
 		a.ClickSought("Manage", `button "Manage"`)
 		a.ClickSought("Settings", `menuitem "Settings`)
 		search := a.Seek("Search settings", `textbox "Search settings`)
+		const searched = `textbox "Search settings. 1 Setting Found"`
 		var steps []scripted.Step
 		for _, change := range []scripted.Step{
 			scripted.Fill(`spinbutton "editor.fontSize"`, "17").Submit(), scripted.Select(`combobox "editor.wordWrap"`, "bounded"),
@@ -73,7 +84,8 @@ func TestCodeServer(t *testing.T) {
 		} {
 			setting := change["target"].(string)
 			key := strings.Split(setting, `"`)[1]
-			steps = append(steps, scripted.Fill(search, "@id:"+key), scripted.Await(`textbox "Search settings. 1 Setting Found"`), scripted.Await(setting), change)
+			steps = append(steps, scripted.Fill(search, "@id:"+key), scripted.Await(searched), scripted.Await(setting), change)
+			search = searched // its ref went with its old name
 		}
 		a.Plan(steps...)
 		data.comesToHold("User/settings.json", `"editor.fontSize": 17`, `"editor.wordWrap": "bounded"`, `"files.trimTrailingWhitespace": true`)

@@ -18,13 +18,21 @@ func TestJupyterLab(t *testing.T) {
 	a.task("make a notebook, run a cell, read its output, rename and save it", func() {
 		a.Open("http://" + address + "/lab?token=open-sesame")
 		a.Plan(scripted.Await(`button "No"`), scripted.Click(`button "No"`), scripted.Observe()) // to news
-		a.Plan(scripted.Click(a.Control(`button "Python 3.*\[ctx: Notebook\]`)), scripted.Await(`button "Python 3 (ipykernel) | Idle"`), scripted.Observe())
+		a.Plan(
+			scripted.Click(a.Control(`button "Python 3.*\[ctx: Notebook\]`)),
+			scripted.Await(`button "Python 3 (ipykernel) | Idle"`),
+			scripted.Observe(),
+		)
 		a.Plan(
 			scripted.Fill(a.Control(`textbox.* \[focused\]`), "print(1234 * 5)"), scripted.Press("Shift+Enter"), scripted.Await(`text "6170"`),
 			scripted.Click(`listitem "Untitled.ipynb"`).With("button", "right"),
 		)
 		a.Run("click", a.Seek("Rename", `menuitem "Rename`))
-		a.Plan(scripted.Fill(a.Control(`textbox.*="Untitled.ipynb"`), "answer.ipynb").Submit(), scripted.Await(`listitem "answer.ipynb"`), scripted.Press("Control+s"))
+		a.Plan(
+			scripted.Fill(a.Control(`textbox.*="Untitled.ipynb"`), "answer.ipynb").Submit(),
+			scripted.Await(`listitem "answer.ipynb"`),
+			scripted.Press("Control+s"),
+		)
 		root.comesToHold("answer.ipynb", "print(1234 * 5)", `"6170\n"`)
 		root.lacks("Untitled.ipynb")
 	})

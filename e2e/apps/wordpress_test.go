@@ -38,8 +38,15 @@ func TestWordPress(t *testing.T) {
 		a.Plan(scripted.Await(`button "Close dialog"`), scripted.Click(`button "Close dialog"`), scripted.Find("Add title"))
 		a.Plan(
 			scripted.Fill(`textbox "Add title"`, "Harbour news").Submit(),
-			scripted.Type("The harbour opens at nine.\n/heading"), scripted.Await(`option "Heading"`), scripted.Click(`option "Heading"`),
-			scripted.Type("Berths\nTwelve are free.\n/image"), scripted.Await(`option "Image"`), scripted.Click(`option "Image"`), scripted.Await(`button "Upload"`),
+			scripted.Type("The harbour opens at nine.\n/heading"),
+			scripted.Await(`option "Heading"`),
+			scripted.Click(`option "Heading"`),
+			scripted.Type(
+				"Berths\nTwelve are free.\n/image",
+			),
+			scripted.Await(`option "Image"`),
+			scripted.Click(`option "Image"`),
+			scripted.Await(`button "Upload"`),
 		)
 		a.Run("upload", `button "Upload"`, "--file", "harbour.png")
 		a.Plan(scripted.Await(`img "This image has an empty alt attribute; its file name is harbour.png"`), scripted.Click(`button "Publish"`))
@@ -54,7 +61,12 @@ func TestWordPress(t *testing.T) {
 	a.task("Quick Edit its tags and make it sticky", func() {
 		a.Open(admin + "edit.php")
 		a.Plan(scripted.Step{"action": "hover", "target": title}, scripted.Find("Quick edit"))
-		a.Plan(scripted.Click(`button "Quick edit “Harbour news” inline"`), scripted.Find("Tags"), scripted.Find("sticky"), scripted.Find("Update"))
+		a.Plan(
+			scripted.Click(`button "Quick edit “Harbour news” inline"`),
+			scripted.Find("Tags"),
+			scripted.Find("sticky"),
+			scripted.Find("Update"),
+		)
 		update := a.Control(`button "Update"`)
 		a.Plan(scripted.Fill(a.Control(`combobox "Tags"`), "ships, tides"), scripted.Click(a.Control(`checkbox "Make this post sticky"`)))
 		// The form says "publish" again, which only its request shows. The person allows that, and the hint is followed.
@@ -85,9 +97,18 @@ func TestWordPress(t *testing.T) {
 		rig.Equal(t, option("timezone_string"), "Europe/Oslo")
 	})
 	a.task("add text in the site editor", func() {
-		a.Plan(scripted.Navigate(a.Given(admin+"site-editor.php")), scripted.Await(`text "book recommendations"`), scripted.Find("book recommendations"))
 		a.Plan(
-			scripted.Click(a.Seek("book recommendations", `textbox "Paragraph block"`)), scripted.Press("End"), scripted.Type("\nWrite to the harbour master."), scripted.Find("Save"),
+			scripted.Navigate(a.Given(admin+"site-editor.php")),
+			scripted.Await(`text "book recommendations"`),
+			scripted.Find("book recommendations"),
+		)
+		a.Plan(
+			scripted.Click(
+				a.Seek("book recommendations", `textbox "Paragraph block"`),
+			),
+			scripted.Press("End"),
+			scripted.Type("\nWrite to the harbour master."),
+			scripted.Find("Save"),
 		)
 		a.Run("click", a.Seek("Save", `button "Save"`))
 		a.Plan(scripted.Click(a.Seek("Save", `button "Save".*\[focused\]`)), scripted.Await(`text "Site updated."`))

@@ -112,8 +112,14 @@ func BenchmarkTimelineOfTheFloor(b *testing.B) {
 	site, agent, peer := benchSite(b), rig.Shared(b).NewAgent(b), agentBrowser(b)
 	worker := agent.Host.Person(b).Worker()
 	defer worker.Leave()
-	whoami := side{1, func(int) *exec.Cmd { return agent.Command("whoami") }, func(_ int, output string) { rig.Contains(b, output, "sandbox") }}
-	fmt.Print("\n| Work | A command without a browser | The journal | The browser's part | agent-browser | Least ratio |\n|---|---|---|---|---|---|\n")
+	whoami := side{
+		1,
+		func(int) *exec.Cmd { return agent.Command("whoami") },
+		func(_ int, output string) { rig.Contains(b, output, "sandbox") },
+	}
+	fmt.Print(
+		"\n| Work | A command without a browser | The journal | The browser's part | agent-browser | Least ratio |\n|---|---|---|---|---|---|\n",
+	)
 	for _, w := range chosenWorks(b, site) {
 		isRead := w.kind == "snapshot" && w.page == "/form"
 		if !isRead && !slices.Contains([]string{"evaluate", "click", "fill"}, w.kind) {

@@ -102,7 +102,11 @@ func (w tasks) createLabels() {
 	w.Run("click", w.Control(`link "Issues"`))
 	w.Run("click", w.Control(`link "Labels"`))
 	w.Run("click", w.Control(`button "New Label"`))
-	refused := w.TryPlan(scripted.Fill(w.Control(`textbox "Color"`), "#ee0701"), scripted.Click(w.Control(`textbox "Name"`)), scripted.Click(w.Control(`button "Save"`)))
+	refused := w.TryPlan(
+		scripted.Fill(w.Control(`textbox "Color"`), "#ee0701"),
+		scripted.Click(w.Control(`textbox "Name"`)),
+		scripted.Click(w.Control(`button "Save"`)),
+	)
 	rig.Contains(w.T, refused.Exits(3).Stdout, `invalid: `+w.Control(`textbox "Name"`))
 	rig.Equal(w.T, len(get[[]any](w.gitea, "repos/alice/notes/labels")), 0)
 	w.Plan(
@@ -118,7 +122,7 @@ func (w tasks) openIssue() {
 	w.Plan(scripted.Navigate(w.gitea.URL+"/alice/notes/issues"), scripted.Click(`link "New Issue"`))
 	w.Plan(
 		scripted.Fill(w.Control(`textbox .*placeholder="Title"`), title), scripted.Fill(w.Control(`textbox "Leave a comment"`), text),
-		scripted.Select(w.Control(`combobox ="Labels"`), "bug"),
+		scripted.Select(w.Control(`combobox ="Labels"`), "bug"), scripted.Find("Drop"), // which a script draws some time after the load
 	)
 	w.Run("upload", w.Control(`button "Drop files`), "--file", "log.txt")
 	w.Run("click", w.Control(`button "Create Issue"`))

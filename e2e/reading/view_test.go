@@ -53,10 +53,13 @@ func TestAHugePageIsCutAndSaysSo(t *testing.T) {
 	a.Eval(`list.innerHTML = Array.from({length: 70}, (_, i) => "<div style='content-visibility:auto;height:20000px'>" +
 		Array.from({length: 1000}, (_, j) => "<div><b>Row " + i + "." + j + "</b><i></i><u></u><button>Drop</button></div>").join("") + "</div>").join(""), 0`)
 	seen := rig.JSON[client.Observation](a.Run("observe", "--json", "--timeout", "3m"))
-	rig.Contains(t, seen.Text, `button "Drop" [ctx: Row 0.1]`, "only its first part was read", "@more")
+	rig.Contains(t, seen.Text, `button "Drop" [ctx: Row 0.1]`, "@more")
 	if len(seen.Text) > 4*5000 || !seen.Truncated {
 		t.Errorf("%d bytes, truncated=%t", len(seen.Text), seen.Truncated)
 	}
+	rest := rig.JSON[client.Observation](a.Run("observe", "--cursor", seen.NextCursor, "--max-tokens", "0", "--json", "--timeout", "3m"))
+	rig.Contains(t, rest.Text[len(rest.Text)-1000:], "only its first part was read")
+	rig.Equal(t, rest.Truncated, true)
 	rig.Equal(t, body(a.Do("observe", "--selector", "#end")), `"The end"`)
 }
 

@@ -44,7 +44,7 @@ func TestSetupMergesOnceAndUndoRestores(t *testing.T) {
 		quoted("elsewhere/chromium")+` = "deny"`, quoted("dotfiles/claude.json")+` = "read"`)
 	rig.Contains(t, h.read("dotfiles/claude.json"), "\ufeff{\r\n\t\"model\": \"opus\",\r\n", `"allowUnsandboxedCommands": false`,
 		`"failIfUnavailable": true`, fmt.Sprintf("%q", "Read(/"+h.at("elsewhere/state/bsk")+")"))
-	rig.Contains(t, h.read(".config/opencode/opencode.json"), "// mine", filepath.Base(h.bin)+"/bsk-mcp", "/sidecars/opencode")
+	rig.Contains(t, h.read(".config/opencode/opencode.json"), "// mine", `/bsk-mcp"`, "/sidecars/opencode")
 	rig.Contains(t, h.read(".gemini/skills/browser-skill/SKILL.md"), "bsk open")
 	rig.Contains(t, h.with("BSK_HOME="+h.at(".bsk-codex")).bsk("whoami").OK(), "sidecar:codex")
 

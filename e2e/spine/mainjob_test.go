@@ -119,7 +119,7 @@ func TestGoInstallNeedsNeitherNodeNorTheCheckout(t *testing.T) {
 	}
 	rig.Must(t, os.Symlink(rig.Tool(t, "go"), filepath.Join(path, "go")))
 	install := exec.Command("go", "install", "./cmd/...")
-	install.Dir, install.Env = clone, append(os.Environ(), "PATH="+path, "GOBIN="+bin)
+	install.Dir, install.Env = clone, append(os.Environ(), "PATH="+path, "GOBIN="+bin, "CGO_ENABLED=")
 	rig.Run(t, install).OK()
 	rig.Equal(t, listing(t, bin), "bsk bsk-client bsk-mcp")
 	rig.Must(t, os.RemoveAll(clone))

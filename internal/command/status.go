@@ -55,8 +55,13 @@ func CheckVersion(b client.Browser) error {
 	if !b.VersionSkew {
 		return nil
 	}
-	return client.Errorf(client.VersionTooOld, "browser %s has extension %s (protocol %s), which does not match the daemon",
-		b.InstanceID, b.ExtensionVersion, b.ExtensionProtocolVersion).WithHint("%s", cmp.Or(b.VersionHint, "run `bsk daemon restart` on the host"))
+	return client.Errorf(
+		client.VersionTooOld,
+		"browser %s has extension %s (protocol %s), which does not match the daemon",
+		b.InstanceID,
+		b.ExtensionVersion,
+		b.ExtensionProtocolVersion,
+	).WithHint("%s", cmp.Or(b.VersionHint, "run `bsk daemon restart` on the host"))
 }
 
 // Browsers lists browsers.

@@ -172,7 +172,7 @@ func (a *action) noteChanges(r *receipt) {
 		for _, line := range lines[:min(len(lines), limit)] {
 			line = r.withFocus(line, kind != client.EffectRemoved)
 			r.note(kind, "%s %s", mark, outline.BriefChange(line, others))
-			r.notes[len(r.notes)-1].Incidental = kind != client.EffectAlert && outline.IsIncidental(line, a.element.Item.Node)
+			r.notes[len(r.notes)-1].Incidental = kind != client.EffectAlert && outline.IsIncidental(line, a.element.Node)
 		}
 		left += max(len(lines)-limit, 0)
 	}

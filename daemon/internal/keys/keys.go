@@ -39,7 +39,8 @@ func (k Keyboard) ParseModifiers(names []string) (Modifiers, error) {
 			set |= Shift
 		case "":
 		default:
-			return 0, client.Errorf(client.InvalidParams, "%q is not a modifier", name).WithHint("use alt, ctrl, meta, shift, or mod for meta on a Mac and ctrl elsewhere")
+			return 0, client.Errorf(client.InvalidParams, "%q is not a modifier", name).
+				WithHint("use alt, ctrl, meta, shift, or mod for meta on a Mac and ctrl elsewhere")
 		}
 	}
 	return set, nil

@@ -28,6 +28,8 @@ type cursor struct {
 	document string
 	// rest is set while the text has only the opening of its page.
 	rest *rest
+	// isPartial says that the rest turned out to have gaps, which the opening could not tell.
+	isPartial bool
 	// offsets holds the token that was last handed out, and the one before it, which may be retried.
 	offsets map[string]int
 }
@@ -164,8 +166,11 @@ func (r *Reader) resume(ctx context.Context, p client.ObserveParams) (none clien
 			return none, stale
 		}
 		c.text, c.rest, *r.observed = c.text.WithRest(outline.Render(whole, c.rest.maxTokens)), nil, whole
+		c.isPartial = whole.IsPartial()
 	}
-	return r.nextPart(p.Cursor, *p.MaxTokens), nil
+	result := r.nextPart(p.Cursor, *p.MaxTokens)
+	result.Truncated = result.Truncated || c.isPartial
+	return result, nil
 }
 
 func errStaleCursor() error {
