@@ -3,10 +3,10 @@ export GOFLAGS += -buildvcs=false -trimpath
 # Only the race detector needs cgo, and with it much would be compiled a second time.
 export CGO_ENABLED := 0
 
-GOLANGCI_LINT := .tools/golangci-lint-2.15.0/golangci-lint
+LINT_RELEASE := 2.12.2
+GOLANGCI_LINT := .tools/golangci-lint-$(LINT_RELEASE)/bin/golangci-lint
 # For what is compiled only to see that it compiles. It saves about a third of the time.
 UNOPTIMISED := -gcflags="all=-N -l -dwarf=false"
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 .PHONY: build demo quick quick-extension test race lint generate fresh cross
 
@@ -19,6 +19,8 @@ demo: build
 
 # The race detector makes the daemon several times slower. It watches the unit tests, and these, in which much happens at once.
 CONCURRENT := link|recovery|remote|soak
+# These begin first, so that none is left to run alone at the end.
+LONGEST := ./e2e/acting ./e2e/reading ./e2e/policy ./e2e/consent ./e2e/person ./e2e/sidecar ./e2e/record
 UNIT = $$(go list ./... | grep -v /e2e/)
 TEST := go test -vet=off -count=1 -timeout 30m
 RACE := CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 $(TEST) -race
@@ -27,7 +29,7 @@ test:
 	scripts/need demo test
 	$(MAKE) node_modules quick-extension
 	$(RACE) $$(go list ./e2e/... | grep -E '/($(CONCURRENT))$$') $(UNIT)
-	$(TEST) -p 3 $$(go list ./e2e/... | grep -vE '/($(CONCURRENT))$$')
+	$(TEST) -p 3 $(LONGEST) $$(go list ./e2e/... | grep -vE '/($(CONCURRENT))$$')
 
 race: node_modules
 	scripts/need demo test
@@ -58,15 +60,11 @@ generate:
 fresh:
 	scripts/check-generated
 
-# The tests build for this machine. Vetting is slow, so it runs once for each other system: no code here depends on the processor.
+# Checks that the code compiles for the other systems. None of it depends on the processor, and `make dist` builds for each.
 cross:
-	set -e; for platform in $(filter-out $(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH),$(PLATFORMS)); do \
-		echo "build $$platform"; \
-		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build $(UNOPTIMISED) ./cmd/...; \
-	done
-	set -e; for system in darwin windows; do \
-		echo "vet $$system"; \
-		export GOOS=$$system GOARCH=amd64; \
+	set -e; for platform in darwin/arm64 windows/amd64; do \
+		echo "vet $$platform"; \
+		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
 		go vet $(UNOPTIMISED) $$(go list -deps ./cmd/... | grep '^bsk/') ./e2e/core; \
 	done
 
@@ -75,8 +73,13 @@ node_modules: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
 	touch $@
 
+# To compile it takes minutes.
 $(GOLANGCI_LINT):
-	GOBIN=$(abspath $(@D)) go install -ldflags=-w github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+ifneq ($(shell command -v micromamba),)
+	micromamba create -q -y -p $(abspath $(@D)/..) -c conda-forge golangci-lint=$(LINT_RELEASE)
+else
+	GOBIN=$(abspath $(@D)) go install -ldflags=-w github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_RELEASE)
+endif
 
 # Further targets, a file for each job.
 include $(wildcard scripts/*.mk)

@@ -1,5 +1,6 @@
 NFPM := .tools/nfpm-2.45.2/nfpm
 DIST ?= dist
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 ENGINE ?= $(shell command -v podman || echo docker)
 
 .PHONY: dist images

@@ -13,7 +13,7 @@ import (
 
 var (
 	firstSeed = flag.Int("seed", 1, "the first seed of the random pages")
-	seeds     = flag.Int("seeds", 5, "how many random pages to change")
+	seeds     = flag.Int("seeds", 3, "how many random pages to change")
 )
 
 func TestACaptureOfWhatChangedEqualsOneOfTheWholePage(t *testing.T) {

@@ -124,7 +124,11 @@ func TestALongPageIsShownBeforeItsRestIsRead(t *testing.T) {
 
 	observe()
 	a.Eval(`last.textContent = "Again"`)
-	rig.Equal(t, observe("--diff").Text, "@vom 1\n@diff since the last observation\n+ \"Again\"\n- \"Changed\"\n@warning 1 hidden texts left out; --hidden shows them")
+	rig.Equal(
+		t,
+		observe("--diff").Text,
+		"@vom 1\n@diff since the last observation\n+ \"Again\"\n- \"Changed\"\n@warning 1 hidden texts left out; --hidden shows them",
+	)
 	observe()
 	rig.Contains(t, a.Do("click", `button "Keep" [ctx: Draft]`), `+ "First"`)
 }

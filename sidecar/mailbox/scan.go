@@ -37,7 +37,7 @@ func (l *listener) serve(changes watcher) {
 		select {
 		case <-l.closing:
 			return
-		case <-changes.errors: //nolint:errcheck // the next scan finds whatever the watcher missed
+		case <-changes.errors: // the next scan finds whatever the watcher missed
 		case event := <-events:
 			if !l.examine(filepath.Base(event.Name)) {
 				budget--

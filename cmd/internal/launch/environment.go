@@ -16,7 +16,13 @@ import (
 var displayVariables = []string{"DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE"}
 
 // sessionVariables lead to the login's keyring, without which the browser cannot read its cookies.
-var sessionVariables = []string{"DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "XDG_CURRENT_DESKTOP", "DESKTOP_SESSION", "KDE_SESSION_VERSION"}
+var sessionVariables = []string{
+	"DBUS_SESSION_BUS_ADDRESS",
+	"XDG_RUNTIME_DIR",
+	"XDG_CURRENT_DESKTOP",
+	"DESKTOP_SESSION",
+	"KDE_SESSION_VERSION",
+}
 
 // settingVariables are the person's choices, which outlast a login.
 var settingVariables = []string{

@@ -54,7 +54,7 @@ func Follow(ctx context.Context, dir string, filter Filter, visit func(Record) e
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-watcher.Events:
-		case <-watcher.Errors: //nolint:errcheck // events were lost, but the cursor finds every record
+		case <-watcher.Errors: // events were lost, but the cursor finds every record
 		}
 	}
 }

@@ -124,7 +124,7 @@ func (s *Store) watch() {
 			if name := filepath.Base(event.Name); name == FileName || name == target {
 				settled = time.After(settleTime)
 			}
-		case <-s.watcher.Errors: //nolint:errcheck // events may have been lost, so look again
+		case <-s.watcher.Errors: // events may have been lost, so look again
 			settled = time.After(settleTime)
 		case <-settled:
 			s.changing.Lock()
