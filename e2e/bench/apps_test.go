@@ -53,6 +53,7 @@ func startGitea(b *testing.B) string {
 		return err == nil && answer.Body.Close() == nil && answer.StatusCode == http.StatusCreated
 	}
 	rig.Eventually(b, "Gitea makes a repository", func() bool { return creates("user/repos", `{"name": "seed"}`) })
+	rig.Equal(b, creates("repos/alice/seed/labels", `{"name": "bug", "color": "#ee0701"}`), true)
 	for i := range 20 {
 		rig.Equal(b, creates("repos/alice/seed/issues", fmt.Sprintf(`{"title": "Issue %d"}`, i)), true)
 	}
