@@ -21,8 +21,8 @@ const (
 type Memory struct {
 	mu     sync.Mutex
 	byHead map[string][]string
-	// begins has a bit for each pair of bytes that a secret has begun with.
-	begins [1 << 10]uint64
+	// begins has a bit for each pair of bytes that a secret has begun with. It is made with the first, since ended sessions are kept.
+	begins *[1 << 10]uint64
 	oldest []string
 	added  int
 }
@@ -68,7 +68,7 @@ func (m *Memory) addLocked(secret string) {
 		return
 	}
 	if m.byHead == nil {
-		m.byHead = map[string][]string{}
+		m.byHead, m.begins = map[string][]string{}, new([1 << 10]uint64)
 	}
 	secret = strings.Clone(secret) // or it would keep its whole page
 	head, pair := secret[:headLength], pairAt(secret, 0)
