@@ -125,7 +125,7 @@ func (p *Person) Find(part string) *View {
 	view := &View{Target: found[0], person: p, session: attached.SessionID}
 	if view.Target.Type == "page" {
 		view.Await(`location.href !== "about:blank" && document.readyState === "complete"`)
-	} else if strings.HasPrefix(view.Target.URL, ExtensionOrigin) { // a worker is listed before it has the extension's API
+	} else if strings.HasPrefix(view.URL, ExtensionOrigin) { // a worker is listed before it has the extension's API
 		view.Await(`typeof chrome === "object" && "tabs" in chrome`)
 	}
 	return view
