@@ -5,6 +5,8 @@ export CGO_ENABLED := 0
 
 LINT_RELEASE := 2.12.2
 GOLANGCI_LINT := .tools/golangci-lint-$(LINT_RELEASE)/bin/golangci-lint
+# Its cache holds paths, so one that two checkouts share gives wrong findings.
+export GOLANGCI_LINT_CACHE := $(abspath .tools/lint-cache)
 # For what is compiled only to see that it compiles. It saves about a third of the time.
 UNOPTIMISED := -gcflags="all=-N -l -dwarf=false"
 

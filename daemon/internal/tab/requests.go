@@ -26,6 +26,8 @@ const (
 	// beaconWait is enough to hear that the browser has blocked one, and replyWait is for a reply by WebSocket.
 	beaconWait = 50 * time.Millisecond
 	replyWait  = 300 * time.Millisecond
+	// jitter is how far from its time a periodic request may be seen to begin.
+	jitter = 50 * time.Millisecond
 	// These bound the tables against a page that floods them. An address is shown far shorter than it is kept.
 	maxOpenRequests = 2000
 	maxPolls        = 200
@@ -75,7 +77,10 @@ func (r *requests) keepsTime(key string, now time.Time) bool {
 	last := r.starts[key]
 	r.starts[key] = [2]time.Time{last[1], now}
 	period := last[1].Sub(last[0])
-	return !last[0].IsZero() && (now.Sub(last[1])-period).Abs() <= max(period/10, 50*time.Millisecond)
+	if last[0].IsZero() || period < jitter { // a burst has no interval, and the next request may be an action's own
+		return false
+	}
+	return (now.Sub(last[1]) - period).Abs() <= min(max(period/10, jitter), period/2)
 }
 
 func (r *request) changesState() bool {
