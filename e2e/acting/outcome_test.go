@@ -69,6 +69,16 @@ func TestTheSameBackgroundRequestIsToldOnce(t *testing.T) {
 	rig.Contains(t, a.Do("click", "button"), "\nPOST /beat 200") // this one is the action's own
 }
 
+func TestAWriteIsToldEvenIfItKeepsTimeWithAPoll(t *testing.T) {
+	a := rig.Visit(t, `<button onclick="body = 'mutation'">Send</button>
+		<script>var body = "query", poll = () => setInterval(() => fetch("/graphql", {method: "POST", body}), 200)</script>`)
+	a.Site.Handle("/graphql", status(http.StatusOK))
+	a.Eval("poll()")
+	rig.Eventually(t, "the page has kept time", func() bool { return len(a.Site.Requests("POST", "/graphql")) > 3 })
+	rig.Contains(t, a.Do("observe"), "earlier: POST /graphql 200")
+	rig.Equal(t, strings.Count(a.Do("click", "button"), "\nPOST /graphql 200"), 1)
+}
+
 func TestAReceiptTellsWhatNoLineShows(t *testing.T) {
 	a := rig.Visit(
 		t,

@@ -70,15 +70,21 @@ func (a *action) effects(r *receipt) []client.Effect {
 			break
 		}
 	}
-	switch effects = append(effects, r.notes...); {
-	case len(effects) > 0:
-		return tab.FailuresFirst(effects)
+	if effects = append(effects, r.notes...); len(effects) == 0 {
+		effects = append(effects, a.leastEffect(r))
+	}
+	return append(tab.FailuresFirst(effects), a.tab.RegularSince(a.began, effects)...)
+}
+
+// leastEffect is the receipt of an action that has changed no line, and caused no event.
+func (a *action) leastEffect(r *receipt) client.Effect {
+	switch {
 	case r.seen.Scrolled:
-		return []client.Effect{{Kind: client.EffectNote, Text: "scrolled"}}
+		return client.Effect{Kind: client.EffectNote, Text: "scrolled"}
 	case r.seen.Mutated && a.before != nil && a.intent.Kind != intent.Fill && a.intent.Kind != intent.Select:
-		return []client.Effect{{Kind: client.EffectNote, Text: "the page's style or drawing changed, and no text; see `bsk screenshot`"}}
+		return client.Effect{Kind: client.EffectNote, Text: "the page's style or drawing changed, and no text; see `bsk screenshot`"}
 	default:
-		return []client.Effect{{Kind: client.EffectNoChange, Text: "no change yet"}}
+		return client.Effect{Kind: client.EffectNoChange, Text: "no change yet"}
 	}
 }
 

@@ -28,6 +28,8 @@ type unreported struct {
 	dialogs []client.Dialog
 	// background are the requests that the document has sent between commands, by their lines.
 	background map[string]bool
+	// regular holds the latest of each of those that has kept its interval.
+	regular []dated
 	// stopped holds when bsk last stopped a request, by its method and address.
 	stopped map[string]time.Time
 }
@@ -53,6 +55,7 @@ func (n *unreported) add(began time.Time, effect client.Effect) {
 func (n *unreported) addDated(e dated) {
 	switch {
 	case e.periodic && n.background[e.Text]:
+		n.regular = append(slices.DeleteFunc(n.regular, func(old dated) bool { return old.Text == e.Text }), e)
 	case len(n.effects) == maxUnreported:
 		n.dropped++
 	default:
@@ -84,7 +87,7 @@ func (n *unreported) isRepeat(e dated) bool {
 		return false
 	}
 	if n.background == nil || len(n.background) >= maxUnreported {
-		n.background = map[string]bool{}
+		n.background, n.regular = map[string]bool{}, nil
 	}
 	told := n.background[e.Text]
 	n.background[e.Text] = true
@@ -164,4 +167,22 @@ func (t *Tab) AddEffect(began time.Time, effect client.Effect) {
 // TakeEffects returns what has happened since a time, which is then reported.
 func (t *Tab) TakeEffects(since time.Time) []client.Effect {
 	return watch.Read(&t.mu, func() []client.Effect { return t.maskEffects(t.unreported.take(since)) })
+}
+
+// RegularSince tells of what the page has sent since a time, and sends at intervals anyway. An action's own request can
+// fall on such a time, and nothing tells the two apart. Those among the effects that are told are left out.
+func (t *Tab) RegularSince(since time.Time, told []client.Effect) (notes []client.Effect) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, e := range t.unreported.regular {
+		if !e.began.Before(since) {
+			notes = append(notes, e.Effect)
+		}
+	}
+	notes = slices.DeleteFunc(t.maskEffects(notes), func(e client.Effect) bool { return slices.Contains(told, e) })
+	notes = notes[:min(len(notes), maxReported)]
+	for i, e := range notes {
+		notes[i] = client.Effect{Kind: client.EffectNote, Text: e.Text + " (the page also does so at intervals)"}
+	}
+	return notes
 }

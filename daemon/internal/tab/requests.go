@@ -219,7 +219,7 @@ func (t *Tab) leaveDocument(navigation network.RequestID) {
 		}
 	}
 	t.requests.clear()
-	t.unreported.background = nil
+	t.unreported.background, t.unreported.regular = nil, nil
 }
 
 // tell notes a request for the agent. Without a status, outcome says what became of it.
