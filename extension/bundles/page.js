@@ -101,6 +101,17 @@
     "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" ")
   );
   var anyShadowRoot = globalThis.chrome?.dom?.openOrClosedShadowRoot;
+  function getter(prototype, name) {
+    const { get } = Object.getOwnPropertyDescriptor(prototype, name);
+    return Function.prototype.call.bind(get);
+  }
+  var tagOf = getter(Element.prototype, "localName");
+  var typeOf = getter(Node.prototype, "nodeType");
+  var textIn = getter(Node.prototype, "textContent");
+  var countChildren = getter(Element.prototype, "childElementCount");
+  var firstChildOf = getter(Node.prototype, "firstChild");
+  var nextSiblingOf = getter(Node.prototype, "nextSibling");
+  var parentNodeOf = getter(Node.prototype, "parentNode");
   var styles = /* @__PURE__ */ new WeakMap();
   function styleOf(element) {
     let style = styles.get(element);
@@ -110,9 +121,8 @@
     }
     return style;
   }
-  function shadowOf(element) {
-    const tag = element.localName;
-    if (!SHADOW_HOSTS.has(tag) && (element instanceof HTMLFormElement || !tag.includes("-"))) return null;
+  function shadowOf(element, tag = tagOf(element)) {
+    if (!SHADOW_HOSTS.has(tag) && !tag.includes("-")) return null;
     return openOrClosedRoot(element);
   }
   var shadowRoots = /* @__PURE__ */ new Set();
@@ -125,17 +135,15 @@
     for (const root of shadowRoots) if (!root.isConnected) shadowRoots.delete(root);
     return [...shadowRoots];
   }
-  function linkOf(node, name) {
-    return node instanceof HTMLFormElement ? Reflect.get(Node.prototype, name, node) : node[name];
-  }
   function childrenOf(element, most = Number.POSITIVE_INFINITY) {
-    if (element instanceof HTMLSlotElement) {
+    const tag = tagOf(element);
+    if (tag === "slot" && element instanceof HTMLSlotElement) {
       const assigned = element.assignedNodes();
       if (assigned.length > 0) return assigned.slice(0, most);
     }
     const children = [];
-    let child = linkOf(shadowOf(element) ?? element, "firstChild");
-    for (; child && children.length < most; child = linkOf(child, "nextSibling")) children.push(child);
+    let child = firstChildOf(shadowOf(element, tag) ?? element);
+    for (; child && children.length < most; child = nextSiblingOf(child)) children.push(child);
     return children;
   }
   var slotsIn = remembered((host) => {
@@ -143,7 +151,7 @@
     return slots && new Map([...slots].flatMap((slot) => slot.assignedNodes().map((node) => [node, slot])));
   });
   function parentOf(node) {
-    const parent = linkOf(node, "parentNode");
+    const parent = parentNodeOf(node);
     if (parent instanceof ShadowRoot) return parent.host;
     return parent instanceof Element ? slotsIn(parent)?.get(node) ?? parent : null;
   }
@@ -1546,7 +1554,7 @@ ${text}`;
     return mayHavePseudo(element) ? affixes(element) : NONE;
   }
   function isCrossedOut(element) {
-    if (!mayHavePseudo(element) || !/\d/.test(element.textContent)) return false;
+    if (!/\d/.test(element.textContent)) return false;
     const { width, height } = element.getBoundingClientRect();
     return ["::before", "::after"].some((pseudo) => {
       const line = getComputedStyle(element, pseudo);
@@ -1564,10 +1572,10 @@ ${text}`;
   var TOUCHES = /([\p{L}\p{N})]|\d[.,])$/u;
   var MAX_LEVELS = 4;
   var hasDeletions = remembered((root) => byTag(root, "del").length > 0);
-  function isStruck(element) {
-    if (styleOf(element).webkitTextDecorationsInEffect.includes("line-through")) return true;
+  function isStruck(element, style = styleOf(element), hasPseudo = mayHavePseudo(element)) {
+    if (style.webkitTextDecorationsInEffect.includes("line-through")) return true;
     if (hasDeletions(element.getRootNode()) && Element.prototype.closest.call(element, "del")) return true;
-    return isCrossedOut(element);
+    return hasPseudo && isCrossedOut(element);
   }
   function levelOf(element) {
     let level = 0;
@@ -6421,7 +6429,7 @@ ${value}
   }
 
   // src/page/read/tree.ts
-  var BATCH = 512;
+  var BATCH = { first: 256, most: 16384 };
   var PASSED_OVER = new Set("svg select textarea canvas video audio iframe".split(" "));
   var MARKED_ZONES = "[dropzone], [aria-dropeffect]";
   var SPECIAL = `[aria-live], [draggable], [hidden], [tabindex], ${KEYED}, ${SIGNS}, ${MARKED_ZONES}`;
@@ -6461,7 +6469,7 @@ ${value}
       this.fontSize = "";
       this.webkitTextFillColor = "";
       this.struck = false;
-      this.tag = element.localName;
+      this.tag = tagOf(element);
       this.style = styleOf(element);
     }
   };
@@ -6471,6 +6479,7 @@ ${value}
       this.kept = kept2;
       /** The next in document order is last. */
       this.pending = [];
+      this.batchSize = BATCH.first;
     }
     /** The nodes of a stretch that turns out not to hold. */
     open({ nodes }, parent) {
@@ -6491,7 +6500,7 @@ ${value}
     /** Returns the next elements that are displayed. */
     gather(first, pending) {
       const batch = [];
-      for (let drawn2 = first; drawn2; drawn2 = batch.length < BATCH ? pending.pop() : void 0) {
+      for (let drawn2 = first; drawn2; drawn2 = batch.length < this.batchSize ? pending.pop() : void 0) {
         drawn2.stage = "asked";
         drawn2.display = drawn2.style.display;
         if (drawn2.display === "none") continue;
@@ -6506,21 +6515,26 @@ ${value}
           pending.push(child);
         }
       }
+      if (batch.length === this.batchSize) this.batchSize = Math.min(2 * batch.length, BATCH.most);
       return batch;
     }
   };
-  var childOf = (node) => node instanceof Text ? new DrawnText(node.data, node) : new Drawn(node);
+  var childOf = (node) => typeOf(node) === Node.ELEMENT_NODE ? new Drawn(node) : new DrawnText(textIn(node) ?? "", node);
+  function isDrawable(node) {
+    const type = typeOf(node);
+    if (type === Node.ELEMENT_NODE) return !UNDRAWN.has(tagOf(node));
+    return type === Node.TEXT_NODE || type === Node.CDATA_SECTION_NODE;
+  }
   function childrenOf2({ element, tag }, kept2) {
-    if (PHRASES.has(tag) && element.childElementCount === 0 && !shadowOf(element)) {
-      const text = element.textContent;
+    if (PHRASES.has(tag) && countChildren(element) === 0 && !shadowOf(element, tag)) {
+      const text = textIn(element);
       return text ? [new DrawnText(text, element)] : [];
     }
-    const nodes = drawnChildren(element).filter(
-      (node) => node instanceof Text || node instanceof Element && !UNDRAWN.has(node.localName)
-    );
+    const nodes = drawnChildren(element).filter(isDrawable);
+    if (!kept2) return nodes.map(childOf);
     const children = [];
     for (let i = 0; i < nodes.length; ) {
-      const stretch = kept2?.at(nodes, i);
+      const stretch = kept2.at(nodes, i);
       children.push(stretch ?? childOf(nodes[i]));
       i += stretch?.nodes.length ?? 1;
     }
@@ -6528,7 +6542,7 @@ ${value}
   }
   function askAboutMarkup(batch) {
     for (const drawn2 of batch) drawn2.special = matches(drawn2.element, SPECIAL);
-    for (const drawn2 of batch) if (!(drawn2.element instanceof HTMLFormElement)) drawn2.role = roleOf(drawn2.element);
+    for (const drawn2 of batch) if (drawn2.tag !== "form") drawn2.role = roleOf(drawn2.element);
   }
   function askAboutBoxes(batch) {
     for (const drawn2 of batch) drawn2.cursor = drawn2.style.cursor;
@@ -6553,7 +6567,7 @@ ${value}
     for (const drawn2 of inked) drawn2.visibility = drawn2.style.visibility;
     for (const drawn2 of inked) drawn2.fontSize = drawn2.style.fontSize;
     for (const drawn2 of inked) drawn2.webkitTextFillColor = drawn2.style.webkitTextFillColor;
-    for (const drawn2 of inked) drawn2.struck = isStruck(drawn2.element);
+    for (const drawn2 of inked) drawn2.struck = isStruck(drawn2.element, drawn2.style, drawn2.hasPseudo);
     for (const text of texts) text.box = boxOf(text.holder);
   }
 
@@ -7520,8 +7534,7 @@ ${value}
     const clips = overflow !== "" && overflow !== "visible";
     if (clips && (element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth))
       consult(ANYTHING, () => `${element.scrollLeft} ${element.scrollTop}`);
-    if (!(element instanceof HTMLFormElement) && tag.includes("-") && !matches(element, ":defined"))
-      consult(ANYTHING, () => matches(element, ":defined"));
+    if (tag.includes("-") && !matches(element, ":defined")) consult(ANYTHING, () => matches(element, ":defined"));
   }
   var Keeper = class {
     constructor(stretches, out, tally, ordinals) {
@@ -8019,7 +8032,7 @@ ${value}
       if (this.tally.isFull || outer.depth > MAX_DEPTH2) return;
       this.tree.reach(drawn2);
       if (drawn2.tag === "br") this.out.endLine();
-      else if (drawn2.element instanceof HTMLFormElement) this.visitForm(drawn2, outer);
+      else if (drawn2.tag === "form") this.visitForm(drawn2, outer);
       else this.visitElement(drawn2, outer);
     }
     /** A form's fields hide its methods of the same name, which must not cost the rest of the page. */
@@ -8046,7 +8059,7 @@ ${value}
       const inline = isInline(display);
       const [own3, sight] = look(element, drawn2, inline, outer.sight);
       const pointer = outer.pointer || drawn2.cursor === "pointer";
-      const labelling = outer.labelling || element instanceof HTMLLabelElement && namesItsField(element);
+      const labelling = outer.labelling || drawn2.tag === "label" && element instanceof HTMLLabelElement && namesItsField(element);
       const sideBySide = display.endsWith("flex") && style.flexDirection === "row";
       const hasCursor = pointer && !outer.pointer;
       const scope = {
@@ -8062,7 +8075,8 @@ ${value}
       };
       const visit = { drawn: drawn2, element, style, role, own: own3, outer, scope, hasCursor };
       const flows = inline || display.startsWith("inline") || display.startsWith("ruby");
-      const besideOthers = outer.sideBySide && element.childElementCount === 0 || element instanceof SVGTextElement;
+      const isCaption = drawn2.tag === "text" && element instanceof SVGTextElement;
+      const besideOthers = isCaption || outer.sideBySide && element.childElementCount === 0;
       const gap = besideOthers ? "text" : !flows ? "line" : inline ? "none" : "space";
       this.separate(gap);
       const numbered2 = display === "list-item" && this.number(element, style);

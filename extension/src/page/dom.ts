@@ -11,6 +11,20 @@ const SHADOW_HOSTS = new Set(
 const anyShadowRoot: ((host: HTMLElement) => ShadowRoot | null) | undefined =
   globalThis.chrome?.dom?.openOrClosedShadowRoot;
 
+/** A form's fields hide its own members of the same name. A getter is also quicker than a look-up on nodes of many kinds. */
+function getter<Owner, Name extends keyof Owner>(prototype: Owner, name: Name): (owner: Owner) => Owner[Name] {
+  const { get } = Object.getOwnPropertyDescriptor(prototype, name) as { get: () => Owner[Name] };
+  return Function.prototype.call.bind(get);
+}
+
+export const tagOf = getter(Element.prototype, "localName");
+export const typeOf = getter(Node.prototype, "nodeType");
+export const textIn = getter(Node.prototype, "textContent");
+export const countChildren = getter(Element.prototype, "childElementCount");
+const firstChildOf = getter(Node.prototype, "firstChild");
+const nextSiblingOf = getter(Node.prototype, "nextSibling");
+const parentNodeOf = getter(Node.prototype, "parentNode");
+
 const styles = new WeakMap<Element, CSSStyleDeclaration>();
 
 /** A computed style is live, and a new one for each element at each capture keeps the garbage collector busy. */
@@ -23,9 +37,8 @@ export function styleOf(element: Element): CSSStyleDeclaration {
   return style;
 }
 
-export function shadowOf(element: Element): ShadowRoot | null {
-  const tag = element.localName;
-  if (!SHADOW_HOSTS.has(tag) && (element instanceof HTMLFormElement || !tag.includes("-"))) return null;
+export function shadowOf(element: Element, tag = tagOf(element)): ShadowRoot | null {
+  if (!SHADOW_HOSTS.has(tag) && !tag.includes("-")) return null;
   return openOrClosedRoot(element);
 }
 
@@ -43,19 +56,15 @@ export function knownShadowRoots(): ShadowRoot[] {
   return [...shadowRoots];
 }
 
-/** A form's fields hide its own members of the same name. */
-function linkOf(node: Node, name: "firstChild" | "nextSibling" | "parentNode"): Node | null {
-  return node instanceof HTMLFormElement ? Reflect.get(Node.prototype, name, node) : node[name];
-}
-
 export function childrenOf(element: Element, most = Number.POSITIVE_INFINITY): Node[] {
-  if (element instanceof HTMLSlotElement) {
+  const tag = tagOf(element);
+  if (tag === "slot" && element instanceof HTMLSlotElement) {
     const assigned = element.assignedNodes();
     if (assigned.length > 0) return assigned.slice(0, most);
   }
   const children: Node[] = [];
-  let child = linkOf(shadowOf(element) ?? element, "firstChild");
-  for (; child && children.length < most; child = linkOf(child, "nextSibling")) children.push(child);
+  let child = firstChildOf(shadowOf(element, tag) ?? element);
+  for (; child && children.length < most; child = nextSiblingOf(child)) children.push(child);
   return children;
 }
 
@@ -66,7 +75,7 @@ const slotsIn = remembered((host: Element): Map<Node, Element> | undefined => {
 });
 
 export function parentOf(node: Node): Element | null {
-  const parent = linkOf(node, "parentNode");
+  const parent = parentNodeOf(node);
   if (parent instanceof ShadowRoot) return parent.host;
   return parent instanceof Element ? (slotsIn(parent)?.get(node) ?? parent) : null;
 }

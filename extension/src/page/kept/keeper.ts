@@ -42,8 +42,7 @@ export function watchUnsignalled({ element, overflow, tag }: Drawn): void {
   const clips = overflow !== "" && overflow !== "visible";
   if (clips && (element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth))
     consult(ANYTHING, () => `${element.scrollLeft} ${element.scrollTop}`);
-  if (!(element instanceof HTMLFormElement) && tag.includes("-") && !matches(element, ":defined"))
-    consult(ANYTHING, () => matches(element, ":defined"));
+  if (tag.includes("-") && !matches(element, ":defined")) consult(ANYTHING, () => matches(element, ":defined"));
 }
 
 export class Keeper {

@@ -85,7 +85,7 @@ export function affixesOf(element: Element): readonly [before: string, after: st
 
 /** Shops cross a price out with a thin box that lies over its middle. */
 export function isCrossedOut(element: Element): boolean {
-  if (!mayHavePseudo(element) || !/\d/.test(element.textContent)) return false;
+  if (!/\d/.test(element.textContent)) return false;
   const { width, height } = element.getBoundingClientRect();
   return (["::before", "::after"] as const).some((pseudo) => {
     const line = getComputedStyle(element, pseudo);

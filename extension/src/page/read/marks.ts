@@ -3,6 +3,7 @@
 import { byTag, lineage, parentOf, styleOf } from "../dom";
 import { remembered } from "../memo";
 import { isCrossedOut } from "./generated";
+import { mayHavePseudo } from "./sheets";
 import { isInline, shiftOf } from "./sight";
 
 // These stand around struck text until its pieces have been joined. Unicode reserves them for such use.
@@ -15,11 +16,11 @@ type Decorated = CSSStyleDeclaration & { webkitTextDecorationsInEffect: string }
 
 const hasDeletions = remembered((root: Node): boolean => byTag(root, "del").length > 0);
 
-export function isStruck(element: Element): boolean {
+export function isStruck(element: Element, style = styleOf(element), hasPseudo = mayHavePseudo(element)): boolean {
   // Unlike text-decoration, this includes the lines that ancestors draw.
-  if ((styleOf(element) as Decorated).webkitTextDecorationsInEffect.includes("line-through")) return true;
+  if ((style as Decorated).webkitTextDecorationsInEffect.includes("line-through")) return true;
   if (hasDeletions(element.getRootNode()) && Element.prototype.closest.call(element, "del")) return true;
-  return isCrossedOut(element);
+  return hasPseudo && isCrossedOut(element);
 }
 
 /** How many steps an element's text stands above its line. */

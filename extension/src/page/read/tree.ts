@@ -1,7 +1,7 @@
 // Asks the browser about the elements that a walk is coming to. It answers one question about many
 // elements much faster than many questions about each in turn, so they are asked in batches.
 
-import { matches, shadowOf, styleOf } from "../dom";
+import { countChildren, matches, shadowOf, styleOf, tagOf, textIn, typeOf } from "../dom";
 import type { Stretch, Stretches } from "../kept/stretches";
 import { SIGNS } from "./excerpts";
 import { KEYED } from "./items";
@@ -11,7 +11,8 @@ import { drawnChildren, UNDRAWN } from "./seen";
 import { mayHavePseudo } from "./sheets";
 import { type Bounds, type BoxStyle, boxOf, type InkStyle, isInline } from "./sight";
 
-const BATCH = 512;
+/** Batches begin small, for a walk that ends early, and then double. */
+const BATCH = { first: 256, most: 16_384 };
 /** A walk often passes over the content of these, so it is asked about only on arrival. */
 const PASSED_OVER = new Set("svg select textarea canvas video audio iframe".split(" "));
 export const MARKED_ZONES = "[dropzone], [aria-dropeffect]";
@@ -63,7 +64,7 @@ export class Drawn implements BoxStyle, InkStyle {
   readonly style: CSSStyleDeclaration;
 
   constructor(readonly element: Element) {
-    this.tag = element.localName;
+    this.tag = tagOf(element);
     this.style = styleOf(element);
   }
 }
@@ -71,6 +72,7 @@ export class Drawn implements BoxStyle, InkStyle {
 export class Tree {
   /** The next in document order is last. */
   private readonly pending: Drawn[] = [];
+  private batchSize = BATCH.first;
 
   /** Nothing is asked about the nodes of a stretch that has been kept. */
   constructor(private readonly kept: Stretches | undefined) {}
@@ -97,7 +99,11 @@ export class Tree {
   /** Returns the next elements that are displayed. */
   private gather(first: Drawn, pending: Drawn[]): Drawn[] {
     const batch: Drawn[] = [];
-    for (let drawn: Drawn | undefined = first; drawn; drawn = batch.length < BATCH ? pending.pop() : undefined) {
+    for (
+      let drawn: Drawn | undefined = first;
+      drawn;
+      drawn = batch.length < this.batchSize ? pending.pop() : undefined
+    ) {
       drawn.stage = "asked";
       drawn.display = drawn.style.display;
       if (drawn.display === "none") continue;
@@ -112,25 +118,31 @@ export class Tree {
         pending.push(child);
       }
     }
+    if (batch.length === this.batchSize) this.batchSize = Math.min(2 * batch.length, BATCH.most);
     return batch;
   }
 }
 
 const childOf = (node: Node): Child =>
-  node instanceof Text ? new DrawnText(node.data, node) : new Drawn(node as Element);
+  typeOf(node) === Node.ELEMENT_NODE ? new Drawn(node as Element) : new DrawnText(textIn(node) ?? "", node);
+
+function isDrawable(node: Node): boolean {
+  const type = typeOf(node);
+  if (type === Node.ELEMENT_NODE) return !UNDRAWN.has(tagOf(node as Element));
+  return type === Node.TEXT_NODE || type === Node.CDATA_SECTION_NODE;
+}
 
 function childrenOf({ element, tag }: Drawn, kept: Stretches | undefined): Child[] {
   // Most texts are all that their element holds, and are read faster through it.
-  if (PHRASES.has(tag) && element.childElementCount === 0 && !shadowOf(element)) {
-    const text = element.textContent;
+  if (PHRASES.has(tag) && countChildren(element) === 0 && !shadowOf(element, tag)) {
+    const text = textIn(element);
     return text ? [new DrawnText(text, element)] : [];
   }
-  const nodes = drawnChildren(element).filter(
-    (node) => node instanceof Text || (node instanceof Element && !UNDRAWN.has(node.localName)),
-  );
+  const nodes = drawnChildren(element).filter(isDrawable);
+  if (!kept) return nodes.map(childOf);
   const children: Child[] = [];
   for (let i = 0; i < nodes.length; ) {
-    const stretch = kept?.at(nodes, i);
+    const stretch = kept.at(nodes, i);
     children.push(stretch ?? childOf(nodes[i] as Node));
     i += stretch?.nodes.length ?? 1;
   }
@@ -139,7 +151,7 @@ function childrenOf({ element, tag }: Drawn, kept: Stretches | undefined): Child
 
 function askAboutMarkup(batch: Drawn[]): void {
   for (const drawn of batch) drawn.special = matches(drawn.element, SPECIAL);
-  for (const drawn of batch) if (!(drawn.element instanceof HTMLFormElement)) drawn.role = roleOf(drawn.element);
+  for (const drawn of batch) if (drawn.tag !== "form") drawn.role = roleOf(drawn.element);
 }
 
 function askAboutBoxes(batch: Drawn[]): void {
@@ -166,6 +178,6 @@ function askAboutTexts(batch: Drawn[], childrenOf: (drawn: Drawn) => Child[]): v
   for (const drawn of inked) drawn.visibility = drawn.style.visibility;
   for (const drawn of inked) drawn.fontSize = drawn.style.fontSize;
   for (const drawn of inked) drawn.webkitTextFillColor = drawn.style.webkitTextFillColor;
-  for (const drawn of inked) drawn.struck = isStruck(drawn.element);
+  for (const drawn of inked) drawn.struck = isStruck(drawn.element, drawn.style, drawn.hasPseudo);
   for (const text of texts) text.box = boxOf(text.holder);
 }

@@ -89,7 +89,7 @@ export class Walk {
     if (this.tally.isFull || outer.depth > MAX_DEPTH) return;
     this.tree.reach(drawn);
     if (drawn.tag === "br") this.out.endLine();
-    else if (drawn.element instanceof HTMLFormElement) this.visitForm(drawn, outer);
+    else if (drawn.tag === "form") this.visitForm(drawn, outer);
     else this.visitElement(drawn, outer);
   }
 
@@ -119,7 +119,8 @@ export class Walk {
     const inline = isInline(display);
     const [own, sight] = look(element, drawn, inline, outer.sight);
     const pointer = outer.pointer || drawn.cursor === "pointer";
-    const labelling = outer.labelling || (element instanceof HTMLLabelElement && namesItsField(element));
+    const labelling =
+      outer.labelling || (drawn.tag === "label" && element instanceof HTMLLabelElement && namesItsField(element));
     const sideBySide = display.endsWith("flex") && style.flexDirection === "row";
     const hasCursor = pointer && !outer.pointer;
     const scope: Scope = {
@@ -136,7 +137,8 @@ export class Walk {
     const visit: Visit = { drawn, element, style, role, own, outer, scope, hasCursor };
 
     const flows = inline || display.startsWith("inline") || display.startsWith("ruby");
-    const besideOthers = (outer.sideBySide && element.childElementCount === 0) || element instanceof SVGTextElement;
+    const isCaption = drawn.tag === "text" && element instanceof SVGTextElement;
+    const besideOthers = isCaption || (outer.sideBySide && element.childElementCount === 0);
     const gap: Gap = besideOthers ? "text" : !flows ? "line" : inline ? "none" : "space";
     this.separate(gap);
     const numbered = display === "list-item" && this.number(element, style);
