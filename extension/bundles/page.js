@@ -3576,6 +3576,8 @@ ${text}`;
   var latest;
   var taken = true;
   function arm(expected, near) {
+    for (const type of latest ? [] : ["pointerdown", "scroll"]) addEventListener(type, () => {
+    }, { passive: true });
     latest?.dismiss();
     latest = new Witness(expected, near);
     taken = false;
@@ -7523,6 +7525,7 @@ ${value}
 
   // src/page/kept/keeper.ts
   var STRETCH_COST = 32;
+  var FINE = { cost: 4, elements: 400 };
   var CHECK_COST = 2;
   function inheritedIn(scope) {
     const { depth, pointer, labelling, sideBySide, inRow, listsChoices, control, host, sight } = scope;
@@ -7548,6 +7551,8 @@ ${value}
       this.edges = [];
       /** How many of the elements so far the next walk will be spared. */
       this.spared = 0;
+      this.replayed = 0;
+      this.isFirstWalk = stretches.isEmpty;
     }
     get cost() {
       return this.tally.elements - this.spared;
@@ -7564,7 +7569,8 @@ ${value}
       return { visit, siblings, from, rest, mark, ordinal, cost, edges: edges.length, watches: watches.length };
     }
     isRipe(draft) {
-      return this.cost - draft.cost >= STRETCH_COST && this.out.isAtRest;
+      const isFine = !this.isFirstWalk && this.tally.elements - this.replayed <= FINE.elements;
+      return this.cost - draft.cost >= (isFine ? FINE.cost : STRETCH_COST) && this.out.isAtRest;
     }
     /** Keeps what has been made of the siblings before an index, if that can stand alone. */
     end(draft, to) {
@@ -7594,6 +7600,7 @@ ${value}
         return false;
       }
       this.tally.add(tally);
+      this.replayed += tally.elements;
       this.ordinals.resume(element, ordinals[1]);
       this.noteBox({ top: footprint.top + shift, bottom: footprint.bottom + shift });
       this.spared += tally.elements - CHECK_COST;

@@ -226,7 +226,9 @@ func (a *action) noteProspect(r *receipt, effects []client.Effect) {
 	}
 	before, after := a.before, r.after
 	a.tab.Downloads.Conclude(cause, prospect, r.seen.FilesAsked > 0, func(target protocol.Item) bool {
-		return slices.ContainsFunc(newControls(before, after), func(item protocol.Item) bool { return item.Node == target.Node })
+		isTarget := func(item protocol.Item) bool { return item.Node == target.Node }
+		// The next input waits for this, and its target has mostly been there before.
+		return before != nil && !hasItem(before, isTarget) && slices.ContainsFunc(newControls(before, after), isTarget)
 	})
 }
 
@@ -256,8 +258,10 @@ func newControls(before, after *outline.Page) []protocol.Item {
 	)
 }
 
+func hasItem(page *outline.Page, isWanted func(protocol.Item) bool) bool {
+	return slices.ContainsFunc(page.Lines, func(line protocol.Line) bool { return slices.ContainsFunc(line.Items, isWanted) })
+}
+
 func showsProgress(page *outline.Page) bool {
-	return slices.ContainsFunc(page.Lines, func(line protocol.Line) bool {
-		return slices.ContainsFunc(line.Items, func(item protocol.Item) bool { return item.Role == "progressbar" })
-	})
+	return hasItem(page, func(item protocol.Item) bool { return item.Role == "progressbar" })
 }

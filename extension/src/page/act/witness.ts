@@ -223,6 +223,8 @@ let taken = true;
 
 /** Dismisses the last witness even if it was taken: a wait that the daemon abandoned may still hold it. */
 export function arm(expected?: Expectation, near?: Element): Witness {
+  // A document's first listener of these kinds costs a frame, as does the loss of its last. That delays the frame after the input.
+  for (const type of latest ? [] : ["pointerdown", "scroll"]) addEventListener(type, () => {}, { passive: true });
   latest?.dismiss();
   latest = new Witness(expected, near);
   taken = false;

@@ -12,6 +12,8 @@ import { ANYTHING, consult, type Watch } from "./watches";
 
 /** A stretch ends once walking it again would cost as much as so many elements. */
 const STRETCH_COST = 32;
+/** Where a page has changed it is likely to change again, so the first elements that are walked anew are cut finer. */
+const FINE = { cost: 4, elements: 400 };
 /** What checking a stretch costs. */
 const CHECK_COST = 2;
 
@@ -52,13 +54,17 @@ export class Keeper {
   private readonly edges: number[] = [];
   /** How many of the elements so far the next walk will be spared. */
   private spared = 0;
+  private replayed = 0;
+  private readonly isFirstWalk: boolean;
 
   constructor(
     readonly stretches: Stretches,
     readonly out: Lines,
     private readonly tally: Tally,
     private readonly ordinals: Ordinals,
-  ) {}
+  ) {
+    this.isFirstWalk = stretches.isEmpty;
+  }
 
   private get cost(): number {
     return this.tally.elements - this.spared;
@@ -78,7 +84,8 @@ export class Keeper {
   }
 
   isRipe(draft: Draft): boolean {
-    return this.cost - draft.cost >= STRETCH_COST && this.out.isAtRest;
+    const isFine = !this.isFirstWalk && this.tally.elements - this.replayed <= FINE.elements;
+    return this.cost - draft.cost >= (isFine ? FINE.cost : STRETCH_COST) && this.out.isAtRest;
   }
 
   /** Keeps what has been made of the siblings before an index, if that can stand alone. */
@@ -118,6 +125,7 @@ export class Keeper {
       return false;
     }
     this.tally.add(tally);
+    this.replayed += tally.elements;
     this.ordinals.resume(element, ordinals[1]);
     this.noteBox({ top: footprint.top + shift, bottom: footprint.bottom + shift });
     this.spared += tally.elements - CHECK_COST;
