@@ -79,6 +79,16 @@ func TestAWriteIsToldEvenIfItKeepsTimeWithAPoll(t *testing.T) {
 	rig.Equal(t, strings.Count(a.Do("click", "button"), "\nPOST /graphql 200"), 1)
 }
 
+func TestAReceiptHasThePagesAnswerToATextThatGrew(t *testing.T) {
+	a := rig.Visit(t, `<button onclick="port2.postMessage(0)">Grow</button><p><span id="text" style="display: inline-block">a</span><p id="size">
+		<script>var {port1, port2} = new MessageChannel();
+		port1.onmessage = () => text.firstChild.data += "a";
+		new ResizeObserver(() => size.textContent = text.textContent.length + " letters").observe(text)</script>`)
+	for letters := 2; letters < 22; letters++ { // the frame and the receipt race
+		rig.Contains(t, a.Do("click", "button"), fmt.Sprintf(`+ "%d letters"`, letters))
+	}
+}
+
 func TestAReceiptTellsWhatNoLineShows(t *testing.T) {
 	a := rig.Visit(
 		t,

@@ -3264,11 +3264,6 @@ ${text}`;
     }
   };
 
-  // src/page/mutations.ts
-  function changesElements({ type, addedNodes, removedNodes }) {
-    return type === "attributes" || [...addedNodes, ...removedNodes].some((node) => !(node instanceof Text));
-  }
-
   // src/page/act/drawings.ts
   var MAX_PIXELS = 4e6;
   function checksum(canvas2) {
@@ -3424,8 +3419,7 @@ ${text}`;
       /** Called when something happens. */
       this.onChange = () => {
       };
-      /** More than texts has changed, so the next frame may scroll, resize or animate something. */
-      this.reshaped = false;
+      /** The DOM has changed, so the next frame may scroll, resize or animate something, and the page may answer that. */
       this.restyled = false;
       this.stirred = false;
       this.filesAsked = 0;
@@ -3438,7 +3432,6 @@ ${text}`;
       this.timers = new Timers(this.watching.signal);
       this.observer = new MutationObserver((records) => {
         if (records.some((record2) => record2.attributeName !== "style")) this.mutations++;
-        this.reshaped ||= records.some(changesElements);
         this.restyled = true;
         this.stir();
       });
@@ -3471,7 +3464,7 @@ ${text}`;
     }
     /** Starts the wait for the page at once, so that it overlaps the trip to the daemon and back. */
     stir() {
-      this.calm = lull(() => this.reshaped);
+      this.calm = lull(() => this.restyled);
       this.onChange();
     }
     /** Resolves once the page has had its turn after the last event or change. */
@@ -7087,6 +7080,9 @@ ${value}
     const base = document.baseURI.replace(/#.*/, "");
     const top2 = [document.designMode, document.fullscreenElement !== null];
     return [token2, route, base, innerWidth, innerHeight, devicePixelRatio, ...top2, ...media].join();
+  }
+  function changesElements({ type, addedNodes, removedNodes }) {
+    return type === "attributes" || [...addedNodes, ...removedNodes].some((node) => !(node instanceof Text));
   }
   function changedProperties(then, now2) {
     const [before, after] = [then, now2].map(

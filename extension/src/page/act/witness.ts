@@ -1,7 +1,6 @@
 // Sees input arrive. It stops input that would reach the wrong element, and notes what follows.
 
 import type { Delivery, Link, Witnessed } from "../../protocol.gen";
-import { changesElements } from "../mutations";
 import { itemOf } from "../nodes";
 import { forgetRows } from "../read/rows";
 import { afterFrame, later, lull } from "../waits";
@@ -38,8 +37,7 @@ export class Witness {
   onChange: () => void = () => {};
 
   private calm: Promise<void> | undefined;
-  /** More than texts has changed, so the next frame may scroll, resize or animate something. */
-  private reshaped = false;
+  /** The DOM has changed, so the next frame may scroll, resize or animate something, and the page may answer that. */
   private restyled = false;
   private stirred = false;
   private filesAsked = 0;
@@ -54,7 +52,6 @@ export class Witness {
   readonly timers = new Timers(this.watching.signal);
   private readonly observer = new MutationObserver((records) => {
     if (records.some((record) => record.attributeName !== "style")) this.mutations++;
-    this.reshaped ||= records.some(changesElements);
     this.restyled = true;
     this.stir();
   });
@@ -93,7 +90,7 @@ export class Witness {
 
   /** Starts the wait for the page at once, so that it overlaps the trip to the daemon and back. */
   private stir(): void {
-    this.calm = lull(() => this.reshaped);
+    this.calm = lull(() => this.restyled);
     this.onChange();
   }
 

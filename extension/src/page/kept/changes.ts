@@ -1,7 +1,6 @@
 // Gathers all that may have changed how a page reads since it was last captured, and outdates its stretches.
 
 import { isWithin, knownShadowRoots, matches, parentOf, shadowOf } from "../dom";
-import { changesElements } from "../mutations";
 import { numbering } from "../nodes";
 import { findOverlay, type Overlay } from "../read/modal";
 import { likeLists } from "../read/zones";
@@ -24,6 +23,11 @@ function surroundings(): string {
   const base = document.baseURI.replace(/#.*/, "");
   const top = [document.designMode, document.fullscreenElement !== null];
   return [token, route, base, innerWidth, innerHeight, devicePixelRatio, ...top, ...media].join();
+}
+
+/** Whether a mutation is one of more than texts. */
+function changesElements({ type, addedNodes, removedNodes }: MutationRecord): boolean {
+  return type === "attributes" || [...addedNodes, ...removedNodes].some((node) => !(node instanceof Text));
 }
 
 function changedProperties(then: string, now: string): string[] {
