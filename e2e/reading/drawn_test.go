@@ -1,8 +1,10 @@
 package reading
 
 import (
+	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"testing"
 
 	"bsk/e2e/rig"
@@ -51,6 +53,16 @@ func TestTextReadsAsItIsDrawn(t *testing.T) {
 		rig.Contains(t, a.Do("find", want), "link "+quoted)
 		rig.Contains(t, a.Do("click", `button "Show"`), `"Now `+want+`"`)
 	}
+}
+
+func TestWhatASheetWritesIsReadAmongThousandsOfIcons(t *testing.T) {
+	var icons strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&icons, `.icon-%d::before { content: "\f101" }`, i)
+	}
+	a := rig.Visit(t, `<style>`+icons.String()+`p > .Neg::before, .debt::before { content: "-" } b::after { content: "%" }</style>
+		<p><i class="icon-7 Neg">1</i>, <i class="debt">2</i>, <b>3</b>, <u><i class="Neg">4</i></u>`)
+	rig.Equal(t, body(a.Do("snapshot")), `"-1, -2, 3%, 4"`)
 }
 
 func TestAStruckControlKeepsItsName(t *testing.T) {

@@ -1209,6 +1209,130 @@ ${text}`;
     }
   };
 
+  // src/page/kept/selectors.ts
+  var FEATURES = {
+    /** Pseudo-classes that follow from attributes, as :disabled does. */
+    attributes: /:(any-link|link|visited|enabled|disabled|required|optional|read-only|read-write|lang|dir)\b/,
+    /** What depends on the sibling next to an element, on those before it, on those after it, and on its content. */
+    neighbour: /\+|:(first|last|only)-child\b/,
+    earlier: /~|:(nth-child|nth-of-type|first-of-type|only-of-type)\b/,
+    later: /:(nth-last-child|nth-last-of-type|last-of-type|only-of-type)\b/,
+    content: /:empty\b/
+  };
+  var NAME = String.raw`(?:\\(?:[\da-f]{1,6} ?|.)|[\w\-\u0080-\uffff])+`;
+  var STRING = String.raw`"(?:\\.|[^"\\])*"`;
+  var TOKEN2 = new RegExp(String.raw` ?([>+~,]) ?|( )|::?${NAME}|[.#]?${NAME}|\[(?:${STRING}|\\.|[^\]])*\]|.`, "gy");
+  var BRACKET = new RegExp(String.raw`\\.|${STRING}|[()]`, "g");
+  var LOGICAL = /^:(is|where|not|-webkit-any)$/;
+  var CONSTANT = /^:(root|scope|host|host-context)$/;
+  function closingBracket(text, opening) {
+    let depth = 0;
+    for (const { 0: token2, index } of text.slice(opening).matchAll(BRACKET)) {
+      depth += Number(token2 === "(") - Number(token2 === ")");
+      if (depth === 0) return opening + index;
+    }
+    return text.length;
+  }
+  function parse(list) {
+    const selectors2 = [[{ combinator: "", simples: [] }]];
+    let inPseudoElement = false;
+    for (let at = 0; at < list.length; ) {
+      TOKEN2.lastIndex = at;
+      const [text, sign, space] = TOKEN2.exec(list) ?? [list.slice(at)];
+      const start = at + text.length;
+      at = text.startsWith(":") && list[start] === "(" ? closingBracket(list, start) + 1 : start;
+      const [selector, combinator] = [selectors2.at(-1), sign ?? space];
+      const { simples } = selector.at(-1);
+      inPseudoElement = combinator === void 0 && (inPseudoElement || text.startsWith("::"));
+      if (combinator === ",") selectors2.push([{ combinator: "", simples: [] }]);
+      else if (combinator) selector.push({ combinator, simples: [] });
+      else if (text === "|")
+        simples.pop();
+      else if (!inPseudoElement) simples.push({ text, args: at > start ? list.slice(start + 1, at - 1) : void 0 });
+    }
+    return selectors2;
+  }
+  function fixedPart({ simples }) {
+    const isFixed = (compounds) => compounds.length === 1 && compounds.every((one) => one.simples.every(({ text }) => !/^[:&]/.test(text)));
+    return simples.map(({ text, args }) => {
+      if (args !== void 0) return /^:(is|where)$/.test(text) && parse(args).every(isFixed) ? `:is(${args})` : "";
+      return /^[:&*]/.test(text) ? "" : text;
+    }).join("");
+  }
+  function filterOf(compounds) {
+    let [ancestors, own3] = ["", ""];
+    for (const compound of compounds) {
+      const { combinator } = compound;
+      if (combinator === " " || combinator === ">")
+        ancestors = own3 ? `${ancestors}${own3} ${combinator} ` : ancestors.replace(/> $/, "");
+      own3 = fixedPart(compound);
+    }
+    return ancestors + (own3 || "*");
+  }
+  function reachOf([next, further], outer) {
+    if (!next) return outer;
+    if (next.combinator === " " || next.combinator === ">") return "inside";
+    if (outer === "siblings") return outer;
+    const goesOn = further ? /[+~]/.test(further.combinator) : outer === "next" || outer === "following";
+    return next.combinator === "+" && !goesOn ? "next" : "following";
+  }
+  var featuresIn = (text) => Object.entries(FEATURES).flatMap(([feature, pattern]) => pattern.test(text) ? feature : []);
+  function* mentionsIn(compounds, outer, subject) {
+    for (const [i, compound] of compounds.entries()) {
+      const [own3, filter] = [fixedPart(compound) || "*", filterOf(compounds.slice(0, i + 1))];
+      const place = { own: own3, filter, reach: reachOf(compounds.slice(i + 1), outer), subject };
+      const mention = (feature, isState = false) => ({ feature, isState, ...place });
+      yield* featuresIn(compound.combinator).map((feature) => mention(feature));
+      for (const { text, args } of compound.simples) {
+        const known3 = text.startsWith(":") ? featuresIn(text) : [];
+        yield* known3.map((feature) => mention(feature));
+        if (/^[.#]/.test(text)) yield mention(text);
+        else if (text.startsWith("["))
+          yield mention(`[${/^\[(?:[\w*-]*\|(?!=))?([\w-]*)/.exec(text)?.[1]}`.toLowerCase());
+        else if (text === ":has") yield mention(`${own3}:has(${args})`, true);
+        else if (LOGICAL.test(text))
+          for (const inner of parse(args ?? "")) yield* mentionsIn(inner, place.reach, subject);
+        else if (args?.includes(" of "))
+          for (const inner of parse(args.replace(/^.*? of /, ""))) yield* mentionsIn(inner, "siblings", subject);
+        else if (text.startsWith(":") && known3.length === 0 && !CONSTANT.test(text))
+          yield mention(args === void 0 ? text : `${text}(${args})`, true);
+      }
+    }
+  }
+  var subjectOf = (compounds) => fixedPart(compounds.at(-1)) || "*";
+  function mentionsOf(list) {
+    return parse(list).flatMap((compounds) => [...mentionsIn(compounds, "self", subjectOf(compounds))]);
+  }
+  function subjectsOf(list) {
+    return parse(list).map(subjectOf).join();
+  }
+  function subjectClassesOf(list) {
+    const classes = parse(list).map(
+      (compounds) => compounds.at(-1)?.simples.findLast(({ text }) => /^\.[\w-]+$/.test(text))
+    );
+    return classes.every((simple) => simple !== void 0) ? classes.map(({ text }) => text.slice(1)) : void 0;
+  }
+
+  // src/page/read/byclass.ts
+  var MIN_FILED = 40;
+  var filings = /* @__PURE__ */ new WeakMap();
+  function file(selectors2) {
+    const filed = { byClass: /* @__PURE__ */ new Map(), rest: [] };
+    for (const selector of selectors2) {
+      const classes = selectors2.length >= MIN_FILED ? subjectClassesOf(selector) : void 0;
+      if (!classes) filed.rest.push(selector);
+      for (const name of new Set(classes?.map((one) => one.toLowerCase()))) {
+        if (!filed.byClass.get(name)?.push(selector)) filed.byClass.set(name, [selector]);
+      }
+    }
+    return filed;
+  }
+  function filedByClass(selectors2) {
+    const filed = filings.get(selectors2) ?? file(selectors2);
+    filings.set(selectors2, filed);
+    return filed;
+  }
+
   // src/page/read/sheets.ts
   var PSEUDO = /::(before|after)\b/g;
   var HOVER = /:not\(:hover\)|(?<!\\):hover\b/g;
@@ -1273,20 +1397,35 @@ ${text}`;
     const sheets = root instanceof Document || root instanceof ShadowRoot ? [...root.styleSheets, ...root.adoptedStyleSheets] : [];
     return { scans: scans2, complete: !sheets.map((sheet) => addScans(sheet, scans2, standIns2)).includes(false) };
   }
+  var anyOf2 = (selectors2) => selectors2.length > 0 ? `:is(${selectors2.join()})` : "";
   var Styled = class {
     constructor(root, which) {
       this.root = root;
       this.asked = 0;
+      this.filedUnder = remembered((classes) => {
+        const names = classes.toLowerCase().split(/\s+/);
+        return anyOf2(this.byClass.flatMap((byClass) => names.flatMap((name) => byClass.get(name) ?? [])));
+      });
       const { scans: scans2, complete } = scansOf(root);
-      const all2 = scans2.flatMap((scan) => scan[which]).join();
-      [this.selector, this.complete] = [all2 && `:is(${all2})`, complete];
+      this.complete = complete;
+      this.lists = scans2.map((scan) => scan[which]);
+      const filed = this.lists.map(filedByClass);
+      this.byClass = filed.map(({ byClass }) => byClass).filter(({ size }) => size > 0);
+      this.rest = anyOf2(filed.flatMap(({ rest }) => rest));
     }
-    get all() {
-      this.found ??= new Set(this.selector ? this.root.querySelectorAll(this.selector) : []);
-      return this.found;
+    search(selector) {
+      return new Set(selector ? this.root.querySelectorAll(selector) : []);
+    }
+    all() {
+      return this.search(anyOf2(this.lists.flat()));
     }
     has(element) {
-      return this.selector && this.asked++ < ASKED_SINGLY ? matches(element, this.selector) : this.all.has(element);
+      const classes = this.byClass.length > 0 && Element.prototype.getAttribute.call(element, "class");
+      const filed = classes && this.filedUnder(classes);
+      if (filed && matches(element, filed)) return true;
+      if (this.rest && this.asked++ < ASKED_SINGLY) return matches(element, this.rest);
+      this.found ??= this.search(this.rest);
+      return this.found.has(element);
     }
   };
   var hostsIn = remembered((root) => new Styled(root, "selectors"));
@@ -1313,7 +1452,7 @@ ${text}`;
   var CLEAR = "rgba(0, 0, 0, 0)";
   var MAX_SIBLINGS = 50;
   var canvas;
-  var parse = remembered((text) => {
+  var parse2 = remembered((text) => {
     const match = /^rgba?\((\d+), (\d+), (\d+)(?:, ([\d.]+))?\)$/.exec(text);
     if (match) return [Number(match[1]), Number(match[2]), Number(match[3]), Number(match[4] ?? 1)];
     if (text === "none") return [0, 0, 0, 0];
@@ -1345,11 +1484,11 @@ ${text}`;
   function paperOf(element, style, outer) {
     const { backgroundColor, backgroundImage } = style;
     if (backgroundImage !== "none") return { colour: void 0, painter: element };
-    return backgroundColor === CLEAR ? outer : { colour: over(parse(backgroundColor), outer.colour), painter: element };
+    return backgroundColor === CLEAR ? outer : { colour: over(parse2(backgroundColor), outer.colour), painter: element };
   }
   function standsOut(element, textColour, opacity, paper) {
     const inDrawing = element instanceof SVGElement && !(element instanceof SVGForeignObjectElement);
-    const ink = parse(inDrawing ? styleOf(element).fill : textColour);
+    const ink = parse2(inDrawing ? styleOf(element).fill : textColour);
     if (!ink) return true;
     const strength = ink[3] * opacity * (inDrawing ? Number(styleOf(element).fillOpacity) : 1);
     if (strength * 255 <= SAME_COLOUR) {
@@ -1496,7 +1635,7 @@ ${text}`;
   }
 
   // src/page/read/generated.ts
-  var STRING = /"((?:[^"\\]|\\.)*)"/g;
+  var STRING2 = /"((?:[^"\\]|\\.)*)"/g;
   var MEANINGFUL = /[\p{L}\p{N}\p{Sc}✓✔✗✘☐☑☒✅❌]/u;
   var OF_NUMBERS = /^[-+−–±~≈<>≤≥%‰°#.,:/()▲▼↑↓★☆\s]+$/;
   var ICON_FONT = /icon|awesome|symbols|glyph|dings/i;
@@ -1508,8 +1647,8 @@ ${text}`;
   function textOf({ content, display }) {
     if (!content.includes('"') || display === "none") return "";
     const said = content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, "").replace(/^(?:"(?:[^"\\]|\\.)*"|[^"/])*\/ /, "");
-    if (said.replace(STRING, "").includes("(")) return "";
-    const text = Array.from(said.matchAll(STRING), ([, string]) => string).join("");
+    if (said.replace(STRING2, "").includes("(")) return "";
+    const text = Array.from(said.matchAll(STRING2), ([, string]) => string).join("");
     return text.replace(/\\([0-9a-f]+ ?|.)/g, unescaped).replace(/\p{Private_Use}/gu, "");
   }
   function generated(element, pseudo) {
@@ -2790,7 +2929,7 @@ ${text}`;
   function addValue(item, element, states, maxValue) {
     if (element instanceof HTMLInputElement && element.type === "file") {
       states.push("file");
-      item.value = Array.from(element.files ?? [], (file) => file.name).join(", ") || void 0;
+      item.value = Array.from(element.files ?? [], (file2) => file2.name).join(", ") || void 0;
       return void 0;
     }
     const rich = isEditingHost(element);
@@ -2969,7 +3108,7 @@ ${text}`;
   var MAX_HINTS = 40;
   var MAX_HINT = 200;
   var TIP2 = /^(title|alt|aria-label|aria-description|data-.*(tooltip|title|tip|tippy)(-content|-text)?)$/;
-  var NAME = /^(class|id|name|icon|data-(.*-)?(test-?id|test|qa|cy|icon|lucide|action|method))$/;
+  var NAME2 = /^(class|id|name|icon|data-(.*-)?(test-?id|test|qa|cy|icon|lucide|action|method))$/;
   var ADDRESS2 = /^(formaction|data-(.*-)?(url|href)|(data-)?hx-(post|put|patch))$/;
   var PASSING = /hover|focus|active|pressed|ripple|tooltip/i;
   function iconOf(control) {
@@ -2995,7 +3134,7 @@ ${text}`;
   function namesOf2(part) {
     const picture = part.matches("img, input, use") ? valuesOf2(part, /^(src|href|xlink:href)$/) : [];
     return [
-      ...valuesOf2(part, NAME).flatMap((value) => value.split(/\s+/).filter((name) => !PASSING.test(name))),
+      ...valuesOf2(part, NAME2).flatMap((value) => value.split(/\s+/).filter((name) => !PASSING.test(name))),
       ...part.getAttributeNames().filter((name) => name.endsWith("-delete")),
       // as in hx-delete
       ...picture.filter((address) => !address.startsWith("data:")).map(fileName),
@@ -4096,8 +4235,8 @@ ${text}`;
     given = { files: signature(transfer.files), input: input && new WeakRef(input), previews: new WeakSet(previews()) };
     return transfer;
   }
-  function accepts(input, file) {
-    const [name, type] = [file.name.toLowerCase(), file.type.toLowerCase()];
+  function accepts(input, file2) {
+    const [name, type] = [file2.name.toLowerCase(), file2.type.toLowerCase()];
     const kinds = input.accept.toLowerCase().match(/(?<=^|,)\s*(\.[^,]+|[^,/]+\/[^,]+)/g) ?? [];
     const fits2 = (kind) => {
       if (kind.startsWith(".")) return name.endsWith(kind);
@@ -4112,7 +4251,7 @@ ${text}`;
     const input = chosen ?? locate(locator);
     if (!isFileInput(input)) throw new Stopped("file_input_not_activated", "is not a file input");
     if (!input.multiple && staged.length > 1) throw new Stopped("too_many_files", "takes one file");
-    const excluded = staged.find((file) => !accepts(input, file));
+    const excluded = staged.find((file2) => !accepts(input, file2));
     if (excluded) {
       const [accepted, name] = [input.accept.slice(0, 200), excluded.name].map((text) => JSON.stringify(text));
       throw new Stopped("file_not_accepted", `takes only ${accepted}, and so not ${name}`);
@@ -6782,104 +6921,6 @@ ${value}
     standIns.set(address, { sheet, imports });
   }
 
-  // src/page/kept/selectors.ts
-  var FEATURES = {
-    /** Pseudo-classes that follow from attributes, as :disabled does. */
-    attributes: /:(any-link|link|visited|enabled|disabled|required|optional|read-only|read-write|lang|dir)\b/,
-    /** What depends on the sibling next to an element, on those before it, on those after it, and on its content. */
-    neighbour: /\+|:(first|last|only)-child\b/,
-    earlier: /~|:(nth-child|nth-of-type|first-of-type|only-of-type)\b/,
-    later: /:(nth-last-child|nth-last-of-type|last-of-type|only-of-type)\b/,
-    content: /:empty\b/
-  };
-  var NAME2 = String.raw`(?:\\(?:[\da-f]{1,6} ?|.)|[\w\-\u0080-\uffff])+`;
-  var STRING2 = String.raw`"(?:\\.|[^"\\])*"`;
-  var TOKEN2 = new RegExp(String.raw` ?([>+~,]) ?|( )|::?${NAME2}|[.#]?${NAME2}|\[(?:${STRING2}|\\.|[^\]])*\]|.`, "gy");
-  var BRACKET = new RegExp(String.raw`\\.|${STRING2}|[()]`, "g");
-  var LOGICAL = /^:(is|where|not|-webkit-any)$/;
-  var CONSTANT = /^:(root|scope|host|host-context)$/;
-  function closingBracket(text, opening) {
-    let depth = 0;
-    for (const { 0: token2, index } of text.slice(opening).matchAll(BRACKET)) {
-      depth += Number(token2 === "(") - Number(token2 === ")");
-      if (depth === 0) return opening + index;
-    }
-    return text.length;
-  }
-  function parse2(list) {
-    const selectors2 = [[{ combinator: "", simples: [] }]];
-    let inPseudoElement = false;
-    for (let at = 0; at < list.length; ) {
-      TOKEN2.lastIndex = at;
-      const [text, sign, space] = TOKEN2.exec(list) ?? [list.slice(at)];
-      const start = at + text.length;
-      at = text.startsWith(":") && list[start] === "(" ? closingBracket(list, start) + 1 : start;
-      const [selector, combinator] = [selectors2.at(-1), sign ?? space];
-      const { simples } = selector.at(-1);
-      inPseudoElement = combinator === void 0 && (inPseudoElement || text.startsWith("::"));
-      if (combinator === ",") selectors2.push([{ combinator: "", simples: [] }]);
-      else if (combinator) selector.push({ combinator, simples: [] });
-      else if (text === "|")
-        simples.pop();
-      else if (!inPseudoElement) simples.push({ text, args: at > start ? list.slice(start + 1, at - 1) : void 0 });
-    }
-    return selectors2;
-  }
-  function fixedPart({ simples }) {
-    const isFixed = (compounds) => compounds.length === 1 && compounds.every((one) => one.simples.every(({ text }) => !/^[:&]/.test(text)));
-    return simples.map(({ text, args }) => {
-      if (args !== void 0) return /^:(is|where)$/.test(text) && parse2(args).every(isFixed) ? `:is(${args})` : "";
-      return /^[:&*]/.test(text) ? "" : text;
-    }).join("");
-  }
-  function filterOf(compounds) {
-    let [ancestors, own3] = ["", ""];
-    for (const compound of compounds) {
-      const { combinator } = compound;
-      if (combinator === " " || combinator === ">")
-        ancestors = own3 ? `${ancestors}${own3} ${combinator} ` : ancestors.replace(/> $/, "");
-      own3 = fixedPart(compound);
-    }
-    return ancestors + (own3 || "*");
-  }
-  function reachOf([next, further], outer) {
-    if (!next) return outer;
-    if (next.combinator === " " || next.combinator === ">") return "inside";
-    if (outer === "siblings") return outer;
-    const goesOn = further ? /[+~]/.test(further.combinator) : outer === "next" || outer === "following";
-    return next.combinator === "+" && !goesOn ? "next" : "following";
-  }
-  var featuresIn = (text) => Object.entries(FEATURES).flatMap(([feature, pattern]) => pattern.test(text) ? feature : []);
-  function* mentionsIn(compounds, outer, subject) {
-    for (const [i, compound] of compounds.entries()) {
-      const [own3, filter] = [fixedPart(compound) || "*", filterOf(compounds.slice(0, i + 1))];
-      const place = { own: own3, filter, reach: reachOf(compounds.slice(i + 1), outer), subject };
-      const mention = (feature, isState = false) => ({ feature, isState, ...place });
-      yield* featuresIn(compound.combinator).map((feature) => mention(feature));
-      for (const { text, args } of compound.simples) {
-        const known3 = text.startsWith(":") ? featuresIn(text) : [];
-        yield* known3.map((feature) => mention(feature));
-        if (/^[.#]/.test(text)) yield mention(text);
-        else if (text.startsWith("["))
-          yield mention(`[${/^\[(?:[\w*-]*\|(?!=))?([\w-]*)/.exec(text)?.[1]}`.toLowerCase());
-        else if (text === ":has") yield mention(`${own3}:has(${args})`, true);
-        else if (LOGICAL.test(text))
-          for (const inner of parse2(args ?? "")) yield* mentionsIn(inner, place.reach, subject);
-        else if (args?.includes(" of "))
-          for (const inner of parse2(args.replace(/^.*? of /, ""))) yield* mentionsIn(inner, "siblings", subject);
-        else if (text.startsWith(":") && known3.length === 0 && !CONSTANT.test(text))
-          yield mention(args === void 0 ? text : `${text}(${args})`, true);
-      }
-    }
-  }
-  var subjectOf = (compounds) => fixedPart(compounds.at(-1)) || "*";
-  function mentionsOf(list) {
-    return parse2(list).flatMap((compounds) => [...mentionsIn(compounds, "self", subjectOf(compounds))]);
-  }
-  function subjectsOf(list) {
-    return parse2(list).map(subjectOf).join();
-  }
-
   // src/page/kept/states.ts
   var OF_FIELDS = /^:(checked|default|indeterminate|placeholder-shown|(user-)?(in)?valid|in-range|out-of-range|(-webkit-)?autofill|open|modal)$/;
   var STATEFUL = ["input", "textarea", "select", "option", "button", "form", "fieldset", "details", "dialog"];
@@ -6988,7 +7029,8 @@ ${value}
       this.texts = /* @__PURE__ */ new Map();
       let room = MAX_COMPARED_RULES;
       const editable = this.scans.filter(({ sheet }) => !isStandIn(sheet));
-      for (const scan of editable.sort((a, b) => Number(a.sheet.href !== null) - Number(b.sheet.href !== null))) {
+      const { own: own3 = [], linked = [] } = Object.groupBy(editable, ({ sheet }) => sheet.href === null ? "own" : "linked");
+      for (const scan of [...own3, ...linked]) {
         if (scan.rules.length > room) continue;
         room -= scan.rules.length;
         this.texts.set(scan, Array.from(scan.sheet.cssRules, (rule) => rule.cssText).join(""));
@@ -7445,7 +7487,8 @@ ${value}
     return [...part.children].flatMap(iconsIn);
   }
   function candidatesIn(root) {
-    const { all: hosts, complete } = new Styled(root, "hovered");
+    const styled = new Styled(root, "hovered");
+    const [hosts, { complete }] = [styled.all(), styled];
     const isRevealed = (control) => {
       for (const around2 of lineage(control)) {
         if (hosts.has(around2) && !isSeen2(around2)) return true;

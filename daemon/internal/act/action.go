@@ -42,6 +42,8 @@ type action struct {
 	element protocol.Element
 	// before is the page as it was, or nil if that is not known.
 	before *outline.Page
+	// underWay is set once input has gone out, after which a check must not capture the page as it was before.
+	underWay bool
 	// readsAnew is set once a name has not led to one control, which is then sought on a whole new capture.
 	readsAnew bool
 	// receipt is what it caused, once it has concluded.
@@ -152,10 +154,13 @@ func (a *action) attempt(ctx context.Context, target read.Target, check check) e
 	see := sync.OnceValues(func() (outline.Page, error) { return a.reader.Complete(ctx, before) })
 	if target.Role != "" { // the page must be searched first
 		go func() { _, _ = see() }()
-	} else {
+	} else if !a.underWay {
 		a.batched = []*tab.Call{before.Call}
 	}
 	defer func() {
+		if a.underWay {
+			return
+		}
 		a.before, a.batched = nil, nil
 		if page, err := see(); err == nil {
 			a.before = &page

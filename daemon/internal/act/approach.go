@@ -39,8 +39,9 @@ func (a *action) clickAt(ctx context.Context, m *mouse, args protocol.AimArgs, c
 // aimAgain aims at the target as the pointer has left it. The gate decides anew if the permit is
 // spent, or if a click would now set off something else.
 func (a *action) aimAgain(ctx context.Context, m *mouse, args protocol.AimArgs, spent bool) error {
-	target, before, judged := a.target, a.before, a.element.Control
-	defer func() { a.target, a.before = target, before }()
+	target, judged := a.target, a.element.Control
+	defer func() { a.target = target }()
+	a.underWay = true
 	var aimed protocol.Aimed
 	again := args
 	again.Again = true

@@ -85,6 +85,7 @@ func (actor *Actor) pinned(ctx context.Context, text client.Target) (client.Targ
 func (a *action) findDropPoint(ctx context.Context, p client.DragParams, begun bool) (protocol.Point, error) {
 	var aimed protocol.Aimed
 	args := protocol.AimArgs{Gesture: protocol.Drop, OffsetX: p.ToOffsetX, OffsetY: p.ToOffsetY, Again: begun}
+	a.underWay = begun
 	err := a.persist(ctx, a.target, a.aiming(args, &aimed))
 	return aimed.Point, err
 }

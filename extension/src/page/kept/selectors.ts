@@ -147,3 +147,11 @@ export function mentionsOf(list: string): Mention[] {
 export function subjectsOf(list: string): string {
   return parse(list).map(subjectOf).join();
 }
+
+/** Classes of which all that a list matches has one, if there are such. */
+export function subjectClassesOf(list: string): string[] | undefined {
+  const classes = parse(list).map((compounds) =>
+    compounds.at(-1)?.simples.findLast(({ text }) => /^\.[\w-]+$/.test(text)),
+  );
+  return classes.every((simple) => simple !== undefined) ? classes.map(({ text }) => text.slice(1)) : undefined;
+}

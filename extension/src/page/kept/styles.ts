@@ -115,7 +115,8 @@ export class Styles {
     let room = MAX_COMPARED_RULES;
     // Scripts mostly edit the sheets that they have made, or that stand in the page.
     const editable = this.scans.filter(({ sheet }) => !isStandIn(sheet));
-    for (const scan of editable.sort((a, b) => Number(a.sheet.href !== null) - Number(b.sheet.href !== null))) {
+    const { own = [], linked = [] } = Object.groupBy(editable, ({ sheet }) => (sheet.href === null ? "own" : "linked"));
+    for (const scan of [...own, ...linked]) {
       if (scan.rules.length > room) continue;
       room -= scan.rules.length;
       this.texts.set(scan, Array.from(scan.sheet.cssRules, (rule) => rule.cssText).join(""));

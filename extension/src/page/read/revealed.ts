@@ -33,7 +33,8 @@ function iconsIn(part: Element): Element[] {
 }
 
 function candidatesIn(root: Document | ShadowRoot): Element[] {
-  const { all: hosts, complete } = new Styled(root, "hovered");
+  const styled = new Styled(root, "hovered");
+  const [hosts, { complete }] = [styled.all(), styled];
   const isRevealed = (control: Element): boolean => {
     for (const around of lineage(control)) {
       if (hosts.has(around) && !isSeen(around)) return true;

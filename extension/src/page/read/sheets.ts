@@ -3,6 +3,7 @@
 
 import { matches, shadowOf } from "../dom";
 import { remembered } from "../memo";
+import { type Filed, filedByClass } from "./byclass";
 
 const PSEUDO = /::(before|after)\b/g;
 const HOVER = /:not\(:hover\)|(?<!\\):hover\b/g;
@@ -104,10 +105,15 @@ export function scansOf(root: Node, standIns?: StandIns): { scans: Scan[]; compl
   return { scans, complete: !sheets.map((sheet) => addScans(sheet, scans, standIns)).includes(false) };
 }
 
+const anyOf = (selectors: string[]): string => (selectors.length > 0 ? `:is(${selectors.join()})` : "");
+
 /** The elements that some of the sheets' selectors match. */
 export class Styled {
   readonly complete: boolean;
-  private readonly selector: string;
+  private readonly lists: string[][];
+  private readonly byClass: Filed["byClass"][];
+  /** The selectors that are filed under no class, and what they match. */
+  private readonly rest: string;
   private found: Set<Element> | undefined;
   private asked = 0;
 
@@ -116,17 +122,33 @@ export class Styled {
     which: "selectors" | "hovered" | "highlighted",
   ) {
     const { scans, complete } = scansOf(root);
-    const all = scans.flatMap((scan) => scan[which]).join();
-    [this.selector, this.complete] = [all && `:is(${all})`, complete];
+    this.complete = complete;
+    this.lists = scans.map((scan) => scan[which]);
+    const filed = this.lists.map(filedByClass);
+    this.byClass = filed.map(({ byClass }) => byClass).filter(({ size }) => size > 0);
+    this.rest = anyOf(filed.flatMap(({ rest }) => rest));
   }
 
-  get all(): Set<Element> {
-    this.found ??= new Set(this.selector ? (this.root as ParentNode).querySelectorAll(this.selector) : []);
-    return this.found;
+  private search(selector: string): Set<Element> {
+    return new Set(selector ? (this.root as ParentNode).querySelectorAll(selector) : []);
   }
+
+  all(): Set<Element> {
+    return this.search(anyOf(this.lists.flat()));
+  }
+
+  private readonly filedUnder = remembered((classes: string): string => {
+    const names = classes.toLowerCase().split(/\s+/);
+    return anyOf(this.byClass.flatMap((byClass) => names.flatMap((name) => byClass.get(name) ?? [])));
+  });
 
   has(element: Element): boolean {
-    return this.selector && this.asked++ < ASKED_SINGLY ? matches(element, this.selector) : this.all.has(element);
+    const classes = this.byClass.length > 0 && Element.prototype.getAttribute.call(element, "class");
+    const filed = classes && this.filedUnder(classes);
+    if (filed && matches(element, filed)) return true;
+    if (this.rest && this.asked++ < ASKED_SINGLY) return matches(element, this.rest);
+    this.found ??= this.search(this.rest);
+    return this.found.has(element);
   }
 }
 
