@@ -80,7 +80,8 @@ func TestAWriteIsToldEvenIfItKeepsTimeWithAPoll(t *testing.T) {
 }
 
 func TestAReceiptHasThePagesAnswerToATextThatGrew(t *testing.T) {
-	a := rig.Visit(t, `<button onclick="port2.postMessage(0)">Grow</button><p><span id="text" style="display: inline-block">a</span><p id="size">
+	a := rig.Visit(t, `<button onclick="port2.postMessage(0)">Grow</button>
+		<p><span id="text" style="display: inline-block">a</span><p id="size">
 		<script>var {port1, port2} = new MessageChannel();
 		port1.onmessage = () => text.firstChild.data += "a";
 		new ResizeObserver(() => size.textContent = text.textContent.length + " letters").observe(text)</script>`)
