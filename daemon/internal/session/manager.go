@@ -54,7 +54,7 @@ type Manager struct {
 
 	mu       sync.Mutex
 	sessions map[client.SessionID]*Session
-	endings  []*Session
+	endings  []ending
 	// unreadable says why each of the stored sessions that were not restored cannot be used.
 	unreadable map[client.SessionID]error
 }
@@ -194,7 +194,7 @@ func (m *Manager) unusedID() client.SessionID {
 			letters[i] = byte('a' + rand.IntN(26))
 		}
 		id := client.SessionID(letters)
-		if m.sessions[id] == nil && m.unreadable[id] == nil && !slices.ContainsFunc(m.endings, func(s *Session) bool { return s.ID() == id }) {
+		if m.sessions[id] == nil && m.unreadable[id] == nil && !slices.ContainsFunc(m.endings, func(e ending) bool { return e.id == id }) {
 			return id
 		}
 	}
@@ -234,11 +234,13 @@ func (m *Manager) byID(id client.SessionID) *Session {
 // Find returns one of a principal's own sessions. Without an id, that is the scope's implicit
 // session, or else the only one that was started in the scope.
 func (m *Manager) Find(who sidecar.Principal, id client.SessionID, scope string) (*Session, error) {
-	matches := func(s *Session) bool { return s.Principal == who && (s.ID() == id || id == "" && s.Scope == scope) }
+	isAskedFor := func(itsID client.SessionID, its sidecar.Principal, itsScope string) bool {
+		return its == who && (itsID == id || id == "" && itsScope == scope)
+	}
 	if s := m.implicit(who, scope); id == "" && s != nil {
 		return s, nil
 	}
-	found := m.where(matches)
+	found := m.where(func(s *Session) bool { return isAskedFor(s.ID(), s.Principal, s.Scope) })
 	if len(found) == 1 {
 		return found[0], nil
 	}
@@ -248,9 +250,9 @@ func (m *Manager) Find(who sidecar.Principal, id client.SessionID, scope string)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, s := range slices.Backward(m.endings) {
-		if matches(s) {
-			return nil, context.Cause(s.life)
+	for _, e := range slices.Backward(m.endings) {
+		if isAskedFor(e.id, e.principal, e.scope) {
+			return nil, e.why
 		}
 	}
 	if err := m.unreadable[id]; err != nil {

@@ -11,6 +11,7 @@ import (
 	"bsk/daemon/internal/audit"
 	"bsk/daemon/internal/link"
 	"bsk/extension/protocol"
+	"bsk/sidecar"
 )
 
 // Stop returns a session's borrowed tabs, closes its own and ends it. If a return cannot be
@@ -54,6 +55,19 @@ func endedError(id client.SessionID, how, reason string) error {
 		With("ended", how).With("ended_at_ms", now.UnixMilli())
 }
 
+// ending is all that is kept of a session that has ended.
+type ending struct {
+	id          client.SessionID
+	principal   sidecar.Principal
+	scope       string
+	createdAtMS int64
+	why         error
+}
+
+func (s *Session) ending() ending {
+	return ending{s.ID(), s.Principal, s.Scope, s.Info.CreatedAtMS, context.Cause(s.life)}
+}
+
 // finish forgets a session, and cancels its commands.
 func (m *Manager) finish(s *Session, how audit.Release, reason string) {
 	s.end(endedError(s.ID(), string(how), reason))
@@ -67,10 +81,9 @@ func (m *Manager) finish(s *Session, how audit.Release, reason string) {
 	}
 	delete(m.sessions, s.ID())
 	for ; len(m.endings) >= rememberedEndings; m.endings = m.endings[1:] {
-		_ = os.Remove(m.pathOf(m.endings[0].ID()))
+		_ = os.Remove(m.pathOf(m.endings[0].id))
 	}
-	// Only what explains the ending is kept, not the tabs' logs.
-	m.endings = append(m.endings, &Session{Info: s.Info, Principal: s.Principal, Scope: s.Scope, life: s.life})
+	m.endings = append(m.endings, s.ending())
 	s.Trail.End(how, reason)
 	m.Log.Info("session release", "session", s.ID(), "principal", s.Principal, "outcome", how, "reason", reason)
 }

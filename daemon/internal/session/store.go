@@ -111,7 +111,7 @@ func (m *Manager) Restore() (err error) {
 		}
 	}
 	m.forgetGrants(func(id client.SessionID) bool { return m.byID(id) == nil })
-	slices.SortFunc(m.endings, func(a, b *Session) int { return cmp.Compare(a.Info.CreatedAtMS, b.Info.CreatedAtMS) })
+	slices.SortFunc(m.endings, func(a, b ending) int { return cmp.Compare(a.createdAtMS, b.createdAtMS) })
 	return err
 }
 
@@ -140,7 +140,7 @@ func (m *Manager) restore(r record) {
 	m.prepare(s, tab.RestoreRefs(r.Refs))
 	if r.Ended != nil {
 		s.end(r.Ended)
-		m.endings = append(m.endings, s)
+		m.endings = append(m.endings, s.ending())
 		return
 	}
 	s.Steps.Lose("the daemon restarted, and no longer has the steps before that")

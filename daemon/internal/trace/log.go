@@ -1,10 +1,10 @@
 package trace
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"net/url"
-	"reflect"
 	"slices"
 
 	"bsk/client"
@@ -19,7 +19,7 @@ const maxLogBytes = 4 << 20
 
 // Log holds, in memory, what an agent has done in a session. Only the command whose turn it is may use it.
 type Log struct {
-	entries []entry
+	entries []packed
 	size    int
 	// lost says why earlier entries are missing.
 	lost string
@@ -28,10 +28,32 @@ type Log struct {
 // entry is a step, with what decides whether it belongs to the task.
 type entry struct {
 	client.TraceStep
+	circumstances
+}
+
+// packed is an entry with its step in JSON, which takes a third of the memory.
+type packed struct {
+	circumstances
+	step []byte
+}
+
+func (e entry) pack() packed {
+	step, _ := json.Marshal(e.TraceStep)
+	return packed{e.circumstances, step}
+}
+
+func (p packed) unpack() entry {
+	e := entry{circumstances: p.circumstances}
+	_ = json.Unmarshal(p.step, &e.TraceStep)
+	return e
+}
+
+func (p packed) size() int { return len(p.step) + len(p.from) }
+
+type circumstances struct {
 	tab  client.TabID
 	from string
 	ref  int
-	size int
 	// opened are the tabs that it opened.
 	opened []client.TabID
 	// leftOut says why it is no part of the task, and refused that this is because the site did not take it.
@@ -53,7 +75,7 @@ func (l *Log) Add(d Done) {
 	if d.Failure != nil && (!d.Spec.Mutates || d.Effect == client.EffectNone) || GaveUp(d.Result) {
 		return
 	}
-	e := entry{TraceStep: d.step(), tab: d.Tab, from: d.From, ref: d.Subject.Ref, held: d.Subject.Held}
+	e := entry{d.step(), circumstances{tab: d.Tab, from: d.From, ref: d.Subject.Ref, held: d.Subject.Held}}
 	if e.Op == "" {
 		return
 	}
@@ -65,22 +87,21 @@ func (l *Log) Add(d Done) {
 	}
 	l.append(e)
 	if d.Failure == nil && (d.Observed || d.Spec == command.Open.Spec) {
-		l.append(entry{TraceStep: client.TraceStep{Op: command.Observe.Name}, tab: e.tab, from: d.To, incidental: true})
+		l.append(entry{client.TraceStep{Op: command.Observe.Name}, circumstances{tab: e.tab, from: d.To, incidental: true}})
 	}
 }
 
 func (l *Log) append(e entry) {
 	if last := len(l.entries) - 1; last >= 0 && IsRead(e.TraceStep) && !has(e.TraceStep, "cursor", "next") {
-		if before := &l.entries[last]; before.tab == e.tab && before.Op == e.Op && reflect.DeepEqual(before.Params, e.Params) {
+		if before := l.entries[last].unpack(); before.tab == e.tab && before.Op == e.Op && bytes.Equal(before.Params, e.Params) {
 			before.Outcome, before.incidental = e.Outcome, false // it looked again
-			return
+			e, l.size, l.entries = before, l.size-l.entries[last].size(), l.entries[:last]
 		}
 	}
-	encoded, _ := json.Marshal(e.TraceStep)
-	e.size = len(encoded) + len(e.from)
-	l.entries, l.size = append(l.entries, e), l.size+e.size
+	added := e.pack()
+	l.entries, l.size = append(l.entries, added), l.size+added.size()
 	for len(l.entries) >= MaxSteps || l.size > maxLogBytes {
-		l.size, l.entries[0] = l.size-l.entries[0].size, entry{}
+		l.size, l.entries[0] = l.size-l.entries[0].size(), packed{}
 		l.entries, l.lost = l.entries[1:], "the session's first steps were too many to keep"
 	}
 }

@@ -9,7 +9,10 @@ import (
 
 // Save returns the steps that worked as a trace, from the one with a given number on.
 func (l *Log) Save(p client.SaveParams) (saved client.Recording, _ error) {
-	entries := slices.Clone(l.entries)
+	entries := make([]entry, len(l.entries))
+	for i, kept := range l.entries {
+		entries[i] = kept.unpack()
+	}
 	for i := range entries {
 		findRefused(entries, i)
 	}
