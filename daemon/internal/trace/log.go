@@ -31,7 +31,7 @@ type entry struct {
 	circumstances
 }
 
-// packed is an entry with its step in JSON, which takes a third of the memory.
+// packed is an entry with its step in JSON, which is smaller than a struct whose fields are mostly empty.
 type packed struct {
 	circumstances
 	step []byte
