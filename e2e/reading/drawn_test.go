@@ -91,6 +91,8 @@ func TestGeneratedTextIsReadFromAnySheet(t *testing.T) {
 	rig.Equal(t, body(a.Do("snapshot")), "\"-1\"\n\"2\"\n\"3 eggs\"\n\"-4%\"")
 	a.Eval(`document.styleSheets[0].insertRule('.late::before { content: "-" }', 1)`)
 	rig.Contains(t, a.Do("snapshot"), `"-2"`)
+	a.Eval(`document.styleSheets[0].cssRules[1].selectorText = "p::after"`)
+	rig.Contains(t, a.Do("snapshot"), `"2-"`)
 
 	// A page may not read the rules of another site's sheet.
 	a.Load(`<link rel=stylesheet href="` + sheet(rig.NewSite(t), "neg") + `">` + numbered(`<p>%d</p><p class=neg>%[1]d</p>`, 60))

@@ -19,11 +19,13 @@ func filler(paragraphs int) string {
 
 func TestAReceiptIsCompleteOnAPageOfAnySize(t *testing.T) {
 	a := rig.Visit(t, `<style>.menu:not(:hover) ul, #tick:not(:checked) ~ * #ticked, body:not(:has(.on)) #far { visibility: hidden }
-		#edited { opacity: 0 }</style>
+		#edited { opacity: 0 } @media screen { #unused { color: navy } } #price::before {} `+
+		numbered(`.unused%d { color: navy } `, 3000)+`</style>
 		<input type=checkbox id=tick aria-label=Details><div class=menu>Account<ul><li><a href=/out>Leave</a></ul></div>
 		<button id=go onclick="count.textContent++; act()">Go</button><p id=count>0</p>`+filler(2100)+
 		`<footer><p id=ticked>Ticked</p><p id=far>Far away</p><p id=edited>Edited rule</p><p id=last>Last line</p>
-		<label for=field id=label>Old name</label><div id=host></div><input id=field></footer>
+		<label for=field id=label>Old name</label><div id=host></div><p id=price>5</p>
+		<div id=open style="height: 50px"><b>Loading</b></div><div id=shut style="height: 50px"></div><input id=field></footer>
 		<dialog id=box><p>Sure?</p><button onclick="box.close(); last.textContent = 'Closed'">Yes</button></dialog>
 		<script>const inner = host.attachShadow({mode: "closed"}); inner.innerHTML = "<p>Inside</p>"</script>`)
 	rig.Contains(t, a.Do("hover", ".menu"), `link "Leave"`)
@@ -32,6 +34,10 @@ func TestAReceiptIsCompleteOnAPageOfAnySize(t *testing.T) {
 		{`last.textContent = "New last line"`, `+ "New last line"`},
 		{`go.className = "on"`, `+ "Far away"`},
 		{`document.styleSheets[0].cssRules[1].style.opacity = 1`, `+ "Edited rule"`},
+		{`document.styleSheets[0].cssRules[2].insertRule("#far { opacity: 0 }")`, `- "Far away"`},
+		{`document.styleSheets[0].cssRules[3].style.content = '"-"'`, `+ "-5"`},
+		{`document.querySelector("#open").attachShadow({mode: "open"}).append("Open widget")`, `+ "Open widget"`},
+		{`shut.attachShadow({mode: "closed"}).append("Closed widget")`, `+ "Closed widget"`},
 		{`field.value = "By script"`, `="By script"`},
 		{`label.textContent = "New name"`, `textbox "New name"`},
 		{`inner.firstChild.textContent = "Changed inside"`, `+ "Changed inside"`},

@@ -109,6 +109,10 @@
   var typeOf = getter(Node.prototype, "nodeType");
   var textIn = getter(Node.prototype, "textContent");
   var countChildren = getter(Element.prototype, "childElementCount");
+  var isConnected = getter(Node.prototype, "isConnected");
+  var openRootOf = getter(Element.prototype, "shadowRoot");
+  var firstElementIn = getter(Element.prototype, "firstElementChild");
+  var elementAfter = getter(Element.prototype, "nextElementSibling");
   var firstChildOf = getter(Node.prototype, "firstChild");
   var nextSiblingOf = getter(Node.prototype, "nextSibling");
   var parentNodeOf = getter(Node.prototype, "parentNode");
@@ -121,9 +125,9 @@
     }
     return style;
   }
+  var mayHost = (tag) => SHADOW_HOSTS.has(tag) || tag.includes("-");
   function shadowOf(element, tag = tagOf(element)) {
-    if (!SHADOW_HOSTS.has(tag) && !tag.includes("-")) return null;
-    return openOrClosedRoot(element);
+    return mayHost(tag) ? openOrClosedRoot(element) : null;
   }
   var shadowRoots = /* @__PURE__ */ new Set();
   var openOrClosedRoot = remembered((host) => {
@@ -164,8 +168,8 @@
   function isWithin(element, ancestor) {
     return lineage(element).some((candidate) => candidate === ancestor);
   }
-  function elementAt(x, y) {
-    let element = document.elementFromPoint(x, y);
+  function elementAt(x, y, outermost2 = document.elementFromPoint(x, y)) {
+    let element = outermost2;
     while (element) {
       const inner = shadowOf(element)?.elementFromPoint(x, y);
       if (!inner || inner === element || inner.getRootNode() === element.getRootNode()) break;
@@ -1209,6 +1213,43 @@ ${text}`;
     }
   };
 
+  // src/page/kept/foreign.ts
+  var IMPORT = /@import\s*(?:url\(\s*)?(?:"([^"]*)"|'([^']*)'|([^\s"');]+))[^;]*;?/g;
+  var MAX_SHEETS = 50;
+  var standIns = /* @__PURE__ */ new Map();
+  var own = /* @__PURE__ */ new WeakSet();
+  var wanted = [];
+  var isStandIn = (sheet) => own.has(sheet);
+  function standInsFor(address) {
+    const addresses2 = /* @__PURE__ */ new Set([address]);
+    for (const one of addresses2) {
+      if (!standIns.has(one) && standIns.size < MAX_SHEETS) {
+        standIns.set(one, void 0);
+        wanted.push(one);
+      }
+      for (const imported of standIns.get(one)?.imports ?? []) addresses2.add(imported);
+    }
+    const found = [...addresses2].flatMap((one) => standIns.get(one)?.sheet ?? []);
+    return found.length === addresses2.size ? found : void 0;
+  }
+  function takeWantedSheets() {
+    const taken2 = wanted;
+    wanted = [];
+    return taken2;
+  }
+  function addStandIn(address, text) {
+    const imports = [];
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(
+      text.replace(IMPORT, (_, ...[double, single, bare]) => {
+        imports.push(URL.parse(double ?? single ?? bare ?? "", address)?.href ?? "");
+        return "";
+      })
+    );
+    own.add(sheet);
+    standIns.set(address, { sheet, imports });
+  }
+
   // src/page/kept/selectors.ts
   var FEATURES = {
     /** Pseudo-classes that follow from attributes, as :disabled does. */
@@ -1340,30 +1381,54 @@ ${text}`;
   var SAMPLE = 24;
   var ASKED_SINGLY = 400;
   var scans = /* @__PURE__ */ new WeakMap();
-  function scanRules(rules, outer, scan) {
-    for (const rule of rules) {
-      if (rule instanceof CSSImportRule) {
-        scan.imports.push(rule);
-      } else if (rule instanceof CSSStyleRule) {
-        const selector = outer ? rule.selectorText.replaceAll("&", `:is(${outer})`) : rule.selectorText;
-        const hosts = selector.replace(PSEUDO, ":is(*)");
-        scan.rules.push({ rule, selector, style: rule.style });
-        scan.looksOutside ||= selector.includes(":host-context");
-        if (hosts !== selector && !/^(none|normal|)$/.test(rule.style.content)) scan.selectors.push(hosts);
-        if (selector.includes(":hover") && SHOWS.test(rule.cssText)) scan.hovered.push(selector.replace(HOVER, ":is(*)"));
-        if (selector.endsWith(":hover")) scan.highlighted.push(selector.replace(HOVER, ":is(*)"));
-        scanRules(rule.cssRules, selector, scan);
-      } else if (rule instanceof CSSGroupingRule) {
-        const bounds = rule instanceof CSSScopeRule ? [rule.start, rule.end].filter(Boolean).join() : "";
-        if (bounds) scan.rules.push({ rule, selector: bounds });
-        scanRules(rule.cssRules, outer, scan);
-      } else if (outer && rule instanceof CSSNestedDeclarations) {
-        scan.rules.push({ rule, selector: outer, style: rule.style });
-      }
+  var round = 0;
+  function scanRule(rule, text, outer, scan) {
+    if (rule instanceof CSSStyleRule) {
+      const selector = outer ? rule.selectorText.replaceAll("&", `:is(${outer})`) : rule.selectorText;
+      const hosts = selector.replace(PSEUDO, ":is(*)");
+      scan.rules.push({ rule, text, selector, style: rule.style });
+      scan.looksOutside ||= selector.includes(":host-context");
+      if (hosts !== selector && !/^(none|normal|)$/.test(rule.style.content)) scan.selectors.push(hosts);
+      if (selector.includes(":hover") && SHOWS.test(rule.cssText)) scan.hovered.push(selector.replace(HOVER, ":is(*)"));
+      if (selector.endsWith(":hover")) scan.highlighted.push(selector.replace(HOVER, ":is(*)"));
+      for (const inner of rule.cssRules) scanRule(inner, text, selector, scan);
+    } else if (rule instanceof CSSGroupingRule) {
+      const bounds = rule instanceof CSSScopeRule ? [rule.start, rule.end].filter(Boolean).join() : "";
+      if (bounds) scan.rules.push({ rule, text, selector: bounds });
+      for (const inner of rule.cssRules) scanRule(inner, text, outer, scan);
+    } else if (outer && rule instanceof CSSNestedDeclarations) {
+      scan.rules.push({ rule, text, selector: outer, style: rule.style });
+    } else {
+      if (rule instanceof CSSImportRule) scan.imports.push(rule);
+      scan.rules.push({ rule, text, selector: "*" });
     }
   }
-  function forgetScan({ sheet }) {
-    scans.delete(sheet);
+  function scanSheet(sheet, rules) {
+    const scan = {
+      sheet,
+      outermost: Array.from(rules, (rule) => ({ rule, text: rule.cssText })),
+      checked: round,
+      rules: [],
+      selectors: [],
+      hovered: [],
+      highlighted: [],
+      imports: [],
+      looksOutside: false
+    };
+    for (const { rule, text } of scan.outermost) scanRule(rule, text, "", scan);
+    scans.set(sheet, scan);
+    return scan;
+  }
+  function recheckSheets() {
+    round++;
+  }
+  function holds2(scan, rules) {
+    const { outermost: outermost2, checked, sheet } = scan;
+    if (outermost2.length !== rules.length) return false;
+    if (checked === round || isStandIn(sheet)) return true;
+    if (!outermost2.every(({ rule, text }, i) => rule === rules[i] && rule.cssText === text)) return false;
+    scan.checked = round;
+    return true;
   }
   function addScans(sheet, found, standIns2) {
     let rules;
@@ -1372,23 +1437,8 @@ ${text}`;
     } catch {
       return standIns2?.(sheet)?.every((standIn) => addScans(standIn, found)) ?? false;
     }
-    let scan = scans.get(sheet);
-    const [{ length }, ends] = [rules, [rules[0], rules[rules.length - 1]]];
-    if (!scan || scan.length !== length || scan.ends.some((rule, i) => rule !== ends[i])) {
-      scan = {
-        sheet,
-        ends,
-        length,
-        rules: [],
-        selectors: [],
-        hovered: [],
-        highlighted: [],
-        imports: [],
-        looksOutside: false
-      };
-      scanRules(rules, "", scan);
-      scans.set(sheet, scan);
-    }
+    const known3 = scans.get(sheet);
+    const scan = known3 && holds2(known3, rules) ? known3 : scanSheet(sheet, rules);
     found.push(scan);
     return !scan.imports.map(({ styleSheet }) => !styleSheet || addScans(styleSheet, found, standIns2)).includes(false);
   }
@@ -2466,9 +2516,6 @@ ${text}`;
   var MAX_TWINS = 20;
   var LONG_LIST = 100;
   var MAX_SEARCHES = 60;
-  function forgetRows() {
-    forget();
-  }
   var looksOf = remembered((control) => {
     const attributes = ["aria-label", "type", ...control.localName === "input" ? ["name"] : []];
     return JSON.stringify([control.textContent, ...attributes.map((name) => control.getAttribute(name))]);
@@ -2965,16 +3012,16 @@ ${text}`;
   // src/page/waits.ts
   var PLAN_MS = 35;
   var NO_FRAME_MS = 100;
-  var own = { frames: 0, timers: 0 };
+  var own2 = { frames: 0, timers: 0 };
   var plans = { count: 0, since: Number.NEGATIVE_INFINITY };
   var comingFrame;
   var comingIdleness;
   function later(callback, ms = 0) {
-    own.timers++;
+    own2.timers++;
     return window.setTimeout(callback, ms);
   }
   function onFrame(callback) {
-    own.frames++;
+    own2.frames++;
     return requestAnimationFrame(callback);
   }
   function nextFrame() {
@@ -3002,13 +3049,13 @@ ${text}`;
     const timer = later(() => {
     });
     clearTimeout(timer);
-    return timer - own.timers;
+    return timer - own2.timers;
   }
   function hasPlans() {
     const frame = onFrame(() => {
     });
     cancelAnimationFrame(frame);
-    const count5 = frame - own.frames + countPagesTimers();
+    const count5 = frame - own2.frames + countPagesTimers();
     if (count5 !== plans.count) plans = { count: count5, since: performance.now() };
     return performance.now() - plans.since < PLAN_MS;
   }
@@ -3374,7 +3421,7 @@ ${text}`;
       this.neighbours = this.around.flatMap((part) => [part.previousElementSibling ?? [], part.nextElementSibling ?? []].flat()).filter(isVisible);
       this.beneath = document.elementsFromPoint(point.x, point.y);
       const enter = ({ isTrusted }) => {
-        forgetRows();
+        forget();
         this.entered ||= isTrusted && (witness.mutations === 0 || rowHolds(element, this.marks));
         if (this.entered && gesture === "move") witness.delivery = "delivered";
       };
@@ -3629,7 +3676,7 @@ ${text}`;
         this.listen(window, type, (event) => {
           if (!event.isTrusted) return;
           if (type === first && this.delivery === "unseen") {
-            forgetRows();
+            forget();
             [pressed] = event.composedPath();
             if (isRight(event)) this.delivery = isClick ? "unclicked" : "delivered";
             else if (this.hasExpired)
@@ -3816,19 +3863,26 @@ ${text}`;
     const isClear = (cover2) => !isWithin(destination, cover2) && !isWithin(cover2, destination) && !isFrame(cover2) && !isControl(cover2) && cover2.textContent.trim() === "" && getComputedStyle(cover2).backgroundColor === "rgba(0, 0, 0, 0)";
     return reaches(document.elementsFromPoint(x, y).find((layer) => !isClear(layer)) ?? null, destination, "drop");
   }
-  function findPoint(element, args) {
+  function reusedHitTest() {
+    let last2;
+    return (x, y) => {
+      if (last2?.x !== x || last2.y !== y) last2 = { x, y, hit: elementAt(x, y) };
+      return last2.hit;
+    };
+  }
+  function findPoint(element, args, unscrolled = elementAt) {
     const surface = pictureOf(element) ?? surfacesOf(element)[0];
     if (!surface) throw new Stopped("element_not_visible", "is not visible");
-    const reachable = () => candidates(element, args).find(
-      ({ x, y }) => args.gesture === "look" || reaches(elementAt(x, y), element, args.gesture) || args.gesture === "drop" && args.again && isShielded(element, { x, y })
+    const reachable = (hitAt) => candidates(element, args).find(
+      ({ x, y }) => args.gesture === "look" || reaches(hitAt(x, y), element, args.gesture) || args.gesture === "drop" && args.again && isShielded(element, { x, y })
     );
     const isPoint = "x" in (pinOf(args, element)?.pin ?? {});
-    let point = (window === top || isPoint) && args.gesture !== "look" ? reachable() : void 0;
+    let point = (window === top || isPoint) && args.gesture !== "look" ? reachable(unscrolled) : void 0;
     for (const block of ALIGNMENTS) {
       if (point) return point;
       surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
       revealPart(element, () => partBoxes(element, args)?.[0]);
-      point = reachable();
+      point = reachable(elementAt);
     }
     if (point) return point;
     surface.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
@@ -3838,10 +3892,10 @@ ${text}`;
   function areaOf(element) {
     return boxesOf(element).reduce((sum, { width, height }) => sum + width * height, 0);
   }
-  function fillerOf(element, args) {
+  function fillerOf(element, args, hitAt) {
     const fillers = /* @__PURE__ */ new Set();
     for (const { x, y } of args.gesture === "press" ? candidates(element, args) : []) {
-      const hit = elementAt(x, y);
+      const hit = hitAt(x, y);
       if (!isWithin(hit, element) || reaches(hit, element, "press")) return void 0;
       const path = lineage(hit).toArray();
       fillers.add(path.slice(0, path.indexOf(element)).findLast((part) => isSeparate(part, element)) ?? element);
@@ -3852,11 +3906,12 @@ ${text}`;
   }
   function findTarget(element, args) {
     if (args.gesture === "press" && isDisabled(element)) throw new Stopped("element_disabled", "is disabled");
-    let filler = fillerOf(element, args);
+    const hitAt = reusedHitTest();
+    let filler = fillerOf(element, args, hitAt);
     try {
-      if (!filler) return [element, findPoint(element, args)];
+      if (!filler) return [element, findPoint(element, args, hitAt)];
     } catch (error) {
-      filler = fillerOf(element, args);
+      filler = fillerOf(element, args, elementAt);
       if (!filler) throw error;
     }
     const [outer, inner] = [element.getBoundingClientRect(), filler.getBoundingClientRect()];
@@ -3889,7 +3944,7 @@ ${text}`;
     const before = middle();
     for (let frames2 = isAnimated(element) ? 3 : 1; frames2 > 0; frames2--) {
       await nextFrame();
-      forgetRows();
+      forget();
       const { x, y } = middle();
       if (Math.hypot(x - before.x, y - before.y) > 0.1) throw new Stopped("element_moving", "keeps moving");
     }
@@ -3919,7 +3974,7 @@ ${text}`;
     }
     if (args.again) {
       await afterFrame();
-      forgetRows();
+      forget();
     }
     let [element, point] = findTarget(targetOf(args), args);
     if (!hasStayedPut(element) || isAnimated(element)) {
@@ -3945,7 +4000,7 @@ ${text}`;
     hovered = args.gesture === "drop" || args.gesture === "look" ? void 0 : new Hovered(element, point, witness, args.gesture);
     if (args.gesture === "drop" && args.again) heldDestination().watch(point);
     else if (args.gesture === "drop") holdDestination(element);
-    const hit = args.gesture === "press" ? elementAt(point.x, point.y) : null;
+    const hit = args.gesture === "press" ? elementAt(point.x, point.y, hovered?.beneath[0]) : null;
     const whole = partBoxes(element, args)?.[0] ?? (surfacesOf(element)[0] ?? element).getBoundingClientRect();
     const box = visiblePart(whole) ?? { ...point, width: 0, height: 0 };
     return { element: described2, point: forInput(point), box, overIcon: isIcon2(hit) && !hit?.matches(":hover") };
@@ -4740,7 +4795,7 @@ ${text}`;
   async function readSlider({ was }) {
     for (const limit = performance.now() + REACTION_MS; was !== void 0 && performance.now() < limit; ) {
       await afterFrame();
-      forgetRows();
+      forget();
       if (reading().now !== was) break;
     }
     return reading();
@@ -5569,7 +5624,7 @@ ${text}`) return "exact";
   async function drawn() {
     await afterFrame();
     await afterFrame();
-    forgetRows();
+    forget();
   }
 
   // src/page/act/rowscroll.ts
@@ -6162,7 +6217,7 @@ ${text}`) return "exact";
       const moving = witness.scrolls !== scrolls || document.getAnimations().some((a) => isArriving(a, witness));
       busy = moving ? elapsed < LIMIT_MS : witness.mutations !== mutations && elapsed < BUSY_LIMIT_MS;
     }
-    forgetRows();
+    forget();
     return witness.report();
   }
 
@@ -6774,6 +6829,33 @@ ${value}
     return !only || controls.length <= 2 && invites === true || looksLikeZone(element, alike);
   }
 
+  // src/page/kept/hosts.ts
+  var Hosts = class {
+    constructor() {
+      /** The elements that could have a root, and had none when they were read. */
+      this.bare = /* @__PURE__ */ new Set();
+      /** Asking for a closed root takes forty times as long, so only these are: custom elements, and boxes that await a widget. */
+      this.likely = /* @__PURE__ */ new Set();
+    }
+    note(element, tag) {
+      if (!mayHost(tag) || shadowOf(element, tag)) return;
+      const isLikely = tag.includes("-") || tag !== "span" && tag !== "p" && countChildren(element) === 0;
+      (isLikely ? this.likely : this.bare).add(element);
+    }
+    /** Returns those that have got a root since they were noted. */
+    takeNew() {
+      return [...take(this.bare, openRootOf), ...take(this.likely, shadowOf)];
+    }
+    forgetRemoved() {
+      for (const hosts of [this.bare, this.likely]) take(hosts, (host) => !isConnected(host));
+    }
+  };
+  function take(hosts, test) {
+    const taken2 = [];
+    for (const host of hosts) if (test(host) && hosts.delete(host)) taken2.push(host);
+    return taken2;
+  }
+
   // src/page/kept/stretches.ts
   var Stretch = class {
     constructor(nodes, inherited2, footprint, ordinals, passage, tally, watches) {
@@ -6807,6 +6889,7 @@ ${value}
       this.restyled = /* @__PURE__ */ new Set();
       /** The elements that have been reported, and not those around them or in them. */
       this.reported = /* @__PURE__ */ new Set();
+      this.hosts = new Hosts();
       this.isEmpty = true;
     }
     /** The stretch that begins at an index among some siblings, if it still has just those. */
@@ -6879,47 +6962,10 @@ ${value}
       this.touched.clear();
       this.restyled.clear();
       for (const subject of subjects)
-        for (const [{ holds: holds3 }, stretch] of this.watchers.get(subject) ?? [])
-          if (!holds3?.()) this.outdate(stretch.nodes[0]);
+        for (const [{ holds: holds4 }, stretch] of this.watchers.get(subject) ?? [])
+          if (!holds4?.()) this.outdate(stretch.nodes[0]);
     }
   };
-
-  // src/page/kept/foreign.ts
-  var IMPORT = /@import\s*(?:url\(\s*)?(?:"([^"]*)"|'([^']*)'|([^\s"');]+))[^;]*;?/g;
-  var MAX_SHEETS = 50;
-  var standIns = /* @__PURE__ */ new Map();
-  var own2 = /* @__PURE__ */ new WeakSet();
-  var wanted = [];
-  var isStandIn = (sheet) => own2.has(sheet);
-  function standInsFor(address) {
-    const addresses2 = /* @__PURE__ */ new Set([address]);
-    for (const one of addresses2) {
-      if (!standIns.has(one) && standIns.size < MAX_SHEETS) {
-        standIns.set(one, void 0);
-        wanted.push(one);
-      }
-      for (const imported of standIns.get(one)?.imports ?? []) addresses2.add(imported);
-    }
-    const found = [...addresses2].flatMap((one) => standIns.get(one)?.sheet ?? []);
-    return found.length === addresses2.size ? found : void 0;
-  }
-  function takeWantedSheets() {
-    const taken2 = wanted;
-    wanted = [];
-    return taken2;
-  }
-  function addStandIn(address, text) {
-    const imports = [];
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(
-      text.replace(IMPORT, (_, ...[double, single, bare]) => {
-        imports.push(URL.parse(double ?? single ?? bare ?? "", address)?.href ?? "");
-        return "";
-      })
-    );
-    own2.add(sheet);
-    standIns.set(address, { sheet, imports });
-  }
 
   // src/page/kept/states.ts
   var OF_FIELDS = /^:(checked|default|indeterminate|placeholder-shown|(user-)?(in)?valid|in-range|out-of-range|(-webkit-)?autofill|open|modal)$/;
@@ -6932,7 +6978,7 @@ ${value}
       const isIn = matches(element, state);
       if (isIn) found.push(element, ...element instanceof HTMLLabelElement && element.control ? [element.control] : []);
       const goesDown = isIn && !matches(element, "input, select, textarea, button:not(:has(:hover))");
-      element = Reflect.get(Element.prototype, goesDown ? "firstElementChild" : "nextElementSibling", element);
+      element = goesDown ? firstElementIn(element) : elementAfter(element);
     }
     return found;
   }
@@ -6948,7 +6994,6 @@ ${value}
   // src/page/kept/styles.ts
   var OWN_PROPERTY = /^(overflow(?!-wrap)|margin|padding|(min-|max-)?(width|height|inline-size|block-size)$|inset|top|left|right|bottom|position|transform|translate|scale|rotate|opacity|filter|background|border(?!-collapse|-spacing)|outline|box-shadow|z-index|transition|animation|will-change|overscroll|touch-action)/;
   var MAX_CHANGED_RULES = 200;
-  var MAX_COMPARED_RULES = 500;
   var isInherited = (property) => !OWN_PROPERTY.test(property);
   function reachesContent({ selector, style }) {
     return !style || /::(part|slotted|first-l|details)/.test(selector) || [...style].some(isInherited);
@@ -7000,6 +7045,11 @@ ${value}
     }
   }
   var passesFilter = ({ filter }, element) => matches(element, `:is(${filter})`);
+  function splitBy(others, rules) {
+    const texts = new Map(others.map(({ rule, text }) => [rule, text]));
+    const isShared = ({ rule, text }) => texts.get(rule) === text;
+    return [rules.filter(isShared), rules.filter((rule) => !isShared(rule))];
+  }
   var Styles = class {
     constructor(root, stretches) {
       this.root = root;
@@ -7009,7 +7059,6 @@ ${value}
       this.complete = true;
       /** Whether each sheet is off, or else which media it is for. */
       this.switches = /* @__PURE__ */ new Map();
-      this.texts = /* @__PURE__ */ new Map();
       this.states = /* @__PURE__ */ new Map();
       this.readSheets();
       this.states = this.readStates();
@@ -7026,15 +7075,6 @@ ${value}
       }));
       const sheets = [...foreign, ...this.scans.map(({ sheet }) => sheet)];
       this.switches = new Map(sheets.map((sheet) => [sheet, sheet.disabled ? "off" : sheet.media.mediaText]));
-      this.texts = /* @__PURE__ */ new Map();
-      let room = MAX_COMPARED_RULES;
-      const editable = this.scans.filter(({ sheet }) => !isStandIn(sheet));
-      const { own: own3 = [], linked = [] } = Object.groupBy(editable, ({ sheet }) => sheet.href === null ? "own" : "linked");
-      for (const scan of [...own3, ...linked]) {
-        if (scan.rules.length > room) continue;
-        room -= scan.rules.length;
-        this.texts.set(scan, Array.from(scan.sheet.cssRules, (rule) => rule.cssText).join(""));
-      }
     }
     readStates() {
       const states = new Set(this.scans.flatMap((scan) => [...indexOf(scan).states]));
@@ -7043,33 +7083,26 @@ ${value}
     /** Takes in the stand-ins that have come, unless a sheet has changed meanwhile. Their rules have held all along. */
     completeSheets() {
       if (this.complete) return;
-      const { scans: scans2, texts, switches } = this;
+      const { scans: scans2, switches } = this;
       this.readSheets();
       const own3 = this.scans.filter(({ sheet }) => !isStandIn(sheet));
       const earlier = scans2.filter(({ sheet }) => !isStandIn(sheet));
       this.complete &&= own3.length === earlier.length && own3.every((scan, i) => scan === earlier[i]);
       this.complete &&= [...this.switches].every(([sheet]) => isStandIn(sheet) || switches.has(sheet));
-      [this.texts, this.switches] = [texts, switches];
+      this.switches = switches;
       this.states = new Map([...this.readStates(), ...this.states]);
     }
     /** Reports what changed sheets have restyled. Returns false if that may be anything. */
     followSheets() {
-      const { scans: scans2, switches, texts, complete } = this;
+      const { scans: scans2, switches, complete } = this;
       this.readSheets();
-      const edited = [...texts].filter(([scan, text]) => (this.texts.get(scan) ?? text) !== text);
-      for (const [scan] of edited) forgetScan(scan);
       const isSwitched = [...switches].some(([sheet, state]) => (this.switches.get(sheet) ?? state) !== state);
-      if (!complete || !this.complete || isSwitched || edited.length > 0) return false;
+      if (!complete || !this.complete || isSwitched) return false;
       if (scans2.length === this.scans.length && scans2.every((scan, i) => scan === this.scans[i])) return true;
       const [then, now2] = [scans2.flatMap((scan) => scan.rules), this.scans.flatMap((scan) => scan.rules)];
-      const [stayed, stays] = [new Set(then.map(({ rule }) => rule)), new Set(now2.map(({ rule }) => rule))];
-      const [gone2, fresh] = [then.filter(({ rule }) => !stays.has(rule)), now2.filter(({ rule }) => !stayed.has(rule))];
-      const kept2 = now2.filter(({ rule }) => stayed.has(rule));
-      const isInOrder = then.filter(({ rule }) => stays.has(rule)).every(({ rule }, i) => rule === kept2[i]?.rule);
-      if (!isInOrder || gone2.length + fresh.length > MAX_CHANGED_RULES) return false;
-      const wasEdited = (scan) => !this.scans.includes(scan) && scan.rules.some((rule) => stays.has(rule.rule) && texts.get(scan)?.includes(rule.style?.cssText ?? "") === false);
-      if (scans2.some(wasEdited)) return false;
+      const [[stayed, gone2], [stays, fresh]] = [splitBy(now2, then), splitBy(then, now2)];
       const changed = [...gone2, ...fresh];
+      if (changed.length > MAX_CHANGED_RULES || stayed.some(({ rule }, i) => rule !== stays[i]?.rule)) return false;
       if (changed.some(({ selector }) => /:host|::slotted/.test(selector))) this.restyleRoot();
       else if (changed.length > 0)
         for (const element of all(this.root, changed.map(({ selector }) => subjectsOf(selector)).join()))
@@ -7183,9 +7216,9 @@ ${value}
     overlay(maxElements) {
       const [{ reported }, scroll, last2] = [this.stretches, `${scrollX} ${scrollY}`, this.searched?.overlay];
       const isInside = (element) => !element.isConnected || (last2?.roots.some((root) => isWithin(parentOf(element), root)) ?? false);
-      const holds3 = this.searched?.scroll === scroll && (last2 ? reported.values().every(isInside) : reported.size === 0);
+      const holds4 = this.searched?.scroll === scroll && (last2 ? reported.values().every(isInside) : reported.size === 0);
       reported.clear();
-      const overlay = holds3 && !last2 ? void 0 : findOverlay(maxElements, holds3 ? last2 : void 0);
+      const overlay = holds4 && !last2 ? void 0 : findOverlay(maxElements, holds4 ? last2 : void 0);
       this.searched = { scroll, overlay };
       return overlay;
     }
@@ -7225,6 +7258,7 @@ ${value}
       this.followAttributes(records.filter(({ type }) => type === "attributes"));
       this.followContent(records.filter(({ type }) => type !== "attributes"));
       this.followAnimations();
+      this.followHosts(records);
       for (const element of this.signalled) this.stretches.restyle(element);
       this.signalled.clear();
       const zones = this.stretches.reported.size > 0 ? likeLists(document) : this.zones;
@@ -7283,6 +7317,15 @@ ${value}
         if (parent instanceof Element) styles2?.follow("content", [parent]);
         const here = new Set(places.filter((node) => node.parentNode === parent));
         if (styles2 && here.size > 0) followSiblings(styles2, parent, here);
+      }
+    }
+    followHosts(records) {
+      const { hosts } = this.stretches;
+      if (records.some(({ removedNodes }) => [...removedNodes].some((node) => node instanceof Element)))
+        hosts.forgetRemoved();
+      for (const host of hosts.takeNew()) {
+        this.stretches.restyle(host);
+        this.hasNewElements = true;
       }
     }
     followAnimations() {
@@ -7429,7 +7472,7 @@ ${value}
     return control;
   }
   var firstText = ({ row }) => row?.first;
-  function holds2(row) {
+  function holds3(row) {
     if (!row?.element || lastChangeTo(row.element) <= row.moment) return row !== void 0;
     return row.beginning === beginningOf(row.element);
   }
@@ -7446,7 +7489,7 @@ ${value}
         beginning
       };
     };
-    const fresh = new Set(group.filter(({ row }) => !holds2(row)));
+    const fresh = new Set(group.filter(({ row }) => !holds3(row)));
     fresh.forEach(read);
     if (fresh.size === group.length || fresh.size === 0 && group[0]?.row?.namesakes === group.length) return;
     const beginnings = new Set([...fresh].map(firstText));
@@ -7572,12 +7615,6 @@ ${value}
     return [depth, pointer, labelling, sideBySide, inRow, listsChoices, control, host?.element, host?.levels, ...looks];
   }
   var hasBox = (part) => part instanceof Drawn && part.display !== "none" && part.display !== "contents";
-  function watchUnsignalled({ element, overflow, tag }) {
-    const clips = overflow !== "" && overflow !== "visible";
-    if (clips && (element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth))
-      consult(ANYTHING, () => `${element.scrollLeft} ${element.scrollTop}`);
-    if (tag.includes("-") && !matches(element, ":defined")) consult(ANYTHING, () => matches(element, ":defined"));
-  }
   var Keeper = class {
     constructor(stretches, out, tally, ordinals) {
       this.stretches = stretches;
@@ -7595,6 +7632,14 @@ ${value}
     }
     get cost() {
       return this.tally.elements - this.spared;
+    }
+    /** Without any mutation, a box may be scrolled, an element may get a shadow root, and a component may be defined. */
+    watchUnsignalled({ element, overflow, tag }) {
+      const clips = overflow !== "" && overflow !== "visible";
+      if (clips && (element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth))
+        consult(ANYTHING, () => `${element.scrollLeft} ${element.scrollTop}`);
+      if (tag.includes("-") && !matches(element, ":defined")) consult(ANYTHING, () => matches(element, ":defined"));
+      this.stretches.hosts.note(element, tag);
     }
     noteBox({ top: top2, bottom }) {
       this.edges.push(top2, bottom);
@@ -8101,7 +8146,7 @@ ${value}
         return;
       }
       if (drawn2.special && matches(element, SIGNS)) this.tally.signs.push(element);
-      if (this.keeper) watchUnsignalled(drawn2);
+      this.keeper?.watchUnsignalled(drawn2);
       const inline = isInline(display);
       const [own3, sight] = look(element, drawn2, inline, outer.sight);
       const pointer = outer.pointer || drawn2.cursor === "pointer";
@@ -9207,7 +9252,7 @@ ${value}
     return { origin, row, context, destination: destinationOf(element), checked: isChecked(element) };
   }
   function describeAround(start) {
-    forgetRows();
+    forget();
     try {
       const controls = capture({ maxElements: MAX_ELEMENTS5 }).lines.flatMap((line) => line.items).filter((item) => item.node);
       for (const inner of lineage(start).take(MAX_LEVELS12)) {
@@ -9221,7 +9266,7 @@ ${value}
       const subject = { key: "", role, name: clip(tidy(name), MAX_TEXT5), context: "", origin, unmatched: true };
       return { element: start, subject, isControl: false };
     } finally {
-      forgetRows();
+      forget();
     }
   }
   function subjectOf3(element, { node, role = "", name = "" }, controls) {
@@ -9477,10 +9522,12 @@ ${value}
     record,
     whereabouts
   };
+  var READERS = /^(capture|probe|pinpoint|extract|readFields|readProse)$/;
   async function outcomeOf({ function: name, args }, element) {
     if (!Object.hasOwn(functions, name)) throw new Error(`the page script has no function ${name}`);
     try {
-      forgetRows();
+      forget();
+      if (READERS.test(name)) recheckSheets();
       return { value: await functions[name](args, element) };
     } catch (error) {
       if (error instanceof Stopped)
@@ -9489,7 +9536,7 @@ ${value}
         return { obstacle: { reason: "page_unreadable", message: `reading failed: ${error}` } };
       throw error;
     } finally {
-      forgetRows();
+      forget();
     }
   }
   async function call(batchInJson, element) {

@@ -171,6 +171,12 @@ const CHANGES = {
   "new rule": () => sheet().insertRule(rule(), below(sheet().cssRules.length)),
   "rule gone": () => sheet().deleteRule(below(sheet().cssRules.length)),
   "rule edited": () => Object.assign(one([...sheet().cssRules]).style ?? {}, { cssText: declaration() }),
+  "selector edited": () => Object.assign(one([...sheet().cssRules]), { selectorText: selector() }),
+  "inner rule": () => one([...sheet().cssRules].filter((outer) => outer.media))?.insertRule(rule()),
+  "shadow root": () => {
+    const host = any("div, p, span, section");
+    if (!host.shadowRoot) host.attachShadow({ mode: "open" }).innerHTML = `<slot></slot>${maybe(0.7, word())}`;
+  },
   dialog: () =>
     document.querySelector("dialog").open
       ? document.querySelector("dialog").close()

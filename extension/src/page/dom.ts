@@ -21,6 +21,10 @@ export const tagOf = getter(Element.prototype, "localName");
 export const typeOf = getter(Node.prototype, "nodeType");
 export const textIn = getter(Node.prototype, "textContent");
 export const countChildren = getter(Element.prototype, "childElementCount");
+export const isConnected = getter(Node.prototype, "isConnected");
+export const openRootOf = getter(Element.prototype, "shadowRoot");
+export const firstElementIn = getter(Element.prototype, "firstElementChild");
+export const elementAfter = getter(Element.prototype, "nextElementSibling");
 const firstChildOf = getter(Node.prototype, "firstChild");
 const nextSiblingOf = getter(Node.prototype, "nextSibling");
 const parentNodeOf = getter(Node.prototype, "parentNode");
@@ -37,9 +41,10 @@ export function styleOf(element: Element): CSSStyleDeclaration {
   return style;
 }
 
+export const mayHost = (tag: string): boolean => SHADOW_HOSTS.has(tag) || tag.includes("-");
+
 export function shadowOf(element: Element, tag = tagOf(element)): ShadowRoot | null {
-  if (!SHADOW_HOSTS.has(tag) && !tag.includes("-")) return null;
-  return openOrClosedRoot(element);
+  return mayHost(tag) ? openOrClosedRoot(element) : null;
 }
 
 const shadowRoots = new Set<ShadowRoot>();
@@ -94,9 +99,9 @@ export function isWithin(element: Element | null, ancestor: Element): boolean {
   return lineage(element).some((candidate) => candidate === ancestor);
 }
 
-/** The element that a pointer at this point would reach. */
-export function elementAt(x: number, y: number): Element | null {
-  let element = document.elementFromPoint(x, y);
+/** The element that a pointer at this point would reach. The document's own answer may be given, if it is known. */
+export function elementAt(x: number, y: number, outermost = document.elementFromPoint(x, y)): Element | null {
+  let element = outermost;
   while (element) {
     const inner = shadowOf(element)?.elementFromPoint(x, y);
     if (!inner || inner === element || inner.getRootNode() === element.getRootNode()) break;

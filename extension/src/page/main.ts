@@ -26,6 +26,7 @@ import { frameAddress, identity } from "./identity";
 import { learnSheets, noteListening, takeWants, type Wants } from "./kept/page";
 import { type Listened, noteListeners } from "./listening";
 import { hideSelectors } from "./masking/found";
+import { forget } from "./memo";
 import { forgetNodes, locate, numbering } from "./nodes";
 import { Stopped } from "./obstacle";
 import { capture, withWorkerState } from "./read/capture";
@@ -37,7 +38,7 @@ import { measure, outOfFrame } from "./read/measure";
 import { pinpoint } from "./read/pinpoint";
 import { notePicture, pointAt } from "./read/point";
 import { readProse } from "./read/prose";
-import { forgetRows } from "./read/rows";
+import { recheckSheets } from "./read/sheets";
 import { withSources } from "./read/sources";
 import { record } from "./record/listen";
 import { whereabouts } from "./record/subject";
@@ -106,10 +107,14 @@ const functions: Functions = {
   whereabouts,
 };
 
+/** These report a page's texts, so they must know its rules as they are now. */
+const READERS = /^(capture|probe|pinpoint|extract|readFields|readProse)$/;
+
 async function outcomeOf({ function: name, args }: PageCall, element?: Element): Promise<Partial<PageResult>> {
   if (!Object.hasOwn(functions, name)) throw new Error(`the page script has no function ${name}`);
   try {
-    forgetRows();
+    forget();
+    if (READERS.test(name)) recheckSheets();
     return { value: await functions[name as keyof Functions](args as never, element) };
   } catch (error) {
     if (error instanceof Stopped)
@@ -119,7 +124,7 @@ async function outcomeOf({ function: name, args }: PageCall, element?: Element):
       return { obstacle: { reason: "page_unreadable", message: `reading failed: ${error}` } };
     throw error;
   } finally {
-    forgetRows();
+    forget();
   }
 }
 

@@ -3,6 +3,7 @@
 
 const filled = new Set<Map<unknown, unknown>>();
 
+/** For code that has let the page run, by sending it an event, and then asks about it again. */
 export function forget(): void {
   for (const cache of filled) cache.clear();
   filled.clear();

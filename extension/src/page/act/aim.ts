@@ -3,12 +3,12 @@
 import type { AimArgs, Aimed, Box, Gesture, Point, ThroughArgs } from "../../protocol.gen";
 import { boxesOf, elementAt, isFrame, isRendered, isVisible, isWithin, lineage, visibleLabels } from "../dom";
 import { ALL_OVER, pictureOf } from "../imagemap";
+import { forget } from "../memo";
 import { hasElement, itemOf, locate, numbering, pinOf } from "../nodes";
 import { Stopped } from "../obstacle";
 import { isChooser, surfaceOf } from "../read/choice";
 import { listedItems } from "../read/items";
 import { isControl, roleOf } from "../read/roles";
-import { forgetRows } from "../read/rows";
 import { boxesOfText, runsIn } from "../read/runs";
 import { isInBounds, sightWithin } from "../read/sight";
 import { isDisabled } from "../read/states";
@@ -149,24 +149,35 @@ function isShielded(destination: Element, { x, y }: Point): boolean {
   return reaches(document.elementsFromPoint(x, y).find((layer) => !isClear(layer)) ?? null, destination, "drop");
 }
 
-function findPoint(element: Element, args: AimArgs): Point {
+type HitTest = (x: number, y: number) => Element | null;
+
+/** Repeats its last answer for the same point, so it serves until something is scrolled. A test is slow on a crowded page. */
+function reusedHitTest(): HitTest {
+  let last: (Point & { hit: Element | null }) | undefined;
+  return (x, y) => {
+    if (last?.x !== x || last.y !== y) last = { x, y, hit: elementAt(x, y) };
+    return last.hit;
+  };
+}
+
+function findPoint(element: Element, args: AimArgs, unscrolled: HitTest = elementAt): Point {
   const surface = pictureOf(element) ?? surfacesOf(element)[0];
   if (!surface) throw new Stopped("element_not_visible", "is not visible");
-  const reachable = (): Point | undefined =>
+  const reachable = (hitAt: HitTest): Point | undefined =>
     candidates(element, args).find(
       ({ x, y }) =>
         args.gesture === "look" ||
-        reaches(elementAt(x, y), element, args.gesture) ||
+        reaches(hitAt(x, y), element, args.gesture) ||
         (args.gesture === "drop" && args.again && isShielded(element, { x, y })),
     );
   // In a frame, only scrolling can tell whether the frame itself is in view. A point has just been seen.
   const isPoint = "x" in (pinOf(args, element)?.pin ?? {});
-  let point = (window === top || isPoint) && args.gesture !== "look" ? reachable() : undefined;
+  let point = (window === top || isPoint) && args.gesture !== "look" ? reachable(unscrolled) : undefined;
   for (const block of ALIGNMENTS) {
     if (point) return point;
     surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
     revealPart(element, () => partBoxes(element, args)?.[0]);
-    point = reachable();
+    point = reachable(elementAt);
   }
   if (point) return point;
   surface.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
@@ -179,10 +190,10 @@ function areaOf(element: Element): number {
 }
 
 /** The control that leaves no room to press the element around it. Among several, none is chosen. */
-function fillerOf(element: Element, args: AimArgs): Element | undefined {
+function fillerOf(element: Element, args: AimArgs, hitAt: HitTest): Element | undefined {
   const fillers = new Set<Element>();
   for (const { x, y } of args.gesture === "press" ? candidates(element, args) : []) {
-    const hit = elementAt(x, y);
+    const hit = hitAt(x, y);
     if (!isWithin(hit, element) || reaches(hit, element, "press")) return undefined;
     const path = lineage(hit).toArray();
     fillers.add(path.slice(0, path.indexOf(element)).findLast((part) => isSeparate(part, element)) ?? element);
@@ -195,11 +206,12 @@ function fillerOf(element: Element, args: AimArgs): Element | undefined {
 /** A press on a mere wrapper is one on the control that fills it, and is judged as that. */
 function findTarget(element: Element, args: AimArgs): [Element, Point] {
   if (args.gesture === "press" && isDisabled(element)) throw new Stopped("element_disabled", "is disabled");
-  let filler = fillerOf(element, args);
+  const hitAt = reusedHitTest();
+  let filler = fillerOf(element, args, hitAt);
   try {
-    if (!filler) return [element, findPoint(element, args)];
+    if (!filler) return [element, findPoint(element, args, hitAt)];
   } catch (error) {
-    filler = fillerOf(element, args); // it is in view by now
+    filler = fillerOf(element, args, elementAt); // it is in view by now
     if (!filler) throw error;
   }
   const [outer, inner] = [element.getBoundingClientRect(), filler.getBoundingClientRect()];
@@ -243,7 +255,7 @@ async function awaitStill(element: Element): Promise<void> {
   // An animation's clock may stand still for one frame.
   for (let frames = isAnimated(element) ? 3 : 1; frames > 0; frames--) {
     await nextFrame();
-    forgetRows();
+    forget();
     const { x, y } = middle();
     if (Math.hypot(x - before.x, y - before.y) > 0.1) throw new Stopped("element_moving", "keeps moving");
   }
@@ -287,7 +299,7 @@ export async function aim(args: AimArgs): Promise<Aimed> {
   }
   if (args.again) {
     await afterFrame(); // the page's turn to answer the pointer
-    forgetRows();
+    forget();
   }
   let [element, point] = findTarget(targetOf(args), args);
   if (!hasStayedPut(element) || isAnimated(element)) {
@@ -316,7 +328,7 @@ export async function aim(args: AimArgs): Promise<Aimed> {
     args.gesture === "drop" || args.gesture === "look" ? undefined : new Hovered(element, point, witness, args.gesture);
   if (args.gesture === "drop" && args.again) heldDestination().watch(point);
   else if (args.gesture === "drop") holdDestination(element);
-  const hit = args.gesture === "press" ? elementAt(point.x, point.y) : null;
+  const hit = args.gesture === "press" ? elementAt(point.x, point.y, hovered?.beneath[0]) : null;
   const whole = partBoxes(element, args)?.[0] ?? (surfacesOf(element)[0] ?? element).getBoundingClientRect();
   const box = visiblePart(whole) ?? { ...point, width: 0, height: 0 };
   return { element: described, point: forInput(point), box, overIcon: isIcon(hit) && !hit?.matches(":hover") };

@@ -3,11 +3,12 @@
 
 import type { Gesture, Point } from "../../protocol.gen";
 import { elementAt, isVisible, isWithin, lineage } from "../dom";
+import { forget } from "../memo";
 import { destinationOf } from "../nodes";
 import { Stopped } from "../obstacle";
 import { nameOf } from "../read/names";
 import { isControl, roleOf } from "../read/roles";
-import { forgetRows, rowHolds, rowMarks } from "../read/rows";
+import { rowHolds, rowMarks } from "../read/rows";
 import type { Witness } from "./witness";
 
 /** How far above an icon the page may redraw. */
@@ -37,7 +38,8 @@ export class Hovered {
   private readonly around: Element[];
   /** What could come to be under the pointer by the element's merely going. */
   private readonly neighbours: Element[];
-  private readonly beneath: Element[];
+  /** The elements at the point, the topmost first. */
+  readonly beneath: Element[];
   private readonly watching = new AbortController();
 
   constructor(
@@ -59,7 +61,7 @@ export class Hovered {
     this.beneath = document.elementsFromPoint(point.x, point.y);
     // By now a style for :hover applies, which may show more of the row, but changes no node.
     const enter = ({ isTrusted }: Event): void => {
-      forgetRows();
+      forget();
       this.entered ||= isTrusted && (witness.mutations === 0 || rowHolds(element, this.marks));
       // That is all of a hover. What it opens may rename the element, cover it or take its place.
       if (this.entered && gesture === "move") witness.delivery = "delivered";

@@ -1,7 +1,7 @@
 // Moves a list through its view, so that it draws or loads its other rows.
 
 import { lineage, matches, parentOf, styleOf } from "../dom";
-import { forgetRows } from "../read/rows";
+import { forget } from "../memo";
 import { afterFrame } from "../waits";
 
 /** Where in the view the last row is put: clear of a sticky header, and still drawn. */
@@ -85,5 +85,5 @@ function isScrolled(inner: Element, rowHeight: number): boolean {
 export async function drawn(): Promise<void> {
   await afterFrame();
   await afterFrame();
-  forgetRows();
+  forget();
 }

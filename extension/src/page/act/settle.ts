@@ -1,7 +1,7 @@
 // Waits for the page to finish reacting, but not for a page that never does.
 
 import type { SettleArgs, Witnessed } from "../../protocol.gen";
-import { forgetRows } from "../read/rows";
+import { forget } from "../memo";
 import { afterFrame, later } from "../waits";
 import { takeWitness, type Witness } from "./witness";
 
@@ -55,6 +55,6 @@ export async function settle({ patienceMs = 0, waitMs = 0, again = false }: Sett
     const moving = witness.scrolls !== scrolls || document.getAnimations().some((a) => isArriving(a, witness));
     busy = moving ? elapsed < LIMIT_MS : witness.mutations !== mutations && elapsed < BUSY_LIMIT_MS;
   }
-  forgetRows();
+  forget();
   return witness.report();
 }

@@ -2,9 +2,9 @@
 
 import type { FillArgs, Slider, SliderArgs } from "../../protocol.gen";
 import { matches } from "../dom";
+import { forget } from "../memo";
 import { locate } from "../nodes";
 import { Stopped } from "../obstacle";
-import { forgetRows } from "../read/rows";
 import { descendants } from "../read/tables";
 import { afterFrame } from "../waits";
 import { checkUncovered } from "./aim";
@@ -81,7 +81,7 @@ export function beginSlider(args: FillArgs): Slider {
 export async function readSlider({ was }: SliderArgs): Promise<Slider> {
   for (const limit = performance.now() + REACTION_MS; was !== undefined && performance.now() < limit; ) {
     await afterFrame();
-    forgetRows();
+    forget();
     if (reading().now !== was) break;
   }
   return reading();

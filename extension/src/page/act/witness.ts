@@ -1,8 +1,8 @@
 // Sees input arrive. It stops input that would reach the wrong element, and notes what follows.
 
 import type { Delivery, Link, Witnessed } from "../../protocol.gen";
+import { forget } from "../memo";
 import { itemOf } from "../nodes";
-import { forgetRows } from "../read/rows";
 import { afterFrame, later, lull } from "../waits";
 import { PageState } from "./state";
 import { Timers } from "./timers";
@@ -123,7 +123,7 @@ export class Witness {
       this.listen(window, type, (event) => {
         if (!event.isTrusted) return;
         if (type === first && this.delivery === "unseen") {
-          forgetRows();
+          forget();
           [pressed] = event.composedPath();
           if (isRight(event)) this.delivery = isClick ? "unclicked" : "delivered";
           else if (this.hasExpired)

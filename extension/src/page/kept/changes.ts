@@ -147,6 +147,7 @@ export class Changes {
     this.followAttributes(records.filter(({ type }) => type === "attributes"));
     this.followContent(records.filter(({ type }) => type !== "attributes"));
     this.followAnimations();
+    this.followHosts(records);
     for (const element of this.signalled) this.stretches.restyle(element);
     this.signalled.clear();
     const zones = this.stretches.reported.size > 0 ? likeLists(document) : this.zones;
@@ -212,6 +213,16 @@ export class Changes {
       if (parent instanceof Element) styles?.follow("content", [parent]);
       const here = new Set(places.filter((node) => node.parentNode === parent));
       if (styles && here.size > 0) followSiblings(styles, parent, here);
+    }
+  }
+
+  private followHosts(records: MutationRecord[]): void {
+    const { hosts } = this.stretches;
+    if (records.some(({ removedNodes }) => [...removedNodes].some((node) => node instanceof Element)))
+      hosts.forgetRemoved();
+    for (const host of hosts.takeNew()) {
+      this.stretches.restyle(host);
+      this.hasNewElements = true;
     }
   }
 

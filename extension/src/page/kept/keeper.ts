@@ -39,14 +39,6 @@ function inheritedIn(scope: Scope): unknown[] {
 const hasBox = (part: Drawn | DrawnText): part is Drawn =>
   part instanceof Drawn && part.display !== "none" && part.display !== "contents";
 
-/** Without any mutation, a box may be scrolled, and a component may be defined and get its shadow root. */
-export function watchUnsignalled({ element, overflow, tag }: Drawn): void {
-  const clips = overflow !== "" && overflow !== "visible";
-  if (clips && (element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth))
-    consult(ANYTHING, () => `${element.scrollLeft} ${element.scrollTop}`);
-  if (tag.includes("-") && !matches(element, ":defined")) consult(ANYTHING, () => matches(element, ":defined"));
-}
-
 export class Keeper {
   /** Those that no stretch has taken yet. */
   readonly watches: Watch[] = [];
@@ -68,6 +60,15 @@ export class Keeper {
 
   private get cost(): number {
     return this.tally.elements - this.spared;
+  }
+
+  /** Without any mutation, a box may be scrolled, an element may get a shadow root, and a component may be defined. */
+  watchUnsignalled({ element, overflow, tag }: Drawn): void {
+    const clips = overflow !== "" && overflow !== "visible";
+    if (clips && (element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth))
+      consult(ANYTHING, () => `${element.scrollLeft} ${element.scrollTop}`);
+    if (tag.includes("-") && !matches(element, ":defined")) consult(ANYTHING, () => matches(element, ":defined"));
+    this.stretches.hosts.note(element, tag);
   }
 
   noteBox({ top, bottom }: { top: number; bottom: number }): void {

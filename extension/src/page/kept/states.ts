@@ -1,6 +1,6 @@
 // Finds the elements that are in a state, such as :hover. For the common ones, it knows where to look.
 
-import { byTag, focusedElement, lineage, matches } from "../dom";
+import { byTag, elementAfter, firstElementIn, focusedElement, lineage, matches } from "../dom";
 import { remembered } from "../memo";
 
 export type Root = Document | ShadowRoot;
@@ -23,7 +23,7 @@ function underPointer(root: Root, state: string): Element[] {
     if (isIn) found.push(element, ...(element instanceof HTMLLabelElement && element.control ? [element.control] : []));
     // Its field may come before a label, so that is not taken for the way down.
     const goesDown: boolean = isIn && !matches(element, "input, select, textarea, button:not(:has(:hover))");
-    element = Reflect.get(Element.prototype, goesDown ? "firstElementChild" : "nextElementSibling", element);
+    element = goesDown ? firstElementIn(element) : elementAfter(element);
   }
   return found;
 }

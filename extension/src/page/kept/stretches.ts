@@ -4,6 +4,7 @@ import { childrenOf, parentOf } from "../dom";
 import type { Passage } from "../read/lines";
 import type { Tally } from "../read/tally";
 import type { Footprint } from "./footprint";
+import { Hosts } from "./hosts";
 import { ANYTHING, type Subject, type Watch } from "./watches";
 
 /** Stretches nest: the lines of one include those of the stretches inside it. */
@@ -50,6 +51,7 @@ export class Stretches {
 
   /** The elements that have been reported, and not those around them or in them. */
   readonly reported = new Set<Element>();
+  readonly hosts = new Hosts();
   isEmpty = true;
 
   /** The stretch that begins at an index among some siblings, if it still has just those. */

@@ -2,7 +2,7 @@
 // elements a change may have restyled.
 
 import { matches } from "../dom";
-import { forgetScan, type Scan, type StyleRule, scansOf } from "../read/sheets";
+import { type Scan, type StyleRule, scansOf } from "../read/sheets";
 import { isStandIn, standInsFor } from "./foreign";
 import { FEATURES, type Mention, mentionsOf, type Reach, subjectsOf } from "./selectors";
 import { all, elementsInState, type Root } from "./states";
@@ -12,8 +12,6 @@ import type { Stretches } from "./stretches";
 const OWN_PROPERTY =
   /^(overflow(?!-wrap)|margin|padding|(min-|max-)?(width|height|inline-size|block-size)$|inset|top|left|right|bottom|position|transform|translate|scale|rotate|opacity|filter|background|border(?!-collapse|-spacing)|outline|box-shadow|z-index|transition|animation|will-change|overscroll|touch-action)/;
 const MAX_CHANGED_RULES = 200;
-/** Nothing tells of a rule that a script has edited, so up to this many are compared by their text. */
-const MAX_COMPARED_RULES = 500;
 
 export const isInherited = (property: string): boolean => !OWN_PROPERTY.test(property);
 
@@ -81,13 +79,19 @@ function* reached(element: Element, reach: Reach, subject: string): Generator<El
 
 const passesFilter = ({ filter }: Mention, element: Element): boolean => matches(element, `:is(${filter})`);
 
+/** Returns the rules that others have too, with the same text, and then the rest. */
+function splitBy(others: StyleRule[], rules: StyleRule[]): [StyleRule[], StyleRule[]] {
+  const texts = new Map(others.map(({ rule, text }) => [rule, text]));
+  const isShared = ({ rule, text }: StyleRule): boolean => texts.get(rule) === text;
+  return [rules.filter(isShared), rules.filter((rule) => !isShared(rule))];
+}
+
 export class Styles {
   private scans: Scan[] = [];
   /** Whether every sheet can be read. If not, any change may have restyled anything. */
   private complete = true;
   /** Whether each sheet is off, or else which media it is for. */
   private switches = new Map<CSSStyleSheet, string>();
-  private texts = new Map<Scan, string>();
   private states = new Map<string, Set<Element>>();
 
   constructor(
@@ -111,16 +115,6 @@ export class Styles {
     }));
     const sheets = [...foreign, ...this.scans.map(({ sheet }) => sheet)];
     this.switches = new Map(sheets.map((sheet) => [sheet, sheet.disabled ? "off" : sheet.media.mediaText]));
-    this.texts = new Map();
-    let room = MAX_COMPARED_RULES;
-    // Scripts mostly edit the sheets that they have made, or that stand in the page.
-    const editable = this.scans.filter(({ sheet }) => !isStandIn(sheet));
-    const { own = [], linked = [] } = Object.groupBy(editable, ({ sheet }) => (sheet.href === null ? "own" : "linked"));
-    for (const scan of [...own, ...linked]) {
-      if (scan.rules.length > room) continue;
-      room -= scan.rules.length;
-      this.texts.set(scan, Array.from(scan.sheet.cssRules, (rule) => rule.cssText).join(""));
-    }
   }
 
   private readStates(): Map<string, Set<Element>> {
@@ -131,38 +125,28 @@ export class Styles {
   /** Takes in the stand-ins that have come, unless a sheet has changed meanwhile. Their rules have held all along. */
   completeSheets(): void {
     if (this.complete) return;
-    const { scans, texts, switches } = this;
+    const { scans, switches } = this;
     this.readSheets();
     const own = this.scans.filter(({ sheet }) => !isStandIn(sheet));
     const earlier = scans.filter(({ sheet }) => !isStandIn(sheet));
     this.complete &&= own.length === earlier.length && own.every((scan, i) => scan === earlier[i]);
     this.complete &&= [...this.switches].every(([sheet]) => isStandIn(sheet) || switches.has(sheet));
-    [this.texts, this.switches] = [texts, switches];
+    this.switches = switches;
     this.states = new Map([...this.readStates(), ...this.states]);
   }
 
   /** Reports what changed sheets have restyled. Returns false if that may be anything. */
   followSheets(): boolean {
-    const { scans, switches, texts, complete } = this;
+    const { scans, switches, complete } = this;
     this.readSheets();
-    const edited = [...texts].filter(([scan, text]) => (this.texts.get(scan) ?? text) !== text);
-    for (const [scan] of edited) forgetScan(scan);
     const isSwitched = [...switches].some(([sheet, state]) => (this.switches.get(sheet) ?? state) !== state);
-    if (!complete || !this.complete || isSwitched || edited.length > 0) return false;
+    if (!complete || !this.complete || isSwitched) return false;
     if (scans.length === this.scans.length && scans.every((scan, i) => scan === this.scans[i])) return true;
 
     const [then, now] = [scans.flatMap((scan) => scan.rules), this.scans.flatMap((scan) => scan.rules)];
-    const [stayed, stays] = [new Set(then.map(({ rule }) => rule)), new Set(now.map(({ rule }) => rule))];
-    const [gone, fresh] = [then.filter(({ rule }) => !stays.has(rule)), now.filter(({ rule }) => !stayed.has(rule))];
-    const kept = now.filter(({ rule }) => stayed.has(rule));
-    const isInOrder = then.filter(({ rule }) => stays.has(rule)).every(({ rule }, i) => rule === kept[i]?.rule);
-    if (!isInOrder || gone.length + fresh.length > MAX_CHANGED_RULES) return false;
-    // A rule that stays may have been edited along with the others.
-    const wasEdited = (scan: Scan): boolean =>
-      !this.scans.includes(scan) &&
-      scan.rules.some((rule) => stays.has(rule.rule) && texts.get(scan)?.includes(rule.style?.cssText ?? "") === false);
-    if (scans.some(wasEdited)) return false;
+    const [[stayed, gone], [stays, fresh]] = [splitBy(now, then), splitBy(then, now)];
     const changed = [...gone, ...fresh];
+    if (changed.length > MAX_CHANGED_RULES || stayed.some(({ rule }, i) => rule !== stays[i]?.rule)) return false;
     if (changed.some(({ selector }) => /:host|::slotted/.test(selector))) this.restyleRoot();
     else if (changed.length > 0)
       for (const element of all(this.root, changed.map(({ selector }) => subjectsOf(selector)).join()))

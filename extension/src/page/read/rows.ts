@@ -3,7 +3,7 @@
 
 import { childrenOf, isWithin, matches, parentOf } from "../dom";
 import { consult } from "../kept/watches";
-import { forget, remembered } from "../memo";
+import { remembered } from "../memo";
 import { clip, tidy } from "../text";
 import { isSeen } from "./seen";
 
@@ -27,11 +27,6 @@ const MAX_NODES = 300;
 const MAX_TWINS = 20;
 const LONG_LIST = 100;
 const MAX_SEARCHES = 60;
-
-/** For code that has let the page run, by sending it an event, and then asks about it again. */
-export function forgetRows(): void {
-  forget();
-}
 
 /** What a control looks like, for finding its like in the next row. */
 const looksOf = remembered((control: Element): string => {

@@ -2,6 +2,7 @@
 // or an ::after. Asking each element for those would double the time of a capture.
 
 import { matches, shadowOf } from "../dom";
+import { isStandIn } from "../kept/foreign";
 import { remembered } from "../memo";
 import { type Filed, filedByClass } from "./byclass";
 
@@ -15,16 +16,19 @@ const ASKED_SINGLY = 400;
 
 export interface StyleRule {
   rule: CSSRule;
+  /** The text of the outermost rule around it, when it was scanned. */
+  text: string;
+  /** A rule without one, such as @layer or @keyframes, may concern any element. */
   selector: string;
-  /** Undefined where the selector only bounds other rules. */
+  /** Undefined where the rule only bears on other rules. */
   style?: CSSStyleDeclaration;
 }
 
 export interface Scan {
   sheet: CSSStyleSheet;
-  /** A sheet that has changed has other rules at its ends, or another number of rules. */
-  ends: (CSSRule | undefined)[];
-  length: number;
+  outermost: Pick<StyleRule, "rule" | "text">[];
+  /** The last round of checks that has found the sheet unchanged. */
+  checked: number;
   rules: StyleRule[];
   selectors: string[];
   /** Those of the rules that may show something under the pointer, as if it were everywhere. */
@@ -40,32 +44,59 @@ export interface Scan {
 type StandIns = (sheet: CSSStyleSheet) => CSSStyleSheet[] | undefined;
 
 const scans = new WeakMap<CSSStyleSheet, Scan>();
+let round = 0;
 
-function scanRules(rules: CSSRuleList, outer: string, scan: Scan): void {
-  for (const rule of rules) {
-    if (rule instanceof CSSImportRule) {
-      scan.imports.push(rule);
-    } else if (rule instanceof CSSStyleRule) {
-      const selector = outer ? rule.selectorText.replaceAll("&", `:is(${outer})`) : rule.selectorText;
-      const hosts = selector.replace(PSEUDO, ":is(*)");
-      scan.rules.push({ rule, selector, style: rule.style });
-      scan.looksOutside ||= selector.includes(":host-context");
-      if (hosts !== selector && !/^(none|normal|)$/.test(rule.style.content)) scan.selectors.push(hosts);
-      if (selector.includes(":hover") && SHOWS.test(rule.cssText)) scan.hovered.push(selector.replace(HOVER, ":is(*)"));
-      if (selector.endsWith(":hover")) scan.highlighted.push(selector.replace(HOVER, ":is(*)"));
-      scanRules(rule.cssRules, selector, scan);
-    } else if (rule instanceof CSSGroupingRule) {
-      const bounds = rule instanceof CSSScopeRule ? [rule.start, rule.end].filter(Boolean).join() : "";
-      if (bounds) scan.rules.push({ rule, selector: bounds });
-      scanRules(rule.cssRules, outer, scan);
-    } else if (outer && rule instanceof CSSNestedDeclarations) {
-      scan.rules.push({ rule, selector: outer, style: rule.style });
-    }
+function scanRule(rule: CSSRule, text: string, outer: string, scan: Scan): void {
+  if (rule instanceof CSSStyleRule) {
+    const selector = outer ? rule.selectorText.replaceAll("&", `:is(${outer})`) : rule.selectorText;
+    const hosts = selector.replace(PSEUDO, ":is(*)");
+    scan.rules.push({ rule, text, selector, style: rule.style });
+    scan.looksOutside ||= selector.includes(":host-context");
+    if (hosts !== selector && !/^(none|normal|)$/.test(rule.style.content)) scan.selectors.push(hosts);
+    if (selector.includes(":hover") && SHOWS.test(rule.cssText)) scan.hovered.push(selector.replace(HOVER, ":is(*)"));
+    if (selector.endsWith(":hover")) scan.highlighted.push(selector.replace(HOVER, ":is(*)"));
+    for (const inner of rule.cssRules) scanRule(inner, text, selector, scan);
+  } else if (rule instanceof CSSGroupingRule) {
+    const bounds = rule instanceof CSSScopeRule ? [rule.start, rule.end].filter(Boolean).join() : "";
+    if (bounds) scan.rules.push({ rule, text, selector: bounds });
+    for (const inner of rule.cssRules) scanRule(inner, text, outer, scan);
+  } else if (outer && rule instanceof CSSNestedDeclarations) {
+    scan.rules.push({ rule, text, selector: outer, style: rule.style });
+  } else {
+    if (rule instanceof CSSImportRule) scan.imports.push(rule);
+    scan.rules.push({ rule, text, selector: "*" });
   }
 }
 
-export function forgetScan({ sheet }: Scan): void {
-  scans.delete(sheet);
+function scanSheet(sheet: CSSStyleSheet, rules: CSSRuleList): Scan {
+  const scan: Scan = {
+    sheet,
+    outermost: Array.from(rules, (rule) => ({ rule, text: rule.cssText })),
+    checked: round,
+    rules: [],
+    selectors: [],
+    hovered: [],
+    highlighted: [],
+    imports: [],
+    looksOutside: false,
+  };
+  for (const { rule, text } of scan.outermost) scanRule(rule, text, "", scan);
+  scans.set(sheet, scan);
+  return scan;
+}
+
+/** Nothing tells of a rule that a script has edited. So each sheet that is next asked for is compared, rule by rule. */
+export function recheckSheets(): void {
+  round++;
+}
+
+function holds(scan: Scan, rules: CSSRuleList): boolean {
+  const { outermost, checked, sheet } = scan;
+  if (outermost.length !== rules.length) return false;
+  if (checked === round || isStandIn(sheet)) return true;
+  if (!outermost.every(({ rule, text }, i) => rule === rules[i] && rule.cssText === text)) return false;
+  scan.checked = round;
+  return true;
 }
 
 /** Adds the scans of a sheet and its imports. Returns false if another site's sheet keeps its rules to itself. */
@@ -76,23 +107,8 @@ function addScans(sheet: CSSStyleSheet, found: Scan[], standIns?: StandIns): boo
   } catch {
     return standIns?.(sheet)?.every((standIn) => addScans(standIn, found)) ?? false;
   }
-  let scan = scans.get(sheet);
-  const [{ length }, ends] = [rules, [rules[0], rules[rules.length - 1]]];
-  if (!scan || scan.length !== length || scan.ends.some((rule, i) => rule !== ends[i])) {
-    scan = {
-      sheet,
-      ends,
-      length,
-      rules: [],
-      selectors: [],
-      hovered: [],
-      highlighted: [],
-      imports: [],
-      looksOutside: false,
-    };
-    scanRules(rules, "", scan);
-    scans.set(sheet, scan);
-  }
+  const known = scans.get(sheet);
+  const scan = known && holds(known, rules) ? known : scanSheet(sheet, rules);
   found.push(scan);
   return !scan.imports.map(({ styleSheet }) => !styleSheet || addScans(styleSheet, found, standIns)).includes(false);
 }

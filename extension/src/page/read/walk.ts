@@ -3,7 +3,7 @@
 import type { CaptureArgs, Item, Line } from "../../protocol.gen";
 import { boxesOf, focusedElement, matches, parentOf, styleOf, visibleLabels } from "../dom";
 import { areasOn } from "../imagemap";
-import { Keeper, watchUnsignalled } from "../kept/keeper";
+import { Keeper } from "../kept/keeper";
 import type { Stretches } from "../kept/stretches";
 import { ANYTHING, consult, dependOn, dependOnId } from "../kept/watches";
 import { cast, itemOf, numberOf } from "../nodes";
@@ -115,7 +115,7 @@ export class Walk {
     }
 
     if (drawn.special && matches(element, SIGNS)) this.tally.signs.push(element);
-    if (this.keeper) watchUnsignalled(drawn);
+    this.keeper?.watchUnsignalled(drawn);
     const inline = isInline(display);
     const [own, sight] = look(element, drawn, inline, outer.sight);
     const pointer = outer.pointer || drawn.cursor === "pointer";

@@ -2,9 +2,10 @@
 
 import type { Item, Locator, Place, Subject } from "../../protocol.gen";
 import { lineage } from "../dom";
+import { forget } from "../memo";
 import { destinationOf, itemOf, locate, numbering } from "../nodes";
 import { capture } from "../read/capture";
-import { forgetRows, rowContext, rowMarks, rowTexts } from "../read/rows";
+import { rowContext, rowMarks, rowTexts } from "../read/rows";
 import { clip, sameWords, tidy } from "../text";
 
 const MAX_ELEMENTS = 100_000;
@@ -30,7 +31,7 @@ export function whereabouts(locator: Locator): Place {
 
 /** Describes the control that holds an element, as the page is at this moment. */
 export function describeAround(start: Element): Described {
-  forgetRows();
+  forget();
   try {
     const controls = capture({ maxElements: MAX_ELEMENTS })
       .lines.flatMap((line) => line.items)
@@ -46,7 +47,7 @@ export function describeAround(start: Element): Described {
     const subject = { key: "", role, name: clip(tidy(name), MAX_TEXT), context: "", origin, unmatched: true };
     return { element: start, subject, isControl: false };
   } finally {
-    forgetRows();
+    forget();
   }
 }
 
