@@ -1,11 +1,11 @@
 // Runs in the extension's worker, in place of bsk's own code. It makes the calls that a command cannot do without,
 // when the benchmark asks for them over a WebSocket, and does nothing with their answers.
 
-/** Puts to the browser the questions that reading a page must put. Returns the median time that took. */
-function askAboutPage() {
+/** Gives the page script's world a function that asks what a reading must ask the browser, and returns the time that took. */
+function prepareQuestions() {
   const MARKED = "[role], [hidden], [tabindex], [draggable], [contenteditable], [aria-live], [style]";
   const rules = [...document.styleSheets].flatMap(function within(sheet) {
-    return [...(sheet.cssRules ?? [])].flatMap((rule) => [rule, ...within(rule.styleSheet ?? rule)]);
+    return [...(sheet.cssRules ?? [])].flatMap((rule) => [rule, ...(rule.styleSheet ? within(rule.styleSheet) : [])]);
   });
   const decorated = rules.map(({ selectorText = "" }) => selectorText).filter((text) => /::(before|after)/.test(text));
   const styles = new WeakMap();
@@ -30,11 +30,12 @@ function askAboutPage() {
     return found;
   };
   // One question at a time, which is the fastest order.
-  const ask = () => {
+  globalThis.askAboutPage = () => {
     const began = performance.now();
     const found = { elements: [], all: [], blocks: [], inked: [], texts: [], hosts: [], controls: [] };
     const { elements, all, blocks, inked, texts, hosts, controls } = gather(document.body, found);
     const questions = [
+      [rules, (rule) => rule.cssText],
       [elements, (element) => element.matches(MARKED)],
       [all, (s) => s.opacity, (s) => s.cursor, (s) => s.backgroundColor, (s) => s.backgroundImage],
       [blocks, (s) => s.filter, (s) => s.position, (s) => s.clipPath, (s) => s.overflow],
@@ -49,7 +50,6 @@ function askAboutPage() {
     document.querySelectorAll(`:is(${decorated.join().replace(/::(before|after)/g, ":is(*)")})`);
     return performance.now() - began;
   };
-  return Array.from({ length: 9 }, ask).sort((a, b) => a - b)[4];
 }
 
 /** To select the text at once would cost a frame. */
@@ -82,6 +82,8 @@ globalThis.serveBareTrips = async (address, link, printed) => {
     note()
       .then(() => Promise.all(events()))
       .then(() => run("scheduler.postTask(() => document.body.offsetHeight, { priority: 'background' })"));
+  const inOwnWorld = async (func) => (await chrome.scripting.executeScript({ target: { tabId }, func }))[0].result;
+  await inOwnWorld(prepareQuestions);
   const trips = {
     snapshot: async () => (await Promise.all([run(`"x".repeat(${printed})`), listenersOf(page)]))[0].value,
     evaluate: () => note().then(() => run("0")),
@@ -91,7 +93,7 @@ globalThis.serveBareTrips = async (address, link, printed) => {
     focus: () => Promise.all([run(SELECT), trips.aim(), ...(hearsKeys ? [] : [page, view].map(listenersOf))]),
     click: () => act(() => ["mouseMoved", "mousePressed", "mouseReleased"].map(mouse)),
     fill: (round) => act(() => type(`Name ${round}!`)),
-    questions: async () => (await chrome.scripting.executeScript({ target: { tabId }, func: askAboutPage }))[0].result,
+    questions: () => inOwnWorld(() => globalThis.askAboutPage()),
   };
   const socket = new WebSocket(link);
   socket.onmessage = async ({ data }) => {

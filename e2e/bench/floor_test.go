@@ -64,6 +64,7 @@ func BenchmarkTimelineOfTheFloor(b *testing.B) {
 		agent.Do("navigate", site.URL(w.page))
 		trip := bareLink(b, agent, site.URL(w.page), len(agent.Do("snapshot")))
 		var trips []run
+		var asking []float64
 		// Each round is prepared and checked as that of the real command is.
 		bare := side{
 			1,
@@ -75,17 +76,20 @@ func BenchmarkTimelineOfTheFloor(b *testing.B) {
 				}
 				trips = append(trips, run{began, time.Now()})
 				rig.Contains(b, output, "sandbox")
-				if w.kind == "click" || w.kind == "fill" {
+				switch w.kind {
+				case "click", "fill":
 					w.check(own, i, "")
+				case "snapshot":
+					ms, err := strconv.ParseFloat(trip("questions", i), 64)
+					rig.Must(b, err)
+					asking = append(asking, ms)
 				}
 			},
 		}
 		runs, _ := takeTurns(b, w.rounds, bare, peer.at(b, site, w.page, w.name))
 		var journal, answers float64
 		if w.kind == "snapshot" {
-			var err error
-			answers, err = strconv.ParseFloat(trip("questions", 0), 64)
-			rig.Must(b, err)
+			answers = median(asking[1:])
 		} else {
 			journal = twoCommits(b)
 		}
