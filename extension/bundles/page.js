@@ -213,7 +213,8 @@
     return isRendered(element) && boxesOf(element).length > 0;
   }
   function byTag(root, tag) {
-    return root instanceof Document ? root.getElementsByTagName(tag) : root.querySelectorAll(tag);
+    if (root instanceof Document) return root.getElementsByTagName(tag);
+    return root.querySelectorAll(CSS.escape(tag));
   }
   var labelsIn = remembered(
     (root) => Map.groupBy(byTag(root, "label"), (label) => label.control)
@@ -590,10 +591,10 @@ ${text}`;
   function apparentHeaderOf(box) {
     const row = parentOf(box);
     if (!row || elementsIn(row).length < 2) return void 0;
-    const [place, line] = [placesIn(row).get(box) ?? 0, firstLineOf(row)];
-    const headers = line.length > 0 && place >= line.length ? line : firstRowLike(row);
-    const header = headers.length > 2 || describes(headers[0] ?? "") ? headers[place % headers.length] : void 0;
-    return header ? { header, isFirst: place % headers.length === 0 } : void 0;
+    const [place2, line] = [placesIn(row).get(box) ?? 0, firstLineOf(row)];
+    const headers = line.length > 0 && place2 >= line.length ? line : firstRowLike(row);
+    const header = headers.length > 2 || describes(headers[0] ?? "") ? headers[place2 % headers.length] : void 0;
+    return header ? { header, isFirst: place2 % headers.length === 0 } : void 0;
   }
 
   // src/page/masking/context.ts
@@ -637,11 +638,11 @@ ${text}`;
     const sentence = block ? sentenceIn(block) : "";
     return block && (!holds(block, node) || announces(sentence)) ? sentence : "";
   }
-  function wordsBefore(place) {
+  function wordsBefore(place2) {
     const labels = [];
-    for (const text of textsBefore(place)) {
+    for (const text of textsBefore(place2)) {
       const words2 = withSingleSpaces(text.data).slice(-MAX_SENTENCE);
-      const sentence = isTelling(words2) ? "" : sentenceOf(text, place);
+      const sentence = isTelling(words2) ? "" : sentenceOf(text, place2);
       if (labels.length === 0) labels.push(words2, sentence);
       else if (!SENTENCE.test(words2) && kindOf(words2) !== "password" && !words2.endsWith("s")) labels.push(words2);
       const explains = SENTENCE.test(words2) || SENTENCE.test(sentence);
@@ -659,22 +660,22 @@ ${text}`;
     const near = texts.slice(Math.max(low - MAX_DISTANCE, 0), low + 1);
     return near.findLast((text) => closest(text, HEADING))?.data.trim() ?? "";
   }
-  function labelInTable(place, cell, header) {
-    const before = textsBefore(place).next().value;
+  function labelInTable(place2, cell, header) {
+    const before = textsBefore(place2).next().value;
     const [words2, cellBefore] = [before?.data.trim() ?? "", before && closest(before, CELL)];
     if (cellBefore === cell && isTelling(words2)) return words2;
     const row = cell.parentElement;
     const namesRow = NEUTRAL.test(header) || row?.childElementCount === 2 || cellBefore?.matches("th, [role=rowheader]");
     if (!isTelling(header) && cellBefore?.parentElement === row && namesRow && kindOf(words2)) return words2;
     const table = NEUTRAL.test(header) && cell.closest("table, [role=table], [role=grid]");
-    return table && kindOf(titleBefore(table, place)) === "key" ? "API key" : header;
+    return table && kindOf(titleBefore(table, place2)) === "key" ? "API key" : header;
   }
   function beginningWith({ node, texts, index }) {
     const around2 = lineage(elementOf(node)).take(MAX_WRAPPERS);
     return around2.filter((element) => !holds(element, texts[index - 1])).toArray();
   }
-  function ownLabels(place, boxes) {
-    const { node, texts, index } = place;
+  function ownLabels(place2, boxes) {
+    const { node, texts, index } = place2;
     const [next, afterNext] = texts.slice(node instanceof Text ? index + 1 : index, index + 3);
     const wrappers = boxes.filter((box2) => !holds(box2, next));
     const named = wrappers.flatMap(
@@ -689,19 +690,19 @@ ${text}`;
     const labels = [...named, ...isCaption ? [next.data] : [], ...copies.filter((name) => /^\s*copy\b/i.test(name))];
     return labels.filter(kindOf);
   }
-  function labelsAt(place) {
-    const [cell, boxes] = [closest(place.node, CELL), beginningWith(place)];
+  function labelsAt(place2) {
+    const [cell, boxes] = [closest(place2.node, CELL), beginningWith(place2)];
     const header = cell && headerOf(cell);
     if (cell && header) {
-      const label = labelInTable(place, cell, header);
-      return describes(label) ? [label] : [label, ...ownLabels(place, boxes)];
+      const label = labelInTable(place2, cell, header);
+      return describes(label) ? [label] : [label, ...ownLabels(place2, boxes)];
     }
-    const before = wordsBefore(place);
+    const before = wordsBefore(place2);
     const box = boxes.findLast((box2) => parentOf(box2) && apparentHeaderOf(box2));
     const apparent = box && apparentHeaderOf(box);
     const [nearest = ""] = before;
     if (apparent && isTelling(apparent.header) && (apparent.isFirst || !isTelling(nearest))) return [apparent.header];
-    return describes(nearest) ? before : [...before, ...ownLabels(place, boxes)];
+    return describes(nearest) ? before : [...before, ...ownLabels(place2, boxes)];
   }
 
   // src/page/masking/recovery.ts
@@ -801,9 +802,9 @@ ${text}`;
       return this.texts.length;
     }
     judge() {
-      for (const { value, parts, place } of this.candidates) {
-        if (!labelsAt(place).some((label) => isLabelledSecret(value, label))) continue;
-        const rest = this.restOfWord(place);
+      for (const { value, parts, place: place2 } of this.candidates) {
+        if (!labelsAt(place2).some((label) => isLabelledSecret(value, label))) continue;
+        const rest = this.restOfWord(place2);
         this.secrets.push(
           value,
           ...parts,
@@ -852,13 +853,13 @@ ${text}`;
         this.candidates.push({ value, parts, place: this.placeOf(node) });
     }
     noteField(field) {
-      const [place, before] = [this.placeOf(field), this.lastField];
+      const [place2, before] = [this.placeOf(field), this.lastField];
       this.lastField = field;
       if (field instanceof HTMLTextAreaElement)
         this.secrets.push(...this.recoveryCodes.read(field.value.slice(0, MAX_TEXT)));
       this.fields.set(field, () => {
         const isPair = before && /^[\w.-]+$/.test(before.value) && /[_A-Z]./.test(before.value.slice(1));
-        return isPair && kindOf(before.value) ? [before.value] : labelsAt(place);
+        return isPair && kindOf(before.value) ? [before.value] : labelsAt(place2);
       });
     }
     noteCopies(element) {
@@ -1321,8 +1322,8 @@ ${text}`;
   function* mentionsIn(compounds, outer, subject) {
     for (const [i, compound] of compounds.entries()) {
       const [own3, filter] = [fixedPart(compound) || "*", filterOf(compounds.slice(0, i + 1))];
-      const place = { own: own3, filter, reach: reachOf(compounds.slice(i + 1), outer), subject };
-      const mention = (feature, isState = false) => ({ feature, isState, ...place });
+      const place2 = { own: own3, filter, reach: reachOf(compounds.slice(i + 1), outer), subject };
+      const mention = (feature, isState = false) => ({ feature, isState, ...place2 });
       yield* featuresIn(compound.combinator).map((feature) => mention(feature));
       for (const { text, args } of compound.simples) {
         const known3 = text.startsWith(":") ? featuresIn(text) : [];
@@ -1332,7 +1333,7 @@ ${text}`;
           yield mention(`[${/^\[(?:[\w*-]*\|(?!=))?([\w-]*)/.exec(text)?.[1]}`.toLowerCase());
         else if (text === ":has") yield mention(`${own3}:has(${args})`, true);
         else if (LOGICAL.test(text))
-          for (const inner of parse(args ?? "")) yield* mentionsIn(inner, place.reach, subject);
+          for (const inner of parse(args ?? "")) yield* mentionsIn(inner, place2.reach, subject);
         else if (args?.includes(" of "))
           for (const inner of parse(args.replace(/^.*? of /, ""))) yield* mentionsIn(inner, "siblings", subject);
         else if (text.startsWith(":") && known3.length === 0 && !CONSTANT.test(text))
@@ -2728,10 +2729,10 @@ ${text}`;
   var sightings = /* @__PURE__ */ new WeakMap();
   function notePlace(element, box = element.getBoundingClientRect()) {
     const last2 = sightings.get(element);
-    const place = [box.x, box.y, box.width, box.height];
-    if (last2?.place.every((value, i) => value === place[i])) return last2.since;
+    const place2 = [box.x, box.y, box.width, box.height];
+    if (last2?.place.every((value, i) => value === place2[i])) return last2.since;
     const since = performance.now();
-    sightings.set(element, { place, since });
+    sightings.set(element, { place: place2, since });
     return since;
   }
   function hasStayedPut(element) {
@@ -4942,13 +4943,13 @@ ${text}`;
       if (this.kind === "rich" && args.place === "caret" && hasMarks) this.structure = structureOf(element);
     }
     countKeys(element) {
-      const { text, place } = this.args;
+      const { text, place: place2 } = this.args;
       const chars = [...text];
       const overflows = element instanceof HTMLInputElement && element.maxLength > 0 && chars.length > element.maxLength;
       if (ON_KEYS.test(text) && (this.kind === "keys" || overflows && this.boxes.size > 0)) return chars.length;
       if (isSensitive(element)) return 0;
-      if (place !== "caret" && (!hearsKeys || place === "part" || this.kind === "code")) return 0;
-      if (ON_KEYS.test(text) && chars.length <= (place === "caret" ? TYPED_BY_KEYS : FILLED_BY_KEYS)) return chars.length;
+      if (place2 !== "caret" && (!hearsKeys || place2 === "part" || this.kind === "code")) return 0;
+      if (ON_KEYS.test(text) && chars.length <= (place2 === "caret" ? TYPED_BY_KEYS : FILLED_BY_KEYS)) return chars.length;
       return ON_KEYS.test(chars.at(-1) ?? "") ? 1 : 0;
     }
     visibleText() {
@@ -4975,31 +4976,31 @@ ${text}`;
     }
     /** The part of the old text that the new one replaces. */
     get span() {
-      const { place, old = "" } = this.args;
+      const { place: place2, old = "" } = this.args;
       const [start, end] = [this.partAt, this.before.length];
-      if (place === "part") return [start, start + old.length];
-      return this.caret ?? [place === "all" ? 0 : end, end];
+      if (place2 === "part") return [start, start + old.length];
+      return this.caret ?? [place2 === "all" ? 0 : end, end];
     }
     get expected() {
       const [start, end] = this.span;
       return this.before.slice(0, start) + this.args.text + this.before.slice(end);
     }
-    select(place = this.args.place) {
+    select(place2 = this.args.place) {
       const field = this.field.element;
-      if (place === "part")
+      if (place2 === "part")
         (isTextInput(field) ? selectInputPart : selectRichPart)(field, ...this.span);
       else if (isTextInput(field)) field.select();
       else getSelection()?.selectAllChildren(field);
-      if (place === "end") getSelection()?.modify("move", "forward", "documentboundary");
+      if (place2 === "end") getSelection()?.modify("move", "forward", "documentboundary");
     }
     async write() {
-      const { text, place } = this.args;
+      const { text, place: place2 } = this.args;
       if (this.kind === "rich") await selectForGood(this.field.element, () => this.select());
       const field = this.field.element;
       if (!hasFocus(field)) throw new Stopped("target_not_focusable", "lost the focus");
       if (this.kind === "code") this.pasted = await this.writeCode(field);
       else if (this.kind === "rich")
-        this.pasted = text !== "" && (place !== "part" || text.includes("\n")) && pasteRich(field, text);
+        this.pasted = text !== "" && (place2 !== "part" || text.includes("\n")) && pasteRich(field, text);
       else if (field instanceof HTMLInputElement) {
         field.value = text;
         field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
@@ -5010,9 +5011,9 @@ ${text}`;
     }
     /** A part that is not drawn cannot be selected, so the whole text is pasted with that part changed. */
     async writeCode(editor) {
-      const { text, place } = this.args;
-      if (place === "end") this.before = wholeCode(editor) ?? this.before;
-      if (place !== "part") return pasteCode(editor, text, place === "end");
+      const { text, place: place2 } = this.args;
+      if (place2 === "end") this.before = wholeCode(editor) ?? this.before;
+      if (place2 !== "part") return pasteCode(editor, text, place2 === "end");
       if (wholeCode(editor) !== this.before) throw new Stopped("target_not_fillable", "changed while it was being read");
       const pasted = await pasteCode(editor, this.expected, false);
       if (!pasted && this.expected !== text)
@@ -5021,16 +5022,16 @@ ${text}`;
     }
     /** Takes the first key. Only now is the text selected, since a page may move the caret after the focus. */
     admit(first) {
-      const { text, place } = this.args;
+      const { text, place: place2 } = this.args;
       const field = this.field.element;
-      if (!this.pasted && (!this.isInPlace() || place === "part" && this.kind !== "code" && this.visibleText() !== this.before))
+      if (!this.pasted && (!this.isInPlace() || place2 === "part" && this.kind !== "code" && this.visibleText() !== this.before))
         return false;
       if (this.kind === "typed" && isTextInput(field)) {
         this.before = field.value;
-        if (place === "caret" && field.selectionStart !== null)
+        if (place2 === "caret" && field.selectionStart !== null)
           this.caret = [field.selectionStart, field.selectionEnd ?? 0];
       }
-      if (place !== "caret" && !this.pasted && (this.kind === "typed" || this.kind === "rich")) this.select();
+      if (place2 !== "caret" && !this.pasted && (this.kind === "typed" || this.kind === "rich")) this.select();
       if (this.keys > 0) this.shownBefore = this.timesShown();
       const count5 = this.pasted ? 1 : Math.max(1, this.keys + (this.keys < [...text].length ? 1 : 0));
       this.strokes = new Strokes(first, count5, { isInPlace: () => this.isInPlace(), finish: () => this.finish() });
@@ -5073,20 +5074,20 @@ ${text}`;
       return { verdict, value: shownValue2(field, value), item: itemOf(field), gone: !field.isConnected };
     }
     judge(field, held2) {
-      const { text, place } = this.args;
+      const { text, place: place2 } = this.args;
       const drawnByPage = () => this.keys > 0 && this.timesShown() > this.shownBefore;
       if (this.kind === "keys") {
         const taken2 = this.strokes?.arrived && (terminalAround(field) || this.strokes.wereHandled || drawnByPage());
         return taken2 || text === "" ? "consumed" : "unreadable";
       }
       if (held2 === "" && this.before === "" && this.strokes?.wereHandled && drawnByPage()) return "consumed";
-      if (place === "caret" && !this.caret) {
+      if (place2 === "caret" && !this.caret) {
         const arrived = held2 !== this.before && withoutSpaces(held2).includes(withoutSpaces(text));
         if (arrived || text.trim() === "") return "exact";
         return this.wasFormatted(field, held2) ? "formatted" : "different";
       }
       const expected = this.kind === "rich" ? this.expected.replaceAll("\xA0", " ") : this.expected;
-      if (place === "end" && this.kind === "rich" && held2 === `${this.before}
+      if (place2 === "end" && this.kind === "rich" && held2 === `${this.before}
 ${text}`) return "exact";
       const likeness = compare(expected, held2);
       const isLiteral = this.kind === "code" || field.matches("input[type=password]");
@@ -5115,18 +5116,18 @@ ${text}`) return "exact";
     if (!filling) throw new Stopped("document_gone", "the page changed");
     return filling;
   }
-  function checkPlace(field, { text, place, secret }) {
+  function checkPlace(field, { text, place: place2, secret }) {
     const kind = kindOf4(field);
     const refuse = (message) => {
       throw new Stopped("target_not_fillable", message);
     };
     if (kind === "keys" && !ON_KEYS.test(text))
       refuse("takes keys, where a newline or a tab would be a command: use `bsk press` for those");
-    if (kind === "value" && place === "caret") refuse("the focus is in a field that has no caret: use `bsk fill`");
-    if (place === "part" && (kind === "keys" || kind === "value")) refuse("holds no text to replace a part of");
-    if (place === "part" && isSensitive(field)) throw new Stopped("value_masked", "holds a masked value");
-    if (kind === "value" || place === "all") checkFormat(field, text);
-    if (kind === "rich" && place === "caret" && !secret && !isSensitive(field) && (leadingMark(text) ?? text) !== text)
+    if (kind === "value" && place2 === "caret") refuse("the focus is in a field that has no caret: use `bsk fill`");
+    if (place2 === "part" && (kind === "keys" || kind === "value")) refuse("holds no text to replace a part of");
+    if (place2 === "part" && isSensitive(field)) throw new Stopped("value_masked", "holds a masked value");
+    if (kind === "value" || place2 === "all") checkFormat(field, text);
+    if (kind === "rich" && place2 === "caret" && !secret && !isSensitive(field) && (leadingMark(text) ?? text) !== text)
       throw new Stopped("leading_mark", "may take the start of the text for formatting");
   }
   function checkSimple(target, text) {
@@ -6069,7 +6070,7 @@ ${text}`) return "exact";
     const [role, marks, around2] = [roleOf(element), rowMarks(element), lineage(element).drop(1).toArray()];
     const traits = TRAITS.map((trait) => trait(element));
     const root = element.getRootNode();
-    const kinIn = (scope) => [...scope.querySelectorAll(CSS.escape(element.localName))].filter((other) => roleOf(other) === role);
+    const kinIn = (scope) => [...byTag(scope, element.localName)].filter((other) => roleOf(other) === role);
     const earlier = kinIn(root);
     const wasThere = new Set(earlier);
     const likeness = (other) => TRAITS.map((trait, i) => !!traits[i] && trait(other) === traits[i]);
@@ -7789,9 +7790,9 @@ ${value}
       noting = void 0;
     }
   }
-  function sourceOf(place) {
-    const item = kept.lines[place.line - kept.first]?.items[place.item];
-    if (!item || place.document !== numbering().document) throw new Stopped("document_gone", "the page changed");
+  function sourceOf(place2) {
+    const item = kept.lines[place2.line - kept.first]?.items[place2.item];
+    if (!item || place2.document !== numbering().document) throw new Stopped("document_gone", "the page changed");
     return { item, elements: (kept.sources.get(item) ?? []).filter((element) => element.isConnected) };
   }
 
@@ -8027,6 +8028,60 @@ ${value}
     return text.split(/\s/).every((word) => said.includes(lettersOf(word)));
   }
 
+  // src/page/read/place.ts
+  function place(out, item, inner) {
+    const items = inner.flatMap((line) => line.items);
+    const text = items.flatMap((part) => part.role === "img" ? [] : part.name ?? []).join(" ");
+    const name = item.name ?? "";
+    if (/[\p{L}\p{N}]/u.test(text)) item.guess = void 0;
+    const unmarked = text.includes(STRUCK) && !name.includes(STRUCK) && !item.states?.includes("struck");
+    const unsaid = text !== name && text !== "" && (unmarked || !isSaidIn(name, text));
+    const long = text.length > MAX_CLICKABLE_NAME || items.some((part) => part.states);
+    if (items.some((part) => part.node) || inner.some((line) => line.frame) || unsaid && long) {
+      out.adopt(item, withoutRepeats(inner, name));
+      return;
+    }
+    const more = item.role === "listitem" && text.startsWith(`${name} `) ? text.slice(name.length + 1) : text;
+    if (unsaid) item.value = item.value ? `${item.value} ${more}` : more;
+    if (item.role === "link" || item.role === "clickable") out.addInline(item);
+    else out.addBlock(item);
+  }
+
+  // src/page/read/presence.ts
+  var MAX_TRANSPARENT_NAME = 40;
+  var MIN_PICTURE_PX = { unmarked: 48, decorative: 120 };
+  function presenceOf({ element, role, style, own: own3 }, box) {
+    const sized = isInBounds(box, own3) || boxesOf(element).some((part) => isInBounds(part, own3));
+    if (sized && !isTransparent(own3)) return "shown";
+    const isDrawn3 = (part) => isShown2(part, styleOf(part), sightWithin(part));
+    const native = element instanceof HTMLInputElement || element instanceof HTMLSelectElement;
+    const surface = surfaceOf(element);
+    if (native && (visibleLabels(element).some(isDrawn3) || surface && isDrawn3(surface))) return "shown";
+    if (sized && style.pointerEvents !== "none" && nameOf(element, role).length <= MAX_TRANSPARENT_NAME)
+      return isDrawnByLabel(element) ? "shown" : "transparent";
+    return isField(element) && consult(ANYTHING, () => element === focusedElement()) ? "transparent" : "hidden";
+  }
+  function isPicture2({ element, outer }) {
+    if (outer.control) return false;
+    const decorative = element.localName !== "img" || element.hasAttribute("alt");
+    const { width, height } = element.getBoundingClientRect();
+    const least = MIN_PICTURE_PX[decorative ? "decorative" : "unmarked"];
+    return width * height >= least * least && Math.min(width, height) >= least / 2 && element.ariaHidden !== "true";
+  }
+  function isDrawnByLabel(element) {
+    return element instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(element.type);
+  }
+  function namesItsField(label) {
+    const field = label.control;
+    dependOn(field);
+    dependOnId(label.htmlFor);
+    if (!field || field.hasAttribute("aria-label") || field.hasAttribute("aria-labelledby")) return false;
+    if (!CONTROLS.has(roleOf(field)) || !(field.checkVisibility({ visibilityProperty: true }) || isDrawnByLabel(field)))
+      return false;
+    const length = tidy(label.textContent).length - (label.contains(field) ? tidy(field.textContent).length : 0);
+    return length <= MAX_NAME;
+  }
+
   // src/page/read/tally.ts
   var CHARS_PER_ELEMENT = 40;
   var COUNTS = ["elements", "chars", "hidden", "hiddenChars", "tooDeep", "unreadable"];
@@ -8081,8 +8136,6 @@ ${value}
   // src/page/read/walk.ts
   var MAX_DEPTH2 = 600;
   var MIN_UNREAD = 3e3;
-  var MAX_TRANSPARENT_NAME = 40;
-  var MIN_PICTURE_PX = { unmarked: 48, decorative: 120 };
   var SYMBOL = /^[^\p{L}\p{N}]{0,2}$/u;
   var GUESSED = words("button link clickable img tab menuitem checkbox radio switch listitem option");
   var CHOICES2 = words("menu menubar listbox tablist tree");
@@ -8341,20 +8394,6 @@ ${value}
     visitStandIn(element, role) {
       if (isDrawnByLabel(element) && visibleLabels(element).length > 0) this.out.addBlock(this.control(element, role));
     }
-    /** Returns the states to add, or undefined for a control that is left out. */
-    judge({ element, role, style, own: own3 }, box) {
-      const sized = isInBounds(box, own3) || boxesOf(element).some((part) => isInBounds(part, own3));
-      if (sized && !isTransparent(own3)) return [];
-      const isDrawn3 = (part) => isShown2(part, styleOf(part), sightWithin(part));
-      const native = element instanceof HTMLInputElement || element instanceof HTMLSelectElement;
-      const surface = surfaceOf(element);
-      if (native && (visibleLabels(element).some(isDrawn3) || surface && isDrawn3(surface))) return [];
-      if (sized && style.pointerEvents !== "none" && nameOf(element, role).length <= MAX_TRANSPARENT_NAME)
-        return isDrawnByLabel(element) ? [] : ["transparent"];
-      if (isField(element) && consult(ANYTHING, () => element === focusedElement())) return ["transparent"];
-      this.tally.hidden++;
-      return this.args.hidden ? ["hidden"] : void 0;
-    }
     /** Walks an element's content apart from the outline. */
     inside(visit, host) {
       const outer = this.out;
@@ -8382,17 +8421,18 @@ ${value}
       }
       const box = element.getBoundingClientRect();
       this.keeper?.noteBox(box);
-      const states = this.judge(visit, box);
-      if (!states) return;
-      const item = this.control(element, role, states, box);
-      if (states.includes("transparent")) item.value = item.placeholder = item.options = void 0;
+      const presence = presenceOf(visit, box);
+      if (presence === "hidden") this.tally.hidden++;
+      if (presence === "hidden" && !this.args.hidden) return;
+      const item = this.control(element, role, presence === "shown" ? [] : [presence], box);
+      if (presence === "transparent") item.value = item.placeholder = item.options = void 0;
       const opaque = /^(select|canvas|video|audio|input)$/.test(element.localName) || isField(element);
       const simple = element.childElementCount === 0 && item.name !== void 0 && item.name === element.textContent && !visit.drawn.struck;
       const [hidden, hiddenChars] = [this.tally.hidden, this.tally.hiddenChars];
       const inner = opaque || simple ? [] : this.inside(visit, void 0);
       if (role === "listbox") item.scrolls = scrollRoom(visit.drawn);
       if (this.tally.hiddenChars - hiddenChars <= MAX_LABEL2) this.tally.hidden = hidden;
-      this.place(item, inner);
+      place(this.out, item, inner);
     }
     isClickable(visit) {
       const { element, outer } = visit;
@@ -8417,48 +8457,10 @@ ${value}
         item.scrolls = scrollRoom(visit.drawn);
         if (!listedItems.has(element) && !element.hasAttribute("draggable") && isDropZone(visit.drawn, this.likeLists))
           item.states = [...item.states ?? [], "drop zone"];
-        this.place(item, inner);
+        place(this.out, item, inner);
       }
-    }
-    /** Adds a control, with as much of its content as its name does not already say. */
-    place(item, inner) {
-      const items = inner.flatMap((line) => line.items);
-      const text = items.flatMap((part) => part.role === "img" ? [] : part.name ?? []).join(" ");
-      const name = item.name ?? "";
-      if (/[\p{L}\p{N}]/u.test(text)) item.guess = void 0;
-      const unmarked = text.includes(STRUCK) && !name.includes(STRUCK) && !item.states?.includes("struck");
-      const unsaid = text !== name && text !== "" && (unmarked || !isSaidIn(name, text));
-      const long = text.length > MAX_CLICKABLE_NAME || items.some((part) => part.states);
-      if (items.some((part) => part.node) || inner.some((line) => line.frame) || unsaid && long) {
-        this.out.adopt(item, withoutRepeats(inner, name));
-        return;
-      }
-      const more = item.role === "listitem" && text.startsWith(`${name} `) ? text.slice(name.length + 1) : text;
-      if (unsaid) item.value = item.value ? `${item.value} ${more}` : more;
-      if (item.role === "link" || item.role === "clickable") this.out.addInline(item);
-      else this.out.addBlock(item);
     }
   };
-  function isPicture2({ element, outer }) {
-    if (outer.control) return false;
-    const decorative = element.localName !== "img" || element.hasAttribute("alt");
-    const { width, height } = element.getBoundingClientRect();
-    const least = MIN_PICTURE_PX[decorative ? "decorative" : "unmarked"];
-    return width * height >= least * least && Math.min(width, height) >= least / 2 && element.ariaHidden !== "true";
-  }
-  function isDrawnByLabel(element) {
-    return element instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(element.type);
-  }
-  function namesItsField(label) {
-    const field = label.control;
-    dependOn(field);
-    dependOnId(label.htmlFor);
-    if (!field || field.hasAttribute("aria-label") || field.hasAttribute("aria-labelledby")) return false;
-    if (!CONTROLS.has(roleOf(field)) || !(field.checkVisibility({ visibilityProperty: true }) || isDrawnByLabel(field)))
-      return false;
-    const length = tidy(label.textContent).length - (label.contains(field) ? tidy(field.textContent).length : 0);
-    return length <= MAX_NAME;
-  }
 
   // src/page/read/capture.ts
   function focusedAmong(controls) {
@@ -8774,28 +8776,28 @@ ${value}
     );
     return tidy(spaced.join(""));
   }
-  function hitsInText(place, item, elements, text) {
+  function hitsInText(place2, item, elements, text) {
     const holder2 = holderOf2(elements);
     if (!holder2) return [];
     const own3 = new Set(elements);
     const isOwn = (node) => own3.has(parentOf(node));
     const name = item.name ?? "";
-    const isWhole = (run) => place.whole === true && essenceOf(name) === essenceOf(wordsOf4(run));
-    const runs = runsIn(holder2)(place.search ? text : name).filter((run) => run.nodes.every(isOwn));
+    const isWhole = (run) => place2.whole === true && essenceOf(name) === essenceOf(wordsOf4(run));
+    const runs = runsIn(holder2)(place2.search ? text : name).filter((run) => run.nodes.every(isOwn));
     let found = runs.filter(standsAlone);
     if (found.length === 0) found = runs.filter(isWhole).slice(0, 1);
-    if (found.length > 0 || !place.whole)
+    if (found.length > 0 || !place2.whole)
       return found.map((run) => ({ element: holder2, run, name: isWhole(run) ? name : wordsOf4(run) }));
     const parts = seenTextsIn(holder2).filter((node) => isOwn(node) && essenceOf(name).includes(essenceOf(node.data)));
     const [longest] = parts.sort((a, b) => b.length - a.length);
     return [{ element: holder2, run: longest && { nodes: [longest], before: void 0, after: void 0 }, name }];
   }
-  function hitsInElement(place, item, element, text) {
-    const search = (root) => place.search ? runsIn(root)(text).filter(standsAlone) : [];
+  function hitsInElement(place2, item, element, text) {
+    const search = (root) => place2.search ? runsIn(root)(text).filter(standsAlone) : [];
     const whole = { element, name: item.name ?? "" };
     if (labelsOf(element).some((label) => search(label).length > 0)) return [whole];
     return search(element).map((run) => {
-      const isAll = item.node !== void 0 && place.whole && run.nodes.length === seenTextsIn(element).length;
+      const isAll = item.node !== void 0 && place2.whole && run.nodes.length === seenTextsIn(element).length;
       return { element, run, isAll, name: wordsOf4(run) };
     });
   }
@@ -8814,13 +8816,13 @@ ${value}
   }
   function pinpoint({ places, text, role }) {
     const [seen2, unseen] = [[], []];
-    for (const place of places) {
-      const { item, elements } = sourceOf(place);
+    for (const place2 of places) {
+      const { item, elements } = sourceOf(place2);
       const [element] = elements;
       if (!element) continue;
-      const hits2 = text ? item.role ? hitsInElement(place, item, element, text) : hitsInText(place, item, elements, text) : [];
+      const hits2 = text ? item.role ? hitsInElement(place2, item, element, text) : hitsInText(place2, item, elements, text) : [];
       seen2.push(...hits2);
-      if (hits2.length === 0 && place.whole) unseen.push({ element, name: item.name ?? "" });
+      if (hits2.length === 0 && place2.whole) unseen.push({ element, name: item.name ?? "" });
     }
     const hits = seen2.length > 0 ? [...new Map(seen2.map((hit) => [hit.run?.nodes[0] ?? hit.element, hit])).values()] : unseen;
     const items = role ? hits.flatMap((hit) => namelessAround(hit, role) ?? []).map(itemOf) : hits.map(numbered);

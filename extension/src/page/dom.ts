@@ -160,7 +160,8 @@ export function byTag<Tag extends keyof HTMLElementTagNameMap>(
   root: Node,
   tag: Tag,
 ): Iterable<HTMLElementTagNameMap[Tag]> & { length: number } {
-  return root instanceof Document ? root.getElementsByTagName(tag) : (root as ParentNode).querySelectorAll(tag);
+  if (root instanceof Document) return root.getElementsByTagName(tag);
+  return (root as ParentNode).querySelectorAll<HTMLElementTagNameMap[Tag]>(CSS.escape(tag));
 }
 
 const labelsIn = remembered((root: Node) =>

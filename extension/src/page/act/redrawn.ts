@@ -1,6 +1,6 @@
 // Finds a control again after the page has reacted to it, if only to read how it ended.
 
-import { isVisible, lineage } from "../dom";
+import { byTag, isVisible, lineage } from "../dom";
 import { nameOf } from "../read/names";
 import { roleOf } from "../read/roles";
 import { rowHolds, rowMarks } from "../read/rows";
@@ -18,9 +18,9 @@ const TRAITS: Trait[] = [
 export function follow(element: Element): () => Element | undefined {
   const [role, marks, around] = [roleOf(element), rowMarks(element), lineage(element).drop(1).toArray()];
   const traits = TRAITS.map((trait) => trait(element));
-  const root = element.getRootNode() as ParentNode;
-  const kinIn = (scope: ParentNode): Element[] =>
-    [...scope.querySelectorAll(CSS.escape(element.localName))].filter((other) => roleOf(other) === role);
+  const root = element.getRootNode();
+  const kinIn = (scope: Node): Element[] =>
+    [...byTag(scope, element.localName as keyof HTMLElementTagNameMap)].filter((other) => roleOf(other) === role);
   const earlier = kinIn(root);
   const wasThere = new Set(earlier);
   const likeness = (other: Element): boolean[] => TRAITS.map((trait, i) => !!traits[i] && trait(other) === traits[i]);
@@ -34,7 +34,7 @@ export function follow(element: Element): () => Element | undefined {
     }
     const scope = around.find((ancestor) => ancestor.isConnected);
     if (!scope) return undefined;
-    const now = kinIn(scope.getRootNode() === root || !(root as Node).isConnected ? (scope.shadowRoot ?? scope) : root);
+    const now = kinIn(scope.getRootNode() === root || !root.isConnected ? (scope.shadowRoot ?? scope) : root);
     const fresh = now.filter((other) => !wasThere.has(other) && isVisible(other));
     let found = fresh.filter(holdsRow);
     if (found.length === 0) found = fresh.filter((other) => likeness(other)[0]);

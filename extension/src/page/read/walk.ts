@@ -1,27 +1,25 @@
 // Walks a document as it is drawn, and gathers its texts and controls into lines.
 
 import type { CaptureArgs, Item, Line } from "../../protocol.gen";
-import { boxesOf, focusedElement, matches, parentOf, styleOf, visibleLabels } from "../dom";
+import { boxesOf, matches, parentOf, visibleLabels } from "../dom";
 import { areasOn } from "../imagemap";
 import { Keeper } from "../kept/keeper";
 import type { Stretches } from "../kept/stretches";
-import { ANYTHING, consult, dependOn, dependOnId } from "../kept/watches";
 import { cast, itemOf, numberOf } from "../nodes";
 import { clip, spellInvisible, tidy, withoutInvisible } from "../text";
-import { surfaceOf } from "./choice";
 import { clickabilityOf, hostWithin, isTwin, sizeOf } from "./clickable";
 import { SIGNS } from "./excerpts";
 import { affixesOf } from "./generated";
 import { guessOf } from "./guess";
 import { listedItems } from "./items";
 import { Lines } from "./lines";
-import { STRUCK } from "./marks";
-import { MAX_CLICKABLE_NAME, MAX_LABEL, MAX_NAME, nameOf, namingOf } from "./names";
+import { MAX_LABEL, nameOf, namingOf } from "./names";
 import { Ordinals } from "./ordinals";
-import { isSaidIn, withoutRepeats } from "./repeats";
+import { place } from "./place";
+import { isDrawnByLabel, isPicture, namesItsField, presenceOf } from "./presence";
 import { CELLS, CONTAINERS, CONTROLS, isOpener, NAMED_CONTAINERS, roleOf, words } from "./roles";
 import { UNDRAWN } from "./seen";
-import { isInBounds, isInline, isLegible, isShown, isTransparent, look, MIN_LEGIBLE_PX, sightWithin } from "./sight";
+import { isInBounds, isInline, isLegible, isShown, look, MIN_LEGIBLE_PX, sightWithin } from "./sight";
 import { noteSource } from "./sources";
 import { addStates, isField, MAX_VALUE } from "./states";
 import { Tally } from "./tally";
@@ -35,9 +33,6 @@ type Gap = "none" | "space" | "text" | "line";
 /** Deeper than this, the walk would exhaust the stack. */
 const MAX_DEPTH = 600;
 const MIN_UNREAD = 3000;
-const MAX_TRANSPARENT_NAME = 40;
-/** A smaller picture without a text is an ornament. One that is marked as such has to be much larger. */
-const MIN_PICTURE_PX = { unmarked: 48, decorative: 120 };
 /** A name that is missing, or only a sign such as ×. */
 const SYMBOL = /^[^\p{L}\p{N}]{0,2}$/u;
 const GUESSED = words("button link clickable img tab menuitem checkbox radio switch listitem option");
@@ -334,23 +329,6 @@ export class Walk {
     if (isDrawnByLabel(element) && visibleLabels(element).length > 0) this.out.addBlock(this.control(element, role));
   }
 
-  /** Returns the states to add, or undefined for a control that is left out. */
-  private judge({ element, role, style, own }: Visit, box: DOMRect): string[] | undefined {
-    const sized = isInBounds(box, own) || boxesOf(element).some((part) => isInBounds(part, own));
-    if (sized && !isTransparent(own)) return [];
-    // Pages lay real inputs, transparent, over drawn ones, and show a row's buttons on hover.
-    const isDrawn = (part: Element): boolean => isShown(part, styleOf(part), sightWithin(part));
-    const native = element instanceof HTMLInputElement || element instanceof HTMLSelectElement;
-    const surface = surfaceOf(element);
-    if (native && (visibleLabels(element).some(isDrawn) || (surface && isDrawn(surface)))) return [];
-    if (sized && style.pointerEvents !== "none" && nameOf(element, role).length <= MAX_TRANSPARENT_NAME)
-      return isDrawnByLabel(element) ? [] : ["transparent"];
-    // A terminal or an editor that draws its own text takes the keys in such a field.
-    if (isField(element) && consult(ANYTHING, () => element === focusedElement())) return ["transparent"];
-    this.tally.hidden++;
-    return this.args.hidden ? ["hidden"] : undefined;
-  }
-
   /** Walks an element's content apart from the outline. */
   private inside(visit: Visit, host: Scope["host"]): Line[] {
     const outer = this.out;
@@ -379,10 +357,11 @@ export class Walk {
     }
     const box = element.getBoundingClientRect();
     this.keeper?.noteBox(box);
-    const states = this.judge(visit, box);
-    if (!states) return;
-    const item = this.control(element, role, states, box);
-    if (states.includes("transparent")) item.value = item.placeholder = item.options = undefined;
+    const presence = presenceOf(visit, box);
+    if (presence === "hidden") this.tally.hidden++;
+    if (presence === "hidden" && !this.args.hidden) return;
+    const item = this.control(element, role, presence === "shown" ? [] : [presence], box);
+    if (presence === "transparent") item.value = item.placeholder = item.options = undefined;
     const opaque = /^(select|canvas|video|audio|input)$/.test(element.localName) || isField(element);
     const simple =
       element.childElementCount === 0 &&
@@ -393,7 +372,7 @@ export class Walk {
     const inner = opaque || simple ? [] : this.inside(visit, undefined);
     if (role === "listbox") item.scrolls = scrollRoom(visit.drawn);
     if (this.tally.hiddenChars - hiddenChars <= MAX_LABEL) this.tally.hidden = hidden; // a screen reader's label is in the name
-    this.place(item, inner);
+    place(this.out, item, inner);
   }
 
   private isClickable(visit: Visit): boolean {
@@ -425,50 +404,7 @@ export class Walk {
       item.scrolls = scrollRoom(visit.drawn);
       if (!listedItems.has(element) && !element.hasAttribute("draggable") && isDropZone(visit.drawn, this.likeLists))
         item.states = [...(item.states ?? []), "drop zone"];
-      this.place(item, inner);
+      place(this.out, item, inner);
     }
   }
-
-  /** Adds a control, with as much of its content as its name does not already say. */
-  private place(item: Item, inner: Line[]): void {
-    const items = inner.flatMap((line) => line.items);
-    const text = items.flatMap((part) => (part.role === "img" ? [] : (part.name ?? []))).join(" ");
-    const name = item.name ?? "";
-    if (/[\p{L}\p{N}]/u.test(text)) item.guess = undefined;
-    const unmarked = text.includes(STRUCK) && !name.includes(STRUCK) && !item.states?.includes("struck");
-    const unsaid = text !== name && text !== "" && (unmarked || !isSaidIn(name, text));
-    const long = text.length > MAX_CLICKABLE_NAME || items.some((part) => part.states);
-    if (items.some((part) => part.node) || inner.some((line) => line.frame) || (unsaid && long)) {
-      this.out.adopt(item, withoutRepeats(inner, name));
-      return;
-    }
-    const more = item.role === "listitem" && text.startsWith(`${name} `) ? text.slice(name.length + 1) : text;
-    if (unsaid) item.value = item.value ? `${item.value} ${more}` : more;
-    if (item.role === "link" || item.role === "clickable") this.out.addInline(item);
-    else this.out.addBlock(item);
-  }
-}
-
-/** Whether a picture without a text is large enough to hold something, and is not just a control's face. */
-function isPicture({ element, outer }: Visit): boolean {
-  if (outer.control) return false;
-  const decorative = element.localName !== "img" || element.hasAttribute("alt");
-  const { width, height } = element.getBoundingClientRect();
-  const least = MIN_PICTURE_PX[decorative ? "decorative" : "unmarked"];
-  return width * height >= least * least && Math.min(width, height) >= least / 2 && element.ariaHidden !== "true";
-}
-
-function isDrawnByLabel(element: Element): boolean {
-  return element instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(element.type);
-}
-
-function namesItsField(label: HTMLLabelElement): boolean {
-  const field = label.control;
-  dependOn(field);
-  dependOnId(label.htmlFor);
-  if (!field || field.hasAttribute("aria-label") || field.hasAttribute("aria-labelledby")) return false;
-  if (!CONTROLS.has(roleOf(field)) || !(field.checkVisibility({ visibilityProperty: true }) || isDrawnByLabel(field)))
-    return false;
-  const length = tidy(label.textContent).length - (label.contains(field) ? tidy(field.textContent).length : 0);
-  return length <= MAX_NAME;
 }
