@@ -38,14 +38,24 @@ type packed struct {
 }
 
 func (e entry) pack() packed {
-	step, _ := json.Marshal(e.TraceStep)
+	step, err := json.Marshal(e.TraceStep)
+	if err != nil {
+		return entry{unkept(err), e.circumstances}.pack()
+	}
 	return packed{e.circumstances, step}
 }
 
 func (p packed) unpack() entry {
 	e := entry{circumstances: p.circumstances}
-	_ = json.Unmarshal(p.step, &e.TraceStep)
+	if err := json.Unmarshal(p.step, &e.TraceStep); err != nil {
+		e.TraceStep = unkept(err)
+	}
 	return e
+}
+
+// unkept takes the place of a step of which only a part is left, so that a replay stops there.
+func unkept(cause error) client.TraceStep {
+	return client.TraceStep{Op: "gap", Cause: "a step could not be kept: " + cause.Error()}
 }
 
 func (p packed) size() int { return len(p.step) + len(p.from) }
