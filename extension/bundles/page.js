@@ -436,6 +436,7 @@ ${text}`;
 
   // src/page/masking/labels.ts
   var MAX_LABEL = 60;
+  var MAX_KEPT_KINDS = 5e3;
   var MIN_ANNOUNCED = 16;
   var JOINED_WORDS = /^\p{L}{3,}(-\p{L}{3,}){3,}$/u;
   var anyOf = (words2) => `(?:${words2.trim().split(/\s+/).join("|").replaceAll("_", " ?")})`;
@@ -476,13 +477,22 @@ ${text}`;
     return DESCRIBES.test(words2) && words2 !== "id token";
   });
   var endingOf2 = (words2) => ENDS_IN.find(([, ending]) => ending.test(words2))?.[0];
-  var kindOf = remembered((label) => {
-    const words2 = label.length <= 2 * MAX_LABEL ? wordsOf(label) : "";
+  function judgeKind(label) {
+    const words2 = wordsOf(label);
     const [head = ""] = words2.split(" for ");
     if (words2.length > MAX_LABEL || TASK.test(words2) || describes(head)) return void 0;
     if (SHORT_PASSWORD.test(label)) return "password";
     return endingOf2(head) ?? endingOf2(words2);
-  });
+  }
+  var kinds = /* @__PURE__ */ new Map();
+  function kindOf(label) {
+    if (label.length > 2 * MAX_LABEL) return SHORT_PASSWORD.test(label) ? "password" : void 0;
+    if (!kinds.has(label)) {
+      if (kinds.size === MAX_KEPT_KINDS) kinds.clear();
+      kinds.set(label, judgeKind(label));
+    }
+    return kinds.get(label);
+  }
   var MENTIONS_PASSWORD = new RegExp(`${PASSWORD}|${FOREIGN_PASSWORD}`, "u");
   var MENTIONS_SECRET = new RegExp(`${PASSWORD}|token|${KEY}|${FOREIGN_PASSWORD}|${FOREIGN_KEY}`, "u");
   var HANDS_OVER = /\b(your (new|api|secret|access|personal)|copy|save|store|again|once|enter|below|been generated|is:?$)|kopi|cop[iy]|копи|复制|複製|拷贝|コピー|복사/;
@@ -4293,7 +4303,7 @@ ${text}`;
   }
   function accepts(input, file2) {
     const [name, type] = [file2.name.toLowerCase(), file2.type.toLowerCase()];
-    const kinds = input.accept.toLowerCase().match(/(?<=^|,)\s*(\.[^,]+|[^,/]+\/[^,]+)/g) ?? [];
+    const kinds2 = input.accept.toLowerCase().match(/(?<=^|,)\s*(\.[^,]+|[^,/]+\/[^,]+)/g) ?? [];
     const fits2 = (kind) => {
       if (kind.startsWith(".")) return name.endsWith(kind);
       const [group, subtype = ""] = kind.split(/[/;]/);
@@ -4301,7 +4311,7 @@ ${text}`;
       if (subtype === "*") return type.startsWith(`${group}/`);
       return subtype.split(/[-+.]/).some((word) => name.endsWith(`.${word}`));
     };
-    return kinds.length === 0 || kinds.some((kind) => fits2(kind.trim()));
+    return kinds2.length === 0 || kinds2.some((kind) => fits2(kind.trim()));
   }
   function giveFiles(locator, chosen) {
     const input = chosen ?? locate(locator);

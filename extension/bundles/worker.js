@@ -1677,6 +1677,7 @@
 
   // src/page/masking/labels.ts
   var MAX_LABEL = 60;
+  var MAX_KEPT_KINDS = 5e3;
   var MIN_ANNOUNCED = 16;
   var JOINED_WORDS = /^\p{L}{3,}(-\p{L}{3,}){3,}$/u;
   var anyOf = (words) => `(?:${words.trim().split(/\s+/).join("|").replaceAll("_", " ?")})`;
@@ -1717,13 +1718,22 @@
     return DESCRIBES.test(words) && words !== "id token";
   });
   var endingOf = (words) => ENDS_IN.find(([, ending]) => ending.test(words))?.[0];
-  var kindOf2 = remembered((label) => {
-    const words = label.length <= 2 * MAX_LABEL ? wordsOf2(label) : "";
+  function judgeKind(label) {
+    const words = wordsOf2(label);
     const [head = ""] = words.split(" for ");
     if (words.length > MAX_LABEL || TASK.test(words) || describes(head)) return void 0;
     if (SHORT_PASSWORD.test(label)) return "password";
     return endingOf(head) ?? endingOf(words);
-  });
+  }
+  var kinds = /* @__PURE__ */ new Map();
+  function kindOf2(label) {
+    if (label.length > 2 * MAX_LABEL) return SHORT_PASSWORD.test(label) ? "password" : void 0;
+    if (!kinds.has(label)) {
+      if (kinds.size === MAX_KEPT_KINDS) kinds.clear();
+      kinds.set(label, judgeKind(label));
+    }
+    return kinds.get(label);
+  }
   var MENTIONS_PASSWORD = new RegExp(`${PASSWORD}|${FOREIGN_PASSWORD}`, "u");
   var MENTIONS_SECRET = new RegExp(`${PASSWORD}|token|${KEY}|${FOREIGN_PASSWORD}|${FOREIGN_KEY}`, "u");
   var HANDS_OVER = /\b(your (new|api|secret|access|personal)|copy|save|store|again|once|enter|below|been generated|is:?$)|kopi|cop[iy]|копи|复制|複製|拷贝|コピー|복사/;

@@ -7,6 +7,7 @@ import { looksChosen, looksGenerated, looksScrambled } from "./strength";
 export type Kind = "password" | "key" | "token";
 
 const MAX_LABEL = 60;
+const MAX_KEPT_KINDS = 5000;
 const MIN_ANNOUNCED = 16;
 const JOINED_WORDS = /^\p{L}{3,}(-\p{L}{3,}){3,}$/u;
 
@@ -71,13 +72,25 @@ export const describes = remembered((label: string): boolean => {
 const endingOf = (words: string): Kind | undefined => ENDS_IN.find(([, ending]) => ending.test(words))?.[0];
 
 /** Goes by the last words, or those before a "for": "Token name" and "Password hint" name something else. */
-export const kindOf = remembered((label: string): Kind | undefined => {
-  const words = label.length <= 2 * MAX_LABEL ? wordsOf(label) : "";
+function judgeKind(label: string): Kind | undefined {
+  const words = wordsOf(label);
   const [head = ""] = words.split(" for ");
   if (words.length > MAX_LABEL || TASK.test(words) || describes(head)) return undefined;
   if (SHORT_PASSWORD.test(label)) return "password";
   return endingOf(head) ?? endingOf(words);
-});
+}
+
+/** The texts around a place are judged at each change to it. Their kinds never change, so they are kept. */
+const kinds = new Map<string, Kind | undefined>();
+
+export function kindOf(label: string): Kind | undefined {
+  if (label.length > 2 * MAX_LABEL) return SHORT_PASSWORD.test(label) ? "password" : undefined;
+  if (!kinds.has(label)) {
+    if (kinds.size === MAX_KEPT_KINDS) kinds.clear();
+    kinds.set(label, judgeKind(label));
+  }
+  return kinds.get(label);
+}
 
 export const MENTIONS_PASSWORD = new RegExp(`${PASSWORD}|${FOREIGN_PASSWORD}`, "u");
 const MENTIONS_SECRET = new RegExp(`${PASSWORD}|token|${KEY}|${FOREIGN_PASSWORD}|${FOREIGN_KEY}`, "u");
