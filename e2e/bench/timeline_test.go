@@ -44,7 +44,7 @@ func timelineOf(began, ended time.Time, trips [][2]float64) (t timeline, found b
 	start, end := float64(began.UnixMicro())/1000, float64(ended.UnixMicro())/1000
 	last := start
 	for _, trip := range trips {
-		if trip[0] < start || trip[0] > end {
+		if trip[0] < start || trip[1] > end { // the rest of a long page is read after the exit
 			continue
 		}
 		if t.trips == nil {
