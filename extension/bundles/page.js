@@ -109,7 +109,6 @@
   var typeOf = getter(Node.prototype, "nodeType");
   var textIn = getter(Node.prototype, "textContent");
   var countChildren = getter(Element.prototype, "childElementCount");
-  var isConnected = getter(Node.prototype, "isConnected");
   var openRootOf = getter(Element.prototype, "shadowRoot");
   var firstElementIn = getter(Element.prototype, "firstElementChild");
   var elementAfter = getter(Element.prototype, "nextElementSibling");
@@ -161,6 +160,9 @@
   }
   function matches(element, selector) {
     return Element.prototype.matches.call(element, selector);
+  }
+  function removesElements({ removedNodes }) {
+    return [...removedNodes].some((node) => node instanceof Element);
   }
   function* lineage(element) {
     for (let current3 = element; current3; current3 = parentOf(current3)) yield current3;
@@ -478,7 +480,7 @@ ${text}`;
   });
   var endingOf2 = (words2) => ENDS_IN.find(([, ending]) => ending.test(words2))?.[0];
   function judgeKind(label) {
-    const words2 = wordsOf(label);
+    const words2 = label.length <= 2 * MAX_LABEL ? wordsOf(label) : "";
     const [head = ""] = words2.split(" for ");
     if (words2.length > MAX_LABEL || TASK.test(words2) || describes(head)) return void 0;
     if (SHORT_PASSWORD.test(label)) return "password";
@@ -486,7 +488,7 @@ ${text}`;
   }
   var kinds = /* @__PURE__ */ new Map();
   function kindOf(label) {
-    if (label.length > 2 * MAX_LABEL) return SHORT_PASSWORD.test(label) ? "password" : void 0;
+    if (label.length > 2 * MAX_LABEL) return judgeKind(label);
     if (!kinds.has(label)) {
       if (kinds.size === MAX_KEPT_KINDS) kinds.clear();
       kinds.set(label, judgeKind(label));
@@ -974,7 +976,7 @@ ${text}`;
       if (!changed || near?.isOrdinary === false) return false;
       for (const [field, labels] of near?.fields ?? []) search.fields.set(field, labels);
     }
-    if (records.some(({ removedNodes }) => [...removedNodes].some((node) => node instanceof Element))) {
+    if (records.some(removesElements)) {
       for (const field of search.fields.keys())
         if (!field.isConnected && field.ownerDocument === document) search.fields.delete(field);
     }
@@ -1435,7 +1437,8 @@ ${text}`;
   }
   function holds2(scan, rules) {
     const { outermost: outermost2, checked, sheet } = scan;
-    if (outermost2.length !== rules.length) return false;
+    const hasSameEnds = [0, rules.length - 1].every((i) => outermost2[i]?.rule === rules[i]);
+    if (outermost2.length !== rules.length || !hasSameEnds) return false;
     if (checked === round || isStandIn(sheet)) return true;
     if (!outermost2.every(({ rule, text }, i) => rule === rules[i] && rule.cssText === text)) return false;
     scan.checked = round;
@@ -6858,7 +6861,7 @@ ${value}
       return [...take(this.bare, openRootOf), ...take(this.likely, shadowOf)];
     }
     forgetRemoved() {
-      for (const hosts of [this.bare, this.likely]) take(hosts, (host) => !isConnected(host));
+      for (const hosts of [this.bare, this.likely]) take(hosts, (host) => !host.isConnected);
     }
   };
   function take(hosts, test) {
@@ -7310,10 +7313,11 @@ ${value}
     followContent(records) {
       const { stretches } = this;
       const parents = /* @__PURE__ */ new Map();
-      for (const { type, target, addedNodes, removedNodes, previousSibling, nextSibling } of records) {
+      for (const record2 of records) {
+        const { type, target, addedNodes, removedNodes, previousSibling, nextSibling } = record2;
         const parent = type === "childList" ? target : target.parentNode;
         const holder2 = target instanceof ShadowRoot ? target.host : target;
-        if ([...removedNodes].some((node) => node instanceof Element)) stretches.touch(holder2);
+        if (removesElements(record2)) stretches.touch(holder2);
         else stretches.touchContent(holder2);
         for (const node of [...addedNodes, ...removedNodes]) stretches.restyle(node);
         const beside2 = [previousSibling, nextSibling].filter((node) => node !== null);
@@ -7332,8 +7336,7 @@ ${value}
     }
     followHosts(records) {
       const { hosts } = this.stretches;
-      if (records.some(({ removedNodes }) => [...removedNodes].some((node) => node instanceof Element)))
-        hosts.forgetRemoved();
+      if (records.some(removesElements)) hosts.forgetRemoved();
       for (const host of hosts.takeNew()) {
         this.stretches.restyle(host);
         this.hasNewElements = true;

@@ -1719,7 +1719,7 @@
   });
   var endingOf = (words) => ENDS_IN.find(([, ending]) => ending.test(words))?.[0];
   function judgeKind(label) {
-    const words = wordsOf2(label);
+    const words = label.length <= 2 * MAX_LABEL ? wordsOf2(label) : "";
     const [head = ""] = words.split(" for ");
     if (words.length > MAX_LABEL || TASK.test(words) || describes(head)) return void 0;
     if (SHORT_PASSWORD.test(label)) return "password";
@@ -1727,7 +1727,7 @@
   }
   var kinds = /* @__PURE__ */ new Map();
   function kindOf2(label) {
-    if (label.length > 2 * MAX_LABEL) return SHORT_PASSWORD.test(label) ? "password" : void 0;
+    if (label.length > 2 * MAX_LABEL) return judgeKind(label);
     if (!kinds.has(label)) {
       if (kinds.size === MAX_KEPT_KINDS) kinds.clear();
       kinds.set(label, judgeKind(label));

@@ -21,7 +21,6 @@ export const tagOf = getter(Element.prototype, "localName");
 export const typeOf = getter(Node.prototype, "nodeType");
 export const textIn = getter(Node.prototype, "textContent");
 export const countChildren = getter(Element.prototype, "childElementCount");
-export const isConnected = getter(Node.prototype, "isConnected");
 export const openRootOf = getter(Element.prototype, "shadowRoot");
 export const firstElementIn = getter(Element.prototype, "firstElementChild");
 export const elementAfter = getter(Element.prototype, "nextElementSibling");
@@ -88,6 +87,10 @@ export function parentOf(node: Node): Element | null {
 /** For an element that may be a form, whose fields hide its own members of the same name. */
 export function matches(element: Element, selector: string): boolean {
   return Element.prototype.matches.call(element, selector);
+}
+
+export function removesElements({ removedNodes }: MutationRecord): boolean {
+  return [...removedNodes].some((node) => node instanceof Element);
 }
 
 /** The element, then its ancestors. */

@@ -1,6 +1,6 @@
 // Gathers all that may have changed how a page reads since it was last captured, and outdates its stretches.
 
-import { isWithin, knownShadowRoots, matches, parentOf, shadowOf } from "../dom";
+import { isWithin, knownShadowRoots, matches, parentOf, removesElements, shadowOf } from "../dom";
 import { numbering } from "../nodes";
 import { findOverlay, type Overlay } from "../read/modal";
 import { likeLists } from "../read/zones";
@@ -195,10 +195,11 @@ export class Changes {
   private followContent(records: MutationRecord[]): void {
     const { stretches } = this;
     const parents = new Map<Node, Node[]>();
-    for (const { type, target, addedNodes, removedNodes, previousSibling, nextSibling } of records) {
+    for (const record of records) {
+      const { type, target, addedNodes, removedNodes, previousSibling, nextSibling } = record;
       const parent = type === "childList" ? target : target.parentNode;
       const holder = target instanceof ShadowRoot ? target.host : target;
-      if ([...removedNodes].some((node) => node instanceof Element)) stretches.touch(holder);
+      if (removesElements(record)) stretches.touch(holder);
       else stretches.touchContent(holder);
       for (const node of [...addedNodes, ...removedNodes]) stretches.restyle(node);
       const beside = [previousSibling, nextSibling].filter((node) => node !== null);
@@ -218,8 +219,7 @@ export class Changes {
 
   private followHosts(records: MutationRecord[]): void {
     const { hosts } = this.stretches;
-    if (records.some(({ removedNodes }) => [...removedNodes].some((node) => node instanceof Element)))
-      hosts.forgetRemoved();
+    if (records.some(removesElements)) hosts.forgetRemoved();
     for (const host of hosts.takeNew()) {
       this.stretches.restyle(host);
       this.hasNewElements = true;

@@ -1,6 +1,6 @@
 // Finds the elements that have got a shadow root, of which nothing tells.
 
-import { countChildren, isConnected, mayHost, openRootOf, shadowOf } from "../dom";
+import { countChildren, mayHost, openRootOf, shadowOf } from "../dom";
 
 export class Hosts {
   /** The elements that could have a root, and had none when they were read. */
@@ -20,7 +20,7 @@ export class Hosts {
   }
 
   forgetRemoved(): void {
-    for (const hosts of [this.bare, this.likely]) take(hosts, (host) => !isConnected(host));
+    for (const hosts of [this.bare, this.likely]) take(hosts, (host) => !host.isConnected);
   }
 }
 

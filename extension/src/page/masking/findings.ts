@@ -1,7 +1,7 @@
 // Keeps the search for a document's labelled secrets up to date. On a large page, a change has only its surroundings
 // searched, unless they have anything to do with a secret.
 
-import { knownShadowRoots } from "../dom";
+import { knownShadowRoots, removesElements } from "../dom";
 import { closest } from "./context";
 import { COPIES, type Findings, Search } from "./labelled";
 
@@ -90,7 +90,7 @@ function update(search: Search, records: MutationRecord[]): boolean {
     if (!changed || near?.isOrdinary === false) return false;
     for (const [field, labels] of near?.fields ?? []) search.fields.set(field, labels);
   }
-  if (records.some(({ removedNodes }) => [...removedNodes].some((node) => node instanceof Element)))
+  if (records.some(removesElements))
     for (const field of search.fields.keys())
       if (!field.isConnected && field.ownerDocument === document) search.fields.delete(field);
   return true;

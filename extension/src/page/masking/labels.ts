@@ -73,7 +73,7 @@ const endingOf = (words: string): Kind | undefined => ENDS_IN.find(([, ending]) 
 
 /** Goes by the last words, or those before a "for": "Token name" and "Password hint" name something else. */
 function judgeKind(label: string): Kind | undefined {
-  const words = wordsOf(label);
+  const words = label.length <= 2 * MAX_LABEL ? wordsOf(label) : "";
   const [head = ""] = words.split(" for ");
   if (words.length > MAX_LABEL || TASK.test(words) || describes(head)) return undefined;
   if (SHORT_PASSWORD.test(label)) return "password";
@@ -84,7 +84,7 @@ function judgeKind(label: string): Kind | undefined {
 const kinds = new Map<string, Kind | undefined>();
 
 export function kindOf(label: string): Kind | undefined {
-  if (label.length > 2 * MAX_LABEL) return SHORT_PASSWORD.test(label) ? "password" : undefined;
+  if (label.length > 2 * MAX_LABEL) return judgeKind(label); // too long to keep
   if (!kinds.has(label)) {
     if (kinds.size === MAX_KEPT_KINDS) kinds.clear();
     kinds.set(label, judgeKind(label));

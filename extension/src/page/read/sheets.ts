@@ -92,7 +92,9 @@ export function recheckSheets(): void {
 
 function holds(scan: Scan, rules: CSSRuleList): boolean {
   const { outermost, checked, sheet } = scan;
-  if (outermost.length !== rules.length) return false;
+  // This much is cheap, so it is asked between rounds too.
+  const hasSameEnds = [0, rules.length - 1].every((i) => outermost[i]?.rule === rules[i]);
+  if (outermost.length !== rules.length || !hasSameEnds) return false;
   if (checked === round || isStandIn(sheet)) return true;
   if (!outermost.every(({ rule, text }, i) => rule === rules[i] && rule.cssText === text)) return false;
   scan.checked = round;
