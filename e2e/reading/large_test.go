@@ -25,7 +25,8 @@ func TestAReceiptIsCompleteOnAPageOfAnySize(t *testing.T) {
 		<button id=go onclick="count.textContent++; act()">Go</button><p id=count>0</p>`+filler(2100)+
 		`<footer><p id=ticked>Ticked</p><p id=far>Far away</p><p id=edited>Edited rule</p><p id=last>Last line</p>
 		<label for=field id=label>Old name</label><div id=host></div><p id=price>5</p>
-		<div id=open style="height: 50px"><b>Loading</b></div><div id=shut style="height: 50px"></div><input id=field></footer>
+		<div id=open style="height: 50px"><b>Loading</b></div><div id=shut style="height: 50px"></div>
+		<p id=plain style="height: 50px">Plain</p><input id=field></footer>
 		<dialog id=box><p>Sure?</p><button onclick="box.close(); last.textContent = 'Closed'">Yes</button></dialog>
 		<script>const inner = host.attachShadow({mode: "closed"}); inner.innerHTML = "<p>Inside</p>"</script>`)
 	rig.Contains(t, a.Do("hover", ".menu"), `link "Leave"`)
@@ -38,6 +39,7 @@ func TestAReceiptIsCompleteOnAPageOfAnySize(t *testing.T) {
 		{`document.styleSheets[0].cssRules[3].style.content = '"-"'`, `+ "-5"`},
 		{`document.querySelector("#open").attachShadow({mode: "open"}).append("Open widget")`, `+ "Open widget"`},
 		{`shut.attachShadow({mode: "closed"}).append("Closed widget")`, `+ "Closed widget"`},
+		{`plain.attachShadow({mode: "closed"}).append("In its place")`, `+ "In its place"`},
 		{`field.value = "By script"`, `="By script"`},
 		{`label.textContent = "New name"`, `textbox "New name"`},
 		{`inner.firstChild.textContent = "Changed inside"`, `+ "Changed inside"`},

@@ -161,6 +161,18 @@ fill textbox Note = one two`)
 	rig.Contains(t, a.Do("observe"), `textbox "Note"`, `one\ntwo`)
 }
 
+func TestARecordingFollowsARuleThatWasEditedInPlace(t *testing.T) {
+	start := rig.NewSite(t).Page("/{$}", `<style>a {} #step::before {} b {}</style><button id=step>1</button>
+		<button id=edit onclick="document.styleSheets[0].cssRules[1].style.content = '&quot;-&quot;'">Edit</button>`)
+	r := begin(t, rig.Shared(t), "--url", start)
+	tab := r.person.Find(start)
+	tab.Click("#edit")
+	tab.Click("#step")
+	r.await("recorded 2 steps")
+	rig.Must(t, r.Process.Signal(os.Interrupt))
+	rig.Contains(t, outline(r.saved()), "-1")
+}
+
 func TestSecretsStayInThePage(t *testing.T) {
 	h, site := rig.Shared(t), rig.NewSite(t)
 	start := site.Page(

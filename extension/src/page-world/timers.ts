@@ -1,8 +1,8 @@
 // The one script that runs in the page's own world, since only there can a timer's delay be seen. It
 // does nothing until the page script asks, and leaves nothing in place once an action is over. The
-// page can hear it and lie through it, which changes only how long an action waits.
+// page can hear it and lie through it, which changes only how long an action waits and what it reads again.
 
-import { TIMER_ANSWER, TIMER_QUESTION, type TimerQuestion } from "./questions";
+import { ROOT_ATTACHED, TIMER_ANSWER, TIMER_QUESTION, type TimerQuestion } from "./questions";
 
 type Callback = (...args: unknown[]) => unknown;
 
@@ -44,6 +44,11 @@ class Watch {
     this.wrap(Worker.prototype, "postMessage", (post, args) => {
       if (this.followedUntil() > performance.now()) setTimeout(() => {}, WORKER_MS);
       return post(...args);
+    });
+    this.wrap(Element.prototype, "attachShadow", (attach, args) => {
+      const root = attach(...args) as ShadowRoot;
+      root.host.dispatchEvent(new Event(ROOT_ATTACHED));
+      return root;
     });
   }
 

@@ -1,5 +1,6 @@
 // Gathers all that may have changed how a page reads since it was last captured, and outdates its stretches.
 
+import { ROOT_ATTACHED } from "../../page-world/questions";
 import { isWithin, knownShadowRoots, matches, parentOf, removesElements, shadowOf } from "../dom";
 import { numbering } from "../nodes";
 import { findOverlay, type Overlay } from "../read/modal";
@@ -86,7 +87,7 @@ export class Changes {
   /** Whether elements have come or changed since listeners were last looked for. */
   hasNewElements = true;
   private animations = new Map<Animation, string>();
-  /** Pictures that have loaded, slots that show something else, and popovers. */
+  /** Pictures that have loaded, slots that show something else, popovers, and new hosts. */
   private readonly signalled = new Set<Element>();
 
   /** Where the page was scrolled to when an overlay was last looked for, and what was found. */
@@ -110,13 +111,14 @@ export class Changes {
     for (const root of fresh) {
       this.styles.set(root, new Styles(root, this.stretches));
       this.observer.observe(root, OBSERVED);
-      for (const type of ["load", "error", "slotchange", "beforetoggle"])
+      for (const type of ["load", "error", "slotchange", "beforetoggle", ROOT_ATTACHED])
         root.addEventListener(type, this.noteSignal, { capture: true, signal: this.watching.signal });
       for (const [animation, progress] of progressIn(root)) this.animations.set(animation, progress);
     }
   }
 
-  private readonly noteSignal = ({ target }: Event): void => {
+  private readonly noteSignal = ({ type, target }: Event): void => {
+    this.hasNewElements ||= type === ROOT_ATTACHED;
     if (target instanceof Element && this.signalled.add(target).size > MAX_RECORDS) this.stop();
   };
 
