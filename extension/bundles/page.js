@@ -3563,6 +3563,7 @@ ${text}`;
   // src/page-world/questions.ts
   var TIMER_QUESTION = "bsk-timers";
   var TIMER_ANSWER = "bsk-timers-due";
+  var ROOT_ATTACHED = "bsk-shadow-root";
 
   // src/page/act/timers.ts
   var LONGEST_MS = 1e3;
@@ -7220,9 +7221,10 @@ ${value}
       /** Whether elements have come or changed since listeners were last looked for. */
       this.hasNewElements = true;
       this.animations = /* @__PURE__ */ new Map();
-      /** Pictures that have loaded, slots that show something else, and popovers. */
+      /** Pictures that have loaded, slots that show something else, popovers, and new hosts. */
       this.signalled = /* @__PURE__ */ new Set();
-      this.noteSignal = ({ target }) => {
+      this.noteSignal = ({ type, target }) => {
+        this.hasNewElements ||= type === ROOT_ATTACHED;
         if (target instanceof Element && this.signalled.add(target).size > MAX_RECORDS2) this.stop();
       };
     }
@@ -7242,7 +7244,7 @@ ${value}
       for (const root of fresh) {
         this.styles.set(root, new Styles(root, this.stretches));
         this.observer.observe(root, OBSERVED);
-        for (const type of ["load", "error", "slotchange", "beforetoggle"])
+        for (const type of ["load", "error", "slotchange", "beforetoggle", ROOT_ATTACHED])
           root.addEventListener(type, this.noteSignal, { capture: true, signal: this.watching.signal });
         for (const [animation, progress] of progressIn(root)) this.animations.set(animation, progress);
       }
@@ -9268,6 +9270,7 @@ ${value}
   }
   function describeAround(start) {
     forget();
+    recheckSheets();
     try {
       const controls = capture({ maxElements: MAX_ELEMENTS5 }).lines.flatMap((line) => line.items).filter((item) => item.node);
       for (const inner of lineage(start).take(MAX_LEVELS12)) {

@@ -4,6 +4,7 @@
   // src/page-world/questions.ts
   var TIMER_QUESTION = "bsk-timers";
   var TIMER_ANSWER = "bsk-timers-due";
+  var ROOT_ATTACHED = "bsk-shadow-root";
 
   // src/page-world/timers.ts
   var SAME_TURN_MS = 20;
@@ -36,6 +37,11 @@
         if (this.followedUntil() > performance.now()) setTimeout(() => {
         }, WORKER_MS);
         return post(...args);
+      });
+      this.wrap(Element.prototype, "attachShadow", (attach, args) => {
+        const root = attach(...args);
+        root.host.dispatchEvent(new Event(ROOT_ATTACHED));
+        return root;
       });
     }
     wrap(owner, name, wrapper) {

@@ -990,13 +990,24 @@
   var SETTLE_WAIT_MS = 1e3;
   function note(session, operation, stage) {
     session.dispatched ??= { stages: {}, forgottenUpTo: "" };
-    const record = session.dispatched;
+    const [record, { expected }] = [session.dispatched, session.unstored];
+    expected.delete(operation);
     if (stage) record.stages[operation] = stage;
     else delete record.stages[operation];
     for (const old of Object.keys(record.stages).sort().slice(0, -KEPT)) {
       delete record.stages[old];
+      expected.delete(old);
       record.forgottenUpTo = old;
     }
+  }
+  function stageOf(session, operation) {
+    return session.unstored.expected.has(operation) ? void 0 : session.dispatched?.stages[operation];
+  }
+  async function expectOperation(session, operation) {
+    if (session.dispatched?.stages[operation]) return;
+    note(session, operation, "sent");
+    session.unstored.expected.add(operation);
+    await session.store();
   }
   async function dispatch(session, { tabId, operation, leaves }, job, work) {
     job.signal.throwIfAborted();
@@ -1019,7 +1030,7 @@
       }
     };
     if (!operation) return work(send2);
-    const before = session.dispatched?.stages[operation];
+    const before = stageOf(session, operation);
     if (before === "not_sent") throw new Refused("cancelled", "", "the action was given up before it was sent");
     if (!before && !leaves) checkSignIn(session, tabId);
     const inFlight = session.unstored.sending;
@@ -1035,7 +1046,7 @@
   }
   async function settleOperation(session, operation) {
     await within(SETTLE_WAIT_MS, session.unstored.sending.get(operation) ?? Promise.resolve());
-    const stage = session.dispatched?.stages[operation];
+    const stage = stageOf(session, operation);
     if (stage) return stage;
     if (operation <= (session.dispatched?.forgottenUpTo ?? "")) return "forgotten";
     note(session, operation, "not_sent");
@@ -2370,6 +2381,7 @@
       "help.request": (session, args, { signal }) => requestHelp(parts3, session, args, signal),
       "help.check": checkHelp,
       "help.end": (session, { tabId }) => endHelp(session, tabId),
+      "operation.expect": (session, { operation }) => expectOperation(session, operation),
       "operation.settle": (session, { operation }) => settleOperation(session, operation),
       "tab.confine": (...request) => relay.confine(...request),
       "request.release": (session, args) => parts3.screen.release(session, args),
@@ -5808,6 +5820,8 @@ ${site}`);
       this.interrupter = new AbortController();
       /** Input that the page has not yet acknowledged, by operation. */
       this.sending = /* @__PURE__ */ new Map();
+      /** Operations that are on record as sent, though their input is yet to come. */
+      this.expected = /* @__PURE__ */ new Set();
       /** When a request of its daemon was last answered. */
       this.answeredAt = 0;
       /** What its own tabs have lately done, which is no change of sign-in by the person. */

@@ -4,6 +4,8 @@ package protocol
 var (
 	// SessionReport makes the extension send SessionChanged before it replies.
 	SessionReport = op[Empty, Empty]("session.report")
+	// OperationExpect says that an action's input is about to come.
+	OperationExpect = op[OperationRef, Empty]("operation.expect")
 	// OperationSettle says what became of an action's input. None of it is sent afterwards.
 	OperationSettle = op[OperationRef, Dispatch]("operation.settle")
 	// TabObserved says that the agent has seen a tab as it was a moment ago.

@@ -830,6 +830,7 @@ export interface Operations {
   "record.next": { args: RecordArgs; result: RecordedSteps };
   "record.stop": { args: Record<string, never>; result: RecordedSteps };
   "session.report": { args: Record<string, never>; result: Record<string, never> };
+  "operation.expect": { args: OperationRef; result: Record<string, never> };
   "operation.settle": { args: OperationRef; result: Dispatch };
   "tab.observed": { args: Observed; result: Record<string, never> };
   "tab.confine": { args: Confine; result: Confinement };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { dispatch, settleOperation } from "../src/worker/guard/dispatch";
+import { dispatch, expectOperation, settleOperation } from "../src/worker/guard/dispatch";
 import { DocumentGone } from "../src/worker/refusal";
 import type { Session } from "../src/worker/session/sessions";
 import { Browser, newJob } from "./browser";
@@ -20,11 +20,27 @@ test("input is on record before it is sent, and acknowledged afterwards", async 
   assert.equal(await settleOperation(session, "a"), "acknowledged");
 });
 
+test("expected input is on record already, and counts as sent only for a new worker", async () => {
+  const browser = new Browser();
+  const session = await browser.open("abcd");
+  await Promise.all([expectOperation(session, "a"), expectOperation(session, "b")]);
+  assert.equal(await settleOperation(await browser.afterRestart(session), "a"), "sent");
+  browser.beforeWrite = () => assert.fail("it was stored again");
+  await input(session, "a");
+  browser.beforeWrite = async () => {};
+  assert.equal(await settleOperation(session, "a"), "acknowledged");
+  assert.equal(await settleOperation(session, "b"), "not_sent");
+  await expectOperation(session, "b");
+  await assert.rejects(input(session, "b", never), { code: "cancelled" });
+});
+
 test("input that cannot be put on record is not sent", async () => {
   const [browser, job] = [new Browser(), newJob()];
   const session = await browser.open("abcd");
   browser.beforeWrite = () => Promise.reject(new Error("storage is full"));
   await assert.rejects(input(session, "a", never, job), /storage is full/);
+  await assert.rejects(expectOperation(session, "b"), /storage is full/);
+  await assert.rejects(input(session, "b", never), /storage is full/);
   assert.equal(job.dispatch, "not_sent");
   browser.beforeWrite = async () => {};
 });
@@ -85,6 +101,7 @@ test("a change of sign-in stops a new action, but not one that has begun or that
   const tabId = session.currentTabId;
   await input(session, "a");
   session.signInChanges = [{ tabId, host: "shop.example", at: 0 }];
+  await expectOperation(session, "b");
   await assert.rejects(input(session, "b", never), { reason: "stale_origin" });
   await input(session, "a");
   await dispatch(session, { tabId, operation: "c", leaves: true }, newJob(), (send) => send(async () => {}));

@@ -67,4 +67,6 @@ type Browser interface {
 	Confine(ctx context.Context, leaving bool) (protocol.Confinement, error)
 	// Submission says what an element's form would send.
 	Submission(ctx context.Context, element protocol.Element) (protocol.Outgoing, error)
+	// Expect lets the browser write its record of an operation while the journal's is written.
+	Expect(operation string)
 }

@@ -110,7 +110,7 @@ func (g *Gate) Permit(ctx context.Context, in intent.Intent) (*Permit, error) {
 	if err := g.expectRequests(ctx, in); err != nil {
 		return nil, err
 	}
-	operation, err := g.Begin(g.Redactor().Text(describe(in)))
+	operation, err := g.begin(g.Redactor().Text(describe(in)), g.Browser.Expect)
 	if err != nil {
 		return nil, err
 	}

@@ -59,6 +59,8 @@ type browser struct {
 
 func (*browser) SendRules(context.Context) error { return nil }
 
+func (*browser) Expect(string) {}
+
 func (b *browser) Confine(context.Context, bool) (protocol.Confinement, error) {
 	b.confined++
 	return b.confinement, nil

@@ -16,7 +16,9 @@ type operation struct {
 func (g *Gate) Operation() string { return g.operation.id }
 
 // Begin writes the command into the journal, once, and returns the id that its input travels under.
-func (g *Gate) Begin(action string) (_ string, err error) {
+func (g *Gate) Begin(action string) (string, error) { return g.begin(action, func(string) {}) }
+
+func (g *Gate) begin(action string, announce func(id string)) (_ string, err error) {
 	root := g
 	for root.Parent != nil {
 		root = root.Parent
@@ -35,7 +37,7 @@ func (g *Gate) Begin(action string) (_ string, err error) {
 	op.id, err = g.Journal.Begin(journal.Entry{
 		Principal: string(g.Caller.Principal), Session: g.Session.Info.SessionID, Tab: op.tab,
 		Command: root.Command, Action: action, Key: root.Key, Fingerprint: root.Fingerprint,
-	})
+	}, announce)
 	return op.id, err
 }
 

@@ -117,7 +117,8 @@ func (j *Journal) Close() {
 }
 
 // Begin records an action that is about to be sent, and returns its id once that is on the disk.
-func (j *Journal) Begin(entry Entry) (string, error) {
+// announce gets the id before the wait for the disk.
+func (j *Journal) Begin(entry Entry, announce func(id string)) (string, error) {
 	e := &entry
 	e.At, e.State, e.Effect = time.Now(), client.OperationDispatched, client.EffectUnknown
 	j.mu.Lock()
@@ -127,6 +128,7 @@ func (j *Journal) Begin(entry Entry) (string, error) {
 	j.entries, j.unstored[e] = append(j.entries, e), true
 	j.mu.Unlock()
 
+	announce(e.ID)
 	err := j.Flush()
 	if err == nil {
 		return e.ID, nil

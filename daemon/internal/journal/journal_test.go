@@ -38,9 +38,11 @@ func afterCrash(t *testing.T, dir string) string {
 	return left
 }
 
+func ignoreID(string) {}
+
 func begin(t *testing.T, j *Journal, key string, effect client.EffectState) {
 	t.Helper()
-	id, err := j.Begin(Entry{Principal: "sandbox", Command: "click", Key: key})
+	id, err := j.Begin(Entry{Principal: "sandbox", Command: "click", Key: key}, ignoreID)
 	must(t, err)
 	if effect != "" {
 		j.Update(id, func(e *Entry) { e.State, e.Effect = client.OperationSettled, effect })
@@ -105,12 +107,12 @@ func TestSessionsThatWriteAtOnceLoseNothing(t *testing.T) {
 func TestWhileTheDiskRefusesNothingBeginsAndOutcomesWait(t *testing.T) {
 	dir := t.TempDir()
 	j := openIn(t, dir)
-	id, err := j.Begin(Entry{Principal: "sandbox", Key: "running"})
+	id, err := j.Begin(Entry{Principal: "sandbox", Key: "running"}, ignoreID)
 	must(t, err)
 	working := j.store
 	j.store = store{new(bolt.DB)} // closed
 	j.Update(id, func(e *Entry) { e.State, e.Effect = client.OperationSettled, client.EffectCommitted })
-	if _, err := j.Begin(Entry{Principal: "sandbox", Key: "refused"}); client.ReasonOf(err) != "journal_unavailable" {
+	if _, err := j.Begin(Entry{Principal: "sandbox", Key: "refused"}, ignoreID); client.ReasonOf(err) != "journal_unavailable" {
 		t.Errorf("Begin returned %v", err)
 	}
 	j.store = working
@@ -175,7 +177,7 @@ func TestLargeRepliesLeaveMemoryAndAreStillRecalled(t *testing.T) {
 	j := openIn(t, t.TempDir())
 	reply := fmt.Appendf(nil, `"%s"`, bytes.Repeat([]byte("x"), 200<<10))
 	for i := range 40 {
-		id, err := j.Begin(Entry{Principal: "sandbox", Command: "click", Key: fmt.Sprint(i)})
+		id, err := j.Begin(Entry{Principal: "sandbox", Command: "click", Key: fmt.Sprint(i)}, ignoreID)
 		must(t, err)
 		j.Update(id, func(e *Entry) { e.State, e.Effect, e.Result = client.OperationSettled, client.EffectCommitted, reply })
 	}
@@ -195,7 +197,7 @@ func TestThereIsRoomForResultsUntilTheStoreIsLarge(t *testing.T) {
 	reply := fmt.Appendf(nil, `"%s"`, bytes.Repeat([]byte("x"), 200<<10))
 	count := 0
 	for ; j.HasRoomForResults() && count < 20; count++ {
-		id, err := j.Begin(Entry{Principal: "sandbox", Command: "click", Key: fmt.Sprint(count)})
+		id, err := j.Begin(Entry{Principal: "sandbox", Command: "click", Key: fmt.Sprint(count)}, ignoreID)
 		must(t, err)
 		j.Update(id, func(e *Entry) { e.Result = reply })
 	}
@@ -208,7 +210,7 @@ func TestThereIsRoomForResultsUntilTheStoreIsLarge(t *testing.T) {
 func BenchmarkAction(b *testing.B) {
 	j := openIn(b, b.TempDir())
 	for b.Loop() {
-		id, err := j.Begin(Entry{Principal: "sandbox", Session: "abcd", Tab: 7, Command: "click", Action: `click button "Save"`})
+		id, err := j.Begin(Entry{Principal: "sandbox", Session: "abcd", Tab: 7, Command: "click", Action: `click button "Save"`}, ignoreID)
 		must(b, err)
 		j.Update(id, func(e *Entry) { e.State, e.Effect = client.OperationSettled, client.EffectCommitted })
 	}

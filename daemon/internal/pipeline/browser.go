@@ -25,6 +25,12 @@ func (b browser) Confine(ctx context.Context, leaving bool) (protocol.Confinemen
 	return done, err
 }
 
+func (b browser) Expect(operation string) {
+	if s := b.call.Session; s != nil {
+		link.Tell(s.Channel, protocol.OperationExpect, protocol.OperationRef{Operation: operation})
+	}
+}
+
 func (b browser) Submission(ctx context.Context, element protocol.Element) (protocol.Outgoing, error) {
 	return b.call.Tab.Reader.Submission(ctx, element)
 }

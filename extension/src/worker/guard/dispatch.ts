@@ -11,13 +11,27 @@ const SETTLE_WAIT_MS = 1000;
 
 function note(session: Session, operation: string, stage: Dispatch | undefined): void {
   session.dispatched ??= { stages: {}, forgottenUpTo: "" };
-  const record = session.dispatched;
+  const [record, { expected }] = [session.dispatched, session.unstored];
+  expected.delete(operation);
   if (stage) record.stages[operation] = stage;
   else delete record.stages[operation];
   for (const old of Object.keys(record.stages).sort().slice(0, -KEPT)) {
     delete record.stages[old];
+    expected.delete(old);
     record.forgottenUpTo = old;
   }
+}
+
+function stageOf(session: Session, operation: string): Dispatch | undefined {
+  return session.unstored.expected.has(operation) ? undefined : session.dispatched?.stages[operation];
+}
+
+/** Stores the record ahead of the input, which then need not wait for it. A new worker takes the input for sent. */
+export async function expectOperation(session: Session, operation: string): Promise<void> {
+  if (session.dispatched?.stages[operation]) return;
+  note(session, operation, "sent");
+  session.unstored.expected.add(operation);
+  await session.store();
 }
 
 /** Hands input to the browser, with no wait before it. More says that the request has further input. */
@@ -50,7 +64,7 @@ export async function dispatch<Result>(
     }
   };
   if (!operation) return work(send);
-  const before = session.dispatched?.stages[operation];
+  const before = stageOf(session, operation);
   if (before === "not_sent") throw new Refused("cancelled", "", "the action was given up before it was sent");
   // Only an action's first input is refused: a key that is down must come up again.
   if (!before && !leaves) checkSignIn(session, tabId);
@@ -72,7 +86,7 @@ export async function dispatch<Result>(
 /** Says how far an operation's input got. If none was sent, none will be. */
 export async function settleOperation(session: Session, operation: string): Promise<Dispatch> {
   await within(SETTLE_WAIT_MS, session.unstored.sending.get(operation) ?? Promise.resolve());
-  const stage = session.dispatched?.stages[operation];
+  const stage = stageOf(session, operation);
   if (stage) return stage;
   if (operation <= (session.dispatched?.forgottenUpTo ?? "")) return "forgotten";
   note(session, operation, "not_sent");

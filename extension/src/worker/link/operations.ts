@@ -3,7 +3,7 @@
 import type { HoldNews, OpenSession, Operations, Overview, Pages } from "../../protocol.gen";
 import { clearSecrets } from "../debugger/without-debugger";
 import { checkAccess } from "../guard/access";
-import { dispatch, settleOperation } from "../guard/dispatch";
+import { dispatch, expectOperation, settleOperation } from "../guard/dispatch";
 import { admit, checkNotHeld } from "../guard/hold";
 import { noteObserved } from "../guard/sign-in";
 import { frameTexts } from "../masking/covers";
@@ -48,6 +48,7 @@ export function router(parts: Parts): LinkParts["serve"] {
     "help.request": (session, args, { signal }) => requestHelp(parts, session, args, signal),
     "help.check": checkHelp,
     "help.end": (session, { tabId }) => endHelp(session, tabId),
+    "operation.expect": (session, { operation }) => expectOperation(session, operation),
     "operation.settle": (session, { operation }) => settleOperation(session, operation),
     "tab.confine": (...request) => relay.confine(...request),
     "request.release": (session, args) => parts.screen.release(session, args),

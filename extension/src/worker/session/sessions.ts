@@ -42,6 +42,8 @@ class Unstored {
   closedTabs?: Promise<chrome.tabs.Tab[]>;
   /** Input that the page has not yet acknowledged, by operation. */
   readonly sending = new Map<string, Promise<unknown>>();
+  /** Operations that are on record as sent, though their input is yet to come. */
+  readonly expected = new Set<string>();
   /** When a request of its daemon was last answered. */
   answeredAt = 0;
   /** What its own tabs have lately done, which is no change of sign-in by the person. */
