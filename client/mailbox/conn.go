@@ -31,6 +31,9 @@ type Conn struct {
 	own, peer     header
 	peerLocks     bool // the peer's lock is visible, so it decides liveness
 	peerGone      bool
+	isWoken       bool // something tells when the peer has written, so polls are a fallback
+	seesHangUp    bool // something tells when the peer has closed
+	wroteLast     bool
 	missedBeats   int
 	heartbeat     *time.Timer
 	lastProgress  time.Time
@@ -97,6 +100,7 @@ func (c *Conn) receiveLocked(p []byte) (int, error) {
 		return 0, err
 	}
 	c.own.Received += uint64(len(part))
+	c.wroteLast = false
 	return len(part), c.publishLocked()
 }
 
@@ -115,6 +119,7 @@ func (c *Conn) sendLocked(p []byte) (int, error) {
 		return 0, err
 	}
 	c.own.Sent += uint64(len(part))
+	c.wroteLast = true
 	return len(part), c.publishLocked()
 }
 

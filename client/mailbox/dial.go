@@ -64,7 +64,14 @@ func dial(ctx context.Context, dir string) (*Conn, error) {
 		release(false)
 		return nil, err
 	}
-	return newConn(Addr(dir), id, in, out, release), nil
+	conn := newConn(Addr(dir), id, in, out, release)
+	if conn.seesHangUp = conn.peerLocks; conn.seesHangUp {
+		go func() { // the listener hangs up once it has replied, and so the reply waits for no poll
+			awaitRelease(in)
+			conn.Wake()
+		}()
+	}
+	return conn, nil
 }
 
 func awaitAnswer(ctx context.Context, root *os.Root, id ID) (*os.File, error) {

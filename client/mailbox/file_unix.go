@@ -23,6 +23,13 @@ func lockedByOwner(f *os.File) bool {
 	return errors.Is(err, syscall.EWOULDBLOCK)
 }
 
+// awaitRelease returns once the process that created f has closed it, or has died.
+func awaitRelease(f *os.File) {
+	if raw, err := f.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { _ = syscall.Flock(int(fd), syscall.LOCK_SH) })
+	}
+}
+
 func hardLinked(info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	return ok && stat.Nlink > 1

@@ -13,13 +13,16 @@ const (
 	// Beats are counted, not timed, so that a suspended machine, where both
 	// sides stop together, does not look like a death.
 	maxMissedBeats = 10
+	slowestPoll    = 25 * time.Millisecond
+	// A call that has carried less than this is a request and a reply, and no stream.
+	streamBytes = 64 << 10
 )
 
 // pollDelay keeps the latency that polling adds to a small share of the time
 // already waited: a busy stream runs at full speed and an idle one is cheap.
 func pollDelay(idle time.Duration) time.Duration {
 	// Most commands end within seconds, and should not end later for it.
-	return min(max(min(idle/16, 4*time.Millisecond), idle/1000, 100*time.Microsecond), 25*time.Millisecond)
+	return min(max(min(idle/16, 4*time.Millisecond), idle/1000, 100*time.Microsecond), slowestPoll)
 }
 
 // await repeats step, under c.mu, until it moves bytes or fails.
@@ -31,6 +34,9 @@ func (c *Conn) await(deadline *time.Time, step func() (int, error)) (int, error)
 			return 0, net.ErrClosed
 		}
 		delay := pollDelay(time.Since(c.lastProgress))
+		if c.expectsWake() {
+			delay = slowestPoll // polling would only take the processor from the browser
+		}
 		if !deadline.IsZero() {
 			if delay = min(delay, time.Until(*deadline)); delay <= 0 {
 				return 0, os.ErrDeadlineExceeded
@@ -53,6 +59,19 @@ func (c *Conn) await(deadline *time.Time, step func() (int, error)) (int, error)
 		}
 		c.mu.Lock()
 	}
+}
+
+// expectsWake is false while a caller waits for the first answer to what it wrote, which no hang-up follows.
+func (c *Conn) expectsWake() bool {
+	return (c.isWoken || c.seesHangUp && !c.wroteLast) && c.own.Sent+c.own.Received < streamBytes
+}
+
+// Wake has the calls that wait look at the other side's file now, and poll less from then on.
+func (c *Conn) Wake() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.isWoken = true
+	c.wakeLocked()
 }
 
 func (c *Conn) wakeLocked() {

@@ -36,7 +36,7 @@ type listener struct {
 	once     sync.Once
 
 	mu   sync.Mutex
-	open map[wire.ID]bool
+	open map[wire.ID]*wire.Conn
 }
 
 // Listen accepts calls in dir, which must exist and not be a link. As with a
@@ -81,7 +81,7 @@ func listen(root *os.Root, changes watcher) (net.Listener, error) {
 		answered: make(chan net.Conn, MaxConns),
 		closing:  make(chan struct{}),
 		stopped:  make(chan struct{}),
-		open:     make(map[wire.ID]bool),
+		open:     make(map[wire.ID]*wire.Conn),
 	}
 	go l.serve(changes)
 	return l, nil
@@ -131,7 +131,7 @@ func (l *listener) answer(id wire.ID) error {
 	if err != nil {
 		return err
 	}
-	l.open[id] = true
+	l.open[id] = c
 	l.answered <- &conn{Conn: c, forget: sync.OnceFunc(func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -142,7 +142,7 @@ func (l *listener) answer(id wire.ID) error {
 
 var errFull = errors.New("too many open calls")
 
-func (l *listener) isOpen(id wire.ID) bool {
+func (l *listener) openCall(id wire.ID) *wire.Conn {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.open[id]

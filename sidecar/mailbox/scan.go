@@ -58,7 +58,10 @@ func (l *listener) examine(name string) (wasOpen bool) {
 	if !ok {
 		return false
 	}
-	if l.isOpen(id) {
+	if open := l.openCall(id); open != nil {
+		if isCall {
+			open.Wake()
+		}
 		return true
 	}
 	var err error
