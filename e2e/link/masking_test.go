@@ -1,11 +1,14 @@
 package link
 
 import (
+	"bytes"
 	"encoding/json"
+	"image/png"
 	"net/http"
 	"strings"
 	"testing"
 
+	"bsk/e2e/mock"
 	"bsk/e2e/rig"
 	"bsk/extension/protocol"
 )
@@ -63,4 +66,39 @@ func TestAPictureIsRefusedIfAFrameArrivesAfterItsCovers(t *testing.T) {
 	})()</script>`))
 	s.CDP(s.TabID, "Page.captureScreenshot", `{}`).Refused("document_gone")
 	s.CDP(s.TabID, "Page.captureScreenshot", `{}`).OK()
+}
+
+func TestAPictureIsRefusedIfAFrameMovesIntoIt(t *testing.T) {
+	s := misbehave(t).Open("abcd", "host")
+	s.Ask(protocol.SessionRules.Name, hidingSalaries).OK()
+	s.Navigate(rig.NewSite(t).Page("/", `<b class="salary">95,000</b>
+		<iframe id=far style="position: absolute; top: 5000px" srcdoc="<b class=salary>96,000</b>"></iframe><script>(function watch() {
+			if (document.getAnimations().length === 0) return requestAnimationFrame(watch)
+			far.style.top = 0
+		})()</script>`))
+	picture := protocol.Pictured{TabID: s.TabID, Picture: protocol.Command{Method: "Page.captureScreenshot"}}
+	s.Ask(protocol.PageTexts.Name, picture).OK()
+	s.CDP(s.TabID, "Page.captureScreenshot", `{}`).Refused("document_gone")
+	s.CDP(s.TabID, "Page.captureScreenshot", `{}`).OK()
+}
+
+func TestOnePictureDoesNotLiftTheCoversOfAnother(t *testing.T) {
+	s := misbehave(t).Open("abcd", "host")
+	s.Ask(protocol.SessionRules.Name, hidingSalaries).OK()
+	s.Navigate(rig.NewSite(t).Page("/", `<p class="salary" style="margin: 0; height: 100px; background: red">95,000`))
+	request := protocol.Commands{TabID: s.TabID, Commands: []protocol.Command{{Method: "Page.captureScreenshot"}}}
+	var pending []func() mock.Reply
+	for range 8 {
+		pending = append(pending, s.Begin(protocol.CDP.Name, request))
+		s.Page(s.TabID, "settle", `{}`).OK() // each begins a frame after the last
+	}
+	for _, answered := range pending {
+		var shots []struct{ Data []byte }
+		answered().Into(&shots)
+		picture, err := png.Decode(bytes.NewReader(shots[0].Data))
+		rig.Must(t, err)
+		if red, green, _, _ := picture.At(300, 50).RGBA(); red != green {
+			t.Error("the salary is not covered")
+		}
+	}
 }

@@ -6481,10 +6481,9 @@ ${value}
     const { text, secret } = new Reading(copy2);
     return secret.length > 0 || asksToScanSeed(text) ? void 0 : text;
   }
-  function survey(area) {
+  function survey({ area, again }) {
     const { text, secret, squares, frames: all2 } = new Reading();
-    const inside = seenIn(area, all2);
-    const intruded = inside.some((owner) => outside.has(owner));
+    const inside = seenIn(area, again ? all2.filter((owner) => !outside.has(owner)) : all2);
     frames = new Map(inside.map((owner) => [numberOfFrame(owner), owner]));
     outside = new Set(all2).difference(new Set(inside));
     const onlyText = secret.length + squares.length + inside.length === 0;
@@ -6492,13 +6491,15 @@ ${value}
       frames.size > FEW_FRAMES ? [...frames].map(([n, owner]) => [n, glance(owner)]) : []
     );
     const hasOutside = outside.size > 0;
-    return { report: documentReport(), text, frames: [...frames.keys()], glanced, hasOutside, intruded, onlyText };
+    return { report: documentReport(), text, frames: [...frames.keys()], glanced, hasOutside, onlyText };
   }
   function surveyedFrame(number) {
     return frames.get(number);
   }
   function hasIntruder(area) {
-    return seenIn(area, [...outside]).length > 0;
+    const leftOut = [...outside];
+    outside.clear();
+    return seenIn(area, leftOut).length > 0;
   }
   async function cover(covers) {
     const reading3 = new Reading();

@@ -91,8 +91,6 @@ export interface Survey {
   glanced: Record<number, string | undefined>;
   /** Some frames are not in the picture, and so are not read. */
   hasOutside: boolean;
-  /** One that was not at the last survey is now. */
-  intruded: boolean;
   /** Nothing but a text could need a cover. */
   onlyText: boolean;
 }
@@ -104,10 +102,15 @@ function glance(owner: Element): string | undefined {
   return secret.length > 0 || asksToScanSeed(text) ? undefined : text;
 }
 
-export function survey(area: Area): Survey {
+export interface SurveyArgs {
+  area: Area;
+  /** It is for the same picture as the last one. What that left out stays out, until hasIntruder is asked. */
+  again: boolean;
+}
+
+export function survey({ area, again }: SurveyArgs): Survey {
   const { text, secret, squares, frames: all } = new Reading();
-  const inside = seenIn(area, all);
-  const intruded = inside.some((owner) => outside.has(owner));
+  const inside = seenIn(area, again ? all.filter((owner) => !outside.has(owner)) : all);
   frames = new Map(inside.map((owner) => [numberOfFrame(owner), owner]));
   outside = new Set(all).difference(new Set(inside));
   const onlyText = secret.length + squares.length + inside.length === 0;
@@ -115,7 +118,7 @@ export function survey(area: Area): Survey {
     frames.size > FEW_FRAMES ? [...frames].map(([n, owner]) => [n, glance(owner)]) : [],
   );
   const hasOutside = outside.size > 0;
-  return { report: documentReport(), text, frames: [...frames.keys()], glanced, hasOutside, intruded, onlyText };
+  return { report: documentReport(), text, frames: [...frames.keys()], glanced, hasOutside, onlyText };
 }
 
 export function surveyedFrame(number: number): Element | undefined {
@@ -124,7 +127,9 @@ export function surveyedFrame(number: number): Element | undefined {
 
 /** Whether a frame that the last survey left out has moved into the picture. */
 export function hasIntruder(area: Area): boolean {
-  return seenIn(area, [...outside]).length > 0;
+  const leftOut = [...outside];
+  outside.clear();
+  return seenIn(area, leftOut).length > 0;
 }
 
 export interface Covers {
