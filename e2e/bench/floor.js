@@ -7,7 +7,8 @@ function prepareQuestions() {
   const rules = [...document.styleSheets].flatMap(function within(sheet) {
     return [...(sheet.cssRules ?? [])].flatMap((rule) => [rule, ...(rule.styleSheet ? within(rule.styleSheet) : [])]);
   });
-  const decorated = rules.map(({ selectorText = "" }) => selectorText).filter((text) => /::(before|after)/.test(text));
+  const selectorsIn = (rule) => [rule.selectorText ?? "", ...[...(rule.cssRules ?? [])].flatMap(selectorsIn)];
+  const decorated = rules.flatMap(selectorsIn).filter((text) => /::(before|after)/.test(text));
   const styles = new WeakMap();
   const range = new Range();
   const gather = (element, found) => {
@@ -30,10 +31,10 @@ function prepareQuestions() {
     return found;
   };
   // One question at a time, which is the fastest order.
-  globalThis.askAboutPage = () => {
+  globalThis.askAbout = (root) => {
     const began = performance.now();
     const found = { elements: [], all: [], blocks: [], inked: [], texts: [], hosts: [], controls: [] };
-    const { elements, all, blocks, inked, texts, hosts, controls } = gather(document.body, found);
+    const { elements, all, blocks, inked, texts, hosts, controls } = gather(root, found);
     const questions = [
       [rules, (rule) => rule.cssText],
       [elements, (element) => element.matches(MARKED)],
@@ -47,7 +48,7 @@ function prepareQuestions() {
       [controls, (control) => ["aria-label", "aria-labelledby"].map((name) => control.getAttribute(name))],
     ];
     for (const [subjects, ...asks] of questions) for (const question of asks) subjects.forEach(question);
-    document.querySelectorAll(`:is(${decorated.join().replace(/::(before|after)/g, ":is(*)")})`);
+    root.querySelectorAll(`:is(${decorated.join().replace(/::(before|after)/g, ":is(*)")})`);
     return performance.now() - began;
   };
 }
@@ -75,25 +76,26 @@ globalThis.serveBareTrips = async (address, link, printed) => {
     hearsKeys
       ? [...text].flatMap((char) => [key("keyDown", char, char), key("keyUp", char)])
       : [key("rawKeyDown", "Unidentified"), send("Input.insertText", { text }), key("keyUp", "Unidentified")];
-  // The extension keeps a record of its own, before any input leaves.
-  const note = () => chrome.storage.session.set({ floor: performance.now() });
   // A receipt comes after the page has had its turn.
   const act = (events) =>
-    note()
-      .then(() => Promise.all(events()))
-      .then(() => run("scheduler.postTask(() => document.body.offsetHeight, { priority: 'background' })"));
+    Promise.all(events()).then(() =>
+      run("scheduler.postTask(() => document.body.offsetHeight, { priority: 'background' })"),
+    );
   const inOwnWorld = async (func) => (await chrome.scripting.executeScript({ target: { tabId }, func }))[0].result;
   await inOwnWorld(prepareQuestions);
   const trips = {
     snapshot: async () => (await Promise.all([run(`"x".repeat(${printed})`), listenersOf(page)]))[0].value,
-    evaluate: () => note().then(() => run("0")),
+    evaluate: () => run("0"),
     // The policy must see the target before the input leaves.
     aim: () => run("document.elementFromPoint(9, 9), 0"),
     // Until a listener for keys has been found, it must be looked for.
     focus: () => Promise.all([run(SELECT), trips.aim(), ...(hearsKeys ? [] : [page, view].map(listenersOf))]),
     click: () => act(() => ["mouseMoved", "mousePressed", "mouseReleased"].map(mouse)),
     fill: (round) => act(() => type(`Name ${round}!`)),
-    questions: () => inOwnWorld(() => globalThis.askAboutPage()),
+    picture: async () => (await send("Page.captureScreenshot", { optimizeForSpeed: true })).data,
+    page: () => inOwnWorld(() => globalThis.askAbout(document.body)),
+    // A receipt reads, before and after, at least the style rules and what has changed.
+    receipt: () => inOwnWorld(() => [1, 2].reduce((ms) => ms + globalThis.askAbout(globalThis.count.parentNode), 0)),
   };
   const socket = new WebSocket(link);
   socket.onmessage = async ({ data }) => {

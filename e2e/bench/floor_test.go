@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -23,10 +24,17 @@ var floorScript string
 // leastTrips are the ways to the extension and back that each kind of work needs.
 var leastTrips = map[string][]string{
 	"snapshot": {"snapshot"}, "evaluate": {"evaluate"}, "click": {"aim", "click"}, "fill": {"focus", "fill"},
+	"screenshot": {"picture"},
 }
 
-// bareLink connects floor.js to the benchmark, and returns a function that makes one trip.
-func bareLink(b *testing.B, agent *rig.Agent, page string, printed int) func(trip string, round int) string {
+// leastQuestions are the trips that time the browser's answers to what each kind must ask.
+var leastQuestions = map[string]string{"snapshot": "page", "click": "receipt", "fill": "receipt"}
+
+// tripper makes one trip, and returns its answer.
+type tripper func(trip string, round int) string
+
+// bareLink connects floor.js to the benchmark.
+func bareLink(b *testing.B, agent *rig.Agent, page string, printed int) tripper {
 	links := make(chan *websocket.Conn, 1)
 	address := rig.NewSite(b).Handle("/link", func(w http.ResponseWriter, r *http.Request) {
 		if link, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}); err == nil {
@@ -43,59 +51,91 @@ func bareLink(b *testing.B, agent *rig.Agent, page string, printed int) func(tri
 		rig.Must(b, link.Write(b.Context(), websocket.MessageText, fmt.Appendf(nil, "%s %d", trip, round)))
 		_, answer, err := link.Read(b.Context())
 		rig.Must(b, err)
-		if strings.Contains(string(answer), "Error") {
+		if strings.Contains(string(answer), "Error:") {
 			b.Fatalf("the trip %s failed: %s", trip, answer)
 		}
 		return string(answer)
 	}
 }
 
+// bareSide stands for a command with none of bsk's own work: a process that needs no browser, and then some trips.
+type bareSide struct {
+	side
+	trips []run
+}
+
+// newBareSide prepares and checks each round as the real command's are.
+func newBareSide(b *testing.B, agent *rig.Agent, trip tripper, kind string, prepare, check func(round int)) *bareSide {
+	bare := new(bareSide)
+	bare.side = side{
+		1,
+		func(i int) *exec.Cmd { prepare(i); return agent.Command("whoami") },
+		func(i int, output string) {
+			began := time.Now()
+			for _, name := range leastTrips[kind] {
+				trip(name, i)
+			}
+			bare.trips = append(bare.trips, run{began, time.Now()})
+			rig.Contains(b, output, "sandbox")
+			check(i)
+		},
+	}
+	return bare
+}
+
 // BenchmarkTimelineOfTheFloor adds up the parts that a command cannot do without, with none of bsk's own work on them.
-// An action's floor leaves out all reading of the page, and so the receipt.
 func BenchmarkTimelineOfTheFloor(b *testing.B) {
 	site, agent, peer := benchSite(b), rig.Shared(b).NewAgent(b), agentBrowser(b)
 	own := tool{command: agent.Command, words: map[string][]string{"evaluate": {"evaluate", "$1"}}}
 	fmt.Print("\n| Work | A command without a browser | The journal | Bare trips to the page | The browser's answers about it |")
 	fmt.Print(" agent-browser | Least ratio | Target |\n|---|---|---|---|---|---|---|---|\n")
 	for _, w := range chosenWorks(b, site) {
-		if leastTrips[w.kind] == nil {
+		if leastTrips[w.kind] == nil || w.kind == "screenshot" {
 			continue
 		}
 		agent.Do("navigate", site.URL(w.page))
 		trip := bareLink(b, agent, site.URL(w.page), len(agent.Do("snapshot")))
-		var trips []run
 		var asking []float64
-		// Each round is prepared and checked as that of the real command is.
-		bare := side{
-			1,
-			func(i int) *exec.Cmd { w.start(own, i); return agent.Command("whoami") },
-			func(i int, output string) {
-				began := time.Now()
-				for _, name := range leastTrips[w.kind] {
-					trip(name, i)
-				}
-				trips = append(trips, run{began, time.Now()})
-				rig.Contains(b, output, "sandbox")
-				switch w.kind {
-				case "click", "fill":
-					w.check(own, i, "")
-				case "snapshot":
-					ms, err := strconv.ParseFloat(trip("questions", i), 64)
-					rig.Must(b, err)
-					asking = append(asking, ms)
-				}
-			},
-		}
-		runs, _ := takeTurns(b, w.rounds, bare, peer.at(b, site, w.page, w.name))
-		var journal, answers float64
-		if w.kind == "snapshot" {
-			answers = median(asking[1:])
-		} else {
+		bare := newBareSide(b, agent, trip, w.kind, func(i int) { w.start(own, i) }, func(i int) {
+			var ms float64
+			if questions := leastQuestions[w.kind]; questions != "" {
+				var err error
+				ms, err = strconv.ParseFloat(trip(questions, i), 64)
+				rig.Must(b, err)
+			}
+			if asking = append(asking, ms); w.kind == "click" || w.kind == "fill" {
+				w.check(own, i, "")
+			}
+		})
+		runs, _ := takeTurns(b, w.rounds, bare.side, peer.at(b, site, w.page, w.name))
+		var journal float64
+		if w.kind != "snapshot" {
 			journal = twoCommits(b)
 		}
-		process, inBrowser, peers := medianTime(runs[0]), medianTime(trips[1:]), medianTime(runs[1])
+		process, inBrowser, answers, peers := medianTime(runs[0]), medianTime(bare.trips[1:]), median(asking[1:]), medianTime(runs[1])
 		fmt.Printf("| %s | %.1f | %.1f | %.1f | %.1f | %.1f | %.2f | %g |\n",
 			w.name, process, journal, inBrowser, answers, peers, (process+journal+inBrowser+answers)/peers, w.target)
+	}
+}
+
+// BenchmarkTimelineAmongFrames prints how much of what 1,000 frames cost is the browser's own.
+func BenchmarkTimelineAmongFrames(b *testing.B) {
+	if !isChosen("1,000 frames") {
+		return
+	}
+	site, agent := benchSite(b), rig.Shared(b).NewAgent(b)
+	page := framesPage(site)
+	agent.Do("navigate", page, "--timeout", "3m")
+	trip := bareLink(b, agent, page, 0)
+	fmt.Print("\n| Work beside 1,000 frames | bsk | Floor |\n|---|---|---|\n")
+	picture := filepath.Join(b.TempDir(), "page.png")
+	for kind, args := range map[string][]string{"click": {"click", "#add"}, "screenshot": {"screenshot", "--out", picture}} {
+		prepare := func(int) { _ = os.Remove(picture); agent.Eval("count.textContent = 0; " + drawn) }
+		check := func(int) { rig.Equal(b, agent.Eval(drawn) == "1", kind == "click") }
+		bare := newBareSide(b, agent, trip, kind, prepare, check)
+		own := side{1, func(i int) *exec.Cmd { prepare(i); return agent.Command(args...) }, func(i int, _ string) { check(i) }}
+		runs, _ := takeTurns(b, 9, own, bare.side)
+		fmt.Printf("| %s | %.0f | %.0f |\n", kind, medianTime(runs[0]), medianTime(runs[1])+medianTime(bare.trips[1:]))
 	}
 }
 

@@ -121,9 +121,16 @@ func longFill(lines int) func(*testing.B, *rig.Site) (with, without side) {
 
 const aboveFrames = form + `<div style="height: 100vh"></div>`
 
-// amongFrames opens the form with frames below it, out of the picture.
+// drawn gives the form's count once the page has been drawn.
+const drawn = `new Promise((resolve) => requestAnimationFrame(() => setTimeout(() => resolve(+count.textContent))))`
+
+// framesPage is the form with frames below it, out of the picture.
+func framesPage(site *rig.Site) string {
+	return site.Page("/frames", aboveFrames+strings.Repeat(`<iframe width="60" height="30" srcdoc="<button>In a frame</button>"></iframe>`, 1000))
+}
+
 func amongFrames(b *testing.B, site *rig.Site, row string) (tool, side) {
-	site.Page("/frames", aboveFrames+strings.Repeat(`<iframe width="60" height="30" srcdoc="<button>In a frame</button>"></iframe>`, 1000))
+	framesPage(site)
 	t := bsk(b)
 	t.words["navigate"] = []string{"navigate", "$1", "--timeout", "3m"}
 	return t, t.at(b, site, "/frames", row)
@@ -131,7 +138,6 @@ func amongFrames(b *testing.B, site *rig.Site, row string) (tool, side) {
 
 // clickAmongFrames compares with the same page, since the browser is slow to draw any change to it.
 func clickAmongFrames(b *testing.B, site *rig.Site) (with, without side) {
-	const drawn = `new Promise((resolve) => requestAnimationFrame(() => setTimeout(() => resolve(+count.textContent))))`
 	t, click := amongFrames(b, site, "click, small page")
 	atRest := func(cmd *exec.Cmd) *exec.Cmd {
 		t.do(b, "evaluate", drawn)
