@@ -52,11 +52,16 @@ func newHost(t testing.TB) *Host {
 	dir, err := os.MkdirTemp("", "bsk")
 	Must(t, err)
 	h := &Host{Dir: dir, Home: filepath.Join(dir, "home"), State: filepath.Join(dir, "state")}
+	// The port is for Person. bsk itself opens none.
+	browserArgs := "--remote-debugging-port=0 " + QuietBrowser
+	if _, isBenchmark := t.(*testing.B); !isBenchmark {
+		// Tests compare pictures exactly. When Chromium redraws a part of a tile, a pixel at its edge may round the other way.
+		browserArgs += " --disable-partial-raster"
+	}
 	h.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir, "LANG=C.UTF-8",
 		"BSK_HOME=" + h.Home, "BSK_STATE_DIR=" + h.State, "BSK_AUTO_START=0", "BSK_BROWSER=" + os.Getenv("BSK_BROWSER"),
-		// The port is for Person. bsk itself opens none.
-		"BSK_BROWSER_ARGS=--remote-debugging-port=0 " + QuietBrowser,
+		"BSK_BROWSER_ARGS=" + browserArgs,
 		"GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(dir, "race"),
 	}
 	if runtime.GOOS == "windows" { // where programs need many variables, and the browser is found by some
