@@ -67,14 +67,15 @@ func TestAPictureOfManyFramesVisitsThoseWithSecrets(t *testing.T) {
 	count := countCalls(t, a)
 	shoot := func(digit, public string) (picture []byte) {
 		key := "ghp_" + digit + strings.Repeat("aB3", 11) + "xy"
-		page := strings.Repeat(`<iframe width="60" height="40" srcdoc="`+public+`"></iframe>`, plain)
+		far := strings.Repeat(`<iframe style="position: absolute; top: 5000px"></iframe>`, 18)
+		page := strings.Repeat(`<iframe width="60" height="40" srcdoc="`+public+`"></iframe>`, plain) + far
 		for _, secret := range []string{
 			key, "<p>Password: <code>Xk" + digit + "!mQ2vTz</code></p>", "<input autocomplete=one-time-code value=48151" + digit + ">",
 			"<div><template shadowrootmode=closed>" + key + "</template></div>",
 		} {
 			page += `<iframe width="500" height="60" srcdoc="<style>:root, code { font: 14px monospace }</style>` + secret + `"></iframe>`
 		}
-		a.Load(page)
+		a.Load(page + far + far)
 		calls := count(func() {
 			var err error
 			picture, err = os.ReadFile(a.Do("screenshot"))

@@ -959,9 +959,9 @@ ${text}`;
     const earlier = title.filter((node) => !before.includes(node) && !part.includes(node));
     return new Search().ofPart([...earlier, ...before], part.filter(isRead), textsFrom(part.at(-1), "nextNode"));
   }
-  function update(search, records) {
-    if (search.size < MIN_TEXTS || search.hasCodes || search.secrets.length > MAX_SECRETS2) return false;
-    if (records.length > MAX_RECORDS || search.roots.values().some((root) => root instanceof ShadowRoot && !root.isConnected))
+  function update(search2, records) {
+    if (search2.size < MIN_TEXTS || search2.hasCodes || search2.secrets.length > MAX_SECRETS2) return false;
+    if (records.length > MAX_RECORDS || search2.roots.values().some((root) => root instanceof ShadowRoot && !root.isConnected))
       return false;
     const searched = /* @__PURE__ */ new Set();
     for (const record2 of records) {
@@ -974,11 +974,11 @@ ${text}`;
       searched.add(changed?.[0]);
       const near = changed && changed.length > 0 ? searchAround(changed) : void 0;
       if (!changed || near?.isOrdinary === false) return false;
-      for (const [field, labels] of near?.fields ?? []) search.fields.set(field, labels);
+      for (const [field, labels] of near?.fields ?? []) search2.fields.set(field, labels);
     }
     if (records.some(removesElements)) {
-      for (const field of search.fields.keys())
-        if (!field.isConnected && field.ownerDocument === document) search.fields.delete(field);
+      for (const field of search2.fields.keys())
+        if (!field.isConnected && field.ownerDocument === document) search2.fields.delete(field);
     }
     return true;
   }
@@ -6333,6 +6333,7 @@ ${text}`) return "exact";
 
   // src/page/frames.ts
   var MARGIN = 100;
+  var ASKED_SINGLY2 = 16;
   var numbers2 = /* @__PURE__ */ new WeakMap();
   var lastNumber = 0;
   function numberOfFrame(owner) {
@@ -6343,14 +6344,22 @@ ${text}`) return "exact";
     void owner?.contentWindow;
     return owner;
   }
+  function search(siblings, passes) {
+    if (siblings.length <= ASKED_SINGLY2) return siblings.filter((owner) => passes(owner.getBoundingClientRect()));
+    const range2 = new Range();
+    range2.setStartBefore(siblings[0]);
+    range2.setEndAfter(siblings.at(-1));
+    if (!passes(range2.getBoundingClientRect())) return [];
+    const half = siblings.length >> 1;
+    return [...search(siblings.slice(0, half), passes), ...search(siblings.slice(half), passes)];
+  }
+  var inDocumentOrder = (a, b) => a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1;
   function seenIn(area, owners) {
     if (area === "all" || owners.length === 0) return owners.filter(isVisible);
     const { x, y, width, height } = area === "viewport" ? { x: 0, y: 0, width: innerWidth, height: innerHeight } : area;
-    return owners.filter((owner) => {
-      const { left, right, top: top2, bottom } = owner.getBoundingClientRect();
-      const overlaps = right > x - MARGIN && left < x + width + MARGIN && bottom > y - MARGIN && top2 < y + height + MARGIN;
-      return overlaps && isVisible(owner);
-    });
+    const overlaps = ({ left, right, top: top2, bottom }) => right > x - MARGIN && left < x + width + MARGIN && bottom > y - MARGIN && top2 < y + height + MARGIN;
+    const families = Map.groupBy(owners, ({ parentNode }) => parentNode).values();
+    return [...families].flatMap((siblings) => search(siblings.sort(inDocumentOrder), overlaps)).filter(isVisible);
   }
 
   // src/page/glance.ts
@@ -8809,10 +8818,10 @@ ${value}
     return [{ element: holder2, run: longest && { nodes: [longest], before: void 0, after: void 0 }, name }];
   }
   function hitsInElement(place2, item, element, text) {
-    const search = (root) => place2.search ? runsIn(root)(text).filter(standsAlone) : [];
+    const search2 = (root) => place2.search ? runsIn(root)(text).filter(standsAlone) : [];
     const whole = { element, name: item.name ?? "" };
-    if (labelsOf(element).some((label) => search(label).length > 0)) return [whole];
-    return search(element).map((run) => {
+    if (labelsOf(element).some((label) => search2(label).length > 0)) return [whole];
+    return search2(element).map((run) => {
       const isAll = item.node !== void 0 && place2.whole && run.nodes.length === seenTextsIn(element).length;
       return { element, run, isAll, name: wordsOf4(run) };
     });
