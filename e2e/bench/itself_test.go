@@ -126,7 +126,8 @@ const drawn = `new Promise((resolve) => requestAnimationFrame(() => setTimeout((
 
 // framesPage is the form with frames below it, out of the picture.
 func framesPage(site *rig.Site) string {
-	return site.Page("/frames", aboveFrames+strings.Repeat(`<iframe width="60" height="30" srcdoc="<button>In a frame</button>"></iframe>`, 1000))
+	const frame = `<iframe width="60" height="30" srcdoc="<button>In a frame</button>"></iframe>`
+	return site.Page("/frames", aboveFrames+strings.Repeat(frame, 1000))
 }
 
 func amongFrames(b *testing.B, site *rig.Site, row string) (tool, side) {
