@@ -22,18 +22,22 @@ func (actor *Actor) verify(ctx context.Context) error {
 func (a *action) expecting(check check) check {
 	return func(ctx context.Context, at read.Spot) (protocol.Element, *tab.Document, error) {
 		mismatch := a.verify(ctx)
-		if mismatch == nil {
-			return check(ctx, at)
-		}
-		if at.Selector != "" {
+		if mismatch != nil && at.Selector != "" {
 			presence, _, err := runCheck(ctx, a, at.Frame, protocol.Probe, at.Locator)
-			if tab.ReasonOf(err) == read.ReasonNoMatch {
+			switch {
+			case tab.ReasonOf(err) == read.ReasonNoMatch:
 				mismatch = err
-			} else if err == nil && !presence.Visible {
+			case err != nil:
+			case !presence.Visible:
 				mismatch = tooEarly{mismatch}
+			default: // it may have come only just now
+				mismatch = a.verify(ctx)
 			}
 		}
-		return protocol.Element{}, nil, mismatch
+		if mismatch != nil {
+			return protocol.Element{}, nil, mismatch
+		}
+		return check(ctx, at)
 	}
 }
 
