@@ -82,6 +82,24 @@ func TestAPictureIsRefusedIfAFrameMovesIntoIt(t *testing.T) {
 	s.CDP(s.TabID, "Page.captureScreenshot", `{}`).OK()
 }
 
+func TestAPictureIsRefusedIfAFrameIsInItOnlyWhileItIsCovered(t *testing.T) {
+	s := misbehave(t).Open("abcd", "host")
+	s.Ask(protocol.SessionRules.Name, hidingSalaries).OK()
+	s.Navigate(rig.NewSite(t).Page("/", `<b class="salary">95,000</b>
+		<button onclick="far.style.top = 0" style="position: fixed; inset: 0; width: 100px">In</button>
+		<iframe id=far style="position: absolute; top: 5000px" srcdoc="<b class=salary>96,000</b>"></iframe><script>(function watch() {
+			if (document.getAnimations().length === 0) return requestAnimationFrame(watch)
+			far.style.top = "5000px"
+		})()</script>`))
+	picture := protocol.Pictured{TabID: s.TabID, Picture: protocol.Command{Method: "Page.captureScreenshot"}}
+	s.Ask(protocol.PageTexts.Name, picture).OK()
+	for _, kind := range []string{"mousePressed", "mouseReleased"} {
+		s.CDP(s.TabID, "Input.dispatchMouseEvent", `{"type":"`+kind+`","x":70,"y":18,"button":"left","clickCount":1}`).OK()
+	}
+	s.CDP(s.TabID, "Page.captureScreenshot", `{}`).Refused("document_gone")
+	s.CDP(s.TabID, "Page.captureScreenshot", `{}`).OK()
+}
+
 func TestOnePictureDoesNotLiftTheCoversOfAnother(t *testing.T) {
 	s := misbehave(t).Open("abcd", "host")
 	s.Ask(protocol.SessionRules.Name, hidingSalaries).OK()

@@ -6490,9 +6490,10 @@ ${value}
     const { text, secret } = new Reading(copy2);
     return secret.length > 0 || asksToScanSeed(text) ? void 0 : text;
   }
-  function survey({ area, again }) {
+  function survey(area) {
     const { text, secret, squares, frames: all2 } = new Reading();
-    const inside = seenIn(area, again ? all2.filter((owner) => !outside.has(owner)) : all2);
+    const inside = seenIn(area, all2);
+    const intruded = inside.some((owner) => outside.has(owner));
     frames = new Map(inside.map((owner) => [numberOfFrame(owner), owner]));
     outside = new Set(all2).difference(new Set(inside));
     const onlyText = secret.length + squares.length + inside.length === 0;
@@ -6500,7 +6501,7 @@ ${value}
       frames.size > FEW_FRAMES ? [...frames].map(([n, owner]) => [n, glance(owner)]) : []
     );
     const hasOutside = outside.size > 0;
-    return { report: documentReport(), text, frames: [...frames.keys()], glanced, hasOutside, onlyText };
+    return { report: documentReport(), text, frames: [...frames.keys()], glanced, hasOutside, intruded, onlyText };
   }
   function surveyedFrame(number) {
     return frames.get(number);
@@ -8506,6 +8507,7 @@ ${value}
     if (focused) amend(focused, "focused", true);
   }
   function capture(args) {
+    recheckSheets();
     const target = args.root && locate(args.root);
     const kept2 = keepFor(args);
     const overlay = target ? void 0 : kept2 ? kept2.overlay(args.maxElements) : findOverlay(args.maxElements);
@@ -9280,7 +9282,6 @@ ${value}
   }
   function describeAround(start) {
     forget();
-    recheckSheets();
     try {
       const controls = capture({ maxElements: MAX_ELEMENTS5 }).lines.flatMap((line) => line.items).filter((item) => item.node);
       for (const inner of lineage(start).take(MAX_LEVELS12)) {
@@ -9550,7 +9551,7 @@ ${value}
     record,
     whereabouts
   };
-  var READERS = /^(capture|probe|pinpoint|extract|readFields|readProse)$/;
+  var READERS = /^(probe|pinpoint|extract|readFields|readProse)$/;
   async function outcomeOf({ function: name, args }, element) {
     if (!Object.hasOwn(functions, name)) throw new Error(`the page script has no function ${name}`);
     try {

@@ -1585,7 +1585,7 @@
   }
   async function walk(session, tab, visitor, area, frameId, depth = 0) {
     const world = await tab.worlds.enter(frameId);
-    const survey = await world.invoke("survey", { area, again: visitor.again }, session.selectors);
+    const survey = await world.invoke("survey", area, session.selectors);
     checkDocument(session, survey.report, await tab.worlds.identify(world, survey.report));
     const inner = async (number) => {
       const id = await tab.worlds.frameIn(world, number);
@@ -1609,17 +1609,21 @@
     const texts = [];
     const glance = (text) => texts.push(text) > 0;
     const visit = async (_, { text }) => texts.push(text);
-    await walk(session, tab, { again: false, glance, visit }, await areaOf(tab, [picture]));
+    await inTurn(tab, async () => walk(session, tab, { glance, visit }, await areaOf(tab, [picture])));
     return texts;
   }
-  async function whileCovered(session, tab, commands, secrets, capture) {
+  function whileCovered(...args) {
+    return inTurn(args[1], () => coverAndCapture(...args));
+  }
+  async function coverAndCapture(session, tab, commands, secrets, capture) {
     const print = commands.some(isPrint);
     const covered = [];
     const partlyRead = /* @__PURE__ */ new Map();
-    let over = false;
+    let [over, moved] = [false, false];
     const shownIn = (text) => [...session.secrets.foundIn(text), ...secrets.filter((one) => text.includes(one))];
-    const visit = async (world, { text, hasOutside, onlyText }, frames, area2) => {
+    const visit = async (world, { text, hasOutside, intruded, onlyText }, frames, area2) => {
       if (over) return;
+      moved ||= intruded;
       if (hasOutside) partlyRead.set(world, area2);
       const texts = shownIn(text);
       if (onlyText && texts.length === 0) return;
@@ -1629,10 +1633,10 @@
     const [area] = await Promise.all([areaOf(tab, commands), session.sessions.cookies.load(true)]);
     const { navigations } = tab.worlds;
     try {
-      await walk(session, tab, { again: true, glance: (text) => shownIn(text).length === 0, visit }, area);
+      await walk(session, tab, { glance: (text) => shownIn(text).length === 0, visit }, area);
       const picture = await capture();
       const intruders = [...partlyRead].map(([world, area2]) => within(FRAME_WAIT_MS, world.invoke("hasIntruder", area2)));
-      const moved = (await Promise.all(intruders)).some((found) => found !== false);
+      moved ||= (await Promise.all(intruders)).some((found) => found !== false);
       if (!moved && (session.selectors.length === 0 || tab.worlds.navigations === navigations)) return picture;
       throw new Refused("not_found", "document_gone", "a frame changed while the picture was taken", "take it again");
     } finally {
@@ -2393,7 +2397,7 @@
         const { frameId, url, dialog } = tab;
         return { frameId, url, dialog: dialog && outgoing(tab, "Page.javascriptDialogOpening", dialog) };
       }),
-      "page.texts": (session, { tabId, picture }, job) => relay.inTab(session, tabId, [], job, (tab) => inTurn(tab, () => frameTexts(session, tab, picture))),
+      "page.texts": (session, { tabId, picture }, job) => relay.inTab(session, tabId, [], job, (tab) => frameTexts(session, tab, picture)),
       "page.frame": (session, { tabId, frameId, ...owner }, job) => relay.inTab(session, tabId, [], job, async ({ worlds }) => worlds.frameIn(await worlds.enter(frameId), owner)),
       "page.still": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, (tab) => stillFrames(session, tab)),
       "events.flush": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, (tab) => events.flush(tab)),
@@ -3475,7 +3479,7 @@
         };
         const dispatchAll = () => unlessAborted(dispatch(session, { ...request, leaves }, job, sendAll), job.signal);
         const run = commands.some(mayOpenPopup) ? () => this.rules.expectingPopups(session, dispatchAll) : dispatchAll;
-        return commands.some(isPicture) ? inTurn(tab, () => whileCovered(session, tab, commands, cover, run)) : run();
+        return commands.some(isPicture) ? whileCovered(session, tab, commands, cover, run) : run();
       });
     }
     evaluate(session, script, job) {

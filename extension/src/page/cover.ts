@@ -91,6 +91,8 @@ export interface Survey {
   glanced: Record<number, string | undefined>;
   /** Some frames are not in the picture, and so are not read. */
   hasOutside: boolean;
+  /** One that was not at the last survey is now. */
+  intruded: boolean;
   /** Nothing but a text could need a cover. */
   onlyText: boolean;
 }
@@ -102,15 +104,10 @@ function glance(owner: Element): string | undefined {
   return secret.length > 0 || asksToScanSeed(text) ? undefined : text;
 }
 
-export interface SurveyArgs {
-  area: Area;
-  /** It is for the same picture as the last one. What that left out stays out, until hasIntruder is asked. */
-  again: boolean;
-}
-
-export function survey({ area, again }: SurveyArgs): Survey {
+export function survey(area: Area): Survey {
   const { text, secret, squares, frames: all } = new Reading();
-  const inside = seenIn(area, again ? all.filter((owner) => !outside.has(owner)) : all);
+  const inside = seenIn(area, all);
+  const intruded = inside.some((owner) => outside.has(owner));
   frames = new Map(inside.map((owner) => [numberOfFrame(owner), owner]));
   outside = new Set(all).difference(new Set(inside));
   const onlyText = secret.length + squares.length + inside.length === 0;
@@ -118,14 +115,14 @@ export function survey({ area, again }: SurveyArgs): Survey {
     frames.size > FEW_FRAMES ? [...frames].map(([n, owner]) => [n, glance(owner)]) : [],
   );
   const hasOutside = outside.size > 0;
-  return { report: documentReport(), text, frames: [...frames.keys()], glanced, hasOutside, onlyText };
+  return { report: documentReport(), text, frames: [...frames.keys()], glanced, hasOutside, intruded, onlyText };
 }
 
 export function surveyedFrame(number: number): Element | undefined {
   return frames.get(number);
 }
 
-/** Whether a frame that the last survey left out has moved into the picture. */
+/** Whether a frame that the last survey left out has moved into the picture. It is the last question about a picture. */
 export function hasIntruder(area: Area): boolean {
   const leftOut = [...outside];
   outside.clear();

@@ -107,8 +107,8 @@ const functions: Functions = {
   whereabouts,
 };
 
-/** These report a page's texts, so they must know its rules as they are now. */
-const READERS = /^(capture|probe|pinpoint|extract|readFields|readProse)$/;
+/** These report a page's texts, as a capture does, so they must know its rules as they are now. */
+const READERS = /^(probe|pinpoint|extract|readFields|readProse)$/;
 
 async function outcomeOf({ function: name, args }: PageCall, element?: Element): Promise<Partial<PageResult>> {
   if (!Object.hasOwn(functions, name)) throw new Error(`the page script has no function ${name}`);

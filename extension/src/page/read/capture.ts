@@ -13,6 +13,7 @@ import { findOverlay } from "./modal";
 import { addHoverActions } from "./revealed";
 import { isControl } from "./roles";
 import { lineAround } from "./seen";
+import { recheckSheets } from "./sheets";
 import { isField } from "./states";
 import { Walk } from "./walk";
 import { likeLists } from "./zones";
@@ -38,6 +39,7 @@ function markFocus(controls: [Item, Element][]): void {
 }
 
 export function capture(args: CaptureArgs): Outline {
+  recheckSheets();
   const target = args.root && locate(args.root);
   const kept = keepFor(args);
   const overlay = target ? undefined : kept ? kept.overlay(args.maxElements) : findOverlay(args.maxElements);

@@ -6,7 +6,6 @@ import { forget } from "../memo";
 import { destinationOf, itemOf, locate, numbering } from "../nodes";
 import { capture } from "../read/capture";
 import { rowContext, rowMarks, rowTexts } from "../read/rows";
-import { recheckSheets } from "../read/sheets";
 import { clip, sameWords, tidy } from "../text";
 
 const MAX_ELEMENTS = 100_000;
@@ -33,7 +32,6 @@ export function whereabouts(locator: Locator): Place {
 /** Describes the control that holds an element, as the page is at this moment. */
 export function describeAround(start: Element): Described {
   forget();
-  recheckSheets();
   try {
     const controls = capture({ maxElements: MAX_ELEMENTS })
       .lines.flatMap((line) => line.items)

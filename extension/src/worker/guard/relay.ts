@@ -4,7 +4,7 @@ import type * as protocol from "../../protocol.gen";
 import { unlessAborted } from "../../time";
 import type { Attachment } from "../debugger/attachment";
 import type { Attachments } from "../debugger/attachments";
-import { inTurn, isPicture, whileCovered } from "../masking/covers";
+import { isPicture, whileCovered } from "../masking/covers";
 import type { TabEvents } from "../masking/events";
 import { callInFrame, enterDocument, runScript } from "../masking/page-calls";
 import type { Job } from "../refusal";
@@ -67,7 +67,7 @@ export class Relay {
       };
       const dispatchAll = () => unlessAborted(dispatch(session, { ...request, leaves }, job, sendAll), job.signal);
       const run = commands.some(mayOpenPopup) ? () => this.rules.expectingPopups(session, dispatchAll) : dispatchAll;
-      return commands.some(isPicture) ? inTurn(tab, () => whileCovered(session, tab, commands, cover, run)) : run();
+      return commands.some(isPicture) ? whileCovered(session, tab, commands, cover, run) : run();
     });
   }
 

@@ -6,7 +6,7 @@ import { checkAccess } from "../guard/access";
 import { dispatch, expectOperation, settleOperation } from "../guard/dispatch";
 import { admit, checkNotHeld } from "../guard/hold";
 import { noteObserved } from "../guard/sign-in";
-import { frameTexts, inTurn } from "../masking/covers";
+import { frameTexts } from "../masking/covers";
 import { outgoing } from "../masking/events";
 import { stillFrames } from "../masking/page-calls";
 import type { Parts } from "../parts";
@@ -59,7 +59,7 @@ export function router(parts: Parts): LinkParts["serve"] {
         return { frameId, url, dialog: dialog && outgoing(tab, "Page.javascriptDialogOpening", dialog) };
       }),
     "page.texts": (session, { tabId, picture }, job) =>
-      relay.inTab(session, tabId, [], job, (tab) => inTurn(tab, () => frameTexts(session, tab, picture))),
+      relay.inTab(session, tabId, [], job, (tab) => frameTexts(session, tab, picture)),
     "page.frame": (session, { tabId, frameId, ...owner }, job) =>
       relay.inTab(session, tabId, [], job, async ({ worlds }) => worlds.frameIn(await worlds.enter(frameId), owner)),
     "page.still": (session, { tabId }, job) => relay.inTab(session, tabId, [], job, (tab) => stillFrames(session, tab)),

@@ -16,8 +16,6 @@ const TURN_MS = 50;
 const MAX_DEPTH = 8;
 
 interface Visitor {
-  /** Whether the frames have just been surveyed for this picture. */
-  again: boolean;
   /** Takes the text of a frame as its parent sees it, and says whether that will do. */
   glance(text: string): boolean;
   /** It is told which of the frames inside could not, or may not, be read. */
@@ -53,7 +51,7 @@ async function walk(
   depth = 0,
 ): Promise<true> {
   const world = await tab.worlds.enter(frameId);
-  const survey = await world.invoke<Survey>("survey", { area, again: visitor.again }, session.selectors);
+  const survey = await world.invoke<Survey>("survey", area, session.selectors);
   checkDocument(session, survey.report, await tab.worlds.identify(world, survey.report));
   const inner = async (number: number): Promise<true> => {
     const id = await tab.worlds.frameIn(world, number);
@@ -72,7 +70,7 @@ async function walk(
 }
 
 /** A document has one survey and one set of covers, so the pictures of a tab take turns. */
-export async function inTurn<Result>({ tabId }: Attachment, work: () => Promise<Result>): Promise<Result> {
+async function inTurn<Result>({ tabId }: Attachment, work: () => Promise<Result>): Promise<Result> {
   return await navigator.locks.request(`picture ${tabId}`, work);
 }
 
@@ -80,12 +78,16 @@ export async function frameTexts(session: Session, tab: Attachment, picture: Com
   const texts: string[] = [];
   const glance = (text: string): boolean => texts.push(text) > 0;
   const visit: Visitor["visit"] = async (_, { text }) => texts.push(text);
-  await walk(session, tab, { again: false, glance, visit }, await areaOf(tab, [picture]));
+  await inTurn(tab, async () => walk(session, tab, { glance, visit }, await areaOf(tab, [picture])));
   return texts;
 }
 
 /** Takes a picture with the secrets covered: those that the extension knows, and the daemon's. */
-export async function whileCovered<Result>(
+export function whileCovered<Result>(...args: Parameters<typeof coverAndCapture<Result>>): Promise<Result> {
+  return inTurn(args[1], () => coverAndCapture(...args));
+}
+
+async function coverAndCapture<Result>(
   session: Session,
   tab: Attachment,
   commands: Command[],
@@ -95,11 +97,12 @@ export async function whileCovered<Result>(
   const print = commands.some(isPrint);
   const covered: World[] = [];
   const partlyRead = new Map<World, Area>();
-  let over = false;
+  let [over, moved] = [false, false];
   // A frame is told only of the secrets that it already shows.
   const shownIn = (text: string) => [...session.secrets.foundIn(text), ...secrets.filter((one) => text.includes(one))];
-  const visit: Visitor["visit"] = async (world, { text, hasOutside, onlyText }, frames, area) => {
+  const visit: Visitor["visit"] = async (world, { text, hasOutside, intruded, onlyText }, frames, area) => {
     if (over) return; // it answered late, and its parent covered it whole
+    moved ||= intruded;
     if (hasOutside) partlyRead.set(world, area);
     const texts = shownIn(text);
     if (onlyText && texts.length === 0) return;
@@ -109,11 +112,11 @@ export async function whileCovered<Result>(
   const [area] = await Promise.all([areaOf(tab, commands), session.sessions.cookies.load(true)]);
   const { navigations } = tab.worlds;
   try {
-    await walk(session, tab, { again: true, glance: (text) => shownIn(text).length === 0, visit }, area);
+    await walk(session, tab, { glance: (text) => shownIn(text).length === 0, visit }, area);
     const picture = await capture();
     const intruders = [...partlyRead].map(([world, area]) => within(FRAME_WAIT_MS, world.invoke("hasIntruder", area)));
     // A frame that has moved into the picture, or a document that has arrived, was not told what to cover.
-    const moved = (await Promise.all(intruders)).some((found) => found !== false);
+    moved ||= (await Promise.all(intruders)).some((found) => found !== false);
     if (!moved && (session.selectors.length === 0 || tab.worlds.navigations === navigations)) return picture;
     throw new Refused("not_found", "document_gone", "a frame changed while the picture was taken", "take it again");
   } finally {
