@@ -53,6 +53,24 @@ function prepareQuestions() {
   };
 }
 
+/** From now on a reading asks the browser those questions, and then repeats the first reading with the round's text. */
+function makeReadingsFree() {
+  const { call } = bskPage;
+  let first;
+  bskPage.call = async (json, element) => {
+    const { calls, ...batch } = JSON.parse(json);
+    if (calls.at(-1).function !== "capture") return call(json, element);
+    const others = JSON.parse(await call(JSON.stringify({ ...batch, calls: calls.slice(0, -1) }), element));
+    first ??= (await call(JSON.stringify({ ...batch, calls: calls.slice(-1) }))).slice(1, -1);
+    globalThis.askAbout(document.body);
+    const reading = first
+      .replace(/Round\d+Heading/, document.querySelector("h1").textContent)
+      .replace(/Items: \d+/, `Items: ${globalThis.count?.textContent}`);
+    return `[${[...others.map((answer) => JSON.stringify(answer)), reading].join()}]`;
+  };
+  return "";
+}
+
 /** To select the text at once would cost a frame. */
 const SELECT = `who.focus(), addEventListener("keydown", () => who.select(), { once: true })`;
 
@@ -94,6 +112,7 @@ globalThis.serveBareTrips = async (address, link, printed) => {
     fill: (round) => act(() => type(`Name ${round}!`)),
     picture: async () => (await send("Page.captureScreenshot", { optimizeForSpeed: true })).data,
     page: () => inOwnWorld(() => globalThis.askAbout(document.body)),
+    free: () => inOwnWorld(makeReadingsFree),
     // A receipt reads, before and after, at least the style rules and what has changed.
     receipt: () => inOwnWorld(() => [1, 2].reduce((ms) => ms + globalThis.askAbout(globalThis.count.parentNode), 0)),
   };

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -86,11 +87,12 @@ func newBareSide(b *testing.B, agent *rig.Agent, trip tripper, kind string, prep
 // BenchmarkTimelineOfTheFloor adds up the parts that a command cannot do without, with none of bsk's own work on them.
 func BenchmarkTimelineOfTheFloor(b *testing.B) {
 	site, agent, peer := benchSite(b), rig.Shared(b).NewAgent(b), agentBrowser(b)
-	own := tool{command: agent.Command, words: map[string][]string{"evaluate": {"evaluate", "$1"}}}
+	own := bskOf(agent)
+	own.receipts = false // a bare trip prints none
 	fmt.Print("\n| Work | A command without a browser | The journal | Bare trips to the page | The browser's answers about it |")
 	fmt.Print(" agent-browser | Least ratio | Target |\n|---|---|---|---|---|---|---|---|\n")
 	for _, w := range chosenWorks(b, site) {
-		if leastTrips[w.kind] == nil || w.kind == "screenshot" {
+		if !slices.Contains([]string{"evaluate", "snapshot", "click", "fill"}, w.kind) {
 			continue
 		}
 		agent.Do("navigate", site.URL(w.page))
@@ -115,6 +117,25 @@ func BenchmarkTimelineOfTheFloor(b *testing.B) {
 		process, inBrowser, answers, peers := medianTime(runs[0]), medianTime(bare.trips[1:]), median(asking[1:]), medianTime(runs[1])
 		fmt.Printf("| %s | %.1f | %.1f | %.1f | %.1f | %.1f | %.2f | %g |\n",
 			w.name, process, journal, inBrowser, answers, peers, (process+journal+inBrowser+answers)/peers, w.target)
+	}
+}
+
+// BenchmarkTimelineWithFreeReadings times the real command, with its checks, waits, masking and records, where reading
+// the whole page costs only the browser's answers. No tuning of the reader can do better.
+func BenchmarkTimelineWithFreeReadings(b *testing.B) {
+	site, agent, peer := benchSite(b), rig.Shared(b).NewAgent(b), agentBrowser(b)
+	own := bskOf(agent)
+	fmt.Print("\n| Work | bsk, reading for free | agent-browser | Least ratio | Target |\n|---|---|---|---|---|\n")
+	for _, w := range chosenWorks(b, site) {
+		if readsWholePage := w.kind == "snapshot" || w.kind == "click" && w.page == "/form"; !readsWholePage {
+			continue
+		}
+		free := own.at(b, site, w.page, w.name)
+		agent.Do("snapshot") // finds the listeners
+		bareLink(b, agent, site.URL(w.page), 0)("free", 0)
+		runs, _ := takeTurns(b, w.rounds, free, peer.at(b, site, w.page, w.name))
+		least, peers := medianTime(runs[0]), medianTime(runs[1])
+		fmt.Printf("| %s | %.1f | %.1f | %.2f | %g |\n", w.name, least, peers, least/peers, w.target)
 	}
 }
 

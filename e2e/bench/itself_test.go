@@ -44,7 +44,7 @@ func throughMailbox(row string) func(*testing.B, *rig.Site) (with, without side)
 		host := rig.Shared(b)
 		mailbox := host.Through(host.AddSidecar(b, "bench", "--mailbox", "--dir", b.TempDir()).Dir)
 		rig.Contains(b, mailbox.Client(b, "whoami").OK(), "mailbox")
-		return bskOn(b, mailbox).at(b, site, "/form", row), bsk(b).at(b, site, "/form", row)
+		return bskOf(mailbox.NewAgent(b)).at(b, site, "/form", row), bsk(b).at(b, site, "/form", row)
 	}
 }
 
@@ -89,7 +89,7 @@ func underReadGrant(b *testing.B, site *rig.Site) (with, without side) {
 			check: func(int, string) { rig.Contains(b, t.do(b, "snapshot"), "All 200 have loaded") },
 		}
 	}
-	return loading(bskOn(b, granted)), loading(bskOn(b, rig.Start(b))) // both browsers are new
+	return loading(bskOf(granted.NewAgent(b))), loading(bskOf(rig.Start(b).NewAgent(b))) // both browsers are new
 }
 
 const notes = `<textarea id="notes" aria-label="Notes" rows="20" cols="80" onkeyup="" oninput="count.textContent = value.length"></textarea>

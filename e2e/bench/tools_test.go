@@ -52,10 +52,10 @@ func peerFile(path string) string {
 	return filepath.Join(rig.Root, "e2e/bench/peers/node_modules", path)
 }
 
-func bsk(b *testing.B) tool { return bskOn(b, rig.Shared(b)) }
+func bsk(b *testing.B) tool { return bskOf(rig.Shared(b).NewAgent(b)) }
 
-func bskOn(b *testing.B, host *rig.Host) tool {
-	return tool{name: "bsk", every: 1, receipts: true, command: host.NewAgent(b).Command, words: map[string][]string{
+func bskOf(agent *rig.Agent) tool {
+	return tool{name: "bsk", every: 1, receipts: true, command: agent.Command, words: map[string][]string{
 		"navigate": {"navigate", "$1"}, "evaluate": {"evaluate", "$1"}, "snapshot": {"snapshot"}, "observe": {"observe"},
 		"click": {"click", "$1"}, "fill": {"fill", "$1", "--value", "$2"}, "screenshot": {"screenshot", "--out", "$1"},
 		"fill from": {"fill", "$1", "--file", "$2"},
