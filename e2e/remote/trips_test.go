@@ -26,6 +26,8 @@ const latency = 300 * time.Millisecond
 // latest reply that the daemon had when it was sent.
 type meter struct {
 	port int
+	// beforeRequest, if set, is called before a request goes on to the browser.
+	beforeRequest func(protocol.Request)
 
 	mu       sync.Mutex
 	counting bool
@@ -69,6 +71,9 @@ func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (m *meter) noteRequest(request protocol.Request) {
+	if m.beforeRequest != nil {
+		m.beforeRequest(request)
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.counting && request.ID != 0 { // one without an id gets no reply
@@ -101,15 +106,21 @@ func (m *meter) count(work func()) (trips int, trace []string) {
 	return m.answered, m.trace
 }
 
-func TestAClickTakesAtMostThreeSequentialRoundTrips(t *testing.T) {
-	m, l := new(meter), sharedLaptop(t)
+// newAgent returns an agent whose browser is behind the meter.
+func (m *meter) newAgent(t *testing.T) *rig.Agent {
+	l := sharedLaptop(t)
 	proxy := httptest.NewUnstartedServer(m)
 	s := newServer(t, "--public-url", "ws://"+proxy.Listener.Addr().String())
 	m.port = s.port
 	proxy.Start()
 	t.Cleanup(proxy.Close)
 	l.pair(s.link(t))
-	agent := s.NewAgent(t)
+	return s.NewAgent(t)
+}
+
+func TestAClickTakesAtMostThreeSequentialRoundTrips(t *testing.T) {
+	m := new(meter)
+	agent := m.newAgent(t)
 	agent.Load(`<button onclick="out.textContent++">Add</button><p id="out">0</p>`)
 
 	for i, target := range []string{agent.Ref(`button "Add"`), "button", `button "Add"`} {
@@ -119,6 +130,27 @@ func TestAClickTakesAtMostThreeSequentialRoundTrips(t *testing.T) {
 			t.Errorf("click %s took %d sequential round trips", target, trips)
 		}
 	}
+}
+
+func TestAnExpectationHoldsIfItsTargetAppearsJustAfterTheFirstCheck(t *testing.T) {
+	site, show, shown := rig.NewSite(t), make(chan struct{}), make(chan struct{})
+	site.Handle("/show", func(_ http.ResponseWriter, r *http.Request) {
+		select {
+		case <-show:
+		case <-r.Context().Done():
+		}
+	})
+	site.Handle("/shown", func(http.ResponseWriter, *http.Request) { close(shown) })
+	showTarget := sync.OnceFunc(func() { close(show); <-shown })
+	m := meter{beforeRequest: func(request protocol.Request) {
+		if strings.Contains(fmt.Sprint(request.Args), "selector:#pay] function:probe") {
+			showTarget()
+		}
+	}}
+	agent := m.newAgent(t)
+	agent.Do("navigate", site.Page("/", `<p id=total>0</p><button id=pay hidden onclick="total.append(' paid')">Pay</button>`))
+	agent.Eval(`void fetch("/show").then(() => { pay.hidden = false; total.textContent = "12"; fetch("/shown") })`)
+	rig.Contains(t, agent.Do("click", "#pay", "--expect", `[{"target": "#total", "field": "text", "equals": "12"}]`), "12 paid")
 }
 
 func TestANameMeansWhatIsOnThePageNowNotWhatWasObserved(t *testing.T) {
