@@ -1515,7 +1515,7 @@
       if (calls.some(({ frameId }) => (frameId || tab.frameId) !== world.frameId)) throw new DocumentGone();
       if (calls.some((call) => needOfFunction(call.function) === "act")) {
         tab.guardFileChooserIn(world.sessionId);
-        await tab.worlds.revealTimers(world.frameId);
+        await tab.worlds.watchPageWorld(world.frameId);
       }
       for (const call of calls) if (call.function === "enterSecret") await learnEntered(session, call.args);
       const answers = await send2(() => document2 ? world.call(batch).catch(refuseIfNotRun) : world.call(batch));
@@ -2653,9 +2653,9 @@
       if (!world) throw new DocumentGone();
       return world;
     }
-    /** Lets the page script learn of the timers that a frame's page sets. Without that, it waits for them blindly. */
-    async revealTimers(frameId) {
-      await this.find(frameId, "page")?.install(this.scripts.timerScript).catch(ignore);
+    /** Lets the page script learn of the timers and shadow roots of a frame's page. Without that, it waits blindly. */
+    async watchPageWorld(frameId) {
+      await this.find(frameId, "page")?.install(this.scripts.pageWorldScript).catch(ignore);
     }
     /** For calls at any moment: a document that arrives meanwhile must not be left with a fallback world. */
     async canEnter(frameId) {
@@ -2977,7 +2977,7 @@
       this.isCaptured = (_session, _tabId) => false;
       this.leaving = /* @__PURE__ */ new Map();
       this.pageScript = fetch("page.js").then((response) => response.text());
-      this.timerScript = fetch("timers.js").then((response) => response.text());
+      this.pageWorldScript = fetch("page-world.js").then((response) => response.text());
       this.byTab = /* @__PURE__ */ new Map();
       /** What was left to the tabs whose floods drove the debugger out. Their next attachment goes on from there. */
       this.allowances = /* @__PURE__ */ new Map();

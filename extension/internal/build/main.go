@@ -26,7 +26,7 @@ func bundle() error {
 	entries := []api.EntryPoint{
 		{InputPath: "src/worker/main.ts", OutputPath: "worker"},
 		{InputPath: "src/page/main.ts", OutputPath: "page"},
-		{InputPath: "src/page-world/timers.ts", OutputPath: "timers"},
+		{InputPath: "src/page-world/main.ts", OutputPath: "page-world"},
 	}
 	// Each of the extension's own pages has a script of the same name.
 	pages, err := filepath.Glob("static/*.html")

@@ -37,7 +37,7 @@ const ALL_THAT_MAY_ACT = [
 interface Owner {
   readonly sessions: Sessions;
   readonly pageScript: Promise<string>;
-  readonly timerScript: Promise<string>;
+  readonly pageWorldScript: Promise<string>;
   readonly screeningChanged: Topic<[tabId: number, on: boolean]>;
   isCaptured(session: Session, tabId: number): boolean;
   detach(tabId: number, reason: string): Promise<void>;

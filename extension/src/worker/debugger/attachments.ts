@@ -17,7 +17,7 @@ export class Attachments {
   isCaptured = (_session: Session, _tabId: number): boolean => false;
   private readonly leaving = new Map<number, Promise<void>>();
   readonly pageScript = fetch("page.js").then((response) => response.text());
-  readonly timerScript = fetch("timers.js").then((response) => response.text());
+  readonly pageWorldScript = fetch("page-world.js").then((response) => response.text());
   private readonly byTab = new Map<number, Attachment>();
   /** What was left to the tabs whose floods drove the debugger out. Their next attachment goes on from there. */
   private readonly allowances = new Map<number, Floods["allowances"]>();

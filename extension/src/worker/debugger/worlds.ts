@@ -26,7 +26,7 @@ export class Worlds {
 
   constructor(
     private readonly tab: Debuggee,
-    private readonly scripts: { pageScript: Promise<string>; timerScript: Promise<string> },
+    private readonly scripts: { pageScript: Promise<string>; pageWorldScript: Promise<string> },
     /** Brings the list up to date, if a flood has its events switched off. */
     private readonly refresh: () => Promise<unknown> | undefined,
   ) {}
@@ -126,9 +126,9 @@ export class Worlds {
     return world;
   }
 
-  /** Lets the page script learn of the timers that a frame's page sets. Without that, it waits for them blindly. */
-  async revealTimers(frameId: string): Promise<void> {
-    await this.find(frameId, "page")?.install(this.scripts.timerScript).catch(ignore);
+  /** Lets the page script learn of the timers and shadow roots of a frame's page. Without that, it waits blindly. */
+  async watchPageWorld(frameId: string): Promise<void> {
+    await this.find(frameId, "page")?.install(this.scripts.pageWorldScript).catch(ignore);
   }
 
   /** For calls at any moment: a document that arrives meanwhile must not be left with a fallback world. */

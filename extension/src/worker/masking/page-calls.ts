@@ -70,7 +70,7 @@ export async function callInFrame(
     if (calls.some(({ frameId }) => (frameId || tab.frameId) !== world.frameId)) throw new DocumentGone();
     if (calls.some((call) => needOfFunction(call.function) === "act")) {
       tab.guardFileChooserIn(world.sessionId);
-      await tab.worlds.revealTimers(world.frameId);
+      await tab.worlds.watchPageWorld(world.frameId);
     }
     for (const call of calls) if (call.function === "enterSecret") await learnEntered(session, call.args as SecretText);
     const answers = await send(() => (document ? world.call(batch).catch(refuseIfNotRun) : world.call(batch)));

@@ -6,7 +6,7 @@
   var TIMER_ANSWER = "bsk-timers-due";
   var ROOT_ATTACHED = "bsk-shadow-root";
 
-  // src/page-world/timers.ts
+  // src/page-world/main.ts
   var SAME_TURN_MS = 20;
   var LOOP_MS = 700;
   var WORKER_MS = 400;

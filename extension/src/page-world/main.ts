@@ -1,6 +1,6 @@
-// The one script that runs in the page's own world, since only there can a timer's delay be seen. It
-// does nothing until the page script asks, and leaves nothing in place once an action is over. The
-// page can hear it and lie through it, which changes only how long an action waits and what it reads again.
+// The one script that runs in the page's own world, since only there can a timer's delay and a new closed shadow
+// root be seen. It does nothing until the page script asks, and leaves nothing in place once an action is over.
+// The page can hear it and lie through it, which changes only how long an action waits and what it reads again.
 
 import { ROOT_ATTACHED, TIMER_ANSWER, TIMER_QUESTION, type TimerQuestion } from "./questions";
 
@@ -17,7 +17,7 @@ const LATE_FRAME_MS = 100;
 
 declare const Scheduler: { prototype: object };
 
-/** Follows the timers that the page sets, until the first call of each. */
+/** Follows the timers that the page sets, until the first call of each, and tells of the roots that it attaches. */
 class Watch {
   readonly dueById = new Map<unknown, number>();
   /** The timers that are not waited for, or may go on after that. */
