@@ -65,6 +65,7 @@ function makeReadingsFree() {
     globalThis.askAbout(document.body);
     const reading = first
       .replace(/Round\d+Heading/, document.querySelector("h1").textContent)
+      .replace(/Name \d+!/, globalThis.who?.value)
       .replace(/Items: \d+/, `Items: ${globalThis.count?.textContent}`);
     return `[${[...others.map((answer) => JSON.stringify(answer)), reading].join()}]`;
   };

@@ -127,11 +127,11 @@ func BenchmarkTimelineWithFreeReadings(b *testing.B) {
 	own := bskOf(agent)
 	fmt.Print("\n| Work | bsk, reading for free | agent-browser | Least ratio | Target |\n|---|---|---|---|---|\n")
 	for _, w := range chosenWorks(b, site) {
-		if readsWholePage := w.kind == "snapshot" || w.kind == "click" && w.page == "/form"; !readsWholePage {
+		if readsWholePage := w.kind == "snapshot" || leastQuestions[w.kind] != "" && w.page == "/form"; !readsWholePage {
 			continue
 		}
 		free := own.at(b, site, w.page, w.name)
-		agent.Do("snapshot") // finds the listeners
+		rig.Run(b, free.start(999)).OK() // finds the listeners, and gives the page a round's texts
 		bareLink(b, agent, site.URL(w.page), 0)("free", 0)
 		runs, _ := takeTurns(b, w.rounds, free, peer.at(b, site, w.page, w.name))
 		least, peers := medianTime(runs[0]), medianTime(runs[1])
