@@ -121,7 +121,7 @@ func BenchmarkTimelineOfTheFloor(b *testing.B) {
 }
 
 // BenchmarkTimelineWithFreeReadings times the real command, with its checks, waits, masking and records, where reading
-// the whole page costs only the browser's answers. No tuning of the reader can do better.
+// the whole page costs only the questions of floor.js. No reader that asks them all can do better.
 func BenchmarkTimelineWithFreeReadings(b *testing.B) {
 	site, agent, peer := benchSite(b), rig.Shared(b).NewAgent(b), agentBrowser(b)
 	own := bskOf(agent)
