@@ -1612,37 +1612,38 @@
     await inTurn(tab, async () => walk(session, tab, { glance, visit }, await areaOf(tab, [picture])));
     return texts;
   }
-  function whileCovered(...args) {
-    return inTurn(args[1], () => coverAndCapture(...args));
-  }
-  async function coverAndCapture(session, tab, commands, secrets, capture) {
+  function whileCovered(session, tab, commands, secrets, capture) {
     const print = commands.some(isPrint);
     const covered = [];
     const partlyRead = /* @__PURE__ */ new Map();
     let [over, moved] = [false, false];
     const shownIn = (text) => [...session.secrets.foundIn(text), ...secrets.filter((one) => text.includes(one))];
-    const visit = async (world, { text, hasOutside, intruded, onlyText }, frames, area2) => {
+    const visit = async (world, { text, hasOutside, intruded, onlyText }, frames, area) => {
       if (over) return;
       moved ||= intruded;
-      if (hasOutside) partlyRead.set(world, area2);
+      if (hasOutside) partlyRead.set(world, area);
       const texts = shownIn(text);
       if (onlyText && texts.length === 0) return;
       covered.push(world);
       await world.invoke("cover", { texts, frames, print });
     };
-    const [area] = await Promise.all([areaOf(tab, commands), session.sessions.cookies.load(true)]);
-    const { navigations } = tab.worlds;
-    try {
-      await walk(session, tab, { glance: (text) => shownIn(text).length === 0, visit }, area);
-      const picture = await capture();
-      const intruders = [...partlyRead].map(([world, area2]) => within(FRAME_WAIT_MS, world.invoke("hasIntruder", area2)));
-      moved ||= (await Promise.all(intruders)).some((found) => found !== false);
-      if (!moved && (session.selectors.length === 0 || tab.worlds.navigations === navigations)) return picture;
-      throw new Refused("not_found", "document_gone", "a frame changed while the picture was taken", "take it again");
-    } finally {
-      over = true;
-      await within(FRAME_WAIT_MS, Promise.allSettled(covered.map((world) => world.invoke("uncover"))));
-    }
+    return inTurn(tab, async () => {
+      const [area] = await Promise.all([areaOf(tab, commands), session.sessions.cookies.load(true)]);
+      const { navigations } = tab.worlds;
+      try {
+        await walk(session, tab, { glance: (text) => shownIn(text).length === 0, visit }, area);
+        const picture = await capture();
+        const intruders = [...partlyRead].map(
+          ([world, area2]) => within(FRAME_WAIT_MS, world.invoke("hasIntruder", area2))
+        );
+        moved ||= (await Promise.all(intruders)).some((found) => found !== false);
+        if (!moved && (session.selectors.length === 0 || tab.worlds.navigations === navigations)) return picture;
+        throw new Refused("not_found", "document_gone", "a frame changed while the picture was taken", "take it again");
+      } finally {
+        over = true;
+        await within(FRAME_WAIT_MS, Promise.allSettled(covered.map((world) => world.invoke("uncover"))));
+      }
+    });
   }
 
   // src/page/memo.ts

@@ -83,11 +83,7 @@ export async function frameTexts(session: Session, tab: Attachment, picture: Com
 }
 
 /** Takes a picture with the secrets covered: those that the extension knows, and the daemon's. */
-export function whileCovered<Result>(...args: Parameters<typeof coverAndCapture<Result>>): Promise<Result> {
-  return inTurn(args[1], () => coverAndCapture(...args));
-}
-
-async function coverAndCapture<Result>(
+export function whileCovered<Result>(
   session: Session,
   tab: Attachment,
   commands: Command[],
@@ -109,18 +105,22 @@ async function coverAndCapture<Result>(
     covered.push(world);
     await world.invoke("cover", { texts, frames, print } satisfies Covers);
   };
-  const [area] = await Promise.all([areaOf(tab, commands), session.sessions.cookies.load(true)]);
-  const { navigations } = tab.worlds;
-  try {
-    await walk(session, tab, { glance: (text) => shownIn(text).length === 0, visit }, area);
-    const picture = await capture();
-    const intruders = [...partlyRead].map(([world, area]) => within(FRAME_WAIT_MS, world.invoke("hasIntruder", area)));
-    // A frame that has moved into the picture, or a document that has arrived, was not told what to cover.
-    moved ||= (await Promise.all(intruders)).some((found) => found !== false);
-    if (!moved && (session.selectors.length === 0 || tab.worlds.navigations === navigations)) return picture;
-    throw new Refused("not_found", "document_gone", "a frame changed while the picture was taken", "take it again");
-  } finally {
-    over = true;
-    await within(FRAME_WAIT_MS, Promise.allSettled(covered.map((world) => world.invoke("uncover"))));
-  }
+  return inTurn(tab, async () => {
+    const [area] = await Promise.all([areaOf(tab, commands), session.sessions.cookies.load(true)]);
+    const { navigations } = tab.worlds;
+    try {
+      await walk(session, tab, { glance: (text) => shownIn(text).length === 0, visit }, area);
+      const picture = await capture();
+      const intruders = [...partlyRead].map(([world, area]) =>
+        within(FRAME_WAIT_MS, world.invoke("hasIntruder", area)),
+      );
+      // A frame that has moved into the picture, or a document that has arrived, was not told what to cover.
+      moved ||= (await Promise.all(intruders)).some((found) => found !== false);
+      if (!moved && (session.selectors.length === 0 || tab.worlds.navigations === navigations)) return picture;
+      throw new Refused("not_found", "document_gone", "a frame changed while the picture was taken", "take it again");
+    } finally {
+      over = true;
+      await within(FRAME_WAIT_MS, Promise.allSettled(covered.map((world) => world.invoke("uncover"))));
+    }
+  });
 }
