@@ -127,7 +127,9 @@ func BenchmarkTimelineWithFreeReadings(b *testing.B) {
 	own := bskOf(agent)
 	fmt.Print("\n| Work | bsk, reading for free | agent-browser | Least ratio | Target |\n|---|---|---|---|---|\n")
 	for _, w := range chosenWorks(b, site) {
-		if readsWholePage := w.kind == "snapshot" || leastQuestions[w.kind] != "" && w.page == "/form"; !readsWholePage {
+		// On a large page, an action reads only what has changed.
+		actsOnSmallPage := (w.kind == "click" || w.kind == "fill") && w.page == "/form"
+		if w.kind != "snapshot" && !actsOnSmallPage {
 			continue
 		}
 		free := own.at(b, site, w.page, w.name)
