@@ -65,6 +65,11 @@ func TestWhatASheetWritesIsReadAmongThousandsOfIcons(t *testing.T) {
 	rig.Equal(t, body(a.Do("snapshot")), `"-1, -2, 3%, 4"`)
 }
 
+func TestAnAmpersandInAStringOfANestedRuleIsNotItsParent(t *testing.T) {
+	a := rig.Visit(t, `<style>p { & [title="P&L"]::before { content: "-" } }</style><p><b title="P&amp;L">1</b>, <b>2</b>`)
+	rig.Equal(t, body(a.Do("snapshot")), `"-1, 2"`)
+}
+
 func TestAStruckControlKeepsItsName(t *testing.T) {
 	a := rig.Visit(t, `<style>:checked + label, a { text-decoration: line-through }</style>
 		<input type=checkbox id=c><label for=c>Buy milk</label> <a href=/x>Old plan</a>

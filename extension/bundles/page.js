@@ -1389,6 +1389,7 @@ ${text}`;
 
   // src/page/read/sheets.ts
   var PSEUDO = /::(before|after)\b/g;
+  var NESTING = /\\.|"(?:\\.|[^"\\])*"|&/g;
   var HOVER = /:not\(:hover\)|(?<!\\):hover\b/g;
   var SHOWS = /[{;] (display|visibility|opacity|position|left|right|top|transform|(max-)?(height|width)|clip(-path)?):/;
   var SAMPLE = 24;
@@ -1397,7 +1398,8 @@ ${text}`;
   var round = 0;
   function scanRule(rule, text, outer, scan) {
     if (rule instanceof CSSStyleRule) {
-      const selector = outer ? rule.selectorText.replaceAll("&", `:is(${outer})`) : rule.selectorText;
+      const resolve = (token2) => token2 === "&" ? `:is(${outer})` : token2;
+      const selector = outer ? rule.selectorText.replace(NESTING, resolve) : rule.selectorText;
       const hosts = selector.replace(PSEUDO, ":is(*)");
       scan.rules.push({ rule, text, selector, style: rule.style });
       scan.looksOutside ||= selector.includes(":host-context");
