@@ -4,6 +4,8 @@
 /** Gives the page script's world a function that asks what a reading must ask the browser, and returns the time that took. */
 function prepareQuestions() {
   const MARKED = "[role], [hidden], [tabindex], [draggable], [contenteditable], [aria-live], [style]";
+  const HOSTS = new Set(["span", "div", "p", "section"]);
+  const CONTROLS = new Set(["a", "button", "input", "select"]);
   const rules = [...document.styleSheets].flatMap(function within(sheet) {
     return [...(sheet.cssRules ?? [])].flatMap((rule) => [rule, ...(rule.styleSheet ? within(rule.styleSheet) : [])]);
   });
@@ -20,16 +22,21 @@ function prepareQuestions() {
     if (display !== "inline") found.blocks.push(style);
     found.elements.push(element);
     const tag = element.localName;
-    if (/^(span|div|p|section)$/.test(tag)) found.hosts.push(element);
-    if (/^(a|button|input|select)$/.test(tag)) found.controls.push(element);
+    if (HOSTS.has(tag)) found.hosts.push(element);
+    if (CONTROLS.has(tag)) found.controls.push(element);
     let inked = false;
-    for (let child = element.firstChild; child; child = child.nextSibling) {
+    // Most texts are all that their element holds, and are read faster through it.
+    const isLeaf = element.childElementCount === 0;
+    if (isLeaf && element.textContent.trim()) inked = found.texts.push(element);
+    for (let child = !isLeaf && element.firstChild; child; child = child.nextSibling) {
       if (child.nodeType === Node.ELEMENT_NODE) gather(child, found);
-      else if (child.nodeType === Node.TEXT_NODE && child.data.trim()) inked = found.texts.push(child);
+      else if (child.data.trim()) inked = found.texts.push(child);
     }
     if (inked) found.inked.push(style);
     return found;
   };
+  const edges = ({ left, top, right, bottom }) => left + top + right + bottom;
+  const generated = (element) => ["::before", "::after"].map((pseudo) => getComputedStyle(element, pseudo).content);
   // One question at a time, which is the fastest order.
   globalThis.askAbout = (root) => {
     const began = performance.now();
@@ -37,18 +44,25 @@ function prepareQuestions() {
     const { elements, all, blocks, inked, texts, hosts, controls } = gather(root, found);
     const questions = [
       [rules, (rule) => rule.cssText],
-      [elements, (element) => element.matches(MARKED)],
+      // Roles, and the elements that take a drop.
+      [elements, (element) => element.matches(MARKED), (element) => element.className],
+      // What can be seen.
       [all, (s) => s.opacity, (s) => s.cursor, (s) => s.backgroundColor, (s) => s.backgroundImage],
       [blocks, (s) => s.filter, (s) => s.position, (s) => s.clipPath, (s) => s.overflow],
       [inked, (s) => s.visibility, (s) => s.fontSize, (s) => s.webkitTextFillColor],
       [inked, (s) => s.webkitTextDecorationsInEffect],
-      [texts, (text) => range.selectNodeContents(text) ?? range.getBoundingClientRect().left],
+      [texts, (text) => range.selectNodeContents(text) ?? edges(range.getBoundingClientRect())],
       [hosts, (host) => chrome.dom.openOrClosedShadowRoot(host)],
-      [controls, (control) => control.getBoundingClientRect().left, (control) => control.href],
-      [controls, (control) => ["aria-label", "aria-labelledby"].map((name) => control.getAttribute(name))],
+      [root.querySelectorAll(`:is(${decorated.join().replace(/::(before|after)/g, ":is(*)")})`), generated],
+      // The places, destinations, names and states of controls.
+      [controls, (control) => edges(control.getBoundingClientRect()), (control) => control.href],
+      [controls, (control) => control.getAttributeNames(), (control) => control.closest("[aria-disabled]")],
+      // What must be masked, and whether a dialog covers the page.
+      [document.getElementsByTagName("input"), (field) => field.type + field.value],
+      [[document], (page) => page.elementFromPoint(innerWidth / 2, innerHeight / 2)],
     ];
-    for (const [subjects, ...asks] of questions) for (const question of asks) subjects.forEach(question);
-    root.querySelectorAll(`:is(${decorated.join().replace(/::(before|after)/g, ":is(*)")})`);
+    for (const [subjects, ...asks] of questions)
+      for (const question of asks) for (const subject of subjects) question(subject);
     return performance.now() - began;
   };
 }
@@ -61,9 +75,9 @@ function makeReadingsFree() {
     const { calls, ...batch } = JSON.parse(json);
     if (calls.at(-1).function !== "capture") return call(json, element);
     const others = JSON.parse(await call(JSON.stringify({ ...batch, calls: calls.slice(0, -1) }), element));
-    first ??= (await call(JSON.stringify({ ...batch, calls: calls.slice(-1) }))).slice(1, -1);
+    first ??= JSON.parse(await call(JSON.stringify({ ...batch, calls: calls.slice(-1) })))[0];
     globalThis.askAbout(document.body);
-    const reading = first
+    const reading = JSON.stringify(first)
       .replace(/Round\d+Heading/, document.querySelector("h1").textContent)
       .replace(/Name \d+!/, globalThis.who?.value)
       .replace(/Items: \d+/, `Items: ${globalThis.count?.textContent}`);
@@ -95,20 +109,31 @@ globalThis.serveBareTrips = async (address, link, printed) => {
     hearsKeys
       ? [...text].flatMap((char) => [key("keyDown", char, char), key("keyUp", char)])
       : [key("rawKeyDown", "Unidentified"), send("Input.insertText", { text }), key("keyUp", "Unidentified")];
+  // A receipt of a small page is read anew, and so with its listeners.
+  const isSmall = (await run("document.all.length")).value < 400;
+  let stored;
+  // The policy must see the target before the input leaves, and the extension must have stored that it may leave.
+  const prepare = async (expression, roots) => {
+    await Promise.all([run(`${expression}, document.elementFromPoint(9, 9), 0`), ...roots.map(listenersOf)]);
+    stored = chrome.storage.session.set({ bareTrip: Date.now() });
+  };
   // A receipt comes after the page has had its turn.
-  const act = (events) =>
-    Promise.all(events()).then(() =>
+  const act = async (events) => {
+    await stored;
+    await Promise.all(events());
+    await Promise.all([
       run("scheduler.postTask(() => document.body.offsetHeight, { priority: 'background' })"),
-    );
+      isSmall && listenersOf(page),
+    ]);
+  };
   const inOwnWorld = async (func) => (await chrome.scripting.executeScript({ target: { tabId }, func }))[0].result;
   await inOwnWorld(prepareQuestions);
   const trips = {
     snapshot: async () => (await Promise.all([run(`"x".repeat(${printed})`), listenersOf(page)]))[0].value,
     evaluate: () => run("0"),
-    // The policy must see the target before the input leaves.
-    aim: () => run("document.elementFromPoint(9, 9), 0"),
+    aim: () => prepare("0", isSmall ? [page] : []),
     // Until a listener for keys has been found, it must be looked for.
-    focus: () => Promise.all([run(SELECT), trips.aim(), ...(hearsKeys ? [] : [page, view].map(listenersOf))]),
+    focus: () => prepare(SELECT, hearsKeys ? [] : [page, view]),
     click: () => act(() => ["mouseMoved", "mousePressed", "mouseReleased"].map(mouse)),
     fill: (round) => act(() => type(`Name ${round}!`)),
     picture: async () => (await send("Page.captureScreenshot", { optimizeForSpeed: true })).data,

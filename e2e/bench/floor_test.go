@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
-	bolt "go.etcd.io/bbolt"
 
 	"bsk/e2e/rig"
 )
@@ -22,10 +21,13 @@ import (
 //go:embed floor.js
 var floorScript string
 
-// leastTrips are the ways to the extension and back that each kind of work needs.
-var leastTrips = map[string][]string{
-	"snapshot": {"snapshot"}, "evaluate": {"evaluate"}, "click": {"aim", "click"}, "fill": {"focus", "fill"},
-	"screenshot": {"picture"},
+// record is the step that writes to the audit trail and the journal.
+const record = "record"
+
+// leastSteps are the records, and the ways to the extension and back, that each kind of work needs.
+var leastSteps = map[string][]string{
+	"snapshot": {"snapshot"}, "screenshot": {"picture"}, "evaluate": {record, "evaluate", record},
+	"click": {"aim", record, "click", record}, "fill": {"focus", record, "fill", record},
 }
 
 // leastQuestions are the trips that time the browser's answers to what each kind must ask.
@@ -59,24 +61,28 @@ func bareLink(b *testing.B, agent *rig.Agent, page string, printed int) tripper 
 	}
 }
 
-// bareSide stands for a command with none of bsk's own work: a process that needs no browser, and then some trips.
+// bareSide stands for a command with none of bsk's own work: a process that needs no browser, and then some steps.
 type bareSide struct {
 	side
-	trips []run
+	steps []run
 }
 
 // newBareSide prepares and checks each round as the real command's are.
 func newBareSide(b *testing.B, agent *rig.Agent, trip tripper, kind string, prepare, check func(round int)) *bareSide {
-	bare := new(bareSide)
+	bare, write := new(bareSide), bareRecorder(b)
 	bare.side = side{
 		1,
 		func(i int) *exec.Cmd { prepare(i); return agent.Command("whoami") },
 		func(i int, output string) {
 			began := time.Now()
-			for _, name := range leastTrips[kind] {
-				trip(name, i)
+			for _, step := range leastSteps[kind] {
+				if step == record {
+					write()
+				} else {
+					trip(step, i)
+				}
 			}
-			bare.trips = append(bare.trips, run{began, time.Now()})
+			bare.steps = append(bare.steps, run{began, time.Now()})
 			rig.Contains(b, output, "sandbox")
 			check(i)
 		},
@@ -89,8 +95,8 @@ func BenchmarkTimelineOfTheFloor(b *testing.B) {
 	site, agent, peer := benchSite(b), rig.Shared(b).NewAgent(b), agentBrowser(b)
 	own := bskOf(agent)
 	own.receipts = false // a bare trip prints none
-	fmt.Print("\n| Work | A command without a browser | The journal | Bare trips to the page | The browser's answers about it |")
-	fmt.Print(" agent-browser | Least ratio | Target |\n|---|---|---|---|---|---|---|---|\n")
+	fmt.Print("\n| Work | A command without a browser | Records, and bare trips to the page | The browser's answers about it |")
+	fmt.Print(" agent-browser | Least ratio | Target |\n|---|---|---|---|---|---|---|\n")
 	for _, w := range chosenWorks(b, site) {
 		if !slices.Contains([]string{"evaluate", "snapshot", "click", "fill"}, w.kind) {
 			continue
@@ -110,13 +116,9 @@ func BenchmarkTimelineOfTheFloor(b *testing.B) {
 			}
 		})
 		runs, _ := takeTurns(b, w.rounds, bare.side, peer.at(b, site, w.page, w.name))
-		var journal float64
-		if w.kind != "snapshot" {
-			journal = twoCommits(b)
-		}
-		process, inBrowser, answers, peers := medianTime(runs[0]), medianTime(bare.trips[1:]), median(asking[1:]), medianTime(runs[1])
-		fmt.Printf("| %s | %.1f | %.1f | %.1f | %.1f | %.1f | %.2f | %g |\n",
-			w.name, process, journal, inBrowser, answers, peers, (process+journal+inBrowser+answers)/peers, w.target)
+		process, steps, answers, peers := medianTime(runs[0]), medianTime(bare.steps[1:]), median(asking[1:]), medianTime(runs[1])
+		fmt.Printf("| %s | %.1f | %.1f | %.1f | %.1f | %.2f | %g |\n",
+			w.name, process, steps, answers, peers, (process+steps+answers)/peers, w.target)
 	}
 }
 
@@ -158,22 +160,6 @@ func BenchmarkTimelineAmongFrames(b *testing.B) {
 		bare := newBareSide(b, agent, trip, kind, prepare, check)
 		own := side{1, func(i int) *exec.Cmd { prepare(i); return agent.Command(args...) }, func(i int, _ string) { check(i) }}
 		runs, _ := takeTurns(b, 9, own, bare.side)
-		fmt.Printf("| %s | %.0f | %.0f |\n", kind, medianTime(runs[0]), medianTime(runs[1])+medianTime(bare.trips[1:]))
+		fmt.Printf("| %s | %.0f | %.0f |\n", kind, medianTime(runs[0]), medianTime(runs[1])+medianTime(bare.steps[1:]))
 	}
-}
-
-// twoCommits times an action's two writes to a store like the journal's.
-func twoCommits(b *testing.B) float64 {
-	db, err := bolt.Open(filepath.Join(b.TempDir(), "db"), 0o600, nil)
-	rig.Must(b, err)
-	defer db.Close()
-	var runs []run
-	for range 64 {
-		began := time.Now()
-		for range 2 {
-			rig.Must(b, db.Update(func(*bolt.Tx) error { return nil }))
-		}
-		runs = append(runs, run{began, time.Now()})
-	}
-	return medianTime(runs)
 }
