@@ -24,7 +24,7 @@ type cost struct {
 
 var costs = []cost{
 	{"evaluate through the mailbox", "the socket", "5 ms more", 64, throughMailbox("evaluate")},
-	{"click through the mailbox", "the socket", "5 ms more", 32, throughMailbox("click, small page")},
+	{"click through the mailbox", "the socket", "5 ms more", 256, throughMailbox("click, small page")},
 	{"navigate, 200 requests, under a read grant", "the preset `open`", "1.15", 48, underReadGrant},
 	{"fill, 2,000 lines", "a script", "10", 7, longFill(2000)},
 	{"fill, 1 MB", "a script", "10", 3, longFill(25_000)},
