@@ -1277,6 +1277,7 @@ ${text}`;
   var STRING = String.raw`"(?:\\.|[^"\\])*"`;
   var TOKEN2 = new RegExp(String.raw` ?([>+~,]) ?|( )|::?${NAME}|[.#]?${NAME}|\[(?:${STRING}|\\.|[^\]])*\]|.`, "gy");
   var BRACKET = new RegExp(String.raw`\\.|${STRING}|[()]`, "g");
+  var AMPERSAND = new RegExp(String.raw`\\.|${STRING}|&`, "g");
   var LOGICAL = /^:(is|where|not|-webkit-any)$/;
   var CONSTANT = /^:(root|scope|host|host-context)$/;
   function closingBracket(text, opening) {
@@ -1357,6 +1358,9 @@ ${text}`;
   function mentionsOf(list) {
     return parse(list).flatMap((compounds) => [...mentionsIn(compounds, "self", subjectOf(compounds))]);
   }
+  function nestedIn(outer, list) {
+    return list.replace(AMPERSAND, (token2) => token2 === "&" ? `:is(${outer})` : token2);
+  }
   function subjectsOf(list) {
     return parse(list).map(subjectOf).join();
   }
@@ -1389,7 +1393,6 @@ ${text}`;
 
   // src/page/read/sheets.ts
   var PSEUDO = /::(before|after)\b/g;
-  var NESTING = /\\.|"(?:\\.|[^"\\])*"|&/g;
   var HOVER = /:not\(:hover\)|(?<!\\):hover\b/g;
   var SHOWS = /[{;] (display|visibility|opacity|position|left|right|top|transform|(max-)?(height|width)|clip(-path)?):/;
   var SAMPLE = 24;
@@ -1398,8 +1401,7 @@ ${text}`;
   var round = 0;
   function scanRule(rule, text, outer, scan) {
     if (rule instanceof CSSStyleRule) {
-      const resolve = (token2) => token2 === "&" ? `:is(${outer})` : token2;
-      const selector = outer ? rule.selectorText.replace(NESTING, resolve) : rule.selectorText;
+      const selector = outer ? nestedIn(outer, rule.selectorText) : rule.selectorText;
       const hosts = selector.replace(PSEUDO, ":is(*)");
       scan.rules.push({ rule, text, selector, style: rule.style });
       scan.looksOutside ||= selector.includes(":host-context");

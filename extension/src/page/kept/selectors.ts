@@ -45,6 +45,7 @@ const NAME = String.raw`(?:\\(?:[\da-f]{1,6} ?|.)|[\w\-\u0080-\uffff])+`;
 const STRING = String.raw`"(?:\\.|[^"\\])*"`;
 const TOKEN = new RegExp(String.raw` ?([>+~,]) ?|( )|::?${NAME}|[.#]?${NAME}|\[(?:${STRING}|\\.|[^\]])*\]|.`, "gy");
 const BRACKET = new RegExp(String.raw`\\.|${STRING}|[()]`, "g");
+const AMPERSAND = new RegExp(String.raw`\\.|${STRING}|&`, "g");
 const LOGICAL = /^:(is|where|not|-webkit-any)$/;
 const CONSTANT = /^:(root|scope|host|host-context)$/;
 
@@ -141,6 +142,11 @@ const subjectOf = (compounds: Compound[]): string => fixedPart(compounds.at(-1) 
 
 export function mentionsOf(list: string): Mention[] {
   return parse(list).flatMap((compounds) => [...mentionsIn(compounds, "self", subjectOf(compounds))]);
+}
+
+/** Writes out a nested rule's selectors. An ampersand in a string or an escape does not stand for the outer ones. */
+export function nestedIn(outer: string, list: string): string {
+  return list.replace(AMPERSAND, (token) => (token === "&" ? `:is(${outer})` : token));
 }
 
 /** A selector that matches all that a list can. */

@@ -3,12 +3,11 @@
 
 import { matches, shadowOf } from "../dom";
 import { isStandIn } from "../kept/foreign";
+import { nestedIn } from "../kept/selectors";
 import { remembered } from "../memo";
 import { type Filed, filedByClass } from "./byclass";
 
 const PSEUDO = /::(before|after)\b/g;
-/** An ampersand, or a string or an escape, in which one means nothing. */
-const NESTING = /\\.|"(?:\\.|[^"\\])*"|&/g;
 const HOVER = /:not\(:hover\)|(?<!\\):hover\b/g;
 const SHOWS = /[{;] (display|visibility|opacity|position|left|right|top|transform|(max-)?(height|width)|clip(-path)?):/;
 /** Where the sheets do not tell, so many elements of each kind are asked. */
@@ -50,8 +49,7 @@ let round = 0;
 
 function scanRule(rule: CSSRule, text: string, outer: string, scan: Scan): void {
   if (rule instanceof CSSStyleRule) {
-    const resolve = (token: string): string => (token === "&" ? `:is(${outer})` : token);
-    const selector = outer ? rule.selectorText.replace(NESTING, resolve) : rule.selectorText;
+    const selector = outer ? nestedIn(outer, rule.selectorText) : rule.selectorText;
     const hosts = selector.replace(PSEUDO, ":is(*)");
     scan.rules.push({ rule, text, selector, style: rule.style });
     scan.looksOutside ||= selector.includes(":host-context");
