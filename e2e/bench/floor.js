@@ -30,7 +30,7 @@ function prepareQuestions() {
     if (isLeaf && element.textContent.trim()) inked = found.texts.push(element);
     for (let child = !isLeaf && element.firstChild; child; child = child.nextSibling) {
       if (child.nodeType === Node.ELEMENT_NODE) gather(child, found);
-      else if (child.data.trim()) inked = found.texts.push(child);
+      else if (child.nodeType === Node.TEXT_NODE && child.data.trim()) inked = found.texts.push(child);
     }
     if (inked) found.inked.push(style);
     return found;
@@ -57,9 +57,10 @@ function prepareQuestions() {
       // The places, destinations, names and states of controls.
       [controls, (control) => edges(control.getBoundingClientRect()), (control) => control.href],
       [controls, (control) => control.getAttributeNames(), (control) => control.closest("[aria-disabled]")],
-      // What must be masked, and whether a dialog covers the page.
+      // What must be masked.
       [document.getElementsByTagName("input"), (field) => field.type + field.value],
-      [[document], (page) => page.elementFromPoint(innerWidth / 2, innerHeight / 2)],
+      // Whether a dialog covers the page, which a changed text cannot bring about.
+      [root === document.body ? [document] : [], (page) => page.elementFromPoint(innerWidth / 2, innerHeight / 2)],
     ];
     for (const [subjects, ...asks] of questions)
       for (const question of asks) for (const subject of subjects) question(subject);
